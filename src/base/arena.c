@@ -1,0 +1,97 @@
+#include "base/arena.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    ALIGNMENT = 8,
+    SMALLEST_BLOCK = 1024,
+    LARGEST_BLOCK = 64 * 1024
+};
+
+struct arena_block {
+    struct arena_block *next;
+    size_t used, size;
+    _Alignas(ALIGNMENT) char data[];
+};
+
+void arena_reserve(struct arena *arena, size_t size)
+{
+    if (arena->blocks && arena->blocks->used + size <= arena->blocks->size)
+        return;
+    struct arena_block *block = xmalloc(sizeof *block + size);
+    *block = (struct arena_block){.next = arena->blocks, .size = size};
+    arena->blocks = block;
+    arena->bytes += sizeof *block + size;
+}
+
+static void *take(struct arena *arena, size_t size, size_t alignment)
+{
+    struct arena_block *block = arena->blocks;
+    size_t start = block ? (block->used + alignment - 1) & ~(alignment - 1) : 0;
+
+    if (!block || start + size > block->size) {
+        const size_t step = arena->bytes < LARGEST_BLOCK ? arena->bytes : LARGEST_BLOCK;
+
+        if (block)
+            block->used = block->size;
+        arena_reserve(arena, size > step + SMALLEST_BLOCK ? size : step + SMALLEST_BLOCK);
+        block = arena->blocks;
+        start = 0;
+    }
+    block->used = start + size;
+    return block->data + start;
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+    return memset(take(arena, size, ALIGNMENT), 0, size);
+}
+
+char *arena_strndup(struct arena *arena, const char *text, size_t length)
+{
+    char *copy = take(arena, length + 1, 1);
+
+    copy[length] = '\0';
+    return memcpy(copy, text, length);
+}
+
+char *arena_strdup(struct arena *arena, const char *text)
+{
+    return text ? arena_strndup(arena, text, strlen(text)) : NULL;
+}
+
+char *arena_format(struct arena *arena, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    const size_t size = (size_t)vsnprintf(NULL, 0, format, args) + 1;
+    va_end(args);
+
+    char *text = take(arena, size, 1);
+    va_start(args, format);
+    vsnprintf(text, size, format, args);
+    va_end(args);
+    return text;
+}
+
+void *arena_grow(struct arena *arena, void *items, size_t count, size_t *capacity, size_t wanted,
+                 size_t item_size)
+{
+    if (items && wanted <= *capacity)
+        return items;
+    *capacity = wanted > 2 * *capacity ? wanted : 2 * *capacity;
+    void *larger = take(arena, *capacity * item_size, ALIGNMENT);
+    return items ? memcpy(larger, items, count * item_size) : larger;
+}
+
+void arena_free(struct arena *arena)
+{
+    for (struct arena_block *block = arena->blocks, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+    *arena = (struct arena){0};
+}

@@ -1,0 +1,7 @@
+#include "cli/report.h"
+
+int main(void)
+{
+    report("no command is built yet");
+    return EXIT_FAILED;
+}
