@@ -1,0 +1,32 @@
+/* The decompressors behind wire/stream.h, in one shape. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* A step moves both cursors past what it used. */
+struct codec_buffers {
+    const uint8_t *in, *in_end;
+    uint8_t *out, *out_end;
+};
+
+enum codec_result {
+    CODEC_MORE,
+    CODEC_MEMBER_END,
+    CODEC_DAMAGED,
+};
+
+struct codec {
+    const char *name;
+    const char *magic;
+    void *(*open)(void); /* for one member; NULL in a build without the library */
+    enum codec_result (*step)(void *state, struct codec_buffers *buffers);
+    void (*close)(void *state);
+};
+
+enum {
+    CODEC_MAGIC_BYTES = 4
+};
+
+/* NULL for content that is not compressed. */
+const struct codec *codec_detect(const uint8_t *head, size_t length);

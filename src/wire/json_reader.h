@@ -1,0 +1,16 @@
+/* Whole JSON documents through cJSON, with errors that say where and lookups that cannot crash. */
+#pragma once
+
+#include <cJSON.h>
+
+#include "base/error.h"
+
+/* Returns NULL unless all of `text` is one value. The caller owns the result: cJSON_Delete. */
+cJSON *json_parse(const char *text, size_t length, struct error *error);
+
+/* Keys are case-sensitive. Each accepts a NULL or non-object `object`. */
+const cJSON *json_member(const cJSON *object, const char *key);
+/* NaN unless the member is a number. */
+double json_number(const cJSON *object, const char *key);
+/* NULL unless the member is a string. */
+const char *json_text(const cJSON *object, const char *key);

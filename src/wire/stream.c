@@ -1,0 +1,199 @@
+#include "wire/stream.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "wire/codec.h"
+
+enum {
+    INPUT_BYTES = 64 * 1024,
+    LARGEST_READ = 1 << 30
+};
+
+struct stream {
+    char *path;
+    int fd;
+    bool detected;
+    const struct codec *codec;
+    void *member; /* the codec's state while inside a member */
+    uint64_t consumed;
+    size_t start, end; /* the unused part of `input` */
+    uint8_t input[INPUT_BYTES];
+};
+
+struct stream *stream_open(const char *path, struct error *error)
+{
+    const bool piped = strcmp(path, "-") == 0;
+    const int fd = piped ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                         : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    struct stat status;
+
+    if (fd < 0) {
+        error_set_errno(error, "cannot read %s", path);
+        return NULL;
+    }
+    if (fstat(fd, &status) == 0 && S_ISDIR(status.st_mode)) {
+        close(fd);
+        error_set(error, "cannot read %s: it is a folder", path);
+        return NULL;
+    }
+    struct stream *stream = xcalloc(1, sizeof *stream);
+    stream->path = xstrdup(piped ? "standard input" : path);
+    stream->fd = fd;
+    return stream;
+}
+
+void stream_close(struct stream *stream)
+{
+    if (!stream)
+        return;
+    if (stream->member)
+        stream->codec->close(stream->member);
+    close(stream->fd);
+    free(stream->path);
+    free(stream);
+}
+
+static ssize_t read_raw(struct stream *stream, void *out, size_t size, struct error *error)
+{
+    ssize_t got;
+
+    do
+        got = read(stream->fd, out, size);
+    while (got < 0 && errno == EINTR);
+    if (got < 0)
+        error_set_errno(error, "cannot read %s", stream->path);
+    else
+        stream->consumed += (uint64_t)got;
+    return got;
+}
+
+static ssize_t refill(struct stream *stream, struct error *error)
+{
+    if (stream->start == stream->end)
+        stream->start = stream->end = 0;
+
+    const ssize_t got =
+        read_raw(stream, stream->input + stream->end, INPUT_BYTES - stream->end, error);
+    if (got > 0)
+        stream->end += (size_t)got;
+    return got;
+}
+
+static bool detect(struct stream *stream, struct error *error)
+{
+    ssize_t got = 1;
+
+    while (stream->end < CODEC_MAGIC_BYTES && got > 0)
+        got = refill(stream, error);
+    stream->detected = stream->end > 0;
+    stream->codec = codec_detect(stream->input, stream->end);
+    return got >= 0;
+}
+
+static ssize_t read_plain(struct stream *stream, void *out, size_t size, struct error *error)
+{
+    const size_t held = stream->end - stream->start;
+    const size_t taken = held < size ? held : size;
+
+    if (held == 0)
+        return read_raw(stream, out, size, error);
+    memcpy(out, stream->input + stream->start, taken);
+    stream->start += taken;
+    return (ssize_t)taken;
+}
+
+/* Decodes what it can of the input at hand. Damage is reported once the good part is handed on. */
+static ssize_t decode(struct stream *stream, void *out, size_t size, struct error *error)
+{
+    struct codec_buffers buffers = {stream->input + stream->start, stream->input + stream->end, out,
+                                    (uint8_t *)out + size};
+
+    if (!stream->member)
+        stream->member = stream->codec->open();
+
+    const enum codec_result result = stream->codec->step(stream->member, &buffers);
+    const ssize_t produced = buffers.out - (uint8_t *)out;
+    stream->start = (size_t)(buffers.in - stream->input);
+    if (result == CODEC_MEMBER_END) {
+        stream->codec->close(stream->member);
+        stream->member = NULL;
+    } else if (result == CODEC_DAMAGED && produced == 0) {
+        error_set(error, "cannot read %s: the %s data is damaged", stream->path,
+                  stream->codec->name);
+        return -1;
+    }
+    return produced;
+}
+
+static ssize_t read_compressed(struct stream *stream, void *out, size_t size, struct error *error)
+{
+    if (!stream->codec->open) {
+        error_set(error, "cannot read %s: this build has no %s; unpack it with `%s -d` first",
+                  stream->path, stream->codec->name, stream->codec->name);
+        return -1;
+    }
+    for (;;) {
+        const bool has_work = stream->member || stream->start < stream->end;
+        const ssize_t produced = has_work ? decode(stream, out, size, error) : 0;
+
+        if (produced != 0)
+            return produced;
+        if (stream->start == stream->end) {
+            const ssize_t got = refill(stream, error);
+
+            if (got <= 0)
+                return got;
+        }
+    }
+}
+
+ssize_t stream_read(struct stream *stream, void *out, size_t size, struct error *error)
+{
+    if (!stream->detected && !detect(stream, error))
+        return -1;
+    if (!stream->detected || size == 0)
+        return 0;
+    size = size < LARGEST_READ ? size : LARGEST_READ;
+    return (stream->codec ? read_compressed : read_plain)(stream, out, size, error);
+}
+
+ssize_t stream_read_full(struct stream *stream, void *out, size_t size, struct error *error)
+{
+    size_t total = 0;
+
+    for (ssize_t got = 1; total < size && got > 0; total += (size_t)got) {
+        got = stream_read(stream, (char *)out + total, size - total, error);
+        if (got < 0)
+            return -1;
+    }
+    return (ssize_t)total;
+}
+
+int stream_fd(const struct stream *stream)
+{
+    return stream->fd;
+}
+
+const char *stream_compression(const struct stream *stream)
+{
+    return stream->codec ? stream->codec->name : NULL;
+}
+
+bool stream_was_cut(const struct stream *stream)
+{
+    return stream->member != NULL;
+}
+
+double stream_progress(const struct stream *stream)
+{
+    struct stat status;
+
+    if (fstat(stream->fd, &status) != 0 || !S_ISREG(status.st_mode))
+        return NAN;
+    return status.st_size > 0 ? fmin(1, (double)stream->consumed / (double)status.st_size) : 1;
+}
