@@ -1,0 +1,51 @@
+/*
+ * One moment as plain rows: what the screen draws, what a log holds, and what a replay yields.
+ *
+ * In every row an unknown double is NaN, an unknown int is -1 and unknown text is NULL. A row's
+ * fields are described once, in output/columns/, and copied, written and read back by that table.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "model/chain.h"
+#include "model/event.h"
+#include "model/finding.h"
+#include "model/latency.h"
+#include "model/machine.h"
+#include "model/pipeline.h"
+#include "model/process.h"
+#include "model/service.h"
+#include "model/source_state.h"
+
+struct frame {
+    nanos time;       /* wall */
+    double monotonic; /* seconds */
+    const char *host;
+    double window_seconds;
+    int omitted_processes; /* idle ones, left out to save space */
+    const struct system_row *system;
+    ARRAY(struct source_row) sources;
+    ARRAY(struct process_row) processes;
+    ARRAY(struct service_row) services;
+    ARRAY(struct stage_row) stages;
+    ARRAY(struct buffer_row) buffers;
+    ARRAY(struct latency_row) latencies;
+    ARRAY(struct hop_row) hops;
+    ARRAY(struct finding_row) findings;
+    ARRAY(struct event_row) events;
+
+    struct arena arena;
+    unsigned holders;
+};
+
+/* Yields a pointer to a new, uninitialised row: `*frame_push(frame, services) = row;`. */
+#define frame_push(frame, list) arena_push(&(frame)->arena, &(frame)->list)
+
+/* An empty frame with one holder. */
+struct frame *frame_create(void);
+/* Frames never change once made, so they are shared by counting. Both accept NULL. */
+const struct frame *frame_hold(const struct frame *frame);
+void frame_release(const struct frame *frame);
+
+const struct process_row *frame_find_process(const struct frame *frame, int pid);
+const struct service_row *frame_find_service(const struct frame *frame, const char *name);

@@ -1,0 +1,48 @@
+/* What captures say about processes: each one that was watched, by pid and start time. */
+#pragma once
+
+#include "base/array.h"
+#include "model/series.h"
+
+enum {
+    TARGETS_PER_POLL_LIMIT = 64,
+    INSTANCE_LIMIT = 256
+};
+
+/* A figure that is missing carries its reason. */
+struct instance_sample {
+    nanos time;
+    double tick_percent, clock_percent; /* CPU, of one core, by ticks and by the CPU-time clock */
+    double rss_mib;
+};
+
+struct instance {
+    int pid;
+    uint64_t start_ticks;
+    char *requested_name;
+    char *comm;
+    struct ring samples; /* of struct instance_sample */
+};
+
+/* One pass over the watched processes. */
+struct target_round {
+    nanos time;
+    uint16_t requested, skipped_targets, skipped_instances, pid_reuses;
+    uint16_t read_errors[MISSING_REASON_COUNT];
+};
+
+struct instances {
+    ARRAY(struct instance *) seen;     /* in order of first sight */
+    struct ring rounds;                /* of struct target_round */
+    long ticks_per_second, page_bytes; /* 0 without /proc */
+};
+
+struct model;
+
+void instances_init(struct instances *instances);
+/*
+ * Fills `out`, freshly initialised, with the TARGETS_PER_POLL_LIMIT processes that used the most
+ * CPU in the period: what a capture holds when nothing is watched.
+ */
+void instances_of_busiest(const struct model *model, struct period period, struct instances *out);
+void instances_free(struct instances *instances);

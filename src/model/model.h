@@ -1,0 +1,87 @@
+/*
+ * Everything that is known about the system being watched, with up to two minutes of samples.
+ * Sources fill it, rules read it, and model_snapshot turns it into a frame. One thread owns it.
+ */
+#pragma once
+
+#include "model/frame.h"
+#include "model/instance.h"
+#include "model/watchlist.h"
+
+/* A rate that the user expects of a service or a stage. */
+struct expectation {
+    const char *name;
+    double hz;
+};
+
+/* What the user is looking at, which sources keep fresher or read more deeply. */
+struct attention {
+    ARRAY(int) visible_pids;
+    int opened_pid; /* 0 for none */
+    bool threads;   /* the threads of the visible processes are shown */
+};
+
+struct poll_record {
+    nanos time;
+    uint32_t missed; /* slots skipped just before it */
+    nanos delay;     /* how long after its slot it ran */
+};
+
+struct model {
+    nanos now;         /* monotonic; read once for each poll or wake-up */
+    nanos wall_offset; /* the wall clock, less the monotonic one */
+    nanos boot_offset; /* the time spent suspended */
+    nanos started;
+    nanos last_frame;
+    nanos last_gap; /* when pipetop last woke from a suspend or a stop; no rate spans it */
+    nanos window;
+    bool redacted; /* command lines and log lines are left out */
+    char host[65];
+    const struct expectation *expectations;
+    size_t expectation_count;
+    struct attention attention;
+
+    struct ring polls; /* of struct poll_record */
+    uint64_t missed_polls;
+
+    ARRAY(struct source_state *) sources;
+    struct machine machine;
+    struct map processes; /* of struct process, by pid */
+    struct watchlist watchlist;
+    struct instances instances;
+    struct services services;
+    struct chain chain;
+    ARRAY(struct pipeline *) pipelines;
+    struct findings findings;
+    struct ring events; /* of struct event */
+};
+
+void model_init(struct model *model, const struct clock *clock, nanos window);
+void model_free(struct model *model);
+
+/* Reads the clock into `now` and the offsets. */
+void model_set_time(struct model *model, const struct clock *clock);
+void model_record_poll(struct model *model, uint32_t missed, nanos delay);
+
+/* The user's expectation for that name, or else `fallback`. */
+double model_expected_hz(const struct model *model, const char *name, double fallback);
+
+static inline nanos model_wall_time(const struct model *model, nanos monotonic)
+{
+    return monotonic + model->wall_offset;
+}
+
+static inline struct period model_window(const struct model *model)
+{
+    return (struct period){model->now - model->window, model->now};
+}
+
+/* Puts a frame's findings in order, before other rows refer to them. */
+typedef void finding_ranker(struct frame *frame);
+
+/*
+ * Percentiles cover `window`; findings and events cover `news`. The frame borrows the model's text,
+ * so it is good only until the model changes; frame_clone makes one that lasts.
+ */
+struct frame *model_snapshot(const struct model *model, struct period window, struct period news,
+                             finding_ranker *rank);

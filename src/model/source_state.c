@@ -1,0 +1,77 @@
+#include "model/source_state.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/text.h"
+#include "model/model.h"
+
+const char *const source_kind_names[] = {"proc", "bus", "kotekan", "prometheus", "file", NULL};
+const char *const source_status_names[] = {"available", "unavailable", "error", NULL};
+
+struct source_state *source_state_add(struct model *model, enum source_kind kind, const char *name)
+{
+    struct source_state *state = xmalloc(sizeof *state);
+
+    *state = (struct source_state){
+        .name = xstrdup(name),
+        .kind = kind,
+        .status = SOURCE_UNAVAILABLE,
+        .detail = "not read yet",
+        .round_trip_ms = NAN,
+    };
+    *array_push(&model->sources) = state;
+    return state;
+}
+
+void source_state_set(struct source_state *state, enum source_status status, const char *format,
+                      ...)
+{
+    va_list args;
+
+    state->status = status;
+    va_start(args, format);
+    vsnprintf(state->detail, sizeof state->detail, format, args);
+    va_end(args);
+}
+
+const struct source_state *source_state_find(const struct model *model, enum source_kind kind)
+{
+    for (size_t i = 0; i < model->sources.count; i++)
+        if (model->sources.items[i]->kind == kind)
+            return model->sources.items[i];
+    return NULL;
+}
+
+static const char *worst_finding(const struct frame *frame, const char *source)
+{
+    for (size_t i = 0; i < frame->findings.count; i++)
+        if (text_equal(frame->findings.items[i].source, source))
+            return frame->findings.items[i].text;
+    return NULL;
+}
+
+void source_states_snapshot(const struct model *model, struct frame *frame)
+{
+    for (size_t i = 0; i < model->sources.count; i++) {
+        const struct source_state *state = model->sources.items[i];
+
+        *frame_push(frame, sources) = (struct source_row){
+            .name = state->name,
+            .kind = state->kind,
+            .status = state->status,
+            .detail = state->detail,
+            .round_trip_ms = state->round_trip_ms,
+            .worst_finding = worst_finding(frame, state->name),
+        };
+    }
+}
+
+void source_states_free(struct model *model)
+{
+    for (size_t i = 0; i < model->sources.count; i++) {
+        free(model->sources.items[i]->name);
+        free(model->sources.items[i]);
+    }
+    array_free(&model->sources);
+}
