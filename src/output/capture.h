@@ -1,0 +1,30 @@
+/* Version-1 captures, as pipetop-capture(5) describes them. */
+#pragma once
+
+#include "base/strbuf.h"
+#include "model/model.h"
+
+#define CAPTURE_KIND "runtime-performance-capture"
+
+/* What stays the same for every capture of one run. */
+struct capture_context {
+    const char *source_root; /* NULL for none */
+    bool recorded;           /* the data came from a file, so this machine says nothing about it */
+};
+
+struct capture_request {
+    const struct capture_context *context;
+    const struct model
+        *model; /* NULL when only a frame exists; distributions then have no samples */
+    struct period period;
+    double requested_seconds, requested_rate_hz;
+    const struct frame *summary; /* latencies, stages, buffers and findings over the whole period */
+    const struct frame *last;
+    bool cut_short;
+};
+
+/* Copies what it needs, so it must run on the model's thread. */
+struct capture *capture_take(const struct capture_request *request);
+/* Appends the whole file. It reads the environment, which can block, and suits a worker. */
+void capture_render(const struct capture *capture, struct strbuf *out);
+void capture_free(struct capture *capture);

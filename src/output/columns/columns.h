@@ -1,0 +1,17 @@
+/* The tables of a frame and of everything in it. */
+#pragma once
+
+#include "model/frame.h"
+#include "output/table.h"
+
+extern const struct table frame_table;
+extern const struct table system_table, core_table, temperature_table;
+extern const struct table source_table;
+extern const struct table process_table, process_detail_table, thread_table;
+extern const struct table service_table, subscriber_table;
+extern const struct table stage_table, tracker_table, buffer_table;
+extern const struct table latency_table, hop_table;
+extern const struct table finding_table, event_table;
+
+/* The frame's list of that table's rows; empty if the frame has no such list. */
+struct rows frame_rows(const struct frame *frame, const struct table *table);

@@ -1,0 +1,78 @@
+#include "output/columns/columns.h"
+
+#include "base/text.h"
+
+#define ROW struct thread_row
+static const struct column thread_columns[] = {
+    {COLUMN("tid", "TID", INT, tid, 7, 0, "thread id"), .identity = true},
+    {COLUMN("name", "THREAD", TEXT, name, 15, 0, "the thread's name")},
+    {COLUMN("state", "S", TEXT, state, 1, 1, "the kernel's state letter")},
+    {COLUMN("cpuPercent", "CPU%", FIXED, cpu_percent, 5, 0, "time running"), .decimals = 1,
+     .spark = true},
+    {COLUMN("waitPercent", "WAIT%", FIXED, wait_percent, 5, 1, "time waiting for a core"),
+     .decimals = 1},
+    {COLUMN("blockedPercent", "BLK%", FIXED, blocked_percent, 5, 2, "time blocked in the kernel"),
+     .decimals = 1},
+    {COLUMN("core", "CORE", INT, core, 4, 2, "the core it last ran on")},
+    {COLUMN("affinity", "ALLOWED", TEXT, affinity, 7, 3, "the cores it may run on"), .widest = 16},
+    {COLUMN("policy", "POLICY", TEXT, policy, 6, 4, "scheduling policy"), .widest = 8},
+    {COLUMN("priority", "PRIO", FIXED, priority, 4, 4, "real-time priority, or else niceness")},
+    {COLUMN("wchan", "WCHAN", TEXT, wchan, 8, 5, "the kernel function it was last blocked in"),
+     .widest = 32},
+};
+
+const struct table thread_table = {TABLE("threads", "Threads", thread_columns),
+                                   .sort_key = "cpuPercent"};
+#undef ROW
+
+#define ROW struct process_detail
+static const struct column detail_columns[] = {
+    {COLUMN("anonymousMiB", "ANON", MIB, anonymous_mib, 5, 0, "resident memory of its own")},
+    {COLUMN("fileMiB", "FILE", MIB, file_mib, 5, 0, "resident memory backed by files")},
+    {COLUMN("sharedMiB", "SHARED", MIB, shared_mib, 6, 0, "resident shared memory")},
+    {COLUMN("growthMiBPerMinute", "MiB/min", FIXED, growth_mib_per_minute, 7, 1,
+            "steady growth of its memory"),
+     .decimals = 2},
+    {COLUMN("blockedPercent", "BLK%", FIXED, blocked_percent, 5, 1, "time blocked in the kernel"),
+     .decimals = 1},
+    {COLUMN("majorFaultsPerSecond", "FAULTS/s", FIXED, major_faults_per_second, 8, 2,
+            "page faults that needed the disk")},
+    {COLUMN("writeBytesPerSecond", "WRITE/s", BYTES, write_bytes_per_second, 7, 2,
+            "bytes sent towards a disk")},
+    {COLUMN("udpDrops", "DROPS", FIXED, udp_drops, 5, 2, "datagrams dropped at its sockets")},
+    {DATA_COLUMN("threads", LIST, threads, "each thread"), .table = &thread_table},
+};
+
+const struct table process_detail_table = {TABLE("detail", "Detail", detail_columns)};
+#undef ROW
+
+#define ROW struct process_row
+static const struct column process_columns[] = {
+    {COLUMN("pid", "PID", INT, pid, 7, 0, "process id"), .identity = true},
+    {COLUMN("name", "NAME", TEXT, name, 15, 0, "its manager's name for it, or else its own"),
+     .widest = 20},
+    {COLUMN("user", "USER", TEXT, user, 6, 4, "who runs it"), .widest = 10},
+    {COLUMN("state", "S", TEXT, state, 1, 1, "the kernel's state letter, or down"), .widest = 4},
+    {COLUMN("cpuPercent", "CPU%", FIXED, cpu_percent, 5, 0, "time running, of one core"),
+     .decimals = 1, .spark = true},
+    {COLUMN("waitPercent", "WAIT%", FIXED, wait_percent, 5, 2,
+            "time runnable but waiting for a core"),
+     .decimals = 1},
+    {COLUMN("rssMiB", "RSS", MIB, rss_mib, 5, 0, "resident memory")},
+    {COLUMN("threads", "THR", INT, thread_count, 3, 5, "number of threads")},
+    {COLUMN("core", "CORE", INT, core, 4, 3, "the core it last ran on")},
+    {COLUMN("command", "COMMAND", TEXT, command, 12, 6, "its command line"), .widest = 255},
+    {DATA_COLUMN("parentPid", INT, parent_pid, "its parent")},
+    {DATA_COLUMN("startSeconds", FIXED, start_seconds, "when it started, since boot"),
+     .identity = true},
+    {DATA_COLUMN("watched", FLAG, watched, "whether it is watched closely")},
+    {DATA_COLUMN("detail", OBJECT, detail, "more, if it is"), .table = &process_detail_table},
+};
+
+static int trouble(const void *row)
+{
+    return text_equal(((const ROW *)row)->state, "down");
+}
+
+const struct table process_table = {TABLE("processes", "Processes", process_columns),
+                                    .sort_key = "cpuPercent", .trouble = trouble};

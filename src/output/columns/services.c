@@ -1,0 +1,53 @@
+#include "output/columns/columns.h"
+
+#define ROW struct subscriber_row
+static const struct column subscriber_columns[] = {
+    {COLUMN("pid", "PID", INT, pid, 7, 0, "the subscribing process"), .identity = true},
+    {COLUMN("name", "SUBSCRIBER", TEXT, name, 15, 0, "its name"), .widest = 24},
+    {COLUMN("backlogPercent", "BACKLOG%", FIXED, backlog_percent, 8, 0,
+            "share of the ring that it has not read"),
+     .decimals = 1},
+    {COLUMN("overrun", "OVERRUN", FLAG, overrun, 7, 1, "it was lapped, and lost messages")},
+};
+
+const struct table subscriber_table = {TABLE("subscribers", "Subscribers", subscriber_columns)};
+#undef ROW
+
+#define ROW struct service_row
+static const struct column service_columns[] = {
+    {COLUMN("name", "NAME", TEXT, name, 16, 0, "the service"), .widest = 28, .identity = true},
+    {COLUMN("status", "STATE", ENUM, status, 7, 0, "ok, slow, silent, invalid or idle"),
+     .names = service_status_names},
+    {COLUMN("rateHz", "HZ", FIXED, rate_hz, 5, 0, "messages a second over the window"),
+     .decimals = 1, .spark = true},
+    {COLUMN("expectedHz", "WANT", NUMBER, expected_hz, 4, 1, "the rate it should have")},
+    {COLUMN("ageMs", "AGE ms", FIXED, age_ms, 6, 1, "age of its newest message")},
+    {COLUMN("intervalP50Ms", "GAP p50", FIXED, interval_p50_ms, 7, 6,
+            "median time between messages, in ms"),
+     .decimals = 1},
+    {COLUMN("intervalP99Ms", "GAP p99", FIXED, interval_p99_ms, 7, 2, "its 99th percentile"),
+     .decimals = 1},
+    {COLUMN("intervalMaxMs", "GAP max", FIXED, interval_max_ms, 7, 7, "its maximum"),
+     .decimals = 1},
+    {COLUMN("messages", "MSGS", FIXED, messages, 6, 8, "messages since pipetop attached")},
+    {COLUMN("invalidMessages", "INVALID", FIXED, invalid_messages, 7, 4, "those marked invalid")},
+    {COLUMN("overruns", "OVERRUNS", FIXED, overruns, 8, 9, "times that pipetop itself was lapped")},
+    {COLUMN("bytesPerSecond", "BYTES/s", BYTES, bytes_per_second, 7, 5, "payload a second")},
+    {COLUMN("slotsUsed", "SLOTS", INT, slots_used, 5, 5, "reader slots handed out")},
+    {COLUMN("slots", "OF", INT, slots, 3, 5, "reader slots in all")},
+    {COLUMN("publisher", "PUBLISHER", TEXT, publisher, 9, 3, "the process that writes it"),
+     .widest = 18},
+    {DATA_COLUMN("publisherPid", INT, publisher_pid, "its pid")},
+    {DATA_COLUMN("subscribers", LIST, subscribers, "who reads it"), .table = &subscriber_table},
+};
+
+static int trouble(const void *row)
+{
+    static const int ranks[] = {
+        [SERVICE_IDLE] = -1, [SERVICE_INVALID] = 1, [SERVICE_SLOW] = 2, [SERVICE_SILENT] = 3};
+
+    return ranks[((const ROW *)row)->status];
+}
+
+const struct table service_table = {TABLE("services", "Services", service_columns),
+                                    .sort_key = "name", .trouble = trouble};

@@ -1,0 +1,68 @@
+#include "output/columns/columns.h"
+
+#include "base/text.h"
+
+#define ROW struct tracker_row
+static const struct column tracker_columns[] = {
+    {COLUMN("name", "TRACKER", TEXT, name, 11, 0, "what the stage measures"), .widest = 48,
+     .identity = true},
+    {COLUMN("current", "CUR", NUMBER, current, 7, 0, "its newest sample"), .spark = true},
+    {COLUMN("unit", "UNIT", TEXT, unit, 4, 0, "as the source spells it"), .widest = 8},
+    {COLUMN("avg", "AVG", NUMBER, avg, 7, 1, "the mean of the samples that the source keeps")},
+    {COLUMN("std", "STD", NUMBER, std, 7, 2, "their standard deviation")},
+    {COLUMN("min", "MIN", NUMBER, min, 7, 2, "the least")},
+    {COLUMN("max", "MAX", NUMBER, max, 7, 1, "the greatest")},
+    {COLUMN("p50", "P50", NUMBER, p50, 7, 4, "the median over the window")},
+    {COLUMN("p95", "P95", NUMBER, p95, 7, 5, "the 95th percentile")},
+    {COLUMN("p99", "P99", NUMBER, p99, 7, 4, "the 99th percentile")},
+    {COLUMN("sampledAt", "SAMPLED", TIME, sampled_at, 8, 3, "when the newest sample was taken")},
+};
+
+const struct table tracker_table = {TABLE("trackers", "Trackers", tracker_columns)};
+#undef ROW
+
+#define ROW struct stage_row
+static const struct column stage_columns[] = {
+    {COLUMN("name", "STAGE", PATH, name, 17, 0, "the stage"), .widest = 48, .identity = true},
+    {COLUMN("source", "SOURCE", TEXT, source, 9, 5, "the node that runs it"), .widest = 24,
+     .identity = true},
+    {COLUMN("state", "STATE", TEXT, state, 5, 3, "what is wrong with it, if anything"),
+     .widest = 10},
+    {COLUMN("cpuUserPercent", "USR%", FIXED, cpu_user_percent, 4, 0,
+            "its threads' user time, of one core"),
+     .spark = true},
+    {COLUMN("cpuSystemPercent", "SYS%", FIXED, cpu_system_percent, 4, 1, "their system time")},
+    {COLUMN("inputFull", "INPUT", FIXED, input_full, 5, 1,
+            "frames waiting for it at its fullest input")},
+    {COLUMN("inputFrames", "OF", FIXED, input_frames, 3, 1, "frames that this input holds")},
+    {DATA_COLUMN("trackers", LIST, trackers, "its trackers"), .table = &tracker_table},
+};
+
+static int stage_trouble(const void *row)
+{
+    const char *state = ((const ROW *)row)->state;
+
+    return !state ? 0 : text_equal(state, "blocked") || text_equal(state, "stale") ? 1 : 2;
+}
+
+const struct table stage_table = {TABLE("stages", "Stages", stage_columns), .sort_key = "name",
+                                  .trouble = stage_trouble};
+#undef ROW
+
+#define ROW struct buffer_row
+static const struct column buffer_columns[] = {
+    {COLUMN("name", "BUFFER", PATH, name, 12, 0, "the buffer"), .widest = 40, .identity = true},
+    {COLUMN("source", "SOURCE", TEXT, source, 9, 5, "the node that holds it"), .widest = 24,
+     .identity = true},
+    {COLUMN("type", "TYPE", TEXT, type, 8, 4, "as the source names it")},
+    {COLUMN("fullFrames", "FULL", FIXED, full_frames, 4, 0, "frames in use; unknown for a ring"),
+     .spark = true},
+    {COLUMN("frames", "OF", FIXED, frames, 3, 0, "frames in all")},
+    {COLUMN("ageMs", "AGE ms", FIXED, age_ms, 6, 2, "time since a frame last arrived")},
+    {COLUMN("producers", "PRODUCERS", TEXTS, producers, 12, 3, "the stages that fill it"),
+     .widest = 48},
+    {COLUMN("consumers", "CONSUMERS", TEXTS, consumers, 12, 1, "the stages that empty it"),
+     .widest = 96},
+};
+
+const struct table buffer_table = {TABLE("buffers", "Buffers", buffer_columns), .sort_key = "name"};

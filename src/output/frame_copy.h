@@ -1,0 +1,11 @@
+/* Frames that outlive the model that they were taken from. */
+#pragma once
+
+#include "model/frame.h"
+
+/* A copy that owns all of its content. */
+struct frame *frame_clone(const struct frame *frame);
+/* The same without idle processes: it keeps the watched ones and the `busiest` of the others. */
+struct frame *frame_clone_thinned(const struct frame *frame, size_t busiest);
+/* The heap that a copy takes. */
+size_t frame_bytes(const struct frame *frame);

@@ -1,0 +1,15 @@
+/* A frame as the JSON of `--batch --format json`, and back. */
+#pragma once
+
+#include "model/frame.h"
+#include "wire/json_reader.h"
+#include "wire/json_writer.h"
+
+#define FRAME_KIND "pipetop-frame"
+enum {
+    FRAME_SCHEMA_VERSION = 1
+};
+
+void frame_write_json(const struct frame *frame, const char *key, struct json_writer *writer);
+/* NULL if the object is not a frame of a version that this release reads. */
+struct frame *frame_read_json(const cJSON *object, struct error *error);
