@@ -1,0 +1,12 @@
+/* The rules that turn the model into findings. Each runs at every poll and must be cheap. */
+#pragma once
+
+#include "model/model.h"
+
+typedef void rule(const struct model *model, struct findings *findings);
+
+rule service_rules;  /* services, their subscribers, and the chain */
+rule pipeline_rules; /* stages and buffers */
+rule process_rules;  /* processes, watched or managed */
+rule machine_rules;  /* heat, memory, interfaces and placement of interrupts */
+rule stall_rule;     /* everything late at once */

@@ -1,0 +1,23 @@
+/* What a file is, told by its content. */
+#pragma once
+
+#include "source/source.h"
+
+enum file_kind {
+    FILE_UNKNOWN,
+    FILE_CAPTURE,
+    FILE_FRAME_LOG,
+    FILE_RECORDING, /* an rlog, a qlog or a crash dump */
+    FILE_TRACE,     /* or a run folder */
+    FILE_FOLDER,
+};
+
+struct file_identity {
+    enum file_kind kind;
+    const char *name; /* for people: "capture", "log", "rlog", "crash dump", "trace", "folder" */
+    const char *compression;               /* "gzip", "zstd", "bzip2" or NULL */
+    const struct recording_format *format; /* for FILE_RECORDING */
+};
+
+/* Fails only if the file cannot be read. Reads little of it, but can block. */
+bool file_identify(const char *path, struct file_identity *identity, struct error *error);

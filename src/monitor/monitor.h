@@ -1,0 +1,31 @@
+/* The schedule: polls the sources, runs the rules and yields frames. */
+#pragma once
+
+#include "source/source.h"
+
+struct monitor_config {
+    struct source_config sources;
+    nanos window;
+    ARRAY(int) pids;
+    ARRAY(struct expectation) expectations;
+    const struct budget *budget;       /* NULL for none */
+    const struct recording *recording; /* played instead of the live sources, if not NULL */
+    bool redacted;
+};
+
+/* Takes the baselines; it does not poll. The configuration is copied, but not what it points to. */
+struct monitor *monitor_open(const struct monitor_config *config, struct error *error);
+void monitor_close(struct monitor *monitor);
+struct model *monitor_model(struct monitor *monitor);
+
+/* Says what to wait for before the next monitor_wake. The first poll is due at once. */
+void monitor_wait(struct monitor *monitor, struct waitset *set);
+/* Does whatever is due. Returns a new frame, which the caller releases, or NULL. */
+const struct frame *monitor_wake(struct monitor *monitor, const struct waitset *set);
+
+/* For callers that keep their own time: one poll, and one frame, at the clock's present reading. */
+void monitor_poll(struct monitor *monitor);
+const struct frame *monitor_frame(struct monitor *monitor);
+
+/* The model as it stands, with percentiles, findings and events over the whole period. */
+const struct frame *monitor_summary(const struct monitor *monitor, struct period period);

@@ -1,0 +1,6 @@
+/* Any endpoint that serves Prometheus text. */
+#pragma once
+
+#include "source/source.h"
+
+source_opener prometheus_open;

@@ -1,0 +1,73 @@
+/* The one interface between the monitor and the systems that it reads, live or recorded. */
+#pragma once
+
+#include "base/error.h"
+#include "base/waitset.h"
+#include "model/model.h"
+
+typedef ARRAY(const char *) text_list;
+
+/* Reads a process's CPU time. Returns false if it cannot, and the caller falls back to ticks. */
+struct cpu_clock {
+    bool (*read)(const struct cpu_clock *clock, int pid, nanos *cpu_time);
+};
+
+struct source_config {
+    const struct clock *clock;
+    const struct cpu_clock *cpu_clock; /* NULL for the kernel's, if `root` is the real one */
+    const char *root;                  /* holds proc/, sys/ and dev/; "" for the real one */
+    bool search;                       /* no source was named, so look in the usual places */
+    nanos poll_period, frame_period;
+    bool capturing; /* sample watched processes at every poll */
+
+    const char *bus_dir;
+    text_list kotekan_urls, metrics_urls;
+    const char *stage_label;
+    const char *ca_file, *netrc_file, *token_file;
+};
+
+/* Embed this first in the source's own state. */
+struct source {
+    const struct source_ops *ops;
+    bool wants_polls; /* while no source does, the monitor wakes only for frames */
+};
+
+/* Only `close` is required. None may block, and `model->now` is current in each. */
+struct source_ops {
+    /* At each slot of --rate, and before each frame. */
+    void (*poll)(struct source *source, struct model *model);
+    /* Before each frame, after every source's poll; also once at the start, as a baseline. */
+    void (*frame)(struct source *source, struct model *model);
+    /* Around each wait of the event loop. */
+    void (*wait)(struct source *source, struct waitset *set);
+    void (*wake)(struct source *source, struct model *model, const struct waitset *set);
+    void (*close)(struct source *source);
+};
+
+/*
+ * Leaves `*source` NULL if the configuration does not call for it. Fails only for a mistake of the
+ * user's: a system that is absent is a status, and is looked for again.
+ */
+typedef bool source_opener(const struct source_config *config, struct model *model,
+                           struct source **source, struct error *error);
+
+/*
+ * Raw data on disk that can be run through the model, any number of times, on a manual clock.
+ * Embed this first in the reader's own state.
+ */
+struct recording {
+    nanos start, end;  /* on the recording's monotonic clock */
+    nanos wall_offset; /* its wall clock less that; 0 if it does not say */
+    nanos step;        /* the finest spacing of frames worth showing; 0 to use --delay */
+    /* A source whose `poll` feeds everything up to `model->now`. It borrows the recording. */
+    struct source *(*play)(const struct recording *recording, struct model *model);
+    void (*close)(struct recording *recording);
+};
+
+struct recording_format {
+    const char *name; /* for people: "rlog", "crash dump" */
+    /* `head` is the start of the content, decompressed: 4 KiB unless the file is shorter. */
+    bool (*recognise)(const uint8_t *head, size_t length);
+    /* Several paths are parts of one recording. NULL on failure. */
+    struct recording *(*open)(const char *const *paths, size_t count, struct error *error);
+};
