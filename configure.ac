@@ -15,7 +15,7 @@ PKG_PROG_PKG_CONFIG
 
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_SEARCH_LIBS([dlopen], [dl])
-AC_SEARCH_LIBS([sqrt], [m])
+LIBS="-lm $LIBS"
 PKG_CHECK_MODULES([DEPS], [ncursesw libcjson >= 1.7.13 zlib])
 PKG_CHECK_MODULES([CURL], [libcurl >= 7.68])
 
