@@ -1,0 +1,145 @@
+#include "cli/screen.h"
+
+#include <locale.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/signals.h"
+#include "ui/stack.h"
+#include "ui/terminal.h"
+
+static void restore_and_die(int number)
+{
+    terminal_restore();
+    raise(number);
+}
+
+static bool has_disposition(int number, void (*handler)(int))
+{
+    struct sigaction action;
+
+    return sigaction(number, NULL, &action) == 0 && action.sa_handler == handler;
+}
+
+/* Before curses starts, which would otherwise install handlers of its own. */
+static void catch_signals(void)
+{
+    static const int events[] = {SIGINT, SIGTERM, SIGQUIT, SIGHUP, SIGUSR1, SIGWINCH, SIGCONT};
+    static const int crashes[] = {SIGSEGV, SIGABRT, SIGFPE, SIGILL};
+    const struct sigaction last_words = {.sa_handler = restore_and_die,
+                                         .sa_flags = (int)SA_RESETHAND};
+
+    for (size_t i = 0; i < COUNT_OF(events); i++)
+        signals_catch(events[i]);
+    if (!has_disposition(SIGTSTP, SIG_IGN))
+        signals_catch(SIGTSTP);
+    for (size_t i = 0; i < COUNT_OF(crashes); i++)
+        if (has_disposition(crashes[i], SIG_DFL))
+            sigaction(crashes[i], &last_words, NULL);
+}
+
+static void suspend(void)
+{
+    terminal_restore();
+    signal(SIGTSTP, SIG_DFL);
+    raise(SIGTSTP);
+    signals_catch(SIGTSTP);
+}
+
+/* Returns whether the screen should be drawn again. */
+static bool obey_signals(struct stack *stack)
+{
+    if (signals_take(SIGTSTP)) {
+        suspend();
+        stack->wants_repaint = true;
+    }
+    if (signals_take(SIGCONT))
+        stack->wants_repaint = true;
+    if (signals_take(SIGWINCH))
+        stack->wants_repaint = true;
+    if (signals_take(SIGUSR1))
+        stack_save(stack);
+    return stack->wants_repaint;
+}
+
+static bool is_told_to_end(void)
+{
+    return signals_want_exit() || signals_take(SIGHUP) || signals_take(SIGQUIT);
+}
+
+static bool press_keys(struct stack *stack)
+{
+    const nanos now = clock_now(stack->clock);
+    bool pressed = false;
+
+    for (int key; stack_is_open(stack) && (key = terminal_take_key(now)) != K_NONE; pressed = true)
+        stack_press(stack, key);
+    return pressed;
+}
+
+static void draw(struct stack *stack)
+{
+    const nanos start = clock_now(stack->clock);
+
+    stack_draw(stack, terminal_begin());
+    terminal_present();
+    stack_drawn(stack, start, clock_now(stack->clock));
+}
+
+static void run(struct stack *stack)
+{
+    struct waitset set = {0};
+    bool outdated = true;
+
+    while (stack_is_open(stack) && !is_told_to_end()) {
+        if (stack->wants_repaint)
+            terminal_resume();
+        stack->wants_repaint = false;
+        if (outdated && terminal_is_ready()) {
+            draw(stack);
+            outdated = false;
+        }
+        waitset_reset(&set);
+        signals_wait(&set);
+        terminal_wait(&set);
+        stack_wait(stack, &set);
+        waitset_wait(&set, clock_now(stack->clock));
+        if (!terminal_wake(&set, clock_now(stack->clock)))
+            break;
+        outdated |= stack_wake(stack, &set);
+        outdated |= obey_signals(stack);
+        outdated |= press_keys(stack);
+    }
+    waitset_free(&set);
+}
+
+/* Writing to a terminal that has stopped reading would keep the program from ending. */
+static void print_remarks(const struct stack *stack)
+{
+    struct pollfd room = {.fd = STDERR_FILENO, .events = POLLOUT};
+    const int patience_ms = 250;
+
+    for (size_t i = 0; i < stack->remarks.count && poll(&room, 1, patience_ms) != 0; i++)
+        report("%s", stack->remarks.items[i]);
+}
+
+int screen_run(struct view *view)
+{
+    struct stack stack;
+    struct error error;
+
+    setlocale(LC_CTYPE, "");
+    stack_init(&stack, &system_clock, view);
+    catch_signals();
+
+    const bool opened = terminal_open(&error);
+    if (opened) {
+        report_before_fatal(terminal_restore);
+        run(&stack);
+        terminal_close();
+    }
+    stack_close(&stack);
+    print_remarks(&stack);
+    stack_free(&stack);
+    return opened ? EXIT_DONE : report_failure(&error);
+}

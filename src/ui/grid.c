@@ -1,0 +1,276 @@
+#include "ui/grid.h"
+
+#include <limits.h>
+
+#include "base/text.h"
+#include "ui/identity.h"
+
+enum {
+    SORTED_AHEAD = 64 /* rows; also what scrolling gets for free */
+};
+
+void grid_init(struct grid *grid, const struct table *table, const struct grid_ops *ops,
+               void *context)
+{
+    static const struct grid_ops plain;
+
+    *grid = (struct grid){table, ops ? ops : &plain, context, .stale = true};
+}
+
+void grid_free(struct grid *grid)
+{
+    listing_free(&grid->listing);
+    arena_free(&grid->selection);
+}
+
+void grid_set_rows(struct grid *grid, struct rows rows)
+{
+    grid->rows = rows;
+    grid->stale = true;
+}
+
+static void unselect(struct grid *grid)
+{
+    arena_free(&grid->selection);
+    grid->selected = NULL;
+    grid->cursor = 0;
+}
+
+void grid_set_filter(struct grid *grid, const char *filter)
+{
+    text_copy(grid->filter, sizeof grid->filter, filter);
+    if (grid->filter[0])
+        unselect(grid);
+    grid->stale = true;
+}
+
+void grid_sort_by(struct grid *grid, const struct column *column)
+{
+    const bool is_own = column && text_equal(column->key, grid->table->sort_key);
+
+    grid->ordering = (struct ordering){.column = is_own ? NULL : column};
+    grid->stale = true;
+}
+
+const struct column *grid_sort_column(const struct grid *grid)
+{
+    return grid->ordering.column ? grid->ordering.column
+                                 : table_column(grid->table, grid->table->sort_key);
+}
+
+int grid_compare(const struct grid *grid, const void *left, const void *right)
+{
+    return ordering_compare(grid->table, grid->ordering, left, right);
+}
+
+static void swap(const void **rows, size_t a, size_t b)
+{
+    const void *row = rows[a];
+
+    rows[a] = rows[b];
+    rows[b] = row;
+}
+
+/* Splits [from, to) around one of its rows, and returns where that row belongs. */
+static size_t partition(const struct grid *grid, size_t from, size_t to)
+{
+    const void **rows = grid->listing.rows.items;
+    size_t low = from + 1, high = to - 1;
+
+    swap(rows, from, from + (to * 2654435761U >> 8) % (to - from));
+    for (;;) {
+        while (low <= high && grid_compare(grid, rows[low], rows[from]) < 0)
+            low++;
+        while (low <= high && grid_compare(grid, rows[high], rows[from]) > 0)
+            high--;
+        if (low >= high)
+            break;
+        swap(rows, low++, high--);
+    }
+    swap(rows, from, high);
+    return high;
+}
+
+/* Quicksort that leaves alone every part outside the grid's sorted range. */
+static void sort_part(const struct grid *grid, size_t from, size_t to)
+{
+    while (from + 1 < to && from < grid->sorted_to && to > grid->sorted_from) {
+        const size_t middle = partition(grid, from, to);
+
+        sort_part(grid, from, middle);
+        from = middle + 1;
+    }
+}
+
+/* Where the selected item now is. If it is gone, the cursor stays where it was. */
+static size_t find_selected(const struct grid *grid)
+{
+    const void *const *rows = grid->listing.rows.items;
+    const size_t count = grid->listing.rows.count;
+    size_t found = 0, rank = 0;
+
+    while (found < count && table_compare_identity(grid->table, rows[found], grid->selected) != 0)
+        found++;
+    if (found == count)
+        return grid->cursor < count ? grid->cursor : count - (count > 0);
+    if (grid->arranged)
+        return found;
+    for (size_t i = 0; i < count; i++)
+        rank += grid_compare(grid, rows[i], rows[found]) < 0;
+    return rank;
+}
+
+static void refresh(struct grid *grid)
+{
+    if (!grid->stale)
+        return;
+    grid->stale = false;
+    grid->sorted_from = grid->sorted_to = 0;
+    listing_fill(&grid->listing, grid->table, grid->rows, grid->filter);
+    grid->arranged = grid->ops->arrange && grid->ops->arrange(grid);
+    grid->cursor = grid->selected ? find_selected(grid) : 0;
+}
+
+size_t grid_count(struct grid *grid)
+{
+    refresh(grid);
+    return grid->listing.rows.count;
+}
+
+const void *grid_row(struct grid *grid, size_t position)
+{
+    refresh(grid);
+    if (!grid->arranged && (position < grid->sorted_from || position >= grid->sorted_to)) {
+        grid->sorted_from = position > SORTED_AHEAD ? position - SORTED_AHEAD : 0;
+        grid->sorted_to = position + grid->height + SORTED_AHEAD;
+        sort_part(grid, 0, grid->listing.rows.count);
+    }
+    return grid->listing.rows.items[position];
+}
+
+const void *grid_selected(struct grid *grid)
+{
+    return grid_count(grid) > 0 ? grid_row(grid, grid->cursor) : NULL;
+}
+
+static void remember(struct grid *grid, const void *row)
+{
+    struct arena arena = {0};
+
+    grid->selected = row_copy_identity(grid->table, row, &arena);
+    arena_free(&grid->selection);
+    grid->selection = arena;
+}
+
+void grid_select(struct grid *grid, const void *row)
+{
+    remember(grid, row);
+    grid->stale = true;
+}
+
+void grid_move(struct grid *grid, long rows)
+{
+    const long last = (long)grid_count(grid) - 1, wanted = (long)grid->cursor + rows;
+
+    if (last < 0)
+        return;
+    grid->cursor = (size_t)(wanted < 0 ? 0 : wanted > last ? last : wanted);
+    remember(grid, grid_row(grid, grid->cursor));
+}
+
+static struct grid *grid_of(struct view *view)
+{
+    return view->ops->grid(view);
+}
+
+static void move(struct view *view, int rows)
+{
+    grid_move(grid_of(view), rows);
+}
+
+static void turn_page(struct view *view, int direction)
+{
+    struct grid *grid = grid_of(view);
+    const long rows = direction * (long)(grid->height ? grid->height : 1);
+
+    grid->top = (long)grid->top + rows > 0 ? (size_t)((long)grid->top + rows) : 0;
+    grid_move(grid, rows);
+}
+
+static void go_to_top(struct view *view)
+{
+    unselect(grid_of(view));
+}
+
+/* Passes over the columns that are hidden, but not those that merely lack the room. */
+static void shift_sort(struct view *view, int direction)
+{
+    struct grid *grid = grid_of(view);
+    const struct column *current = grid_sort_column(grid);
+    const long count = (long)grid->table->column_count;
+    long index = current ? current - grid->table->columns : direction > 0 ? -1 : 0;
+
+    for (long tried = 0; tried < count; tried++) {
+        index = (index + direction + count) % count;
+
+        const struct column *column = &grid->table->columns[index];
+        if (column->title && !(grid->ops->hides && grid->ops->hides(grid, column))) {
+            grid_sort_by(grid, column);
+            return;
+        }
+    }
+}
+
+static void reverse(struct view *view)
+{
+    struct grid *grid = grid_of(view);
+
+    grid->ordering.reversed = !grid->ordering.reversed;
+    grid->stale = true;
+}
+
+static void filter_by(struct view *view, const char *text)
+{
+    if (grid_of(view))
+        grid_set_filter(grid_of(view), text);
+}
+
+static void ask_for_filter(struct view *view)
+{
+    view_ask(view, &(struct question){"Filter", grid_of(view)->filter, .changed = filter_by});
+}
+
+static bool is_filtered(struct view *view)
+{
+    return grid_of(view)->filter[0] != '\0';
+}
+
+static void clear_filter(struct view *view)
+{
+    filter_by(view, NULL);
+}
+
+static const struct binding bindings[] = {
+    {{K_UP, 'k'}, NULL, "the row above", .act_with = move, -1},
+    {{K_DOWN, 'j'},
+     NULL,
+     "the row below; the cursor then stays with that item",
+     .act_with = move,
+     1},
+    {{K_PAGE_UP}, NULL, "a page up", .act_with = turn_page, -1},
+    {{K_PAGE_DOWN}, NULL, "a page down", .act_with = turn_page, 1},
+    {{K_HOME}, NULL, "the first row, whichever item is there", go_to_top},
+    {{K_END}, NULL, "the last row", .act_with = move, INT_MAX / 2},
+    {{'<'}, NULL, "sort by the column to the left", .act_with = shift_sort, -1},
+    {{'>', K_F6},
+     "sort",
+     "sort by the column to the right",
+     .act_with = shift_sort,
+     1,
+     .priority = 6},
+    {{'I', 'R'}, NULL, "reverse the order", reverse},
+    {{'/', '\\', K_F4}, "filter", "narrow the table as you type", ask_for_filter, .priority = 2},
+    {{K_ESCAPE}, "unfilter", "drop the filter", clear_filter, .applies = is_filtered, 1},
+};
+
+const struct keymap grid_keymap = KEYMAP("Tables", bindings);
