@@ -1,6 +1,7 @@
 /* The schedule: polls the sources, runs the rules and yields frames. */
 #pragma once
 
+#include "output/capture.h"
 #include "source/source.h"
 
 struct monitor_config {
@@ -29,3 +30,7 @@ const struct frame *monitor_frame(struct monitor *monitor);
 
 /* The model as it stands, with percentiles, findings and events over the whole period. */
 const struct frame *monitor_summary(const struct monitor *monitor, struct period period);
+/* A capture of up to the two minutes that end with that frame, as far as the model still has them.
+ */
+struct capture *monitor_capture(const struct monitor *monitor, const struct frame *last,
+                                const struct capture_context *context);

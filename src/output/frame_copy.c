@@ -3,13 +3,20 @@
 #include "output/columns/columns.h"
 #include "output/listing.h"
 
-struct frame *frame_clone(const struct frame *frame)
+struct frame *frame_borrow(const struct frame *frame)
 {
     struct frame *copy = frame_create();
 
     *copy = *frame;
     copy->arena = (struct arena){0};
     copy->holders = 1;
+    return copy;
+}
+
+struct frame *frame_clone(const struct frame *frame)
+{
+    struct frame *copy = frame_borrow(frame);
+
     arena_reserve(&copy->arena, table_owned_bytes(&frame_table, frame));
     table_own_row(&frame_table, copy, &copy->arena);
     return copy;

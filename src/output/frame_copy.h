@@ -3,6 +3,8 @@
 
 #include "model/frame.h"
 
+/* A copy that points into the original, with an empty arena of its own. */
+struct frame *frame_borrow(const struct frame *frame);
 /* A copy that owns all of its content. */
 struct frame *frame_clone(const struct frame *frame);
 /* The same without idle processes: it keeps the watched ones and the `busiest` of the others. */
