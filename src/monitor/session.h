@@ -7,11 +7,24 @@
 #include "monitor/monitor.h"
 #include "output/capture.h"
 
+/* The flight recorder is on if either set of kinds, a bit for each, has a member. */
+struct flight_config {
+    uint32_t finding_kinds, event_kinds;
+    nanos cooldown;
+    uint64_t disk_limit; /* bytes */
+};
+
 struct session_config {
     struct monitor_config monitor;
     const char *dir; /* where captures and traces are saved */
     nanos history;   /* how far back a live session can be rewound */
     struct capture_context capture;
+    struct flight_config flight;
+
+    bool sequential; /* each frame is taken once, after the wake that made it, and need not be kept
+                      */
+    bool follow;     /* wait at the end of a log for more */
+    nanos landmark;  /* an offset at which a recording gets a frame of its own; negative for none */
 };
 
 struct session_state {
@@ -20,6 +33,7 @@ struct session_state {
     bool growing;      /* more frames will come */
     bool follows;      /* they come as they happen, so the screen should keep to the newest */
     double progress;   /* of reading a file, 0 to 1; NaN if that does not apply */
+    bool failed;       /* reading stopped short; a notice says why */
     size_t history_bytes;
     const char *trace_path; /* of the trace being recorded, or NULL */
 };
