@@ -1,7 +1,65 @@
-#include "cli/report.h"
+#include <locale.h>
+#include <malloc.h>
+#include <signal.h>
 
-int main(void)
+#include "cli/commands.h"
+#include "monitor/live_budget.h"
+
+static int (*const commands[COMMAND_COUNT])(const struct options *options) = {
+    [COMMAND_WATCH] = command_watch,     [COMMAND_CAPTURE] = command_capture,
+    [COMMAND_COMPARE] = command_compare, [COMMAND_CHECK] = command_check,
+    [COMMAND_STATS] = command_stats,     [COMMAND_VIEW] = command_view,
+    [COMMAND_WHY] = command_why,
+};
+
+static int describe(const struct options *options)
 {
-    report("no command is built yet");
-    return EXIT_FAILED;
+    struct strbuf text = {0};
+
+    if (options->help)
+        options_write_help(options->command, &text);
+    else
+        strbuf_add_text(&text, PACKAGE_STRING "\n");
+
+    const int status = deliver(NULL, &text);
+    strbuf_free(&text);
+    return status;
+}
+
+static int run(struct options *options)
+{
+    struct budget *budget = NULL;
+    struct error error;
+
+    if (options->budget && options->command != COMMAND_CHECK) {
+        budget = live_budget_load(options->budget, options->baseline, &error);
+        if (!budget)
+            return report_failure(&error);
+        options->session.monitor.budget = budget;
+    }
+
+    const int status = commands[options->command](options);
+    if (budget)
+        live_budget_unload(budget);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    struct options options;
+    struct error error;
+    int status = EXIT_USAGE;
+
+    setlocale(LC_CTYPE, ""); /* only this, so that numbers never get a decimal comma */
+    mallopt(M_ARENA_MAX, 1); /* the workers are too idle to deserve heaps of their own */
+    alloc_on_failure(report_out_of_memory);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* a file size limit is then an error with a message */
+
+    if (!options_parse(&options, argv + (argc > 0), &error))
+        report("%s (see pipetop --help)", error.text);
+    else
+        status = options.help || options.version ? describe(&options) : run(&options);
+    options_free(&options);
+    return status;
 }

@@ -22,3 +22,5 @@ int command_view_folder(const struct options *options, const char *dir);
 /* The two ways to show a session. Neither closes it. */
 int show_on_screen(const struct options *options, struct session *session);
 int show_in_batch(const struct options *options, struct session *session);
+/* Whichever of the two the options call for. Closes the session. */
+int show_session(const struct options *options, struct session *session);

@@ -1,8 +1,6 @@
 /* The command line. One table drives parsing and --help, and tests hold the manual against it. */
 #pragma once
 
-#include <stdio.h>
-
 #include "monitor/session.h"
 
 enum command {
@@ -42,6 +40,7 @@ struct options {
     const char *output;
     double iterations, busiest;
     const char *sort, *filter, *tables;
+    uint32_t sheets; /* `tables`, parsed */
     double duration, at;
     const char *trace, *by;
     const char *budget, *baseline;
@@ -49,7 +48,9 @@ struct options {
     double record_cooldown, record_limit_mib;
 };
 
-/* Returns EXIT_DONE, or else the status to exit with and the reason. It borrows `argv`. */
-int options_parse(struct options *options, int argc, char **argv, struct error *error);
+/* Borrows the arguments, which end with NULL. Free the options whether or not it succeeds. */
+bool options_parse(struct options *options, char **arguments, struct error *error);
 void options_free(struct options *options);
-void options_print_help(enum command command, FILE *out);
+/* Whether --sort names a column of a frame. A trace has other columns. */
+bool options_check_sort(const struct options *options, struct error *error);
+void options_write_help(enum command command, struct strbuf *out);

@@ -1,0 +1,107 @@
+#include "cli/sink.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cli/signals.h"
+
+/* A line torn by a power cut must not spoil the first one that follows it. */
+static bool ends_mid_line(const char *path, off_t size)
+{
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    char last = '\n';
+
+    if (fd < 0)
+        return false;
+    const bool torn = pread(fd, &last, 1, size - 1) == 1 && last != '\n';
+    close(fd);
+    return torn;
+}
+
+bool sink_reopen(struct sink *sink, struct error *error)
+{
+    struct stat status;
+
+    if (!sink->path || sink->replaces)
+        return true;
+
+    const int fd = open(sink->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY, 0666);
+    if (fd < 0)
+        return failed_errno(error, "cannot write %s", sink->path);
+    sink_close(sink);
+    sink->fd = fd;
+    sink->is_empty = fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0;
+    if (!sink->is_empty && ends_mid_line(sink->path, status.st_size))
+        file_write_all(fd, "\n", 1);
+    return true;
+}
+
+bool sink_open(struct sink *sink, const char *path, bool replaces, struct error *error)
+{
+    struct stat status;
+    struct draft trial;
+
+    /* Replacing a device, such as /dev/stdout, would do harm. */
+    if (!path || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+        replaces = false;
+    *sink = (struct sink){path, replaces, path ? -1 : STDOUT_FILENO, .is_empty = true};
+    if (!replaces)
+        return sink_reopen(sink, error);
+    if (!draft_open(&trial, path, error))
+        return false;
+    draft_discard(&trial);
+    return true;
+}
+
+/* Takes back the part of a frame that a full disk let through. */
+static void take_back(const struct sink *sink, size_t written)
+{
+    const off_t end = sink->path && written > 0 ? lseek(sink->fd, 0, SEEK_CUR) : -1;
+
+    if (end >= (off_t)written && ftruncate(sink->fd, end - (off_t)written) != 0)
+        return; /* readers tolerate the torn line */
+}
+
+bool sink_write(struct sink *sink, const struct strbuf *text, struct error *error)
+{
+    if (sink->replaces)
+        return file_save(sink->path, text, DRAFT_REPLACE, error);
+    sink->is_empty = false;
+    for (size_t done = 0; done < text->length && !sink->is_closed;) {
+        struct pollfd room = {sink->fd, POLLOUT, 0};
+
+        /* Asked to end, it still finishes the frame for a reader that keeps reading. */
+        if (signals_want_exit() && poll(&room, 1, 500) == 0) {
+            sink->is_closed = true;
+            break;
+        }
+        const size_t left = text->length - done;
+        const ssize_t written = write(sink->fd, text->data + done,
+                                      signals_want_exit() && left > PIPE_BUF ? PIPE_BUF : left);
+
+        if (written >= 0) {
+            done += (size_t)written;
+        } else if (errno == EPIPE) {
+            sink->is_closed = true;
+        } else if (errno == EAGAIN) {
+            poll(&room, 1, 500);
+        } else if (errno != EINTR) {
+            error_set_errno(error, "cannot write %s",
+                            sink->path ? sink->path : "to standard output");
+            take_back(sink, done);
+            return false;
+        }
+    }
+    return true;
+}
+
+void sink_close(struct sink *sink)
+{
+    if (sink->path && sink->fd >= 0)
+        close(sink->fd);
+}

@@ -1,0 +1,19 @@
+/* Where batch mode's frames go: standard output, a log, or a file that is replaced each time. */
+#pragma once
+
+#include "base/error.h"
+#include "base/strbuf.h"
+
+struct sink {
+    const char *path; /* NULL for standard output */
+    bool replaces;
+    int fd;
+    bool is_empty;  /* nothing has been written there yet, so a header is due */
+    bool is_closed; /* the reader went away, or a signal ended a write that was stuck */
+};
+
+bool sink_open(struct sink *sink, const char *path, bool replaces, struct error *error);
+/* For logrotate. If it fails, the old file stays in use. */
+bool sink_reopen(struct sink *sink, struct error *error);
+bool sink_write(struct sink *sink, const struct strbuf *text, struct error *error);
+void sink_close(struct sink *sink);
