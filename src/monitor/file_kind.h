@@ -17,7 +17,11 @@ struct file_identity {
     const char *name; /* for people: "capture", "log", "rlog", "crash dump", "trace", "folder" */
     const char *compression;               /* "gzip", "zstd", "bzip2" or NULL */
     const struct recording_format *format; /* for FILE_RECORDING */
+    bool is_empty;
 };
 
-/* Fails only if the file cannot be read. Reads little of it, but can block. */
+/*
+ * Fails only if the file cannot be read. Reads little of it, but can block. A pipe, which cannot be
+ * looked at without using it up, is taken for a frame log.
+ */
 bool file_identify(const char *path, struct file_identity *identity, struct error *error);

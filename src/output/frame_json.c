@@ -44,3 +44,29 @@ struct frame *frame_read_json(const cJSON *object, struct error *error)
     frame->holders = 1;
     return frame;
 }
+
+struct frame *frame_read_line(const char *line, size_t length, struct error *error)
+{
+    cJSON *object = json_parse(line, length, error);
+    struct frame *frame = object ? frame_read_json(object, error) : NULL;
+
+    cJSON_Delete(object);
+    return frame;
+}
+
+struct frame *frame_skim_line(char *line, size_t length, struct error *error)
+{
+    /* Text has its quotes escaped, so these can only be keys. */
+    static const char after_events[] = "],\"services\":[", events[] = "],\"events\":[",
+                      end[] = "]}";
+    char *cut = memmem(line, length, after_events, strlen(after_events));
+    struct frame *frame = NULL;
+
+    if (cut && memmem(line, (size_t)(cut - line), events, strlen(events)) &&
+        memcmp(line + length - strlen(end), end, strlen(end)) == 0) {
+        cut[1] = '}';
+        frame = frame_read_line(line, (size_t)(cut - line) + 2, error);
+        cut[1] = ',';
+    }
+    return frame ? frame : frame_read_line(line, length, error);
+}

@@ -13,3 +13,10 @@ enum {
 void frame_write_json(const struct frame *frame, const char *key, struct json_writer *writer);
 /* NULL if the object is not a frame of a version that this release reads. */
 struct frame *frame_read_json(const cJSON *object, struct error *error);
+/* The same for one line of a log. */
+struct frame *frame_read_line(const char *line, size_t length, struct error *error);
+/*
+ * Much faster on a line as pipetop writes it, but then it reads only up to the events: enough to
+ * index a log. It changes the line for a moment.
+ */
+struct frame *frame_skim_line(char *line, size_t length, struct error *error);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -17,7 +18,7 @@ enum {
 struct stream {
     char *path;
     int fd;
-    bool detected;
+    bool detected, impatient, starved;
     const struct codec *codec;
     void *member; /* the codec's state while inside a member */
     uint64_t consumed;
@@ -60,8 +61,13 @@ void stream_close(struct stream *stream)
 
 static ssize_t read_raw(struct stream *stream, void *out, size_t size, struct error *error)
 {
+    struct pollfd ready = {stream->fd, POLLIN, 0};
     ssize_t got;
 
+    /* Not O_NONBLOCK, which would change the pipe for everyone else who has it. */
+    stream->starved = stream->impatient && poll(&ready, 1, 0) <= 0;
+    if (stream->starved)
+        return 0;
     do
         got = read(stream->fd, out, size);
     while (got < 0 && errno == EINTR);
@@ -90,7 +96,7 @@ static bool detect(struct stream *stream, struct error *error)
 
     while (stream->end < CODEC_MAGIC_BYTES && got > 0)
         got = refill(stream, error);
-    stream->detected = stream->end > 0;
+    stream->detected = stream->end > 0 && !stream->starved;
     stream->codec = codec_detect(stream->input, stream->end);
     return got >= 0;
 }
@@ -172,6 +178,16 @@ ssize_t stream_read_full(struct stream *stream, void *out, size_t size, struct e
             return -1;
     }
     return (ssize_t)total;
+}
+
+void stream_stop_blocking(struct stream *stream)
+{
+    stream->impatient = true;
+}
+
+bool stream_is_starved(const struct stream *stream)
+{
+    return stream->starved;
 }
 
 int stream_fd(const struct stream *stream)

@@ -21,6 +21,11 @@ ssize_t stream_read(struct stream *stream, void *out, size_t size, struct error 
 /* The same, but stops short only at the end. */
 ssize_t stream_read_full(struct stream *stream, void *out, size_t size, struct error *error);
 
+/* After this, a read of a pipe that has nothing yet returns 0 too, and stream_is_starved says so.
+ */
+void stream_stop_blocking(struct stream *stream);
+bool stream_is_starved(const struct stream *stream);
+
 int stream_fd(const struct stream *stream);
 /* "gzip", "zstd", "bzip2" or NULL; known after the first read. */
 const char *stream_compression(const struct stream *stream);
