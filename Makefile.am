@@ -15,6 +15,7 @@ if HAVE_DEMO
 noinst_PROGRAMS = pipetop-demo
 endif
 pipetop_demo_CFLAGS = $(AM_CFLAGS) $(MICROHTTPD_CFLAGS)
+pipetop_demo_LDFLAGS = -Wl,--as-needed
 pipetop_demo_LDADD = libpipetop.a $(DEPS_LIBS) $(MICROHTTPD_LIBS)
 
 include src/files.am

@@ -158,3 +158,8 @@ void causes_rank(struct frame *frame)
     free(ranked);
     free(nodes);
 }
+
+bool finding_is_symptom(enum finding_kind kind)
+{
+    return kinds[kind].tier == TIER_SYMPTOM;
+}

@@ -8,3 +8,6 @@
  * each victim's `cause` to the subject of the finding that heads its group, and clears the others'.
  */
 void causes_rank(struct frame *frame);
+
+/* Whether the kind says that something is late, as opposed to why. */
+bool finding_is_symptom(enum finding_kind kind);

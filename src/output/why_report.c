@@ -1,0 +1,259 @@
+#include "output/why_report.h"
+
+#include "analysis/causes.h"
+#include "base/text.h"
+#include "output/columns/columns.h"
+#include "output/table_json.h"
+#include "output/table_text.h"
+
+enum {
+    LATE_LINES = 3,
+    ALSO_LINES = 4
+};
+
+struct page {
+    const struct why_report *report;
+    struct strbuf *out;
+    bool markdown;
+    const char *last_label;
+    struct strbuf line;
+};
+
+static const struct {
+    const char *key, *label, *unit;
+} figures[WHY_FIGURE_COUNT] = {
+    [WHY_RUNNING] = {"runningPercent", "running", "%"},
+    [WHY_WAITING] = {"waitingPercent", "waiting for a core", "%"},
+    [WHY_BLOCKED] = {"blockedPercent", "blocked", "%"},
+    [WHY_CPU] = {"machineCpuPercent", "cpu", "%"},
+    [WHY_MEMORY] = {"memoryPercent", "memory", "%"},
+    [WHY_DISK_MS] = {"diskLatencyMs", "disk", " ms"},
+    [WHY_TEMPERATURE] = {"temperatureC", "hottest", " C"},
+};
+
+static void end_line(struct page *page, const char *label)
+{
+    if (page->markdown) {
+        strbuf_format(page->out, "- **%s:** ", label);
+        markdown_add_text(page->out, strbuf_text(&page->line));
+    } else {
+        strbuf_format(page->out, "%-12s ", text_equal(label, page->last_label) ? "" : label);
+        text_add_safe(page->out, strbuf_text(&page->line));
+    }
+    strbuf_add_char(page->out, '\n');
+    strbuf_clear(&page->line);
+    page->last_label = label;
+}
+
+static void add_count(struct strbuf *line, size_t count, const char *one, const char *many)
+{
+    if (count > 0)
+        strbuf_format(line, ", %zu %s", count, count == 1 ? one : many);
+}
+
+static void write_scope(struct page *page)
+{
+    const struct why_report *report = page->report;
+    char from[TIME_TEXT_SIZE], span[TIME_TEXT_SIZE];
+
+    if (report->frame->host)
+        strbuf_format(&page->line, "%s, ", report->frame->host);
+    strbuf_format(&page->line, "%s from %s", time_format_span(span, report->to - report->from),
+                  time_format_iso(from, report->from));
+    add_count(&page->line, report->services, "service", "services");
+    add_count(&page->line, report->stages, "stage", "stages");
+    add_count(&page->line, report->watched, "process", "processes");
+    end_line(page, "Watched");
+}
+
+/* Times count from the start, which reads the same in every time zone. */
+static void add_offset(struct page *page, nanos wall)
+{
+    if (wall < page->report->from)
+        strbuf_add_text(&page->line, "from before");
+    else
+        strbuf_format(&page->line, "at +%.1f s", to_seconds(wall - page->report->from));
+}
+
+static void write_finding(struct page *page, const struct finding_row *row, const char *label)
+{
+    char span[TIME_TEXT_SIZE];
+
+    add_offset(page, row->since);
+    if (!row->until)
+        strbuf_add_text(&page->line, ", to the end");
+    else if (row->until > row->since)
+        strbuf_format(&page->line, ", for %s", time_format_span(span, row->until - row->since));
+    strbuf_format(&page->line, ": %s", row->text);
+    end_line(page, label);
+}
+
+static void write_story(struct page *page)
+{
+    const struct finding_row *rows = page->report->frame->findings.items;
+    const size_t length = page->report->story_length;
+    /* A cause that has victims is left for the last line. */
+    const size_t first = length > 1 && !finding_is_symptom(rows[0].kind);
+
+    for (size_t i = first; i < length && i < first + LATE_LINES; i++)
+        write_finding(page, &rows[i], finding_is_symptom(rows[i].kind) ? "Late" : "Found");
+    if (length > first + LATE_LINES) {
+        strbuf_format(&page->line, "and %zu more with the same cause", length - first - LATE_LINES);
+        end_line(page, page->last_label);
+    }
+}
+
+static bool add_figures(struct strbuf *line, const struct mean *means, enum why_figure first,
+                        enum why_figure last)
+{
+    const char *separator = "";
+
+    for (enum why_figure figure = first; figure <= last; figure++) {
+        if (means[figure].count == 0)
+            continue;
+        strbuf_format(line, "%s%s %.0f%s", separator, figures[figure].label,
+                      why_mean(means, figure), figures[figure].unit);
+        separator = ", ";
+    }
+    if (first == WHY_RUNNING && !isnan(why_asleep(means)))
+        strbuf_format(line, ", asleep %.0f%%", why_asleep(means));
+    return *separator;
+}
+
+static void write_figures(struct page *page, const char *label, const char *name,
+                          enum why_figure first, enum why_figure last)
+{
+    const struct why_report *report = page->report;
+    const struct {
+        const struct mean *means;
+        const char *when;
+    } sets[] = {
+        {report->troubled, "then"},
+        {report->healthy, report->story_length ? "when healthy" : "throughout"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(sets); i++) {
+        strbuf_format(&page->line, "%s%s%s: ", name, *name ? " " : "", sets[i].when);
+        if (add_figures(&page->line, sets[i].means, first, last))
+            end_line(page, label);
+        strbuf_clear(&page->line);
+    }
+}
+
+static bool same_sort(const struct event_row *a, const struct event_row *b)
+{
+    return a->kind == b->kind && strcmp(a->subject, b->subject) == 0;
+}
+
+/* The first event of each kind and subject stands for the rest. Returns the lines written. */
+static size_t write_events(struct page *page, bool log_lines, size_t most)
+{
+    const struct frame *frame = page->report->frame;
+    const struct event_row *shown[ALSO_LINES];
+    size_t count = 0;
+
+    for (size_t i = 0; i < frame->events.count && count < most; i++) {
+        const struct event_row *event = &frame->events.items[i];
+        bool wanted = (event->kind == EVENT_LOG || event->kind == EVENT_ALERT) == log_lines;
+        long others = -1;
+
+        for (size_t j = 0; j < count; j++)
+            wanted &= !same_sort(shown[j], event);
+        if (!wanted)
+            continue;
+        for (size_t j = i; j < frame->events.count; j++)
+            if (same_sort(&frame->events.items[j], event))
+                others += frame->events.items[j].count > 1 ? frame->events.items[j].count : 1;
+        add_offset(page, event->time);
+        strbuf_format(&page->line, ": %s%s%s", log_lines ? event->subject : "",
+                      log_lines ? ": " : "", event->text);
+        if (others > 0)
+            strbuf_format(&page->line, " (and %ld more)", others);
+        end_line(page, "Also");
+        shown[count++] = event;
+    }
+    return count;
+}
+
+/* Log lines come first, since no other line can hint at them; then the other causes. */
+static void write_others(struct page *page)
+{
+    const struct frame *frame = page->report->frame;
+    size_t lines = write_events(page, true, ALSO_LINES / 2), unshown = 0;
+
+    for (size_t i = page->report->story_length; i < frame->findings.count; i++) {
+        if (frame->findings.items[i].cause || lines >= ALSO_LINES) {
+            unshown++;
+            continue;
+        }
+        write_finding(page, &frame->findings.items[i], "Also");
+        lines++;
+    }
+    write_events(page, false, lines < ALSO_LINES / 2 ? ALSO_LINES / 2 - lines : 0);
+    if (unshown > 0) {
+        strbuf_format(&page->line, "and %zu more finding%s; --format json lists them", unshown,
+                      unshown > 1 ? "s" : "");
+        end_line(page, "Also");
+    }
+}
+
+static void write_page(const struct why_report *report, bool markdown, struct strbuf *out)
+{
+    static const char *const verdicts[] = {[WHY_ALL_WELL] = "All well",
+                                           [WHY_CAUSE] = "Likely cause",
+                                           [WHY_CANNOT_TELL] = "Cannot tell"};
+    struct page page = {report, out, markdown};
+
+    write_scope(&page);
+    write_story(&page);
+    if (report->process)
+        write_figures(&page, "Time", report->process, WHY_RUNNING, WHY_BLOCKED);
+    write_figures(&page, "Machine", "", WHY_CPU, WHY_TEMPERATURE);
+    write_others(&page);
+    strbuf_add_text(&page.line, report->conclusion);
+    end_line(&page, verdicts[report->verdict]);
+    strbuf_free(&page.line);
+}
+
+void why_write_text(const struct why_report *report, struct strbuf *out)
+{
+    write_page(report, false, out);
+}
+
+void why_write_markdown(const struct why_report *report, struct strbuf *out)
+{
+    write_page(report, true, out);
+}
+
+static void put_figures(struct json_writer *writer, const char *key, const struct mean *means)
+{
+    json_open_object(writer, key);
+    for (enum why_figure figure = 0; figure < WHY_FIGURE_COUNT; figure++)
+        json_put_rounded(writer, figures[figure].key, why_mean(means, figure), 2);
+    json_put_rounded(writer, "asleepPercent", why_asleep(means), 2);
+    json_close_object(writer);
+}
+
+void why_write_json(const struct why_report *report, struct strbuf *out)
+{
+    struct json_writer writer = {.out = out, .indented = true};
+    char time[TIME_TEXT_SIZE];
+
+    json_open_object(&writer, NULL);
+    json_put_integer(&writer, "schemaVersion", 1);
+    json_put_text(&writer, "kind", "pipetop-why");
+    json_put_text(&writer, "host", report->frame->host);
+    json_put_text(&writer, "from", time_format_iso(time, report->from));
+    json_put_text(&writer, "to", time_format_iso(time, report->to));
+    json_put_text(&writer, "verdict", why_verdict_names[report->verdict]);
+    json_put_text(&writer, "text", report->conclusion);
+    json_put_number(&writer, "pid", report->pid > 0 ? (double)report->pid : NAN);
+    json_put_text(&writer, "process", report->process);
+    put_figures(&writer, "troubled", report->troubled);
+    put_figures(&writer, "healthy", report->healthy);
+    table_write_list(&finding_table, frame_rows(report->frame, &finding_table), "findings",
+                     &writer);
+    table_write_list(&event_table, frame_rows(report->frame, &event_table), "events", &writer);
+    json_close_object(&writer);
+    strbuf_add_char(out, '\n');
+}
