@@ -1,10 +1,10 @@
 #include "cli/screen.h"
 
-#include <locale.h>
 #include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/signals.h"
+#include "ui/dashboard.h"
 #include "ui/stack.h"
 #include "ui/terminal.h"
 
@@ -128,7 +128,6 @@ int screen_run(struct view *view)
     struct stack stack;
     struct error error;
 
-    setlocale(LC_CTYPE, "");
     stack_init(&stack, &system_clock, view);
     catch_signals();
 
@@ -142,4 +141,16 @@ int screen_run(struct view *view)
     print_remarks(&stack);
     stack_free(&stack);
     return opened ? EXIT_DONE : report_failure(&error);
+}
+
+int show_on_screen(const struct options *options, struct session *session)
+{
+    const struct dashboard_setup setup = {&options->session, .at = options->at, options->sort,
+                                          options->filter};
+
+    if (options->sort && !dashboard_can_sort_by(options->sort)) {
+        report("cannot sort by '%s': no pane has such a column", options->sort);
+        return EXIT_USAGE;
+    }
+    return screen_run(dashboard_create(session, &setup));
 }

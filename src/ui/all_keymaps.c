@@ -1,10 +1,13 @@
+#include "ui/dashboard.h"
+#include "ui/detail.h"
 #include "ui/grid.h"
+#include "ui/list_view.h"
+#include "ui/log_view.h"
 #include "ui/page.h"
+#include "ui/player.h"
 #include "ui/stack.h"
 
 const struct keymap *const all_keymaps[] = {
-    &general_keymap,
-    &grid_keymap,
-    &page_keymap,
-    NULL,
+    &general_keymap, &grid_keymap,   &page_keymap, &pane_keymap, &views_keymap,
+    &player_keymap,  &detail_keymap, &log_keymap,  &list_keymap, NULL,
 };

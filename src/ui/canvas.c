@@ -203,16 +203,21 @@ static const char *line_end(struct area area, const char *text)
     return cursor;
 }
 
+const char *draw_line_of(struct area area, int y, enum style style, const char *text)
+{
+    const char *end = line_end(area, text);
+
+    draw_span(area, 0, y, style, text, end);
+    return end + strspn(end, " ");
+}
+
 int draw_wrapped(struct area area, int y, enum style style, const char *text)
 {
     int lines = 0;
 
-    do {
-        const char *end = line_end(area, text);
-
-        draw_span(area, 0, y + lines++, style, text, end);
-        text = end + strspn(end, " ");
-    } while (*text);
+    do
+        text = draw_line_of(area, y + lines++, style, text);
+    while (*text);
     return lines;
 }
 

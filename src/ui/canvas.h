@@ -56,6 +56,8 @@ PRINTF_LIKE(5)
 int draw_format(struct area area, int x, int y, enum style style, const char *format, ...);
 /* Against the right edge. Returns the x at which it starts. */
 int draw_text_right(struct area area, int y, enum style style, const char *text);
+/* As many whole words as fit on the line. Returns the rest. */
+const char *draw_line_of(struct area area, int y, enum style style, const char *text);
 /* Breaks lines between words. Returns the lines that the text needs, whether or not they fit. */
 int draw_wrapped(struct area area, int y, enum style style, const char *text);
 /* A line across the top of the area with a title in it. Returns the x that follows the title. */

@@ -42,7 +42,7 @@ static void measure(struct grid *grid, const void *row)
 
         const char *text = column_text(column, row);
         if (text && strlen(text) > (size_t)*widest)
-            *widest = int_max(*widest, cells_of(text));
+            *widest = int_clamp(cells_of(text), *widest, column->widest);
         else if (column->type != COLUMN_TEXT && column->type != COLUMN_PATH && !text)
             *widest = column->widest;
     }

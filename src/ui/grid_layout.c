@@ -37,7 +37,7 @@ static struct slot slot_of(const struct grid *grid, size_t index, const struct c
 
     slot.least = slot.wanted = int_max(column->width, title);
     if (column->widest) {
-        slot.wanted = int_clamp(grid->text_widths[index], title, column->widest);
+        slot.wanted = int_max(grid->text_widths[index], title);
         slot.least = int_min(slot.least, slot.wanted);
     }
     slot.width = column->priority == 0 && !is_greedy(&slot) ? slot.wanted : slot.least;

@@ -1,0 +1,25 @@
+/* A line of labelled values, from which the least important are dropped until it fits. */
+#pragma once
+
+#include "ui/canvas.h"
+
+enum {
+    STRIP_LIMIT = 24
+};
+
+struct strip {
+    struct strip_item {
+        const char *label; /* borrowed; may be empty */
+        char value[160];
+        enum style style;
+        int priority; /* the highest goes first */
+        bool right;   /* it stands against the right edge */
+    } items[STRIP_LIMIT];
+    size_t count;
+    bool right; /* for the items added from now on */
+};
+
+PRINTF_LIKE(5)
+void strip_add(struct strip *strip, int priority, const char *label, enum style style,
+               const char *format, ...);
+void strip_draw(struct strip *strip, struct area line);
