@@ -133,6 +133,7 @@ bool sha256_of_file(const char *path, char out[SHA256_TEXT_SIZE])
         return false;
     const bool whole = add_file(&hash, fd);
     close(fd);
-    finish(&hash, out);
+    if (whole)
+        finish(&hash, out);
     return whole;
 }

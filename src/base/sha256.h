@@ -9,5 +9,5 @@ enum {
 };
 
 void sha256_of(const void *data, size_t length, char out[SHA256_TEXT_SIZE]);
-/* Blocks. False unless the path is a regular file that can be read. */
+/* Blocks. Leaves `out` alone, and returns false, unless it can read a regular file. */
 bool sha256_of_file(const char *path, char out[SHA256_TEXT_SIZE]);

@@ -8,6 +8,11 @@
 #include "base/arena.h"
 #include "model/model.h"
 
+#define CAPTURE_KIND "runtime-performance-capture"
+enum {
+    CAPTURE_SCHEMA_VERSION = 1
+};
+
 struct metric_digest {
     const char *name;
     bool in_version_1; /* the others are written only as published */

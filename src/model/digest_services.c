@@ -228,16 +228,20 @@ static void describe_source(struct digest *digest, const struct source_state *so
             digest->message_status = SOURCE_ERROR; /* it was there, and went */
 }
 
-static void work_out_rates(struct digest *digest, struct period period)
+static void work_out_rates(struct digest *digest, const struct ring *polls, struct period period)
 {
-    const bool measured = digest->message_status == SOURCE_AVAILABLE && period.to > period.from;
+    const struct index_range range = timed_ring_range(polls, period);
+    const bool measured = digest->message_status == SOURCE_AVAILABLE && range.end > range.first;
     const double seconds = measured ? to_seconds(period.to - period.from) : NAN;
+    double listened = NAN; /* what was published after the last poll has not been counted */
 
+    if (measured && range.end > range.first + 1)
+        listened = to_seconds(*(const nanos *)ring_at(polls, range.end - 1) - period.from);
     for (size_t i = 0; i < digest->services.count; i++) {
         struct service_digest *service = &digest->services.items[i];
 
         service->seen_hz = service->seen / seconds;
-        service->published_hz = service->published / seconds;
+        service->published_hz = service->published / listened;
     }
 }
 
@@ -256,5 +260,5 @@ void digest_services(struct digest *digest, const struct model *model, struct pe
     if (model)
         sum_manager_reports(&digest->manager, &model->services.manager_reports, period);
     describe_source(digest, model ? message_source(model) : NULL);
-    work_out_rates(digest, period);
+    work_out_rates(digest, model ? &model->polls : &(struct ring){0}, period);
 }

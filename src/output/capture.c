@@ -119,7 +119,6 @@ static void write_command(const struct capture *capture, struct json_writer *jso
                     command->exit_status < 0 ? NAN : (double)command->exit_status);
     json_put_number(json, "signal", command->signal < 0 ? NAN : (double)command->signal);
     json_put_rounded(json, "cpuSeconds", command->cpu_seconds, 6);
-    json_put_number(json, "maxRssMiB", command->max_rss_mib);
     json_close_object(json);
 }
 
@@ -130,7 +129,7 @@ void capture_render(const struct capture *capture, struct strbuf *out)
     struct json_writer json = {.out = out, .indented = true};
 
     json_open_object(&json, NULL);
-    json_put_integer(&json, "schemaVersion", 1);
+    json_put_integer(&json, "schemaVersion", CAPTURE_SCHEMA_VERSION);
     json_put_text(&json, "kind", CAPTURE_KIND);
     write_schedule(capture, &json);
     capture_write_digest(&json, &capture->digest);

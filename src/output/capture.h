@@ -3,9 +3,7 @@
 
 #include "base/error.h"
 #include "base/strbuf.h"
-#include "model/model.h"
-
-#define CAPTURE_KIND "runtime-performance-capture"
+#include "model/digest.h"
 
 /* What stays the same for every capture of one run. */
 struct capture_context {
@@ -18,7 +16,7 @@ struct command_outcome {
     int pid;
     bool outlived;           /* it was still running when the capture ended */
     int exit_status, signal; /* -1 for the one that does not apply */
-    double cpu_seconds, max_rss_mib;
+    double cpu_seconds;      /* its own, and that of the children that it waited for */
 };
 
 struct capture_request {

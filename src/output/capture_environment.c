@@ -78,8 +78,7 @@ static char own_hash[SHA256_TEXT_SIZE];
 
 static void hash_own_program(void)
 {
-    if (!sha256_of_file(OWN_PROGRAM, own_hash))
-        *own_hash = '\0';
+    sha256_of_file(OWN_PROGRAM, own_hash);
 }
 
 static void write_tool(struct json_writer *json)

@@ -3,9 +3,14 @@
 
 #include "base/error.h"
 #include "model/frame.h"
+#include "source/saved/capture_file.h"
 
 /*
- * The capture's last frame, with the latencies and findings of its whole length. The collector's
- * files have no frame, so theirs is made from their figures. NULL on failure.
+ * The capture's last frame, with the latencies, stages, buffers, findings and events of its whole
+ * length. NULL for the reference collector's files, which have none of them.
+ */
+struct frame *capture_saved_frame(const struct capture_file *file);
+
+/* The same from a path, but the collector's files get one made from their figures. NULL on failure.
  */
 struct frame *capture_load_frame(const char *path, struct error *error);

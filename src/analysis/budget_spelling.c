@@ -1,0 +1,221 @@
+/*
+ * Tells a mistyped name from the name of something that was not there. The first is the user's to
+ * fix; the second is a result, and breaks the budget.
+ */
+#include "analysis/budget.h"
+
+#include <ctype.h>
+
+#include "base/text.h"
+
+enum {
+    FAR = 1 << 20,
+    LONG_WORD = 8, /* two slips in a shorter word make another word */
+};
+
+struct guess {
+    const char *name;
+    size_t distance;
+};
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Edits and swaps of neighbours that make the pattern match the name; FAR if over `bound`. */
+static size_t edit_distance(const char *pattern, const char *name, size_t bound)
+{
+    const size_t length = strlen(pattern);
+    size_t rows[3][BUDGET_NAME_LIMIT + 1];
+    size_t *older = rows[0], *old = rows[1], *row = rows[2];
+
+    row[0] = 0;
+    for (size_t p = 1; p <= length; p++)
+        row[p] = row[p - 1] + (pattern[p - 1] != '*');
+    for (size_t n = 0; name[n]; n++) {
+        size_t *spare = older, best = n + 1;
+
+        older = old, old = row, row = spare;
+        row[0] = n + 1;
+        for (size_t p = 1; p <= length; p++) {
+            const char letter = pattern[p - 1];
+
+            row[p] = least(row[p - 1], old[p]) + (letter != '*');
+            row[p] = least(row[p], old[p - 1] + (letter != name[n]));
+            if (n > 0 && p > 1 && letter == name[n - 1] && pattern[p - 2] == name[n])
+                row[p] = least(row[p], older[p - 2] + 1);
+            best = least(best, row[p]);
+        }
+        if (best > bound)
+            return FAR;
+    }
+    return row[length] <= bound ? row[length] : FAR;
+}
+
+static void consider(struct guess *guess, const char *pattern, const char *name)
+{
+    const size_t distance =
+        guess->distance > 0 ? edit_distance(pattern, name, guess->distance - 1) : FAR;
+
+    if (distance < guess->distance)
+        *guess = (struct guess){name, distance};
+}
+
+static void consider_words(struct guess *guess, const char *word, const char *const *words)
+{
+    for (; *words; words++)
+        consider(guess, word, *words);
+}
+
+static void consider_figures(struct guess *guess, const char *pattern,
+                             const struct figures *figures)
+{
+    for (size_t i = 0; figures && i < figures->by_name.count; i++)
+        consider(guess, pattern, ((const struct figure *)map_at(&figures->by_name, i))->name);
+}
+
+static bool matches_any(const char *pattern, const struct figures *figures)
+{
+    if (!figures || !strchr(pattern, '*'))
+        return figures && figures_find(figures, pattern);
+    for (size_t i = 0; i < figures->by_name.count; i++)
+        if (budget_pattern_matches(pattern, ((struct figure *)map_at(&figures->by_name, i))->name))
+            return true;
+    return false;
+}
+
+/* Replaces the word from `start` to `end` with the nearest, unless it is one of the words. */
+static bool mend_word(struct strbuf *name, size_t start, size_t end, const char *const *words,
+                      const char *const *more_words)
+{
+    char *word = xstrndup(name->data + start, end - start), *tail = xstrdup(name->data + end);
+    struct guess guess = {word, strchr(word, '*') ? 0 : FAR};
+
+    consider_words(&guess, word, words);
+    consider_words(&guess, word, more_words);
+    strbuf_truncate(name, start);
+    strbuf_format(name, "%s%s", guess.name, tail);
+    free(word);
+    free(tail);
+    return guess.distance > 0;
+}
+
+static size_t start_of_word(const char *name, size_t end)
+{
+    while (end > 0 && name[end - 1] != '.')
+        end--;
+    return end;
+}
+
+/* Whatever was measured, names end in a few known ways. Returns whether it changed the name. */
+static bool mend_ending(struct strbuf *name)
+{
+    static const char *const no_words[] = {NULL};
+    const size_t last = start_of_word(name->data, name->length);
+    const bool mended = mend_word(name, last, name->length, statistic_names, figure_plain_endings);
+
+    if (!text_starts_with(name->data, PROCESS_SUBJECT ".") || last <= sizeof PROCESS_SUBJECT ||
+        text_index(statistic_names, name->data + last) < 0)
+        return mended;
+
+    const size_t measure = start_of_word(name->data, last - 1);
+    return mend_word(name, measure, last - 1, figure_process_measures, no_words) || mended;
+}
+
+/* worker1 and worker2 are two things, not one thing and a slip. */
+static bool differ_in_digits_only(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        while (isdigit((unsigned char)*a))
+            a++;
+        while (isdigit((unsigned char)*b))
+            b++;
+        if (*a != *b || !*a)
+            return *a == *b;
+    }
+}
+
+static bool is_a_slip(const char *pattern, struct guess guess)
+{
+    size_t same = 0;
+
+    if (!guess.name || differ_in_digits_only(pattern, guess.name))
+        return false;
+    while (pattern[same] == guess.name[same])
+        same++;
+
+    const char *word = pattern + start_of_word(pattern, same);
+    return guess.distance == 1 || strchr(pattern, '*') ? guess.distance == 1
+                                                       : strcspn(word, ".") >= LONG_WORD;
+}
+
+static struct guess nearest_figure(const char *pattern, const struct budget *budget,
+                                   const struct figures *known, size_t within)
+{
+    struct guess guess = {NULL, within + 1};
+
+    consider_figures(&guess, pattern, known);
+    consider_figures(&guess, pattern, budget->baseline);
+    return guess;
+}
+
+static bool is_known(const char *pattern, const struct budget *budget, const struct figures *known)
+{
+    return matches_any(pattern, known) || matches_any(pattern, budget->baseline);
+}
+
+static bool has_its_statistic(const char *pattern, const struct budget *budget,
+                              const struct figures *known, struct error *error)
+{
+    char *longer = xformat("%s.%s", pattern, statistic_names[STATISTIC_P95]);
+    const bool lacking = is_known(longer, budget, known);
+
+    if (lacking)
+        error_set(error, "the name needs a statistic at its end, as in %.320s", longer);
+    free(longer);
+    return !lacking;
+}
+
+/* For a name that is not known. */
+static bool is_plausible(const char *pattern, const struct budget *budget,
+                         const struct figures *known, bool complete, struct error *error)
+{
+    struct strbuf mended = {0};
+
+    strbuf_add_text(&mended, pattern);
+
+    const bool malformed = mend_ending(&mended);
+    const bool impossible = malformed || (complete && figures_have_service(known, pattern));
+    const struct guess guess = nearest_figure(pattern, budget, known, impossible ? FAR - 1 : 2);
+    const bool mistyped = impossible || is_a_slip(pattern, guess);
+
+    if (mistyped) {
+        /* A known figure is the better guess, unless it takes more edits to get there. */
+        const bool use_mended = malformed &&
+                                edit_distance(pattern, mended.data, FAR - 1) <= guess.distance &&
+                                !figures_have_service(known, pattern);
+
+        error_set(error, "unknown name %.160s; the nearest is %.160s", pattern,
+                  use_mended || !guess.name ? mended.data : guess.name);
+    }
+    strbuf_free(&mended);
+    return !mistyped;
+}
+
+bool budget_proofread(const struct budget *budget, const struct figures *known, bool complete,
+                      struct error *error)
+{
+    for (size_t i = 0; i < budget->rules.count; i++) {
+        const struct budget_rule *rule = &budget->rules.items[i];
+
+        if (!is_known(rule->pattern, budget, known) &&
+            !(has_its_statistic(rule->pattern, budget, known, error) &&
+              is_plausible(rule->pattern, budget, known, complete, error)))
+            return failed_within(error, "line %zu", rule->line);
+        if (rule->relative && !budget->baseline)
+            return failed(error, "line %zu: a limit of %+g%% needs --baseline", rule->line,
+                          rule->limit);
+    }
+    return true;
+}

@@ -1,0 +1,90 @@
+#include "source/saved/capture_file.h"
+
+#include "base/text.h"
+#include "source/saved/capture_keys.h"
+#include "wire/stream.h"
+#include "wire/unicode.h"
+
+enum {
+    READ_STEP = 64 * 1024
+};
+
+/* Each value costs far more memory than the few bytes that it may take in the file. */
+static bool has_too_many_values(const struct strbuf *text)
+{
+    size_t values = 0;
+
+    for (size_t i = 0; i < text->length; i++)
+        values += text->data[i] == ',' || text->data[i] == '[' || text->data[i] == '{';
+    return values > CAPTURE_VALUE_LIMIT;
+}
+
+static bool is_capture(const cJSON *document, struct error *error)
+{
+    const char *kind = json_text(document, "kind");
+    const double version = json_number(document, "schemaVersion");
+
+    if (!kind)
+        return failed(error, "it is not a capture: the key kind is missing");
+    if (!text_equal(kind, CAPTURE_KIND))
+        return failed(error, "it is not a capture: its kind is %.80s, not " CAPTURE_KIND, kind);
+    if (isnan(version))
+        return failed(error, "the key schemaVersion is missing, or not a number");
+    if (version != CAPTURE_SCHEMA_VERSION)
+        return failed(error, "its schemaVersion is %g, and this pipetop reads version %d", version,
+                      CAPTURE_SCHEMA_VERSION);
+    return true;
+}
+
+bool capture_file_parse(struct capture_file *file, struct strbuf *text, struct error *error)
+{
+    *file = (struct capture_file){0};
+    sha256_of(strbuf_text(text), text->length, file->sha256);
+    unicode_to_utf8(text);
+    if (has_too_many_values(text))
+        return failed(error, "it is over the limit of %d values", CAPTURE_VALUE_LIMIT);
+    file->document = json_parse(strbuf_text(text), text->length, error);
+    if (file->document && is_capture(file->document, error) &&
+        capture_read_keys(&file->digest, file->document, error))
+        return true;
+    capture_file_free(file);
+    return false;
+}
+
+static bool read_content(struct stream *stream, const char *path, struct strbuf *text,
+                         struct error *error)
+{
+    while (text->length <= CAPTURE_BYTE_LIMIT) {
+        const ssize_t got = stream_read(stream, strbuf_room(text, READ_STEP), READ_STEP, error);
+
+        strbuf_truncate(text, text->length + (got > 0 ? (size_t)got : 0));
+        if (got <= 0)
+            return got == 0;
+    }
+    return failed(error, "cannot read %s: it is over the limit of %d MiB", path,
+                  CAPTURE_BYTE_LIMIT >> 20);
+}
+
+bool capture_file_read(struct capture_file *file, const char *path, struct error *error)
+{
+    struct stream *stream = stream_open(path, error);
+    struct strbuf text = {0};
+
+    if (!stream)
+        return false;
+    const bool read =
+        read_content(stream, path, &text, error) &&
+        (capture_file_parse(file, &text, error) || failed_within(error, "cannot read %s", path));
+    if (read && stream_compression(stream))
+        sha256_of_file(path, file->sha256); /* a pipe keeps the hash of its content */
+    stream_close(stream);
+    strbuf_free(&text);
+    return read;
+}
+
+void capture_file_free(struct capture_file *file)
+{
+    cJSON_Delete(file->document);
+    digest_free(&file->digest);
+    file->document = NULL;
+}

@@ -1,0 +1,25 @@
+/* A saved capture, pipetop's or the reference collector's, read and checked. */
+#pragma once
+
+#include "base/sha256.h"
+#include "base/strbuf.h"
+#include "model/digest.h"
+#include "wire/json_reader.h"
+
+enum {
+    CAPTURE_BYTE_LIMIT = 64 << 20,
+    CAPTURE_VALUE_LIMIT = 2000000,
+    CAPTURE_NAME_LIMIT = 1024,
+};
+
+struct capture_file {
+    cJSON *document;
+    struct digest digest; /* as much of it as has figures; what the file lacks is unknown */
+    char sha256[SHA256_TEXT_SIZE];
+};
+
+/* Both leave nothing to free when they fail. The file may be compressed, and "-" is stdin. */
+bool capture_file_read(struct capture_file *file, const char *path, struct error *error);
+/* May change the text. */
+bool capture_file_parse(struct capture_file *file, struct strbuf *text, struct error *error);
+void capture_file_free(struct capture_file *file);

@@ -1,0 +1,11 @@
+/* From the keys of a capture to its digest. */
+#pragma once
+
+#include "model/digest.h"
+#include "wire/json_reader.h"
+
+/*
+ * Fails, naming the key, if one that a comparison needs is absent or if any that it reads has the
+ * wrong type. The digest must be empty, and is to be freed either way.
+ */
+bool capture_read_keys(struct digest *digest, const cJSON *document, struct error *error);
