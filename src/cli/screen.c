@@ -148,9 +148,5 @@ int show_on_screen(const struct options *options, struct session *session)
     const struct dashboard_setup setup = {&options->session, .at = options->at, options->sort,
                                           options->filter};
 
-    if (options->sort && !dashboard_can_sort_by(options->sort)) {
-        report("cannot sort by '%s': no pane has such a column", options->sort);
-        return EXIT_USAGE;
-    }
     return screen_run(dashboard_create(session, &setup));
 }

@@ -8,7 +8,8 @@
 #include "ui/glyph.h"
 
 enum {
-    FORMATTED_LIMIT = 2048
+    FORMATTED_LIMIT = 2048,
+    NO_BREAK_SPACE = 0xa0
 };
 
 struct area canvas_reset(struct canvas *canvas, int width, int height)
@@ -113,6 +114,10 @@ static int make_safe(const struct canvas *canvas, uint32_t *character)
 {
     if (*character >= ' ' && *character <= '~')
         return 1;
+    if (*character == NO_BREAK_SPACE) {
+        *character = ' ';
+        return 1;
+    }
     if (canvas->ascii && !text_is_control(*character)) {
         *character = (uint32_t)glyph_ascii(*character);
         return 1;

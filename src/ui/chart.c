@@ -45,12 +45,12 @@ static struct scale scale_of(const double *values, size_t first, size_t count, d
 }
 
 /* At least one eighth, which tells zero from unknown. Halving keeps the span finite. */
-static int eighths_of(struct scale scale, double value, int height)
+static int eighths_of(struct scale scale, double value, int tallest)
 {
     const double span = scale.top / 2 - scale.bottom / 2;
     const double fraction = span > 0 ? (value / 2 - scale.bottom / 2) / span : 0;
 
-    return 1 + (int)(fraction * (height * EIGHTHS - 1) + 0.5);
+    return 1 + (int)(fraction * (tallest - 1) + 0.5);
 }
 
 void draw_sparkline(struct area area, enum style style, const double *values, size_t count,
@@ -58,13 +58,12 @@ void draw_sparkline(struct area area, enum style style, const double *values, si
 {
     const size_t first = first_shown(area, count);
     const struct scale scale = scale_of(values, first, count, top);
+    /* A full block would join the line above, so that rows of sparklines ran together. */
+    const int tallest = area.height * EIGHTHS - (area.height == 1);
 
-    for (size_t i = first; i < count; i++) {
-        int eighths = isfinite(values[i]) ? eighths_of(scale, values[i], area.height) : 0;
+    for (size_t i = first; i < count && area.height > 0; i++) {
+        int eighths = isfinite(values[i]) ? eighths_of(scale, values[i], tallest) : 0;
 
-        /* A full block would join the line above, so that rows of sparklines ran together. */
-        if (area.height == 1)
-            eighths = int_min(eighths, EIGHTHS - 1);
         for (int y = area.height - 1; eighths > 0; y--, eighths -= EIGHTHS)
             draw_char(area, area.width - (int)(count - i), y, style,
                       U" ▁▂▃▄▅▆▇█"[int_min(eighths, EIGHTHS)]);

@@ -1,5 +1,4 @@
 #include "base/number.h"
-#include "output/columns/columns.h"
 #include "ui/dashboard_state.h"
 #include "ui/header.h"
 
@@ -79,8 +78,8 @@ static void describe(struct view *view, struct strbuf *out)
                                session_moment(session, state.first).offset);
     number_bytes(bytes, (double)state.history_bytes, 5);
     if (state.title)
-        strbuf_format(out, "%s: %zu frames over %s, using %s of memory.\n", state.title,
-                      state.end - state.first, span, bytes);
+        strbuf_format(out, "%s: %zu frames over %s; memory used for them: %s.\n", state.title,
+                      state.end - state.first, span, state.history_bytes ? bytes : "none");
     else
         strbuf_format(out, "History: %s of up to %s (--history), using %s of memory.\n", span,
                       time_format_span(limit, dashboard->config->history), bytes);
@@ -125,14 +124,6 @@ static const struct view_ops ops = {
     .drawn = drawn,
     .destroy = destroy,
 };
-
-bool dashboard_can_sort_by(const char *name)
-{
-    for (enum pane i = 0; i < PANE_COUNT; i++)
-        if (table_guess_column(pane_table(i), name))
-            return true;
-    return table_guess_column(&tracker_table, name) != NULL;
-}
 
 /* Hops keep their order, which is their meaning. */
 static void apply_setup(struct panes *panes, const struct dashboard_setup *setup)

@@ -14,5 +14,3 @@ struct dashboard_setup {
 extern const struct keymap pane_keymap, views_keymap;
 
 struct view *dashboard_create(struct session *session, const struct dashboard_setup *setup);
-/* Whether any pane has a column that the name could mean. */
-bool dashboard_can_sort_by(const char *name);

@@ -3,6 +3,7 @@
 #include "ui/detail.h"
 #include "ui/list_view.h"
 #include "ui/log_view.h"
+#include "ui/why_page.h"
 
 static struct panes *panes_of(struct view *view)
 {
@@ -106,14 +107,14 @@ static void toggle_threads(struct view *view)
 }
 
 static const struct binding pane_bindings[] = {
-    {{K_TAB}, "pane", "the next pane", .act_with = cycle_focus, 1, .priority = 2},
+    {{K_TAB}, "pane", "the next pane", .act_with = cycle_focus, 1, .priority = 1},
     {{K_BACK_TAB}, NULL, "the pane before", .act_with = cycle_focus, -1},
     {{'1'}, NULL, "the services", .act_with = focus_on, PANE_SERVICES},
     {{'2'}, NULL, "the processes", .act_with = focus_on, PANE_PROCESSES},
     {{'3'}, NULL, "the stages", .act_with = focus_on, PANE_STAGES},
     {{'4'}, NULL, "the latencies", .act_with = focus_on, PANE_LATENCY},
     {{'5'}, NULL, "the hops from end to end", .act_with = focus_on, PANE_HOPS, has_hops},
-    {{K_ENTER}, "detail", "open the selected row", open_selected, .priority = 2},
+    {{K_ENTER}, "detail", "open the selected row", open_selected, .priority = 1},
     {{'f', '+'}, "zoom", "zoom the pane to the full screen, or back", toggle_zoom, .priority = 4},
     {{K_ESCAPE}, "unfilter", "drop every filter", drop_filters, .applies = is_filtered, 1},
     {{K_ESCAPE}, "unzoom", "show every pane again", toggle_zoom, .applies = is_zoomed, 1},
@@ -124,6 +125,16 @@ static const struct binding pane_bindings[] = {
 };
 
 const struct keymap pane_keymap = KEYMAP("Panes", pane_bindings);
+
+static void ask_why(struct view *view)
+{
+    why_page_open(view, pane_table(panes_of(view)->focus), panes_selected(panes_of(view)));
+}
+
+static void ask_why_overall(struct view *view)
+{
+    why_page_open(view, NULL, NULL);
+}
 
 static void open_log(struct view *view)
 {
@@ -146,6 +157,8 @@ static void open_buffers(struct view *view)
 }
 
 static const struct binding view_bindings[] = {
+    {{'w'}, "why", "why the selected row was late, over the last minute", ask_why, .priority = 4},
+    {{'W'}, NULL, "the same for everything", ask_why_overall},
     {{'l'}, "log", "the log of findings and events", open_log, .priority = 4},
     {{'m'}, "machine", "the machine: cores, pressure, heat", open_machine, .priority = 6},
     {{'S'}, "sources", "every source and its state", open_sources, .priority = 7},

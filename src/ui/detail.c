@@ -9,6 +9,7 @@
 #include "ui/header.h"
 #include "ui/identity.h"
 #include "ui/pane_layout.h"
+#include "ui/why_page.h"
 
 enum {
     LOWEST_PLOT = 4, /* lines, with its title */
@@ -175,7 +176,7 @@ static int plot_height(const struct detail *detail, int height)
     if (!detail->kind->inner)
         return height;
 
-    const int rows = count < (size_t)height ? (int)count : height;
+    const int rows = count < (size_t)height ? int_max(1, (int)count) : height;
     const int plot =
         int_clamp(height - PANE_CHROME - rows, int_max(LOWEST_PLOT, height / 4), TALLEST_PLOT);
     return height - plot >= PANE_CHROME + int_min(rows, FEWEST_ROWS) ? plot : 0;
@@ -248,7 +249,15 @@ static void open_publisher(struct view *view)
         open_process(view, service->publisher_pid);
 }
 
+static void ask_why(struct view *view)
+{
+    const struct detail *detail = updated(view);
+
+    why_page_open(view, detail->kind->table, detail->row);
+}
+
 static const struct binding bindings[] = {
+    {{'w'}, "why", "why it was late, over the last minute", ask_why, .priority = 2},
     {{K_ENTER},
      "subscriber",
      "open a service's selected subscriber",

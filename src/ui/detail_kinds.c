@@ -87,8 +87,11 @@ static void describe_process(struct facts *facts, const struct frame *frame, con
     table_clear_row(&process_detail_table, &unknown);
     facts_add_text(facts, "Command", process->command, 2);
     facts_begin(facts, "Process");
-    facts_add_row(facts, &process_table, row,
-                  (const char *const[]){"name", "command", "rssMiB", "core", NULL});
+    facts_add_number(facts, "pid", process->pid < 0 ? NAN : (double)process->pid, 0, "");
+    facts_add(facts, "user", STYLE_PLAIN, "%s", process->user ? process->user : "-");
+    facts_add(facts, "state", STYLE_PLAIN, "%s", process->state ? process->state : "-");
+    facts_add_number(facts, "running", process->cpu_percent, 1, "%");
+    facts_add_number(facts, "waiting", process->wait_percent, 1, "%");
     facts_begin(facts, "Memory");
     facts_add_mib(facts, "resident", process->rss_mib);
     facts_add_mib(facts, "anonymous", detail->anonymous_mib);
@@ -143,6 +146,7 @@ static const struct grid_ops thread_ops = {
     .extras = {{"RUN/WAIT/BLK", "blockedPercent", 12, 24, 5, draw_time_split},
                HISTORY_EXTRA("CPU", "blockedPercent", 6, draw_inner_history)},
     .draw_cell = cells_draw,
+    .when_empty = "Its threads were not read at this moment.",
 };
 
 static struct rows subscribers_of(const void *row)
@@ -150,7 +154,8 @@ static struct rows subscribers_of(const void *row)
     return ROWS_OF(((const struct service_row *)row)->subscribers);
 }
 
-static const struct grid_ops subscriber_ops = {.draw_cell = cells_draw};
+static const struct grid_ops subscriber_ops = {.draw_cell = cells_draw,
+                                               .when_empty = "None is known."};
 
 static bool is_among(const char *name, const char *const *names, size_t count)
 {

@@ -39,6 +39,7 @@ struct grid_ops {
     void (*draw_cell)(const struct grid *grid, struct grid_cell cell);
     /* May put the listing wholly in an order of its own, and add rows. Returns whether it did. */
     bool (*arrange)(struct grid *grid);
+    const char *when_empty; /* stands in for the rows */
 };
 
 struct grid {

@@ -123,6 +123,8 @@ void grid_draw(struct grid *grid, struct area area, bool focused)
     }
     if (grid_count(grid) == 0 && grid->filter[0])
         draw_text(area, 1, 0, STYLE_DIM, "Nothing matches the filter.");
+    else if (grid_count(grid) == 0 && grid->ops->when_empty)
+        draw_text(area, 1, 0, STYLE_DIM, grid->ops->when_empty);
 }
 
 void grid_draw_titled(struct grid *grid, struct area area, const char *title, bool focused)

@@ -158,7 +158,7 @@ static void draw_status(const struct player *player, struct area *area)
 
     draw_badges(player, &line);
     if (state.title)
-        strip_add(&strip, 2, "", STYLE_BOLD, "%.40s", state.title);
+        strip_add(&strip, 2, "", STYLE_BOLD, "%.40s", basename(state.title));
     if (frame->host && *frame->host)
         strip_add(&strip, 5, "", STYLE_BOLD, "%.24s", frame->host);
     if (frame->system)

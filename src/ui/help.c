@@ -131,6 +131,20 @@ static void explain_columns(struct page *page, const struct table *table)
     free(heading);
 }
 
+/* The footer as it would be with room for everything, since the tables run to several pages. */
+static void summarise_keys(struct page *page, struct view *view)
+{
+    struct hint hints[HINT_LIMIT];
+    const size_t count = gather_hints(view, hints);
+    struct strbuf text = {0};
+
+    for (size_t i = 0; i < count; i++)
+        strbuf_format(&text, "%s%s\u00a0%s", i ? ", " : "", hints[i].key, hints[i].binding->hint);
+    page_add_heading(page, "At a glance");
+    page_add_text(page, strbuf_text(&text));
+    strbuf_free(&text);
+}
+
 static void describe_views(struct page *page, const struct stack *stack)
 {
     struct strbuf text = {0};
@@ -152,6 +166,7 @@ void help_toggle(struct view *view)
     const struct keymaps keymaps = keymaps_of(view);
     struct page *page = page_create(help_title);
     describe_views(page, view->stack);
+    summarise_keys(page, view);
     explain_keys(page, &general_keymap);
     for (size_t i = 0; i + 1 < keymaps.count; i++)
         explain_keys(page, keymaps.items[i]);

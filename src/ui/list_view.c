@@ -26,10 +26,7 @@ static void draw(struct view *view, struct area area)
 {
     struct grid *grid = grid_of(view);
 
-    area = header_draw(view->player, area);
-    grid_draw_titled(grid, area, grid->table->title, true);
-    if (grid->rows.count == 0 && !grid->filter[0])
-        draw_text(area, 1, 2, STYLE_DIM, "There are none.");
+    grid_draw_titled(grid, header_draw(view->player, area), grid->table->title, true);
 }
 
 static void destroy(struct view *view)
@@ -87,7 +84,8 @@ struct view *list_view_of_buffers(struct player *player)
     static const struct grid_ops ops = {
         .extras = {{"FILL", "frames", 8, 16, 1, draw_level},
                    HISTORY_EXTRA("HISTORY", "frames", 4, cells_draw_history)},
-        .hides = cells_hide_source};
+        .hides = cells_hide_source,
+        .when_empty = "No source has any buffers."};
 
     return create(player, &buffer_table, &ops);
 }

@@ -125,8 +125,6 @@ static void draw(struct view *view, struct area area)
                      selected->text);
     }
     grid_draw_titled(grid, area, "Log of findings and events", true);
-    if (grid->rows.count == 0 && !grid->filter[0])
-        draw_text(area, 1, 2, STYLE_DIM, "Nothing has gone wrong so far.");
 }
 
 /* Goes to the first frame that shows the entry. False if the session no longer has it. */
@@ -186,7 +184,8 @@ struct view *log_view_create(struct player *player)
 {
     static const struct view_ops ops = {
         .keymaps = {&log_keymap, &player_keymap}, draw, grid_of, .wake = wake, .destroy = destroy};
-    static const struct grid_ops grid_ops = {.draw_cell = draw_cell};
+    static const struct grid_ops grid_ops = {.draw_cell = draw_cell,
+                                             .when_empty = "Nothing has gone wrong so far."};
     struct log_view *log = xcalloc(1, sizeof *log);
 
     log->view = (struct view){&ops, player};

@@ -19,7 +19,6 @@ struct page {
     struct view view;
     const char *title;
     ARRAY(struct paragraph) paragraphs;
-    bool has_terms;
     int top, visible; /* lines */
     struct arena arena;
 };
@@ -54,15 +53,17 @@ void page_add_heading(struct page *page, const char *text)
 void page_add_term(struct page *page, const char *term, const char *meaning)
 {
     add(page, term, meaning, strlen(meaning), STYLE_PLAIN);
-    page->has_terms = true;
 }
 
 void page_add_text(struct page *page, const char *text)
 {
     while (*text) {
         const size_t length = strcspn(text, "\n");
+        const char *gap = memmem(text, length < TERM_WIDTH ? length : TERM_WIDTH, "  ", 2);
+        const char *rest = gap ? gap + strspn(gap, " ") : text;
 
-        add(page, NULL, text, length, STYLE_PLAIN);
+        add(page, gap ? arena_strndup(&page->arena, text, (size_t)(gap - text)) : NULL, rest,
+            length - (size_t)(rest - text), STYLE_PLAIN);
         text += length + (text[length] == '\n');
     }
 }
@@ -99,7 +100,8 @@ static void draw(struct view *view, struct area area)
 {
     struct page *page = (struct page *)view;
     const struct area rule = area_take_top(&area, 1);
-    const int columns = page->has_terms ? int_max(1, area.width / COLUMN_WIDTH) : 1;
+    const bool overflows = draw_column(page, area_part(area, 0, 0, area.width, 0), 0) > area.height;
+    const int columns = overflows ? int_max(1, area.width / COLUMN_WIDTH) : 1;
     const int width = area.width / columns;
     const int lines = draw_column(page, area_part(area, 0, 0, width, 0), 0);
 

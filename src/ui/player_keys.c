@@ -153,7 +153,7 @@ static void record(struct view *view)
 static const struct binding bindings[] = {
     {{'z', 'Z', ' '}, "pause", "pause; sampling goes on", stop, .applies = is_following, 4},
     {{'z', 'Z'}, "live", "return to the present", catch_up, .applies = has_left_present, 1},
-    {{' ', 'z', 'Z'}, "play", "play on from this moment", play, .applies = is_paused, 2},
+    {{' ', 'z', 'Z'}, "play", "play on from this moment", play, .applies = is_paused, 3},
     {{' ', 'z', 'Z'}, "stop", "stop playing", stop, .applies = is_playing, 2},
     {{',', K_LEFT}, NULL, "one frame back; this pauses the live screen", .act_with = step, -1},
     {{'.', K_RIGHT}, "step", "one frame on", .act_with = step, 1, shows_slider, 1},
