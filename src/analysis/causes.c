@@ -57,7 +57,9 @@ static bool explains(const struct finding_row *cause, const struct finding_row *
     if (!overlap(cause, victim))
         return false;
     if (cause->kind == FINDING_SYSTEM_STALL)
-        return tier == TIER_SYMPTOM && victim->since >= cause->since - SLACK;
+        return victim->since >= cause->since - SLACK &&
+               (tier == TIER_SYMPTOM || victim->kind == FINDING_BLOCKED ||
+                victim->kind == FINDING_HUNG);
     if (victim->cause && strcmp(victim->cause, cause->subject) == 0)
         return kinds[cause->kind].tier != TIER_BACKGROUND &&
                (!cause->source || !victim->source || strcmp(cause->source, victim->source) == 0);

@@ -67,7 +67,7 @@ double model_expected_hz(const struct model *model, const char *name, double fal
     return fallback;
 }
 
-static double worst_wake_delay_ms(const struct model *model, struct period period)
+double model_worst_delay_ms(const struct model *model, struct period period)
 {
     const struct index_range range = timed_ring_range(&model->polls, period);
     double worst = NAN;
@@ -89,7 +89,7 @@ struct frame *model_snapshot(const struct model *model, struct period window, st
     frame->window_seconds = to_seconds(window.to - window.from);
     frame->system = system;
     *system = model->machine.row;
-    system->wake_delay_ms = worst_wake_delay_ms(model, news);
+    system->wake_delay_ms = model_worst_delay_ms(model, news);
     system->missed_polls = (double)model->missed_polls;
 
     findings_snapshot(model, news, frame);

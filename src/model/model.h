@@ -62,6 +62,8 @@ void model_free(struct model *model);
 /* Reads the clock into `now` and the offsets. */
 void model_set_time(struct model *model, const struct clock *clock);
 void model_record_poll(struct model *model, uint32_t missed, nanos delay);
+/* The longest that a poll in the period ran after its slot; NaN if there was none. */
+double model_worst_delay_ms(const struct model *model, struct period period);
 
 /* The user's expectation for that name, or else `fallback`. */
 double model_expected_hz(const struct model *model, const char *name, double fallback);

@@ -1,0 +1,53 @@
+/* A line of a frame log, through everything that is done with a frame that was read. */
+#include "analysis/why.h"
+#include "monitor/journal.h"
+#include "output/frame_json.h"
+#include "output/frame_prometheus.h"
+#include "output/frame_select.h"
+#include "output/graph_dot.h"
+#include "output/sheets.h"
+#include "output/why_report.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void explain(const struct frame *frame, struct strbuf *out)
+{
+    struct journal journal;
+
+    journal_init(&journal);
+    journal_add(&journal, frame);
+
+    struct why_report *report =
+        why_begin(&(struct why_question){0, frame->time}, journal_frame(&journal), frame);
+    why_measure(report, frame, 0);
+    why_conclude(report);
+    why_write_text(report, out);
+    why_free(report);
+    journal_free(&journal);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *line = memcpy(xmalloc(size), data, size);
+    struct strbuf out = {0};
+    struct error error;
+
+    frame_release(frame_skim_line(line, size, &error));
+
+    struct frame *frame = frame_read_line(line, size, &error);
+    if (frame) {
+        struct frame *selected = frame_select(frame, &(struct selection){.busiest = 2});
+
+        frame_write_json(selected, NULL, &(struct json_writer){.out = &out});
+        sheets_write_text(selected, ALL_SHEETS, &out);
+        sheets_write_csv(selected, ALL_SHEETS, &out);
+        frame_write_prometheus(selected, &out);
+        graph_write_dot(selected, &out);
+        explain(frame, &out);
+        frame_release(selected);
+    }
+    frame_release(frame);
+    strbuf_free(&out);
+    free(line);
+    return 0;
+}
