@@ -1,5 +1,8 @@
+#include "ui/browser_report.h"
+#include "ui/browser_view.h"
 #include "ui/dashboard.h"
 #include "ui/detail.h"
+#include "ui/graph_view.h"
 #include "ui/grid.h"
 #include "ui/list_view.h"
 #include "ui/log_view.h"
@@ -8,6 +11,7 @@
 #include "ui/stack.h"
 
 const struct keymap *const all_keymaps[] = {
-    &general_keymap, &grid_keymap,   &page_keymap, &pane_keymap, &views_keymap,
-    &player_keymap,  &detail_keymap, &log_keymap,  &list_keymap, NULL,
+    &general_keymap, &grid_keymap,           &page_keymap, &pane_keymap, &views_keymap,
+    &player_keymap,  &detail_keymap,         &log_keymap,  &list_keymap, &graph_keymap,
+    &browser_keymap, &browser_report_keymap, NULL,
 };
