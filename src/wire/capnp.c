@@ -1,0 +1,267 @@
+#include "wire/capnp.h"
+
+#include "base/bytes.h"
+
+enum pointer_kind {
+    POINTER_STRUCT,
+    POINTER_LIST,
+    POINTER_FAR,
+};
+
+enum element_code {
+    ELEMENT_BYTE = 2, /* and then 2, 4 and 8 bytes */
+    ELEMENT_POINTER = 6,
+    ELEMENT_STRUCT,
+};
+
+/* Where a pointer leads, and the word that gives the kind and size of what is there. */
+struct target {
+    struct capnp_segment segment;
+    int64_t index;
+    uint64_t tag;
+};
+
+size_t capnp_table_size(const uint8_t *head)
+{
+    const size_t last = load_u32(head);
+
+    return last < CAPNP_SEGMENT_LIMIT ? (last + 3) / 2 * CAPNP_WORD : 0;
+}
+
+static uint64_t segment_bytes(const uint8_t *message, size_t number)
+{
+    return (uint64_t)load_u32(message + 4 * (number + 1)) * CAPNP_WORD;
+}
+
+static uint64_t segment_offset(const uint8_t *message, size_t number)
+{
+    uint64_t offset = capnp_table_size(message);
+
+    for (size_t i = 0; i < number; i++)
+        offset += segment_bytes(message, i);
+    return offset;
+}
+
+uint64_t capnp_message_size(const uint8_t *head, size_t length)
+{
+    if (length < CAPNP_WORD || capnp_table_size(head) == 0 || capnp_table_size(head) > length)
+        return 0;
+    return segment_offset(head, load_u32(head) + 1);
+}
+
+/* Turns `segment` into another of the same message, cut to the bytes that are there. */
+static bool enter_segment(struct capnp_segment *segment, uint64_t number)
+{
+    if (number > load_u32(segment->message))
+        return false;
+
+    const uint64_t offset = segment_offset(segment->message, number);
+    if (offset > segment->message_length)
+        return false;
+
+    const uint64_t stated = segment_bytes(segment->message, number);
+    const uint64_t present = segment->message_length - offset;
+    segment->start = segment->message + offset;
+    segment->words = (stated < present ? stated : present) / CAPNP_WORD;
+    return true;
+}
+
+static bool holds(const struct target *target, uint64_t words)
+{
+    return target->index >= 0 && (uint64_t)target->index + words <= target->segment.words;
+}
+
+static const uint8_t *address_of(const struct target *target)
+{
+    return target->segment.start + target->index * CAPNP_WORD;
+}
+
+static enum pointer_kind kind_of(uint64_t pointer)
+{
+    return pointer & 3;
+}
+
+static bool jump(struct target *target, uint64_t far)
+{
+    target->index = (uint32_t)far >> 3;
+    return kind_of(far) == POINTER_FAR && enter_segment(&target->segment, far >> 32);
+}
+
+/* Moves `target` from a pointer to what it points at. */
+static bool follow(struct target *target, enum pointer_kind kind)
+{
+    uint64_t pointer = load_u64(address_of(target));
+
+    if (kind_of(pointer) == POINTER_FAR) {
+        const bool is_double = pointer & 4;
+
+        if (!jump(target, pointer) || !holds(target, is_double ? 2 : 1))
+            return false;
+        pointer = load_u64(address_of(target));
+        if (is_double) {
+            target->tag = load_u64(address_of(target) + CAPNP_WORD);
+            return jump(target, pointer) && kind_of(target->tag) == kind;
+        }
+    }
+    target->tag = pointer;
+    target->index += 1 + (int32_t)(pointer & ~UINT64_C(3)) / 4;
+    return pointer != 0 && kind_of(pointer) == kind;
+}
+
+static bool follow_field(const struct capnp_struct *from, size_t pointer, enum pointer_kind kind,
+                         struct target *target)
+{
+    if (pointer >= from->pointer_count)
+        return false;
+    target->segment = from->segment;
+    target->index =
+        (from->data + from->data_bytes - from->segment.start) / CAPNP_WORD + (int64_t)pointer;
+    return follow(target, kind);
+}
+
+static uint64_t struct_words(uint64_t tag)
+{
+    return (uint16_t)(tag >> 32) + (tag >> 48);
+}
+
+static struct capnp_struct struct_of(const struct target *target)
+{
+    return (struct capnp_struct){
+        .segment = target->segment,
+        .data = address_of(target),
+        .data_bytes = (uint16_t)(target->tag >> 32) * CAPNP_WORD,
+        .pointer_count = (uint16_t)(target->tag >> 48),
+    };
+}
+
+bool capnp_root(const uint8_t *bytes, size_t length, struct capnp_struct *root)
+{
+    struct target target = {.segment = {.message = bytes, .message_length = length}};
+
+    if (capnp_message_size(bytes, length) == 0 || !enter_segment(&target.segment, 0) ||
+        !holds(&target, 1) || !follow(&target, POINTER_STRUCT) ||
+        !holds(&target, struct_words(target.tag)))
+        return false;
+    *root = struct_of(&target);
+    return true;
+}
+
+uint8_t capnp_u8(const struct capnp_struct *from, size_t offset)
+{
+    return offset < from->data_bytes ? from->data[offset] : 0;
+}
+
+uint16_t capnp_u16(const struct capnp_struct *from, size_t offset)
+{
+    return offset + 2 <= from->data_bytes ? load_u16(from->data + offset) : 0;
+}
+
+uint32_t capnp_u32(const struct capnp_struct *from, size_t offset)
+{
+    return offset + 4 <= from->data_bytes ? load_u32(from->data + offset) : 0;
+}
+
+uint64_t capnp_u64(const struct capnp_struct *from, size_t offset)
+{
+    return offset + 8 <= from->data_bytes ? load_u64(from->data + offset) : 0;
+}
+
+bool capnp_bit(const struct capnp_struct *from, size_t offset, unsigned bit)
+{
+    return capnp_u8(from, offset) >> bit & 1;
+}
+
+double capnp_f32(const struct capnp_struct *from, size_t offset)
+{
+    const uint32_t bits = capnp_u32(from, offset);
+    float value;
+
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+double capnp_f64(const struct capnp_struct *from, size_t offset)
+{
+    const uint64_t bits = capnp_u64(from, offset);
+    double value;
+
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+struct capnp_struct capnp_struct_at(const struct capnp_struct *from, size_t pointer)
+{
+    struct target target;
+
+    if (!follow_field(from, pointer, POINTER_STRUCT, &target) ||
+        !holds(&target, struct_words(target.tag)))
+        return (struct capnp_struct){0};
+    return struct_of(&target);
+}
+
+/* Such a list opens with a word that gives the number of its elements and their shape. */
+static struct capnp_list list_of_structs(struct target *target, uint64_t words)
+{
+    if (!holds(target, words + 1))
+        return (struct capnp_list){0};
+    target->tag = load_u64(address_of(target));
+    target->index++;
+
+    const uint32_t count = (uint32_t)target->tag >> 2;
+    const uint64_t each = struct_words(target->tag);
+    if (kind_of(target->tag) != POINTER_STRUCT || each == 0 || count * each > words)
+        return (struct capnp_list){0};
+    return (struct capnp_list){struct_of(target), count};
+}
+
+struct capnp_list capnp_list_at(const struct capnp_struct *from, size_t pointer)
+{
+    struct target target;
+
+    if (!follow_field(from, pointer, POINTER_LIST, &target))
+        return (struct capnp_list){0};
+
+    const unsigned code = target.tag >> 32 & 7;
+    const uint64_t count = target.tag >> 35;
+    if (code == ELEMENT_STRUCT)
+        return list_of_structs(&target, count);
+    if (code < ELEMENT_BYTE)
+        return (struct capnp_list){0};
+
+    const bool of_pointers = code == ELEMENT_POINTER;
+    const uint32_t each = of_pointers ? CAPNP_WORD : 1u << (code - ELEMENT_BYTE);
+    if (!holds(&target, (count * each + CAPNP_WORD - 1) / CAPNP_WORD))
+        return (struct capnp_list){0};
+    return (struct capnp_list){
+        {target.segment, address_of(&target), of_pointers ? 0 : each, of_pointers},
+        (uint32_t)count};
+}
+
+struct capnp_text capnp_text_at(const struct capnp_struct *from, size_t pointer)
+{
+    const struct capnp_list list = capnp_list_at(from, pointer);
+
+    if (list.count == 0 || list.first.data_bytes != 1)
+        return (struct capnp_text){"", 0};
+    return (struct capnp_text){(const char *)list.first.data, list.count - 1};
+}
+
+struct capnp_struct capnp_element(const struct capnp_list *list, size_t index)
+{
+    struct capnp_struct element = list->first;
+
+    element.data += index * (element.data_bytes + element.pointer_count * CAPNP_WORD);
+    return element;
+}
+
+char *capnp_text_copy(char *out, size_t size, struct capnp_text text)
+{
+    size_t length = text.length;
+
+    if (length >= size)
+        for (length = size - 1; length > 0 && (text.bytes[length] & 0xc0) == 0x80;)
+            length--;
+    memcpy(out, text.bytes, length);
+    out[length] = '\0';
+    return out;
+}
