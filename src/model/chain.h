@@ -17,12 +17,15 @@ struct hop_row {
     double total_p50_ms, total_p95_ms, total_p99_ms;
     double share_percent;  /* of the end-to-end time */
     double lost, negative; /* items since pipetop attached: ended before this hop; went backwards */
+    double clock_mismatches; /* items whose stamps were too far apart to be of one clock */
     bool estimate;
 };
 
 struct hop {
     const char *name;
     bool estimate;
+    const struct service *service; /* whose message ends it; NULL until one has come */
+    uint64_t lost, negative, clock_mismatches;
 };
 
 /* An item that has reached the end or has been given up. */
@@ -35,13 +38,25 @@ struct journey {
 struct chain {
     size_t hop_count; /* 0 without a source that knows a chain */
     struct hop hops[HOP_LIMIT];
+    const char *total_name;
     struct ring journeys; /* of struct journey */
+    ARRAY(struct journey) in_flight;
+};
+
+/* Means over the journeys that finished in a second; NaN where there were none. */
+struct chain_means {
+    double hop_ms[HOP_LIMIT], total_ms[HOP_LIMIT];
+    double end_to_end_ms; /* up to the last hop that any of them made */
+    size_t longest_hop;
 };
 
 struct model;
 struct frame;
 
 void chain_init(struct chain *chain);
+/* Keeps the journey, and counts its hops that went backwards or changed clocks. */
+void chain_finish(struct chain *chain, const struct journey *journey);
+struct chain_means chain_means(const struct chain *chain, nanos until);
 /* Adds the hops, and their latency rows over `window`. Returns the end-to-end mean, or NaN. */
 double chain_snapshot(const struct model *model, struct period window, struct frame *frame);
 void chain_free(struct chain *chain);

@@ -20,6 +20,8 @@ static const struct column columns[] = {
      .decimals = 1},
     {COLUMN("lost", "LOST", FIXED, lost, 4, 1, "frames that never made this hop")},
     {COLUMN("negative", "NEG", FIXED, negative, 3, 3, "frames whose stamps went backwards here")},
+    {COLUMN("clockMismatches", "SKEWED", FIXED, clock_mismatches, 6, 3,
+            "frames whose two stamps came from different clocks")},
     {COLUMN("estimate", "EST", FLAG, estimate, 3, 2, "the hop is an estimate")},
     {COLUMN("sharePercent", "SHARE%", FIXED, share_percent, 6, 2,
             "its share of the end-to-end time")},

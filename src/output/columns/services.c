@@ -13,6 +13,17 @@ static const struct column subscriber_columns[] = {
 const struct table subscriber_table = {TABLE("subscribers", "Subscribers", subscriber_columns)};
 #undef ROW
 
+#define ROW struct reading_row
+static const struct column reading_columns[] = {
+    {COLUMN("name", "REPORTED", TEXT, name, 16, 0, "a metric or a state"), .widest = 32,
+     .identity = true},
+    {COLUMN("value", "VALUE", NUMBER, value, 7, 0, "the metric in the newest message")},
+    {COLUMN("label", "STATE", TEXT, label, 8, 0, "the state in the newest message"), .widest = 16},
+};
+
+static const struct table reading_table = {TABLE("readings", "Reported", reading_columns)};
+#undef ROW
+
 #define ROW struct service_row
 static const struct column service_columns[] = {
     {COLUMN("name", "NAME", TEXT, name, 16, 0, "the service"), .widest = 28, .identity = true},
@@ -37,8 +48,12 @@ static const struct column service_columns[] = {
     {COLUMN("slots", "OF", INT, slots, 3, 5, "reader slots in all")},
     {COLUMN("publisher", "PUBLISHER", TEXT, publisher, 9, 3, "the process that writes it"),
      .widest = 18},
+    {COLUMN("clockMismatches", "SKEWED", FIXED, clock_mismatches, 6, 10,
+            "messages stamped by another clock than pipetop's")},
+    {COLUMN("note", "NOTE", TEXT, note, 8, 10, "a word on what it last reported"), .widest = 14},
     {DATA_COLUMN("publisherPid", INT, publisher_pid, "its pid")},
     {DATA_COLUMN("subscribers", LIST, subscribers, "who reads it"), .table = &subscriber_table},
+    {DATA_COLUMN("readings", LIST, readings, "what it last reported"), .table = &reading_table},
 };
 
 static int trouble(const void *row)

@@ -1,0 +1,175 @@
+#include "source/openpilot/bus.h"
+
+#include <errno.h>
+
+#include "model/service_intake.h"
+#include "source/openpilot/queue_folder.h"
+#include "wire/queue_guard.h"
+
+/* Resizing a file does not touch its folder, so now and then it is scanned regardless. */
+#define LOOK_PERIOD (500 * MILLISECOND)
+#define SCAN_PERIOD (5 * SECOND)
+
+struct bus {
+    struct source source;
+    struct source_state *state;
+    struct tap_context context;
+    struct queue_folder folder;
+    char *other_path; /* where the other naming would put the queues; NULL if it is the same */
+    nanos looked, scanned, traced;
+};
+
+static const struct queue_file *first_problem(const struct queue_folder *folder, size_t *count)
+{
+    const struct queue_file *first = NULL;
+
+    for (size_t i = 0; i < folder->files.count; i++) {
+        const struct queue_file *file = map_at(&folder->files, i);
+
+        if (file->problem && (file->tap.channel || queue_file_is_named_as_one(file->name))) {
+            first = first ? first : file;
+            ++*count;
+        }
+    }
+    return first;
+}
+
+static void describe(const struct bus *bus)
+{
+    const struct queue_folder *folder = &bus->folder;
+    size_t problems = 0;
+    const struct queue_file *file = first_problem(folder, &problems);
+    const bool absent = folder->problem ? folder->problem == ENOENT : !file;
+    struct strbuf text = {0};
+
+    if (folder->open_count > 0)
+        strbuf_format(&text, "%zu queue%s", folder->open_count, folder->open_count > 1 ? "s" : "");
+    else if (folder->problem)
+        strbuf_format(&text, "cannot read %s: %s", folder->path, strerror(folder->problem));
+    else
+        strbuf_format(&text, "no %squeues in %s", file ? "readable " : "", folder->path);
+    if (folder->overflowing)
+        strbuf_format(&text, "; too many files, so some are left out");
+    if (file)
+        strbuf_format(&text, "; %s: %s", file->name,
+                      file->problem == EBADMSG ? "unrecognised layout" : strerror(file->problem));
+    if (problems > 1)
+        strbuf_format(&text, ", and %zu more", problems - 1);
+    source_state_set(bus->state,
+                     folder->open_count > 0 ? SOURCE_AVAILABLE
+                     : absent               ? SOURCE_UNAVAILABLE
+                                            : SOURCE_ERROR,
+                     "%s", text.data);
+    strbuf_free(&text);
+}
+
+static void scan(struct bus *bus)
+{
+    struct queue_folder *folder = &bus->folder;
+    struct stat status;
+
+    if (folder->open_count == 0 && bus->other_path && stat(bus->other_path, &status) == 0) {
+        char *path = folder->path;
+
+        folder->path = bus->other_path;
+        bus->other_path = path;
+    }
+    queue_folder_scan(folder, &bus->context);
+    if (folder->open_count > 0)
+        queue_guard_install();
+}
+
+/* With queues of both namings for one service, the one whose writer has moved last speaks. */
+static void trace_peers(struct bus *bus, const struct model *model)
+{
+    for (size_t i = 0; i < bus->folder.files.count; i++) {
+        const struct queue_file *file = map_at(&bus->folder.files, i);
+
+        if (file->is_open && file->tap.channel->carrier == &file->tap)
+            tap_trace_peers(&bus->context, &file->tap);
+    }
+    bus->traced = model->now;
+}
+
+static bool scan_is_due(struct bus *bus, nanos now)
+{
+    if (now - bus->looked < LOOK_PERIOD)
+        return false;
+    bus->looked = now;
+    return now - bus->scanned >= SCAN_PERIOD || queue_folder_has_changed(&bus->folder) ||
+           (bus->other_path && bus->folder.open_count == 0);
+}
+
+static void bus_poll(struct source *source, struct model *model)
+{
+    struct bus *bus = (struct bus *)source;
+    const size_t were_open = bus->folder.open_count;
+
+    services_begin_round(model);
+    /* First, so that a file that is about to be let go of is read to its end. */
+    queue_folder_poll(&bus->folder, &bus->context);
+    if (scan_is_due(bus, model->now)) {
+        scan(bus);
+        queue_folder_poll(&bus->folder, &bus->context);
+        bus->scanned = model->now;
+    }
+    if (bus->scanned == model->now || bus->folder.open_count != were_open)
+        describe(bus);
+    if (model->now - bus->traced > 2 * SECOND)
+        trace_peers(bus, model);
+    decoder_settle(bus->context.decoder);
+    source->wants_polls = bus->folder.open_count > 0;
+}
+
+static void bus_frame(struct source *source, struct model *model)
+{
+    trace_peers((struct bus *)source, model);
+}
+
+static void bus_close(struct source *source)
+{
+    struct bus *bus = (struct bus *)source;
+
+    queue_folder_free(&bus->folder);
+    decoder_free(bus->context.decoder);
+    strbuf_free(&bus->context.scratch);
+    free(bus->other_path);
+    free(bus);
+}
+
+static void choose_folder(struct bus *bus, const struct source_config *config)
+{
+    const char *prefix = getenv("OPENPILOT_PREFIX");
+
+    if (config->bus_dir) {
+        bus->folder.path = xstrdup(config->bus_dir);
+    } else if (prefix && *prefix) {
+        /* A scan tries the other one first. */
+        bus->folder.path = xformat("%s/dev/shm/%s", config->root, prefix);
+        bus->other_path = xformat("%s/dev/shm/msgq_%s", config->root, prefix);
+    } else {
+        bus->folder.path = xformat("%s/dev/shm", config->root);
+    }
+}
+
+bool bus_open(const struct source_config *config, struct model *model, struct source **source,
+              struct error *error)
+{
+    static const struct source_ops ops = {.poll = bus_poll, .frame = bus_frame, .close = bus_close};
+
+    (void)error;
+    if (!config->bus_dir && !config->search)
+        return true;
+
+    struct bus *bus = xcalloc(1, sizeof *bus);
+    bus->source.ops = &ops;
+    bus->state = source_state_add(model, SOURCE_BUS, "bus");
+    bus->context = (struct tap_context){decoder_create(model, bus->state), .clock = config->clock};
+    bus->looked = bus->scanned = model->now;
+    choose_folder(bus, config);
+    scan(bus);
+    describe(bus);
+    bus->source.wants_polls = bus->folder.open_count > 0;
+    *source = &bus->source;
+    return true;
+}

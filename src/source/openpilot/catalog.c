@@ -1,0 +1,107 @@
+#include "source/openpilot/catalog.h"
+
+#include "base/text.h"
+
+const struct service_type catalog[] = {
+    /* The six that every capture lists, in its order. */
+    {TAG_UI_DEBUG, "uiDebug", 0, .duty = DUTY_NONE, .publisher = "ui", .ignores_validity = true,
+     .always_captured = true},
+    {TAG_MANAGER_STATE, "managerState", 2, .duty = DUTY_STEADY, .runs_parked = true,
+     .always_captured = true},
+    {TAG_DEVICE_STATE, "deviceState", 2, .duty = DUTY_STEADY, .publisher = "hardwared",
+     .runs_parked = true, .always_captured = true},
+    {TAG_MODEL, "modelV2", 20, .duty = DUTY_STEADY, .publisher = "modeld", .always_captured = true},
+    {TAG_CONTROLS_STATE, "controlsState", 100, .duty = DUTY_STEADY, .publisher = "controlsd",
+     .always_captured = true},
+    {TAG_SELFDRIVE_STATE, "selfdriveState", 100, .duty = DUTY_STEADY, .publisher = "selfdrived",
+     .always_captured = true, .loop_limit_ms = 11.1},
+
+    /* Driving. */
+    {4, "can", 100, .duty = DUTY_STEADY, .publisher = "pandad"},
+    {TAG_SENDCAN, "sendcan", 100, .duty = DUTY_STEADY, .publisher = "card"},
+    {21, "carState", 100, .duty = DUTY_STEADY, .publisher = "card"},
+    {22, "carControl", 100, .duty = DUTY_STEADY, .publisher = "controlsd"},
+    {125, "carOutput", 100, .duty = DUTY_STEADY, .publisher = "card"},
+    {96, "accelerometer", 104, .duty = DUTY_STEADY, .publisher = "sensord"},
+    {97, "gyroscope", 104, .duty = DUTY_STEADY, .publisher = "sensord"},
+    {126, "drivingModelData", 20, .duty = DUTY_STEADY, .publisher = "modeld"},
+    {62, "cameraOdometry", 20, .duty = DUTY_STEADY, .publisher = "modeld"},
+    {TAG_PLAN, "longitudinalPlan", 20, .duty = DUTY_STEADY, .publisher = "plannerd"},
+    {63, "lateralPlan", 20, .duty = DUTY_STEADY, .publisher = "plannerd"},
+    {130, "driverAssistance", 20, .duty = DUTY_STEADY, .publisher = "plannerd"},
+    {12, "radarState", 20, .duty = DUTY_STEADY, .publisher = "radard"},
+    {90, "driverStateV2", 20, .duty = DUTY_STEADY, .publisher = "dmonitoringmodeld"},
+    {149, "driverMonitoringState", 20, .duty = DUTY_STEADY, .publisher = "dmonitoringd"},
+    {69, "driverMonitoringState", 20, .duty = DUTY_STEADY, .publisher = "dmonitoringd"},
+    {127, "livePose", 20, .duty = DUTY_STEADY, .publisher = "locationd",
+     .other_name = "deviceMotion"},
+    {70, "liveLocationKalman", 20, .duty = DUTY_STEADY, .publisher = "locationd"},
+    {60, "liveParameters", 20, .duty = DUTY_STEADY, .publisher = "paramsd",
+     .other_name = "vehicleParameters"},
+    {18, "liveCalibration", 4, .duty = DUTY_STEADY, .publisher = "calibrationd",
+     .other_name = "extrinsicsCalibration"},
+    {92, "liveTorqueParameters", 4, .duty = DUTY_STEADY, .publisher = "torqued",
+     .other_name = "lateralTorqueParameters"},
+    {144, "liveDelay", 4, .duty = DUTY_STEADY, .publisher = "lagd", .other_name = "lateralDelay"},
+    {78, "peripheralState", 2, .duty = DUTY_STEADY, .publisher = "pandad"},
+    {TAG_ROAD_CAMERA, "roadCameraState", 20, .duty = DUTY_STEADY, .publisher = "camerad",
+     .other_name = "narrowRoadCameraState"},
+    {TAG_DRIVER_CAMERA, "driverCameraState", 20, .duty = DUTY_STEADY, .publisher = "camerad",
+     .other_name = "cabinCameraState"},
+    {TAG_WIDE_CAMERA, "wideRoadCameraState", 20, .duty = DUTY_STEADY, .publisher = "camerad"},
+    {14, "roadEncodeIdx", 20, .duty = DUTY_STEADY, .other_name = "narrowRoadEncodeIdx"},
+    {74, "driverEncodeIdx", 20, .duty = DUTY_STEADY, .other_name = "cabinEncodeIdx"},
+    {75, "wideRoadEncodeIdx", 20, .duty = DUTY_STEADY},
+    {88, "qRoadEncodeIdx", 20, .duty = DUTY_STEADY, .other_name = "qNarrowRoadEncodeIdx"},
+    {84, "roadEncodeData", 20, .duty = DUTY_STEADY, .publisher = "encoderd"},
+    {85, "driverEncodeData", 20, .duty = DUTY_STEADY, .publisher = "encoderd"},
+    {86, "wideRoadEncodeData", 20, .duty = DUTY_STEADY, .publisher = "encoderd"},
+    {87, "qRoadEncodeData", 20, .duty = DUTY_STEADY, .publisher = "encoderd"},
+
+    /* Their rates depend on the car or on the release, or they also send on a change. */
+    {79, "pandaStates", 10, .duty = DUTY_ALIVE, .publisher = "pandad"},
+    {129, "liveTracks", 20, .duty = DUTY_ALIVE, .publisher = "card", .other_name = "radarTracks"},
+    {15, "liveTracks", 20, .duty = DUTY_ALIVE, .publisher = "radard"},
+    {132, "onroadEvents", 1, .duty = DUTY_ALIVE, .publisher = "selfdrived"},
+    {66, "onroadEvents", 1, .duty = DUTY_ALIVE, .publisher = "controlsd"},
+
+    /* The system drives without these, and many come and go with a signal or a setting. */
+    {145, "rawAudioData", 20, .duty = DUTY_NONE, .publisher = "micd"},
+    {101, "soundPressure", 10, .duty = DUTY_NONE, .publisher = "micd", .other_name = "microphone"},
+    {38, "ubloxRaw", 20, .duty = DUTY_NONE, .publisher = "pigeond"},
+    {33, "ubloxGnss", 10, .duty = DUTY_NONE, .publisher = "ubloxd"},
+    {47, "gpsLocationExternal", 10, .duty = DUTY_NONE, .publisher = "ubloxd"},
+    {30, "qcomGnss", 2, .duty = DUTY_NONE, .publisher = "qcomgpsd"},
+    {20, "gpsLocation", 1, .duty = DUTY_NONE, .publisher = "qcomgpsd"},
+    {95, "temperatureSensor", 2, .duty = DUTY_NONE, .publisher = "sensord"},
+    {TAG_PROC_LOG, "procLog", 0.5, .duty = DUTY_NONE, .publisher = "proclogd"},
+    {TAG_CLOCKS, "clocks", 0.1, .duty = DUTY_NONE},
+    {67, "carParams", 0.02, .duty = DUTY_NONE},
+    {65, "thumbnail", 1 / 60.0, .duty = DUTY_NONE},
+    {17, "logMessage", 0, .duty = DUTY_NONE, .publisher = "logmessaged"},
+    {TAG_ERROR_LOG, "errorLogMessage", 0, .duty = DUTY_NONE, .publisher = "logmessaged"},
+    {TAG_SYSTEM_LOG, "androidLog", 0, .duty = DUTY_NONE, .other_name = "operatingSystemLog"},
+    {133, "touch", 0, .duty = DUTY_NONE},
+    {91, "userBookmark", 0, .duty = DUTY_NONE},
+    {77, "uploaderState", 0, .duty = DUTY_NONE},
+    {80, "navInstruction", 0, .duty = DUTY_NONE},
+    {81, "navRoute", 0, .duty = DUTY_NONE},
+};
+
+const size_t catalog_size = COUNT_OF(catalog);
+
+const struct service_type *catalog_by_tag(unsigned tag)
+{
+    for (size_t i = 0; i < catalog_size; i++)
+        if (catalog[i].tag == tag)
+            return &catalog[i];
+    return NULL;
+}
+
+const struct service_type *catalog_by_name(const char *name)
+{
+    for (size_t i = 0; i < catalog_size; i++)
+        if (text_equal(catalog[i].name, name) || text_equal(catalog[i].other_name, name))
+            return &catalog[i];
+    return NULL;
+}

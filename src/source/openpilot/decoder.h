@@ -1,0 +1,52 @@
+/* Turns openpilot's messages into the model. The live bus and recorded logs both feed it. */
+#pragma once
+
+#include "model/model.h"
+#include "source/openpilot/catalog.h"
+#include "source/openpilot/envelope.h"
+#include "source/openpilot/joiner.h"
+
+enum {
+    CHANNEL_LIMIT = 512
+};
+
+/* A service, and how to read it. */
+struct channel {
+    struct service *service;
+    const struct service_type *type; /* by its name until its first message gives the tag */
+    const struct body *body;         /* NULL if only the envelope is read */
+    bool identified;
+    const struct tap *carrier; /* the last to bring news, should there be two */
+    bool publisher_traced;     /* through its queue, so the catalog need not guess */
+    char *alert;               /* the one being shown */
+};
+
+struct decoder {
+    struct model *model;
+    struct map channels; /* by the service's name */
+    struct channel *by_tag[TAG_LIMIT];
+    struct joiner joiner;
+    bool publishers_stale;  /* the manager has spoken since they were looked up */
+    bool reports_processes; /* procLog fills the process list, since there is no /proc to read */
+};
+
+/* Registers the services that every capture lists. It must not outlive the model. */
+struct decoder *decoder_create(struct model *model, const struct source_state *source);
+void decoder_free(struct decoder *decoder);
+
+/* One whole message, received at `model->now`, for the service that its tag names. */
+void decoder_feed(struct decoder *decoder, const uint8_t *bytes, size_t length);
+/* After the messages of each poll, even if there were none: joins hops and notices gaps. */
+void decoder_settle(struct decoder *decoder);
+
+/* These find or add a channel; NULL beyond the limits. */
+struct channel *decoder_channel_named(struct decoder *decoder, const char *name);
+struct channel *decoder_channel_tagged(struct decoder *decoder, unsigned tag);
+
+/* One message of `length` bytes, received at `model->now`. */
+void decoder_receive(struct decoder *decoder, struct channel *channel,
+                     const struct envelope *envelope, uint32_t length);
+/* A message from before pipetop attached: it gives a tag, an age and a state, but is not counted.
+ */
+void decoder_recall(struct decoder *decoder, struct channel *channel,
+                    const struct envelope *envelope);

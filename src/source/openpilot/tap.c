@@ -1,0 +1,227 @@
+#include "source/openpilot/tap.h"
+
+#include "base/bytes.h"
+#include "base/text.h"
+#include "model/service_intake.h"
+
+enum {
+    PACKET_BYTES = 48,
+    PACKET_FRAME_ID = 16,
+    PACKET_FRAME_START = 24,
+    CAMERA_HZ = 20,
+};
+
+/* One pass over a tap's records. */
+struct visit {
+    struct tap_context *context;
+    struct tap *tap;
+    bool recalling;
+};
+
+static bool names_frame_queue(const char *name)
+{
+    return text_starts_with(name, "visionipc_");
+}
+
+static bool is_packet(const struct queue_record *record)
+{
+    return record->length == PACKET_BYTES;
+}
+
+static bool is_event(const struct queue_record *record)
+{
+    struct envelope envelope;
+
+    return capnp_message_size(record->bytes, record->available) == record->length &&
+           envelope_open(record->bytes, record->available, &envelope);
+}
+
+static queue_recogniser *recogniser_for(const char *name)
+{
+    return names_frame_queue(name) ? is_packet : is_event;
+}
+
+bool tap_holds_messages(struct tap_context *context, const struct queue *queue, const char *name)
+{
+    return queue_find_newest(queue, queue->position, &context->scratch, recogniser_for(name)) !=
+           queue->position;
+}
+
+/* A message stamped since this poll read the clock is the next poll's: no age is ever negative. */
+static bool is_premature(const struct tap_context *context, nanos stamp)
+{
+    const struct model *model = context->decoder->model;
+    const nanos since_boot = model->now + model->boot_offset;
+
+    return (stamp > model->now && stamp <= clock_now(context->clock)) ||
+           (stamp > since_boot && stamp <= context->clock->read(context->clock, TIME_BOOT));
+}
+
+static void take_raw(const struct visit *visit, const struct queue_record *record, nanos stamp)
+{
+    struct model *model = visit->context->decoder->model;
+    struct service *service = visit->tap->channel->service;
+
+    if (visit->recalling) {
+        service_recall(model, service, stamp);
+        return;
+    }
+    service_receive(model, service, stamp, record->length, true);
+    if (stamp > 0)
+        service_receive_frame_id(model, service, load_u32(record->bytes + PACKET_FRAME_ID));
+}
+
+static bool take_record(const struct queue_record *record, void *context)
+{
+    const struct visit *visit = context;
+    struct tap *tap = visit->tap;
+    struct envelope envelope = {0};
+    const bool is_raw =
+        tap->carries_frames || !envelope_open(record->bytes, record->available, &envelope);
+
+    if (tap->carries_frames && is_packet(record))
+        envelope.stamp = stamp_from(load_u64(record->bytes + PACKET_FRAME_START));
+    if (!visit->recalling && is_premature(visit->context, envelope.stamp))
+        return false;
+    if (is_raw)
+        take_raw(visit, record, envelope.stamp);
+    else if (visit->recalling)
+        decoder_recall(visit->context->decoder, tap->channel, &envelope);
+    else
+        decoder_receive(visit->context->decoder, tap->channel, &envelope, record->length);
+    return true;
+}
+
+static void note_overrun(const struct tap_context *context, const struct tap *tap)
+{
+    tap->channel->service->overruns++;
+    service_lose_track(context->decoder->model, tap->channel->service);
+}
+
+static void recall_newest(struct tap_context *context, struct tap *tap)
+{
+    const uint64_t end = tap->queue.position;
+
+    tap->queue.position = queue_find_newest(&tap->queue, end, &context->scratch,
+                                            recogniser_for(tap->channel->service->name));
+    queue_read(&tap->queue, end, &context->scratch, take_record,
+               &(struct visit){context, tap, .recalling = true});
+    tap->queue.position = end;
+}
+
+void tap_attach(struct tap_context *context, struct tap *tap, struct channel *channel,
+                enum tap_start start)
+{
+    struct service *service = channel->service;
+    const nanos known = service->sent;
+
+    tap->channel = channel;
+    tap->carries_frames = names_frame_queue(service->name);
+    if (!queue_load_header(&tap->queue, &tap->header))
+        tap->header = (struct queue_header){0};
+    if (text_starts_with(service->name, "visionipc_camerad_"))
+        service->expected_hz = CAMERA_HZ;
+    service->present = true;
+    service_lose_track(context->decoder->model, service);
+    if (start == TAP_AT_END) {
+        recall_newest(context, tap);
+    } else {
+        service->overruns += queue_cycle(tap->queue.position) > 0;
+        tap->queue.position = queue_find_oldest(&tap->queue, tap->queue.position, &context->scratch,
+                                                recogniser_for(service->name));
+    }
+    if (!channel->carrier || service->sent > known)
+        channel->carrier = tap;
+}
+
+void tap_detach(struct tap *tap)
+{
+    struct service *service = tap->channel->service;
+
+    queue_close(&tap->queue);
+    if (tap->channel->carrier != tap)
+        return;
+    tap->channel->carrier = NULL;
+    service->slots = service->slots_used = -1;
+    service->subscribers.count = 0;
+}
+
+/* A new publisher clears the table of readers. So does a subscriber that finds it full. */
+static void note_changes(struct model *model, const struct tap *tap,
+                         const struct queue_header *header)
+{
+    const struct queue_header *before = &tap->header;
+    const char *name = tap->channel->service->name;
+    const bool first_replaced =
+        before->first_reader_id != 0 && header->first_reader_id != before->first_reader_id;
+
+    if (header->writer_id != before->writer_id) {
+        if (before->writer_id != 0)
+            event_add(model, EVENT_PUBLISHER_RESTART, model->now, name, "%s has a new publisher",
+                      name);
+    } else if (header->reader_count < before->reader_count ||
+               (first_replaced && before->reader_count > 0)) {
+        event_add(model, EVENT_READER_RESET, model->now, name,
+                  "%s evicted its readers, with %u of %u slots taken", name,
+                  (unsigned)before->reader_count, (unsigned)tap->queue.layout.slots);
+    }
+}
+
+bool tap_poll(struct tap_context *context, struct tap *tap)
+{
+    struct visit visit = {context, tap, .recalling = false};
+    enum queue_result result = QUEUE_OVERRUN;
+    struct queue_header header;
+
+    /* After an overrun the rest of the ring is worth a second try, but a race is not. */
+    for (int attempt = 0; attempt < 2 && result == QUEUE_OVERRUN; attempt++) {
+        if (!queue_load_header(&tap->queue, &header))
+            return false;
+        note_changes(context->decoder->model, tap, &header);
+        tap->header = header;
+        if (header.write_pointer != tap->queue.position)
+            tap->channel->carrier = tap;
+        tap->queue.heads_only = tap->channel->identified && !tap->channel->body;
+        result =
+            queue_read(&tap->queue, header.write_pointer, &context->scratch, take_record, &visit);
+        if (result == QUEUE_OVERRUN)
+            note_overrun(context, tap);
+    }
+    return result != QUEUE_DAMAGED;
+}
+
+static const struct process *owner_of(struct model *model, uint64_t id)
+{
+    const int32_t tid = (int32_t)(uint32_t)id;
+
+    return tid > 0 ? process_find(model, tid) : NULL;
+}
+
+void tap_trace_peers(struct tap_context *context, const struct tap *tap)
+{
+    struct model *model = context->decoder->model;
+    struct service *service = tap->channel->service;
+    const struct process *publisher = owner_of(model, tap->header.writer_id);
+    struct queue_reader readers[QUEUE_SLOT_LIMIT];
+    const size_t count = queue_load_readers(&tap->queue, readers);
+
+    tap->channel->publisher_traced = publisher != NULL;
+    if (publisher) {
+        service->publisher_pid = publisher->row.pid;
+        text_replace(&service->publisher, publisher->row.name);
+    }
+    service->slots = (int)tap->queue.layout.slots;
+    service->slots_used = (int)count;
+    service->subscribers.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct process *process = owner_of(model, readers[i].id);
+
+        if (process)
+            *array_push(&service->subscribers) = (struct subscriber){
+                .pid = process->row.pid,
+                .backlog_percent =
+                    100.0 * (double)readers[i].backlog / tap->queue.layout.ring_bytes,
+                .overrun = readers[i].overrun,
+            };
+    }
+}
