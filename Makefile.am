@@ -35,6 +35,31 @@ PY_LOG_COMPILER = python3
 AM_PY_LOG_FLAGS = -B
 AM_TESTS_ENVIRONMENT = export PIPETOP_BUILD='$(abs_builddir)' PIPETOP_SOURCE='$(abs_srcdir)';
 
+bashcompletiondir = $(datadir)/bash-completion/completions
+zshcompletiondir = $(datadir)/zsh/site-functions
+zshcompletion_DATA = scripts/completion/_pipetop
+
+# Whatever is in these folders is installed, so a new manual page or example needs no entry here.
+install-data-local:
+	for page in $(srcdir)/man/*.[1-8]; do \
+		test -f "$$page" || continue; \
+		dir="$(DESTDIR)$(mandir)/man$${page##*.}"; \
+		$(MKDIR_P) "$$dir" && $(INSTALL_DATA) "$$page" "$$dir" || exit; \
+	done
+	$(MKDIR_P) "$(DESTDIR)$(docdir)/examples" "$(DESTDIR)$(bashcompletiondir)"
+	$(INSTALL_DATA) $(srcdir)/docs/examples/* "$(DESTDIR)$(docdir)/examples"
+	$(INSTALL_DATA) $(srcdir)/scripts/completion/pipetop.bash "$(DESTDIR)$(bashcompletiondir)/pipetop"
+
+uninstall-local:
+	for page in $(srcdir)/man/*.[1-8]; do \
+		rm -f "$(DESTDIR)$(mandir)/man$${page##*.}/$${page##*/}"; \
+	done
+	for example in $(srcdir)/docs/examples/*; do \
+		rm -f "$(DESTDIR)$(docdir)/examples/$${example##*/}"; \
+	done
+	rmdir "$(DESTDIR)$(docdir)/examples" "$(DESTDIR)$(docdir)" 2>/dev/null || :
+	rm -f "$(DESTDIR)$(bashcompletiondir)/pipetop"
+
 EXTRA_DIST = $(system_tests) $(test_files) $(other_files)
 
 # For scripts that compile or analyse the sources in their own way.
