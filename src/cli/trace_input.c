@@ -1,0 +1,97 @@
+#include "cli/trace_input.h"
+
+#include "base/number.h"
+#include "base/text.h"
+#include "cli/progress.h"
+#include "cli/report.h"
+#include "output/scope_columns.h"
+#include "source/trace/detect.h"
+#include "source/trace/reader.h"
+
+#define PROGRESS_AFTER (400 * MILLISECOND)
+#define PROGRESS_EVERY (150 * MILLISECOND)
+
+struct reading {
+    struct progress line;
+    nanos due;
+};
+
+enum scope_grouping trace_grouping(const struct options *options)
+{
+    return text_equal(options->by, "path") ? SCOPES_BY_PATH : SCOPES_BY_NAME;
+}
+
+bool trace_report_prepare(const struct options *options, struct scope_report *result)
+{
+    *result = (struct scope_report){.filter = options->filter};
+    if (!options->sort)
+        return true;
+    result->sort = scope_column_named(trace_grouping(options), options->sort);
+    if (!result->sort)
+        report(
+            "bad --sort: there is no column '%s'; try total, self, count, mean, p95, max or name",
+            options->sort);
+    return result->sort;
+}
+
+static void show_progress(const struct trace *trace, double fraction, void *context)
+{
+    struct reading *reading = context;
+    const nanos now = clock_now(&system_clock);
+    char events[NUMBER_TEXT_SIZE];
+
+    if (now < reading->due)
+        return;
+    reading->due = now + PROGRESS_EVERY;
+    number_fixed(events, (double)trace->events, 0, 5);
+    if (isnan(fraction))
+        progress_show(&reading->line, "reading: %s events", events);
+    else
+        progress_show(&reading->line, "reading: %.0f%%, %s events", fraction * 100, events);
+}
+
+char *trace_report_load(const struct options *options, const char *operand, struct trace *trace,
+                        struct scope_report *result, struct error *error)
+{
+    const enum scope_grouping grouping = trace_grouping(options);
+    struct reading reading = {.due = clock_now(&system_clock) + PROGRESS_AFTER};
+    char *path = trace_locate(operand, grouping == SCOPES_BY_PATH, error);
+    const bool loaded = path && trace_read(path, trace, show_progress, &reading, error) &&
+                        (scopes_measure(trace, grouping, INT64_MIN, &result->scopes, error) ||
+                         failed_within(error, "cannot measure %s", path));
+
+    progress_clear(&reading.line);
+    if (!loaded) {
+        free(path);
+        return NULL;
+    }
+    result->summary = trace_summarise(trace, path);
+    return path;
+}
+
+void trace_report_render(const struct options *options, const struct scope_report *result,
+                         bool in_series, struct strbuf *out)
+{
+    if (options->format == FORMAT_JSON)
+        scope_report_write_json(result, &(struct json_writer){out, .indented = !in_series});
+    else if (options->format == FORMAT_CSV)
+        scope_report_write_csv(result, out);
+    else
+        scope_report_write(result, options->format == FORMAT_MARKDOWN ? PROSE_MARKDOWN : PROSE_TEXT,
+                           out);
+}
+
+void trace_report_warn(const struct options *options, const struct scope_report *result)
+{
+    const struct trace_summary *summary = &result->summary;
+    struct strbuf lines = {0};
+
+    if (!options->output && options->format != FORMAT_JSON && options->format != FORMAT_CSV)
+        return;
+    trace_summary_add_warnings(summary, "", &lines);
+    for (char *rest = lines.data; rest && *rest;)
+        report("%s: %s", summary->path, strsep(&rest, "\n"));
+    if (result->scopes.rows.count == 0)
+        report("%s: %s", summary->path, trace_summary_excuse(summary));
+    strbuf_free(&lines);
+}

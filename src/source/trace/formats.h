@@ -1,0 +1,35 @@
+/* What the reader of a file shares with the readers of its formats. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "model/trace.h"
+#include "wire/json_scan.h"
+
+/* What the JSON formats keep from one record to the next. */
+struct json_trace {
+    struct trace *trace;
+    struct strbuf scratch;
+    nanos frames_end; /* where the last s6 frame ended */
+};
+
+/* Good until the next call. Null, and a token that is absent, are empty. */
+struct trace_text json_trace_text(struct json_trace *reader, const struct json_token *token);
+
+/* A json_record_reader for a struct json_trace. It hands a record without a phase to s6. */
+void chrome_read_event(struct json_cursor *cursor, void *reader);
+/* False if the object is no frame of a metrics.json. */
+bool s6_read_frame(struct json_trace *reader, const struct json_token *frame);
+
+struct puffin_trace {
+    struct trace *trace;
+    struct track *track;
+    struct map names; /* by scope id */
+    struct strbuf scratch;
+};
+
+/* Reads the frames that are whole. Returns the bytes that it is done with, or -1. */
+ssize_t puffin_trace_feed(struct puffin_trace *reader, const char *bytes, size_t length,
+                          struct error *error);
+void puffin_trace_free(struct puffin_trace *reader);
