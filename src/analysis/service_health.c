@@ -51,19 +51,16 @@ static void add_fault(const struct check *check, enum finding_kind kind, nanos s
     va_end(args);
 }
 
-/* An old stamp alone proves nothing, since a replay keeps its stamps: one message must be missed.
- */
 static bool is_silent(const struct check *check, nanos limit)
 {
     const struct service *service = check->service;
-    const nanos now = check->model->now, watched = now - service->watched_since;
+    const nanos watched = check->model->now - service->watched_since;
+    const bool was_stale = service->message_count == 0 && service->heard != LONG_AGO;
 
-    if (service->unbroken)
-        return now - service->heard > limit &&
-               ((const struct message *)ring_newest(&service->messages))->received < now;
-    if (service->heard == LONG_AGO)
-        return watched > limit;
-    return now - service->heard > limit && watched > limit / 8 + 100 * MILLISECOND;
+    if (service_quiet_time(check->model, service) <= limit)
+        return false;
+    /* An old stamp alone proves nothing, as a replay keeps its stamps: one message must be due. */
+    return service->unbroken || watched > (was_stale ? limit / 8 + 100 * MILLISECOND : limit);
 }
 
 static void add_silence(const struct check *check, struct period quiet)

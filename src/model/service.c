@@ -66,6 +66,16 @@ nanos service_gap_limit(const struct model *model, const struct service *service
     return periods(model, service, GAP_PERIODS, GAP_FLOOR);
 }
 
+nanos service_quiet_time(const struct model *model, const struct service *service)
+{
+    const struct message *newest = ring_newest(&service->messages);
+    const nanos until = model->services.complete_until;
+
+    if (newest && newest->received == model->now)
+        return 0;
+    return (model->now < until ? model->now : until) - service->heard;
+}
+
 nanos service_sent_time(const struct service *service, const struct message *message)
 {
     const nanos lead = message->received - service->stamp_offset - message->stamp;
@@ -130,6 +140,7 @@ void services_init(struct services *services)
         .manager_reports = RING_OF(struct manager_report, MANAGER_REPORT_LIMIT),
         .last_round = LONG_AGO,
         .started = LONG_AGO,
+        .complete_until = NEVER,
     };
 }
 

@@ -156,6 +156,7 @@ struct services {
     nanos last_round;            /* when the source last finished a poll */
     bool parked;                 /* the system is switched off, and most services with it */
     nanos started;               /* when it was last switched on; LONG_AGO if that is unknown */
+    nanos complete_until;        /* a recording may lack messages after this; else NEVER */
     bool thinned;                /* most messages were left out, so rates say nothing */
 };
 
@@ -170,6 +171,8 @@ enum service_duty service_duty(const struct model *model, const struct service *
 nanos service_silence_limit(const struct model *model, const struct service *service);
 nanos service_gap_limit(const struct model *model, const struct service *service);
 
+/* How long it is known to have been quiet. */
+nanos service_quiet_time(const struct model *model, const struct service *service);
 /* When a message was sent, as nearly as is known, on the model's clock. */
 nanos service_sent_time(const struct service *service, const struct message *message);
 

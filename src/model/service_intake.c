@@ -190,10 +190,8 @@ void services_begin_round(struct model *model)
 
 static bool is_overdue(const struct model *model, const struct service *service)
 {
-    const struct message *newest = ring_newest(&service->messages);
-
-    return service->unbroken && newest->received < model->now &&
-           model->now - service->heard > service_gap_limit(model, service) &&
+    return service->unbroken &&
+           service_quiet_time(model, service) > service_gap_limit(model, service) &&
            service_duty(model, service) == DUTY_STEADY;
 }
 

@@ -1,0 +1,31 @@
+/* Hands out a route's messages in the order of their stamps, reading ahead no more than it must. */
+#pragma once
+
+#include "base/array.h"
+#include "source/openpilot/rlog_file.h"
+#include "source/openpilot/rlog_survey.h"
+
+/* A message that waits for its time. */
+struct held_message {
+    nanos time;
+    uint64_t order;
+    struct envelope envelope; /* its body is kept only if something will read it */
+    uint32_t length, kept;
+    uint8_t *bytes;
+};
+
+struct sorter {
+    const struct segment *segments; /* in order of time */
+    size_t segment_count, opened;
+    struct rlog_file file;
+    nanos latest; /* of the stamps read from that file */
+    uint64_t read_count;
+    ARRAY(struct held_message) heap;
+    size_t held_bytes;
+    uint8_t *lent;
+    struct error failure; /* empty unless a file could not be opened again */
+};
+
+/* The next message that is due at `now`, good until the next call; false if there is none. */
+bool sorter_next(struct sorter *sorter, nanos now, struct held_message *message);
+void sorter_free(struct sorter *sorter);
