@@ -14,6 +14,7 @@ struct thread_row {
     const char *state;
     /* Where its time went since the last frame; what is left over it slept. */
     double cpu_percent, wait_percent, blocked_percent;
+    double user_percent, system_percent; /* these add up to `cpu_percent` */
     const char *wchan;
     const char *affinity; /* as a list of cores: "0-2,7" */
     const char *policy;
@@ -42,12 +43,32 @@ struct process_row {
     const char *command;
     double cpu_percent, wait_percent, rss_mib;
     double start_seconds; /* since boot; with the pid it identifies the process */
+    const char *awaited;  /* if it is down, its name again, since then nothing else identifies it */
     const struct process_detail *detail;
     bool watched;
 };
 
+/* Running totals, as last read. */
+struct process_reading {
+    nanos time;
+    nanos cpu_time; /* by the process's CPU-time clock; negative if it has none */
+    uint64_t ticks; /* the same, as counted by the scheduler's tick */
+};
+
 struct process {
-    struct process_row row;
+    struct process_row row; /* borrows its text from below */
+    char *comm;             /* the kernel's name for it */
+    char *title;            /* a better one from its command line, or NULL */
+    char *command;
+    uint64_t start_ticks;
+    nanos first_seen;
+    struct process_reading reading;
+    struct activity *activity;     /* NULL until it runs */
+    struct inspection *inspection; /* NULL unless it is looked at closely */
+};
+
+enum {
+    COMMAND_LIMIT = 4096
 };
 
 struct model;
@@ -55,6 +76,27 @@ struct frame;
 
 /* NULL if there is none. */
 struct process *process_find(const struct model *model, int pid);
+
+/*
+ * Adds a process of which nothing is known yet. `size` is that of a struct which begins with it;
+ * the rest is zeroed, for the source's own use.
+ */
+struct process *process_add(struct model *model, int pid, size_t size);
+/* Forgets all about it, because its pid now belongs to another. */
+void process_reset(struct model *model, struct process *process, size_t size);
+void processes_remove_if(struct model *model, bool (*gone)(struct process *process, void *context),
+                         void *context);
+
+void process_set_state(struct process *process, char letter);
+/* Returns whether it changed, in which case the command line is dropped as out of date. */
+bool process_set_comm(struct process *process, const char *comm);
+/* `command` has its arguments joined by spaces; NULL or empty if there is none. */
+void process_set_command(const struct model *model, struct process *process, const char *command);
+/* Chooses `row.name` anew. */
+void process_rename(struct process *process);
+
+/* A state's letter as text that lasts; NULL if it is no letter. */
+const char *process_state_name(char letter);
 
 void processes_snapshot(const struct model *model, struct frame *frame);
 void processes_free(struct model *model);

@@ -23,6 +23,7 @@ static void remove_at(struct watchlist *list, size_t index)
     struct watch *watch = &list->watches.items[index];
 
     free(watch->name);
+    free(watch->last_name);
     memmove(watch, watch + 1, (--list->watches.count - index) * sizeof *watch);
 }
 
@@ -101,9 +102,16 @@ const struct watch *watchlist_find(const struct watchlist *list, int pid)
     return found;
 }
 
+const char *watch_name(const struct watch *watch)
+{
+    return watch->name ? watch->name : watch->last_name;
+}
+
 void watchlist_free(struct watchlist *list)
 {
-    for (size_t i = 0; i < list->watches.count; i++)
-        free(list->watches.items[i].name);
+    while (list->watches.count > 0)
+        remove_at(list, list->watches.count - 1);
     array_free(&list->watches);
+    array_free(&list->inspected);
+    map_free(&list->thread_owners, free);
 }

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "base/map.h"
 
 enum watch_origin {
     WATCH_EXPLICIT, /* --pid */
@@ -23,7 +24,9 @@ struct watch {
     int pid;    /* a manager keeps listing the pid of a process that died */
     char *name; /* NULL when the process's own is to be shown */
 
-    /* On the manager's word. */
+    char *last_name; /* the process's own, as last seen; NULL if it never was */
+
+    /* On the manager's word; for WATCH_EXPLICIT, as /proc shows it. */
     bool running, should_run;
     int exit_code;      /* of its last death; negative for a signal */
     nanos down_since;   /* 0 unless it should run and does not */
@@ -33,6 +36,9 @@ struct watch {
 
 struct watchlist {
     ARRAY(struct watch) watches;
+    ARRAY(struct process *) inspected; /* see model/inspection.h */
+    struct map thread_owners;          /* see model/thread_owner.h */
+    bool owners_asked;                 /* one of those has not been looked up yet */
 };
 
 /* Does nothing if that origin already watches the pid, or beyond WATCH_LIMIT. */
@@ -52,4 +58,6 @@ void watchlist_set_managed(struct watchlist *list, const struct managed_process 
 
 /* The running entry for a pid, one with a name first; or NULL. */
 const struct watch *watchlist_find(const struct watchlist *list, int pid);
+/* The name that it was given, or else its own; NULL if neither is known. */
+const char *watch_name(const struct watch *watch);
 void watchlist_free(struct watchlist *list);

@@ -27,6 +27,30 @@ static const struct column temperature_columns[] = {
 const struct table temperature_table = {TABLE("temperatures", "Temperatures", temperature_columns)};
 #undef ROW
 
+#define ROW struct interrupt_row
+static const struct column interrupt_columns[] = {
+    {COLUMN("irq", "IRQ", INT, irq, 4, 0, "the interrupt's number"), .identity = true},
+    {COLUMN("name", "HANDLER", TEXT, name, 12, 0, "what handles it"), .widest = 32},
+    {COLUMN("affinity", "ALLOWED", TEXT, affinity, 7, 0, "the cores it may be sent to"),
+     .widest = 16},
+};
+
+static const struct table interrupt_table = {TABLE("interrupts", "Interrupts", interrupt_columns)};
+#undef ROW
+
+#define ROW struct interface_row
+static const struct column interface_columns[] = {
+    {COLUMN("name", "INTERFACE", TEXT, name, 9, 0, "the network interface"), .widest = 16,
+     .identity = true},
+    {COLUMN("packetsPerSecond", "PACKETS/s", FIXED, packets_per_second, 9, 1,
+            "packets received and sent")},
+    {COLUMN("dropsPerSecond", "DROPS/s", FIXED, drops_per_second, 7, 0, "packets dropped")},
+    {COLUMN("drops", "DROPS", FIXED, drops, 5, 1, "packets dropped since it was first read")},
+};
+
+static const struct table interface_table = {TABLE("interfaces", "Interfaces", interface_columns)};
+#undef ROW
+
 #define ROW struct system_row
 static const struct column system_columns[] = {
     {DATA_COLUMN("uptimeSeconds", FIXED, uptime_seconds, "time since boot")},
@@ -46,6 +70,10 @@ static const struct column system_columns[] = {
     {DATA_COLUMN("ioPressurePercent", FIXED, io_pressure, "time that something waited for I/O")},
     {DATA_COLUMN("temperatureC", FIXED, temperature_c, "the hottest sensor")},
     {DATA_COLUMN("diskLatencyMs", FIXED, disk_latency_ms, "time per request on the slowest disk")},
+    {DATA_COLUMN("topWriter", TEXT, top_writer,
+                 "who writes most, while a watched process is blocked")},
+    {DATA_COLUMN("topWriterBytesPerSecond", BYTES, top_writer_bytes_per_second,
+                 "how fast it writes")},
     {DATA_COLUMN("endToEndMs", FIXED, end_to_end_ms, "the chain's mean over the last second")},
     {DATA_COLUMN("selfCpuPercent", FIXED, self_cpu_percent, "pipetop's own CPU, of one core")},
     {DATA_COLUMN("selfRssMiB", MIB, self_rss_mib, "pipetop's own resident memory")},
@@ -53,6 +81,10 @@ static const struct column system_columns[] = {
     {DATA_COLUMN("missedPolls", FIXED, missed_polls, "polls skipped since pipetop started")},
     {DATA_COLUMN("cores", LIST, cores, "each core"), .table = &core_table},
     {DATA_COLUMN("temperatures", LIST, temperatures, "each sensor"), .table = &temperature_table},
+    {DATA_COLUMN("interrupts", LIST, interrupts, "each interrupt that has fired"),
+     .table = &interrupt_table},
+    {DATA_COLUMN("interfaces", LIST, interfaces, "each network interface that has dropped packets"),
+     .table = &interface_table},
 };
 
 const struct table system_table = {TABLE("system", "Machine", system_columns)};
