@@ -35,6 +35,8 @@ static const struct column stage_columns[] = {
     {COLUMN("inputFull", "INPUT", FIXED, input_full, 5, 1,
             "frames waiting for it at its fullest input")},
     {COLUMN("inputFrames", "OF", FIXED, input_frames, 3, 1, "frames that this input holds")},
+    {COLUMN("dropsPerSecond", "DROPS/s", NUMBER, drops_per_second, 7, 6,
+            "frames or packets that it drops a second")},
     {DATA_COLUMN("trackers", LIST, trackers, "its trackers"), .table = &tracker_table},
 };
 
@@ -59,6 +61,7 @@ static const struct column buffer_columns[] = {
      .spark = true},
     {COLUMN("frames", "OF", FIXED, frames, 3, 0, "frames in all")},
     {COLUMN("ageMs", "AGE ms", FIXED, age_ms, 6, 2, "time since a frame last arrived")},
+    {DATA_COLUMN("snapshot", FLAG, snapshot, "the fill is a recording's one snapshot, at its end")},
     {COLUMN("producers", "PRODUCERS", TEXTS, producers, 12, 3, "the stages that fill it"),
      .widest = 48},
     {COLUMN("consumers", "CONSUMERS", TEXTS, consumers, 12, 1, "the stages that empty it"),
