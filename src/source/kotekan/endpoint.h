@@ -1,0 +1,48 @@
+/*
+ * The only paths that are ever requested, and when. kotekan ends its pipeline on a plain GET, and
+ * serves every request, its operators' too, from one thread.
+ */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/clock.h"
+
+/* Of several that are due together, the first goes first. */
+enum endpoint {
+    ENDPOINT_STATUS,
+    ENDPOINT_BUFFERS,
+    ENDPOINT_CONFIG,
+    ENDPOINT_CURRENT,
+    ENDPOINT_METRICS,
+    ENDPOINT_TRACKERS,
+    ENDPOINT_CPU,
+    ENDPOINT_COUNT,
+};
+
+struct endpoint_spec {
+    const char *path;
+    nanos period; /* while it is cheap */
+    nanos time_limit;
+    double weight;  /* its claim on the server's time when there is too little for all */
+    bool essential; /* without it nothing can be said of the pipeline */
+};
+
+extern const struct endpoint_spec endpoints[ENDPOINT_COUNT];
+
+/* What each endpoint has cost the server, and so when it may be asked again. */
+struct pacing {
+    struct pace {
+        nanos period;
+        nanos asked;    /* LONG_AGO if it is wanted at once */
+        nanos costs[3]; /* the latest first */
+        nanos interval;
+    } paces[ENDPOINT_COUNT];
+};
+
+/* With many nodes the quickest polls are slowed, for the sake of our own CPU. */
+void pacing_init(struct pacing *pacing, nanos frame_period, size_t node_count);
+/* Forgets the costs, and makes everything due. */
+void pacing_reset(struct pacing *pacing);
+void pacing_record(struct pacing *pacing, enum endpoint endpoint, nanos asked, nanos cost);
+nanos pacing_due(const struct pacing *pacing, enum endpoint endpoint);
