@@ -136,18 +136,28 @@ static bool differ_in_digits_only(const char *a, const char *b)
     }
 }
 
+/* Take a letter from beside a star, and what is left matches much that was never meant. */
+static bool stars_stand_alone(const char *pattern)
+{
+    for (const char *star = pattern; (star = strchr(star, '*')); star++)
+        if ((star > pattern && star[-1] != '.') || (star[1] && star[1] != '.'))
+            return false;
+    return true;
+}
+
 static bool is_a_slip(const char *pattern, struct guess guess)
 {
     size_t same = 0;
 
     if (!guess.name || differ_in_digits_only(pattern, guess.name))
         return false;
+    if (strchr(pattern, '*'))
+        return guess.distance == 1 && stars_stand_alone(pattern);
     while (pattern[same] == guess.name[same])
         same++;
 
     const char *word = pattern + start_of_word(pattern, same);
-    return guess.distance == 1 || strchr(pattern, '*') ? guess.distance == 1
-                                                       : strcspn(word, ".") >= LONG_WORD;
+    return guess.distance == 1 || strcspn(word, ".") >= LONG_WORD;
 }
 
 static struct guess nearest_figure(const char *pattern, const struct budget *budget,

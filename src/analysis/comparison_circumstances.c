@@ -23,6 +23,7 @@ static const struct setting {
     {"environment", "release", IF_KNOWN_AND_UNEQUAL, "kernel release"},
     {"frame", "host", IF_KNOWN_AND_UNEQUAL},
     {"messageSource", "status", IF_KNOWN_AND_UNEQUAL, "bus"},
+    {"messageSource", "coverage", IF_KNOWN_AND_UNEQUAL},
     {"processes", "selection", IF_KNOWN_AND_UNEQUAL, "processes"},
     {"command", "exitStatus", IF_KNOWN_AND_UNEQUAL, "command's exit status"},
 };

@@ -70,6 +70,7 @@ struct digest {
 
     enum source_status message_status;
     const char *message_detail;
+    bool thinned; /* most messages were left out of the recording, so it has no rates or gaps */
     ARRAY(struct service_digest) services;
     struct manager_digest manager;
 

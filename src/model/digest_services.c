@@ -2,9 +2,6 @@
 
 #include "base/text.h"
 
-/* A poll reads the clock before the queues, so it can meet a message stamped a moment later. */
-#define POLL_DURATION_ALLOWANCE (10 * MILLISECOND)
-
 /* What version 1 promises of every capture, whether or not there was a bus. */
 static const struct promised_service {
     const char *name;
@@ -75,9 +72,9 @@ static double publication_age_ms(const struct message *message)
 {
     if (message->stamp <= 0)
         return missing(MISSING_TIMESTAMP);
-    if (message->stamp > message->received + POLL_DURATION_ALLOWANCE)
+    if (message->stamp > message->received)
         return missing(MISSING_FUTURE_TIMESTAMP);
-    return fmax(to_ms(message->received - message->stamp), 0);
+    return to_ms(message->received - message->stamp);
 }
 
 static void count_messages(struct service_digest *out, const struct ring *messages,
@@ -176,10 +173,14 @@ static void fill_service(struct digest *digest, const struct model *model,
 
     if (!out)
         out = add_service(digest, service->name);
-    out->expected_hz = model_expected_hz(model, service->name, service->expected_hz);
+    out->expected_hz = service_expected_hz(model, service);
     count_messages(out, &service->messages, period);
-    out->receive_age_ms = receive_ages(&service->messages, &model->polls, period);
-    out->published_interval_ms = series_distribution(&service->intervals, period);
+    if (digest->thinned) {
+        out->receive_interval_ms = no_samples();
+    } else {
+        out->receive_age_ms = receive_ages(&service->messages, &model->polls, period);
+        out->published_interval_ms = series_distribution(&service->intervals, period);
+    }
     for (size_t i = 0; i < service->metrics.count; i++) {
         const struct metric *metric = &service->metrics.items[i];
         struct metric_digest *values = metric_named(&digest->arena, out, metric->name);
@@ -231,7 +232,8 @@ static void describe_source(struct digest *digest, const struct source_state *so
 static void work_out_rates(struct digest *digest, const struct ring *polls, struct period period)
 {
     const struct index_range range = timed_ring_range(polls, period);
-    const bool measured = digest->message_status == SOURCE_AVAILABLE && range.end > range.first;
+    const bool measured =
+        digest->message_status == SOURCE_AVAILABLE && !digest->thinned && range.end > range.first;
     const double seconds = measured ? to_seconds(period.to - period.from) : NAN;
     double listened = NAN; /* what was published after the last poll has not been counted */
 
@@ -248,6 +250,7 @@ static void work_out_rates(struct digest *digest, const struct ring *polls, stru
 void digest_services(struct digest *digest, const struct model *model, struct period period,
                      const struct digest_filter *filter)
 {
+    digest->thinned = model && model->services.thinned;
     for (size_t i = 0; i < COUNT_OF(promised_services); i++)
         if (digest_wants(filter, promised_services[i].name))
             add_promised(digest, &promised_services[i]);

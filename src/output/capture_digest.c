@@ -59,6 +59,7 @@ static void write_message_source(struct json_writer *json, const struct digest *
     }
     json_close_object(json);
     json_put_text(json, "detail", digest->message_detail);
+    json_put_text(json, "coverage", digest->thinned ? "thinned" : "full");
     json_close_object(json);
 }
 

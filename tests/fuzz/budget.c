@@ -1,0 +1,30 @@
+#include "analysis/budget.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static struct figures figures;
+    static struct digest digest;
+    breach_list breaches = {0};
+    struct strbuf text = {0};
+    struct budget budget;
+    struct error error;
+
+    if (figures.by_name.count == 0) {
+        digest_take(&digest, NULL, (struct period){0}, NULL);
+        figures_gather(&figures, &digest, NULL, NULL);
+    }
+    strbuf_add(&text, data, size);
+    if (budget_parse(&budget, &text, &error)) {
+        budget.baseline = &figures;
+        budget_proofread(&budget, &figures, size % 2, &error);
+        budget_check(&budget, &figures, &breaches);
+        for (size_t i = 0; i < breaches.count; i++)
+            breach_describe(&breaches.items[i], &text);
+    }
+    array_free(&breaches);
+    budget_free(&budget);
+    strbuf_free(&text);
+    return 0;
+}

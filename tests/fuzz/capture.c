@@ -1,0 +1,29 @@
+#include "monitor/measurement.h"
+#include "output/capture_frame.h"
+#include "output/comparison.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct measurement measurement = {.path = "input"};
+    struct strbuf text = {0};
+    struct error error;
+
+    strbuf_add(&text, data, size);
+    if (capture_file_parse(&measurement.file, &text, &error)) {
+        struct comparison comparison;
+
+        measurement.frame = capture_saved_frame(&measurement.file);
+        figures_gather(&measurement.figures, &measurement.file.digest, measurement.frame, NULL);
+
+        const struct comparand side = measurement_comparand(&measurement);
+        comparison_make(&comparison, &side, &side);
+        comparison_write_json(&comparison, &text);
+        comparison_write_report(&comparison, &(struct comparison_style){.all = true}, &text);
+        comparison_free(&comparison);
+        measurement_free(&measurement);
+    }
+    strbuf_free(&text);
+    return 0;
+}
