@@ -34,6 +34,7 @@ struct session_state {
     bool follows;      /* they come as they happen, so the screen should keep to the newest */
     double progress;   /* of reading a file, 0 to 1; NaN if that does not apply */
     bool failed;       /* reading stopped short; a notice says why */
+    bool opens_at_end; /* the last frame is the one to show first, as in a crash dump */
     size_t history_bytes;
     const char *trace_path; /* of the trace being recorded, or NULL */
 };

@@ -101,6 +101,7 @@ struct session *session_open_replay(const struct session_config *config, const c
     session_init(&owner->session, &ops, config, title);
     owner->session.state.growing = true;
     owner->session.state.progress = 0;
+    owner->session.state.opens_at_end = recording->opens_at_end;
     owner->config = config->monitor;
     if (recording->step > 0 && !config->sequential)
         owner->config.sources.frame_period = recording->step;

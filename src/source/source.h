@@ -59,6 +59,7 @@ struct recording {
     nanos start, end;  /* on the recording's monotonic clock */
     nanos wall_offset; /* its wall clock less that; 0 if it does not say */
     nanos step;        /* the finest spacing of frames worth showing; 0 to use --delay */
+    bool opens_at_end; /* it was written because of what happened last */
     /* A source whose `poll` feeds everything up to `model->now`. It borrows the recording. */
     struct source *(*play)(const struct recording *recording, struct model *model);
     void (*close)(struct recording *recording);
