@@ -39,6 +39,8 @@ extern const struct body road_camera_body, driver_camera_body, wide_camera_body,
 extern const struct body device_body, manager_body, ui_body;
 /* body_logs.c */
 extern const struct body error_log_body, system_log_body;
+/* body_processes.c */
+extern const struct body proc_log_body;
 
 /* NULL if only the envelope is read. */
 const struct body *body_for_tag(unsigned tag);

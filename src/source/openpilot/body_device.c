@@ -26,7 +26,7 @@ enum {
 };
 
 enum {
-    CORE_LIMIT = 256,
+    USAGE_LIST_LIMIT = 256,
     MANAGED_LIMIT = 256,
     COUNTED_LIMIT = 64, /* the entries that a capture's counts cover */
     NAME_CHARACTERS = 128,
@@ -75,7 +75,7 @@ static const struct reported_state device_states[] = {
 static void report_cpu(const struct delivery *delivery)
 {
     const struct capnp_list cores = capnp_list_at(&delivery->body, DEVICE_CPU_PERCENTS_POINTER);
-    const size_t count = cores.count < CORE_LIMIT ? cores.count : CORE_LIMIT;
+    const size_t count = cores.count < USAGE_LIST_LIMIT ? cores.count : USAGE_LIST_LIMIT;
     double sum = 0, least = 0, most = 0;
 
     for (size_t i = 0; i < count; i++) {

@@ -3,6 +3,7 @@
 #include "base/bytes.h"
 #include "base/text.h"
 #include "model/service_intake.h"
+#include "model/thread_owner.h"
 
 enum {
     PACKET_BYTES = 48,
@@ -194,7 +195,7 @@ static const struct process *owner_of(struct model *model, uint64_t id)
 {
     const int32_t tid = (int32_t)(uint32_t)id;
 
-    return tid > 0 ? process_find(model, tid) : NULL;
+    return tid > 0 ? thread_owner_ask(model, tid) : NULL;
 }
 
 void tap_trace_peers(struct tap_context *context, const struct tap *tap)
