@@ -147,6 +147,7 @@ int show_on_screen(const struct options *options, struct session *session)
 {
     const struct dashboard_setup setup = {&options->session, .at = options->at, options->sort,
                                           options->filter};
+    const int status = screen_run(dashboard_create(session, &setup));
 
-    return screen_run(dashboard_create(session, &setup));
+    return session_state(session).failed ? EXIT_FAILED : status;
 }

@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "output/budget_cells.h"
 #include "output/columns/columns.h"
 #include "ui/chart.h"
 
@@ -63,10 +64,23 @@ bool cells_hide_source(const struct grid *grid, const struct column *column)
     return nodes < 2;
 }
 
+void draw_frame_cell(const struct player *player, struct grid_cell cell, const struct table *table,
+                     const struct column *column, const void *row)
+{
+    const enum style style = cell_style(table, column, row);
+
+    if (style != STYLE_PLAIN)
+        cell.style = style;
+    if (budget_breaks_cell(player_frame(player), table, row, column)) {
+        cell.style = STYLE_BAD;
+        draw_char(cell.gap, 0, 0, STYLE_BAD, '!');
+    }
+    grid_draw_cell(cell);
+}
+
 void cells_draw(const struct grid *grid, struct grid_cell cell)
 {
-    cell.style = cell_style(grid->table, cell.column, cell.row);
-    grid_draw_cell(cell);
+    draw_frame_cell(grid->context, cell, grid->table, cell.column, cell.row);
 }
 
 static const struct column *spark_column(const struct table *table)

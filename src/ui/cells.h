@@ -15,6 +15,9 @@ void cells_draw(const struct grid *grid, struct grid_cell cell);
 /* The sparkline of a row of one of the frame's lists. */
 void cells_draw_history(const struct grid *grid, struct area cell, const void *row);
 
+/* For a cell that shows that column of one of the frame's own rows, whatever the grid's are. */
+void draw_frame_cell(const struct player *player, struct grid_cell cell, const struct table *table,
+                     const struct column *column, const void *row);
 /* The sparkline at the end of a trail; its column is the last table's `spark` column. */
 void draw_trail(struct player *player, struct area cell, struct trail trail, double top);
 /* A bar and "full/all". */

@@ -62,6 +62,8 @@ static bool wake(struct view *view, const struct waitset *set)
 {
     const bool changed = player_wake(view->player, set);
 
+    if (session_state(view->player->session).failed && !player_frame(view->player))
+        view_close(view);
     return pass_on_notices(view) || changed;
 }
 

@@ -25,6 +25,7 @@ struct grid_extra {
 
 struct grid_cell {
     struct area area;
+    struct area gap; /* the cell after it, for a mark */
     const struct column *column;
     const void *row;
     size_t position; /* in the listing */

@@ -75,8 +75,12 @@ static void draw_row(struct grid *grid, const struct grid_layout *layout, struct
 
     for (size_t i = 0; i < layout->count; i++) {
         const struct slot *slot = &layout->slots[i];
-        const struct grid_cell cell = {area_part(line, slot->x, 0, slot->width, 1), slot->column,
-                                       row, position, STYLE_PLAIN};
+        const struct grid_cell cell = {area_part(line, slot->x, 0, slot->width, 1),
+                                       area_part(line, slot->x + slot->width, 0, 1, 1),
+                                       slot->column,
+                                       row,
+                                       position,
+                                       STYLE_PLAIN};
 
         if (slot->extra)
             slot->extra->draw(grid, cell.area, row);

@@ -85,6 +85,7 @@ struct view *list_view_of_buffers(struct player *player)
         .extras = {{"FILL", "frames", 8, 16, 1, draw_level},
                    HISTORY_EXTRA("HISTORY", "frames", 4, cells_draw_history)},
         .hides = cells_hide_source,
+        .draw_cell = cells_draw,
         .when_empty = "No source has any buffers."};
 
     return create(player, &buffer_table, &ops);

@@ -120,16 +120,12 @@ static void draw_cell(const struct grid *grid, struct grid_cell cell)
     const struct process_pane *pane = (const struct process_pane *)grid;
     const struct process_row *row = cell.row;
 
-    if (!is_name(cell.column)) {
-        cells_draw(grid, cell);
-        return;
+    if (is_name(cell.column)) {
+        if (pane->branches.count > 0)
+            draw_branch(pane->branches.items[cell.position], &cell.area);
+        cell.style = is_thread(row) ? STYLE_GOOD : row->watched ? STYLE_BOLD : STYLE_PLAIN;
     }
-    if (pane->branches.count > 0)
-        draw_branch(pane->branches.items[cell.position], &cell.area);
-    cell.style = is_thread(row) ? STYLE_GOOD : row->watched ? STYLE_BOLD : STYLE_PLAIN;
-    if (process_table.trouble(row))
-        cell.style = STYLE_BAD;
-    grid_draw_cell(cell);
+    cells_draw(grid, cell);
 }
 
 static void draw_history(const struct grid *grid, struct area cell, const void *any)

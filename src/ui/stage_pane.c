@@ -77,7 +77,9 @@ static void add_stage(struct stage_pane *pane, const struct stage_row *stage, si
     table_clear_row(&tracker_table, &line.tracker);
     for (size_t i = 0; i == 0 || i < at_most(stage->trackers.count, per_stage); i++) {
         if (i < stage->trackers.count)
-            line.tracker = stage->trackers.items[i];
+            line.original = &stage->trackers.items[i];
+        if (line.original)
+            line.tracker = *line.original;
         if (row_matches(&pane->table, &line, pane->grid.filter))
             *array_push(&pane->lines) = line;
     }
@@ -132,17 +134,16 @@ static void draw_cell(const struct grid *grid, struct grid_cell cell)
 {
     const struct stage_pane *pane = (const struct stage_pane *)grid;
     const struct stage_line *line = cell.row;
+    const size_t index = (size_t)(cell.column - pane->columns);
+    const struct table *table = chosen[index].table;
+    const void *row = table == &stage_table ? (const void *)&line->stage : line->original;
 
-    if (is_tracker_column(pane, cell.column)) {
-        if (line->tracker.name)
-            grid_draw_cell(cell);
-    } else if (repeats_stage(grid, cell)) {
+    if (!row || (table == &stage_table && repeats_stage(grid, cell)))
         return;
-    } else if (is_input(cell.column)) {
+    if (is_input(cell.column))
         draw_fill_level(cell.area, line->stage.input_full, line->stage.input_frames);
-    } else if (line->stage.state || !text_equal(cell.column->key, "state")) {
-        cells_draw(grid, cell);
-    }
+    else if (line->stage.state || !text_equal(cell.column->key, "state"))
+        draw_frame_cell(grid->context, cell, table, table_column(table, chosen[index].key), row);
 }
 
 static void draw_history(const struct grid *grid, struct area cell, const void *row)

@@ -5,7 +5,8 @@
 
 struct stage_line {
     struct stage_row stage;
-    struct tracker_row tracker; /* all unknown for a stage that has none */
+    struct tracker_row tracker;         /* all unknown for a stage that has none */
+    const struct tracker_row *original; /* the frame's own; NULL for none */
 };
 
 struct stage_pane {
