@@ -103,8 +103,7 @@ int findings_draw_summary(const struct player *player, struct area area)
         const int x = draw_text(area, 1, 0, STYLE_GOOD, "No findings.");
 
         if (player->mode == PLAYER_FOLLOWING && *player->last_seen)
-            draw_format(area, x + 1, 0, STYLE_DIM, "The last ended at %s; l lists them.",
-                        player->last_seen);
+            draw_format(area, x + 1, 0, STYLE_DIM, "The last was seen at %s.", player->last_seen);
         return int_min(1, height);
     }
     for (size_t i = 0; i < frame->findings.count && area.height > 0; i = next_cause(frame, i))

@@ -169,8 +169,8 @@ static void draw_status(const struct player *player, struct area *area)
         add_self(&strip, frame->system);
     strip.right = true;
     if (frame->time)
-        strip_add(&strip, player->mode == PLAYER_FOLLOWING ? 7 : 0, "", STYLE_PLAIN, "%s",
-                  time_format_local(time, frame->time));
+        strip_add(&strip, player->mode == PLAYER_FOLLOWING && !state.title ? 7 : 0, "", STYLE_PLAIN,
+                  "%s", time_format_local(time, frame->time));
     strip_draw(&strip, line);
     if (!tall)
         return;
@@ -208,8 +208,7 @@ struct area header_draw(struct player *player, struct area area)
     if (height >= SHORT || player->frame->findings.count > 0)
         area_take_top(&area, findings_draw_summary(player, area_part(area, 0, 0, area.width,
                                                                      int_max(1, height / 10))));
-    if (height >= SHORT && player->mode != PLAYER_FOLLOWING &&
-        (state.growing || state.end - state.first > 1))
+    if (height >= SHORT && player_shows_time(player))
         slider_draw(player, area_take_bottom(&area, 1));
     return area;
 }

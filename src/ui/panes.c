@@ -11,6 +11,7 @@
 enum {
     SIDE_BY_SIDE_WIDTH = 158,
     FEWEST_ROWS = 2,
+    COMFORTABLE_ROWS = 5,
     ENDLESS = 1 << 16, /* more lines than any screen has */
     TITLE_SIZE = 64,
 };
@@ -217,6 +218,14 @@ static struct pane_claim claim_of(const struct panes *panes, enum pane pane)
                                kinds[pane].weight};
 }
 
+/* The hops have a summary of one line, so they give way before the other panes get cramped. */
+static bool has_room_for_hops(const struct pane_claim *claims, int height)
+{
+    for (enum pane i = 0; i < PANE_HOPS; i++)
+        height -= int_min(claims[i].wanted, PANE_CHROME + COMFORTABLE_ROWS);
+    return height >= claims[PANE_HOPS].wanted;
+}
+
 /* `set` has a bit for each pane to draw. */
 static void draw_column(struct panes *panes, unsigned set, struct area area)
 {
@@ -225,6 +234,8 @@ static void draw_column(struct panes *panes, unsigned set, struct area area)
     for (enum pane i = 0; i < PANE_COUNT; i++)
         if (set >> i & 1)
             claims[i] = claim_of(panes, i);
+    if (panes->focus != PANE_HOPS && !has_room_for_hops(claims, area.height))
+        claims[PANE_HOPS].wanted = int_min(claims[PANE_HOPS].wanted, PANE_FOLDED);
     pane_layout_share(claims, PANE_COUNT, set >> panes->focus & 1 ? panes->focus : PANE_COUNT,
                       area.height);
     for (enum pane i = 0; i < PANE_COUNT; i++)

@@ -90,6 +90,13 @@ void player_free(struct player *player)
     frame_release(player->frame);
 }
 
+bool player_shows_time(const struct player *player)
+{
+    const struct session_state state = session_state(player->session);
+
+    return state.growing ? player->mode != PLAYER_FOLLOWING : state.end - state.first > 1;
+}
+
 void player_wait(struct player *player, struct waitset *set)
 {
     const struct session_state state = session_state(player->session);

@@ -36,6 +36,9 @@ static inline const struct frame *player_frame(const struct player *player)
     return player->frame;
 }
 
+/* Whether there is a choice of moments, and the one on screen is not simply the present. */
+bool player_shows_time(const struct player *player);
+
 void player_wait(struct player *player, struct waitset *set);
 /* Returns whether the screen should be drawn again. */
 bool player_wake(struct player *player, const struct waitset *set);

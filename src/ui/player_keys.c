@@ -23,7 +23,7 @@ static bool has_left_present(struct view *view)
 
 static bool is_paused(struct view *view)
 {
-    return view->player->mode == PLAYER_PAUSED;
+    return view->player->mode == PLAYER_PAUSED && player_shows_time(view->player);
 }
 
 static bool is_playing(struct view *view)
@@ -33,7 +33,7 @@ static bool is_playing(struct view *view)
 
 static bool shows_slider(struct view *view)
 {
-    return !is_following(view);
+    return player_shows_time(view->player);
 }
 
 static void stop(struct view *view)

@@ -113,7 +113,8 @@ class Screen(Case):
     def test_a_cell_that_breaks_a_budget_is_marked(self):
         broken = {"kind": "budget", "subject": "modelV2.published.rateHz", "since": scene.iso(0),
                   "text": "too slow"}
-        self.view(frames=[scene.frame(0, findings=[broken])]).match(r"modelV2 +ok +20\.0!")
+        t = self.view(frames=[scene.frame(0, findings=[broken])], size=(80, 40))
+        t.match(r"modelV2 +ok +20\.0!")
 
     def test_control_characters_in_names_stay_text(self):
         evil = "a\x1b[2J\r\x07\x9bz"
