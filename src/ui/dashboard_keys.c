@@ -1,6 +1,8 @@
 #include "output/columns/columns.h"
+#include "ui/browser_view.h"
 #include "ui/dashboard_state.h"
 #include "ui/detail.h"
+#include "ui/graph_view.h"
 #include "ui/list_view.h"
 #include "ui/log_view.h"
 #include "ui/why_page.h"
@@ -136,6 +138,18 @@ static void ask_why_overall(struct view *view)
     why_page_open(view, NULL, NULL);
 }
 
+static void open_graph(struct view *view)
+{
+    view_open(view, graph_view_create(view->player));
+}
+
+static void open_browser(struct view *view)
+{
+    const struct session_config *config = ((const struct dashboard *)view)->config;
+
+    view_open(view, browser_view_create(config, config->dir));
+}
+
 static void open_log(struct view *view)
 {
     view_open(view, log_view_create(view->player));
@@ -159,10 +173,12 @@ static void open_buffers(struct view *view)
 static const struct binding view_bindings[] = {
     {{'w'}, "why", "why the selected row was late, over the last minute", ask_why, .priority = 4},
     {{'W'}, NULL, "the same for everything", ask_why_overall},
+    {{'g'}, "graph", "the pipeline as a graph", open_graph, .priority = 4},
     {{'l'}, "log", "the log of findings and events", open_log, .priority = 4},
     {{'m'}, "machine", "the machine: cores, pressure, heat", open_machine, .priority = 6},
     {{'S'}, "sources", "every source and its state", open_sources, .priority = 7},
     {{'B'}, NULL, "every buffer and its fill", open_buffers},
+    {{'b'}, "files", "browse the captures, logs and traces in --dir", open_browser, .priority = 7},
 };
 
 const struct keymap views_keymap = KEYMAP("Other views", view_bindings);

@@ -197,7 +197,6 @@ static void draw_waiting(const struct player *player, struct area area)
 
 struct area header_draw(struct player *player, struct area area)
 {
-    const struct session_state state = session_state(player->session);
     const int height = area.height;
 
     if (!player->frame) {
