@@ -192,8 +192,7 @@ static void describe_stage(struct facts *facts, const struct frame *frame, const
     const struct stage_row *stage = row;
 
     facts_begin(facts, "Stage");
-    facts_add_row(facts, &stage_table, row,
-                  (const char *const[]){"name", stage->state ? NULL : "state", NULL});
+    facts_add_row(facts, &stage_table, row, (const char *const[]){"name", NULL});
     describe_buffers(facts, frame, stage, true);
     describe_buffers(facts, frame, stage, false);
 }

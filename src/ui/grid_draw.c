@@ -2,11 +2,26 @@
 
 #include "ui/grid_layout.h"
 
+/* A path that is too long loses its middle, since its start tells whose it is. */
+static void draw_path_start(struct grid_cell *cell)
+{
+    const char *path = column_text(cell->column, cell->row);
+    const int kept = cell->area.width * 2 / 5;
+
+    if (path && strlen(path) > (size_t)cell->area.width && cells_of(path) > cell->area.width) {
+        draw_text(area_part(cell->area, 0, 0, kept + 1, 1), 0, 0, cell->style, path);
+        area_take_left(&cell->area, kept);
+    }
+}
+
 void grid_draw_cell(struct grid_cell cell)
 {
     static struct strbuf text; /* kept, since this runs for every cell of every frame */
 
     strbuf_clear(&text);
+    if (cell.column->type == COLUMN_PATH)
+        draw_path_start(&cell);
+
     const int used = (int)column_show(cell.column, cell.row, (size_t)cell.area.width, &text);
     draw_text(cell.area, column_is_numeric(cell.column) ? cell.area.width - used : 0, 0, cell.style,
               strbuf_text(&text));

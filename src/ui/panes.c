@@ -22,7 +22,7 @@ static const struct pane_kind {
     unsigned sources;   /* a bit for each kind that feeds it */
     const char *remedy; /* what would feed it */
 } kinds[PANE_COUNT] = {
-    [PANE_SERVICES] = {&service_table, 4, 1U << SOURCE_BUS, "--bus DIR reads openpilot's queues"},
+    [PANE_SERVICES] = {&service_table, 4, 1U << SOURCE_BUS, "--bus DIR feeds it"},
     [PANE_PROCESSES] = {&process_table, 5, 1U << SOURCE_PROC, "it needs /proc"},
     [PANE_STAGES] = {&stage_table, 4, 1U << SOURCE_KOTEKAN | 1U << SOURCE_PROMETHEUS,
                      "--url or --metrics feeds it"},
@@ -44,7 +44,7 @@ static void draw_share(const struct grid *grid, struct area cell, const void *ro
 static const struct grid_ops service_ops = {
     .extras = {HISTORY_EXTRA("RATE", NULL, 3, cells_draw_history)}, .draw_cell = cells_draw};
 static const struct grid_ops latency_ops = {
-    .extras = {HISTORY_EXTRA("P99 TREND", NULL, 3, cells_draw_history)},
+    .extras = {HISTORY_EXTRA("TREND", NULL, 3, cells_draw_history)},
     .hides = cells_hide_source,
     .draw_cell = cells_draw};
 static const struct grid_ops hop_ops = {.extras = {{"", NULL, 10, 30, 1, draw_share}},
