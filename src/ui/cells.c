@@ -137,3 +137,8 @@ void draw_fill_level(struct area cell, double full, double all)
     draw_bar(area_take_left(&cell, cell.width - width - 1), style_of_load(full / all), full / all);
     draw_text(cell, cell.width > width, 0, STYLE_PLAIN, text);
 }
+
+bool fills_are_a_snapshot(const struct frame *frame)
+{
+    return frame && frame->buffers.count > 0 && frame->buffers.items[0].snapshot;
+}

@@ -23,6 +23,10 @@ void draw_trail(struct player *player, struct area cell, struct trail trail, dou
 /* A bar and "full/all". */
 void draw_fill_level(struct area cell, double full, double all);
 
+/* A crash dump has its buffers at one moment only, whichever moment is on screen. */
+#define SNAPSHOT_NOTE "fills are one snapshot, at the end"
+bool fills_are_a_snapshot(const struct frame *frame);
+
 #define HISTORY_EXTRA(title, after, priority, draw)                                                \
     {                                                                                              \
         (title), (after), 8, 20, (priority), (draw)                                                \

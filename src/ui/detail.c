@@ -8,6 +8,7 @@
 #include "ui/findings.h"
 #include "ui/header.h"
 #include "ui/identity.h"
+#include "ui/list_view.h"
 #include "ui/pane_layout.h"
 #include "ui/why_page.h"
 
@@ -249,6 +250,16 @@ static void open_publisher(struct view *view)
         open_process(view, service->publisher_pid);
 }
 
+static bool is_machine(struct view *view)
+{
+    return ((const struct detail *)view)->kind->table == &system_table;
+}
+
+static void open_interrupts(struct view *view)
+{
+    view_open(view, list_view_of_interrupts(view->player));
+}
+
 static void ask_why(struct view *view)
 {
     const struct detail *detail = updated(view);
@@ -265,6 +276,12 @@ static const struct binding bindings[] = {
      .applies = is_service,
      3},
     {{'p'}, "publisher", "open a service's publisher", open_publisher, .applies = is_service, 2},
+    {{'i'},
+     "interrupts",
+     "list the machine's interrupts and their cores",
+     open_interrupts,
+     .applies = is_machine,
+     1},
 };
 
 const struct keymap detail_keymap = KEYMAP("Detail", bindings);

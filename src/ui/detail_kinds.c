@@ -29,28 +29,36 @@ static void draw_inner_history(const struct grid *grid, struct area cell, const 
     draw_trail(grid->context, cell, inner_trail((const struct inner_grid *)grid, row), 0);
 }
 
-static void describe_disk(struct facts *facts, const struct frame *frame)
+/* Of all processes where that has been looked into, and otherwise of the watched ones. */
+static void describe_writer(struct facts *facts, const struct frame *frame)
 {
-    const struct process_row *writer = NULL;
+    const char *name = frame->system ? frame->system->top_writer : NULL;
+    const bool is_of_all = name != NULL;
+    double rate = is_of_all ? frame->system->top_writer_bytes_per_second : 0;
     char text[NUMBER_TEXT_SIZE];
 
-    for (size_t i = 0; i < frame->processes.count; i++) {
+    for (size_t i = 0; i < frame->processes.count && !is_of_all; i++) {
         const struct process_row *process = &frame->processes.items[i];
 
-        if (process->detail && process->detail->write_bytes_per_second >
-                                   (writer ? writer->detail->write_bytes_per_second : 0))
-            writer = process;
+        if (process->detail && process->detail->write_bytes_per_second > rate) {
+            name = process->name;
+            rate = process->detail->write_bytes_per_second;
+        }
     }
+    if (name)
+        facts_add(facts, is_of_all ? "top writer" : "top watched writer", STYLE_PLAIN, "%s %s/s",
+                  name, number_bytes(text, rate, 5));
+    else
+        facts_add(facts, "top writer", STYLE_PLAIN, "-");
+}
+
+static void describe_disk(struct facts *facts, const struct frame *frame)
+{
     facts_begin(facts, "Disk");
     facts_add_number(facts, "latency", frame->system ? frame->system->disk_latency_ms : NAN, 1,
                      " ms");
     facts_add_mib(facts, "dirty", frame->system ? frame->system->dirty_mib : NAN);
-    if (writer)
-        facts_add(facts, "top writer", STYLE_PLAIN, "%s (%d) %s/s",
-                  writer->name ? writer->name : "", writer->pid,
-                  number_bytes(text, writer->detail->write_bytes_per_second, 5));
-    else
-        facts_add(facts, "top writer", STYLE_PLAIN, "-");
+    describe_writer(facts, frame);
 }
 
 /* Whom it waits behind: the busiest of those that last ran on its core. */
@@ -149,6 +157,24 @@ static const struct grid_ops thread_ops = {
     .when_empty = "Its threads were not read at this moment.",
 };
 
+static void describe_service(struct facts *facts, const struct frame *frame, const void *row)
+{
+    const struct service_row *service = row;
+    char text[NUMBER_TEXT_SIZE];
+
+    (void)frame;
+    facts_begin(facts, "Service");
+    facts_add_row(facts, &service_table, row, (const char *const[]){"name", NULL});
+    if (service->readings.count > 0)
+        facts_begin(facts, "Reports");
+    for (size_t i = 0; i < service->readings.count; i++) {
+        const struct reading_row *reading = &service->readings.items[i];
+
+        facts_add(facts, reading->name ? reading->name : "", STYLE_PLAIN, "%s",
+                  reading->label ? reading->label : number_any(text, reading->value, 7));
+    }
+}
+
 static struct rows subscribers_of(const void *row)
 {
     return ROWS_OF(((const struct service_row *)row)->subscribers);
@@ -195,6 +221,8 @@ static void describe_stage(struct facts *facts, const struct frame *frame, const
     facts_add_row(facts, &stage_table, row, (const char *const[]){"name", NULL});
     describe_buffers(facts, frame, stage, true);
     describe_buffers(facts, frame, stage, false);
+    if (fills_are_a_snapshot(frame))
+        facts_add(facts, "", STYLE_WARNING, "(%s)", SNAPSHOT_NOTE);
 }
 
 static struct rows trackers_of(const void *row)
@@ -217,6 +245,19 @@ static void describe_source(struct facts *facts, const struct frame *frame, cons
     facts_add_text(facts, "Finding", source->worst_finding, 4);
 }
 
+static void describe_interfaces(struct facts *facts, const struct system_row *system)
+{
+    if (system->interfaces.count > 0)
+        facts_begin(facts, "Drops");
+    for (size_t i = 0; i < system->interfaces.count; i++) {
+        const struct interface_row *interface = &system->interfaces.items[i];
+
+        facts_add_number(facts, interface->name ? interface->name : "", interface->drops_per_second,
+                         0, "/s");
+        facts_add_number(facts, "in all", interface->drops, 0, "");
+    }
+}
+
 static void describe_machine(struct facts *facts, const struct frame *frame, const void *row)
 {
     const struct system_row *system = row;
@@ -234,6 +275,7 @@ static void describe_machine(struct facts *facts, const struct frame *frame, con
     facts_add_mib(facts, "available", system->memory_available_mib);
     facts_add_mib(facts, "swap used", system->swap_used_mib);
     describe_disk(facts, frame);
+    describe_interfaces(facts, system);
     facts_begin(facts, "pipetop");
     facts_add_number(facts, "woke late by", system->wake_delay_ms, 1, " ms");
     facts_add_number(facts, "polls missed", system->missed_polls, 0, "");
@@ -288,7 +330,7 @@ static const struct detail_kind kinds[] = {
      &thread_ops},
     {&service_table,
      "Service",
-     NULL,
+     describe_service,
      {{"Rate, Hz", "rateHz"}, {"Longest gap, ms", "intervalMaxMs"}, {"Age, ms", "ageMs"}},
      &subscriber_table,
      subscribers_of,

@@ -12,12 +12,24 @@ struct list_view {
     uint64_t revision;
 };
 
+static const struct column *interrupts(void)
+{
+    return table_column(&system_table, "interrupts");
+}
+
+static struct rows rows_of(const struct frame *frame, const struct table *table)
+{
+    if (table != interrupts()->table)
+        return frame_rows(frame, table);
+    return frame->system ? column_rows(interrupts(), frame->system) : (struct rows){0};
+}
+
 static struct grid *grid_of(struct view *view)
 {
     struct list_view *list = (struct list_view *)view;
 
     if (list->revision != view->player->revision)
-        grid_set_rows(&list->grid, frame_rows(player_frame(view->player), list->grid.table));
+        grid_set_rows(&list->grid, rows_of(player_frame(view->player), list->grid.table));
     list->revision = view->player->revision;
     return &list->grid;
 }
@@ -25,14 +37,22 @@ static struct grid *grid_of(struct view *view)
 static void draw(struct view *view, struct area area)
 {
     struct grid *grid = grid_of(view);
+    const bool is_snapshot =
+        grid->table == &buffer_table && fills_are_a_snapshot(player_frame(view->player));
 
-    grid_draw_titled(grid, header_draw(view->player, area), grid->table->title, true);
+    grid_draw_titled(grid, header_draw(view->player, area),
+                     is_snapshot ? "Buffers; " SNAPSHOT_NOTE : grid->table->title, true);
 }
 
 static void destroy(struct view *view)
 {
     grid_free(&((struct list_view *)view)->grid);
     free(view);
+}
+
+static bool has_details(struct view *view)
+{
+    return grid_of(view)->table != interrupts()->table;
 }
 
 static void open_selected(struct view *view)
@@ -44,10 +64,10 @@ static void open_selected(struct view *view)
 }
 
 static const struct binding bindings[] = {
-    {{K_ENTER}, "detail", "open the selected row", open_selected, .priority = 1},
+    {{K_ENTER}, "detail", "open the selected row", open_selected, .applies = has_details, 1},
 };
 
-const struct keymap list_keymap = KEYMAP("Sources and buffers", bindings);
+const struct keymap list_keymap = KEYMAP("Lists", bindings);
 
 static struct view *create(struct player *player, const struct table *table,
                            const struct grid_ops *grid_ops)
@@ -89,4 +109,11 @@ struct view *list_view_of_buffers(struct player *player)
         .when_empty = "No source has any buffers."};
 
     return create(player, &buffer_table, &ops);
+}
+
+struct view *list_view_of_interrupts(struct player *player)
+{
+    static const struct grid_ops ops = {.when_empty = "None has been read."};
+
+    return create(player, interrupts()->table, &ops);
 }

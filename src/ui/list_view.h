@@ -7,3 +7,4 @@ extern const struct keymap list_keymap;
 
 struct view *list_view_of_sources(struct player *player);
 struct view *list_view_of_buffers(struct player *player);
+struct view *list_view_of_interrupts(struct player *player);

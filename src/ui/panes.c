@@ -119,6 +119,8 @@ static void write_title(const struct panes *panes, enum pane pane, char title[TI
         snprintf(title + used, TITLE_SIZE - used, "%s%s%s", processes->tree ? ", tree" : "",
                  processes->threads ? ", threads" : "",
                  frame->omitted_processes > 0 ? ", idle ones left out" : "");
+    else if (pane == PANE_STAGES && fills_are_a_snapshot(frame))
+        snprintf(title + used, TITLE_SIZE - used, "; " SNAPSHOT_NOTE);
     else if (pane == PANE_LATENCY && frame->window_seconds > 0)
         snprintf(title + used, TITLE_SIZE - used, ", ms, last %s s",
                  number_fixed(window, frame->window_seconds, frame->window_seconds < 1, 4));

@@ -20,6 +20,7 @@ static const struct {
     {&stage_table, "cpuUserPercent", 1},
     {&stage_table, "cpuSystemPercent", 3},
     {&stage_table, "inputFull", 0},
+    {&stage_table, "dropsPerSecond", 5},
     {&tracker_table, "name", 0},
     {&tracker_table, "current", 0},
     {&tracker_table, "unit", 2},

@@ -65,7 +65,7 @@ class Screen(Case):
         t = self.view("--at", 25, size=(100, 36))
         t.press("Down", "Enter")
         t.wait("Process modeld", "anonymous 300M  file 100M  shared 12.0M", "RSS MiB 412",
-               "latency 3.5 ms  dirty 18.0M  top writer modeld", "shared with loggerd 80%")
+               "latency 3.5 ms  dirty 18.0M  top watched writer modeld", "shared with loggerd 80%")
         t.match(r"403 +modeld +R +50\.0 +41\.0 +0\.0 +█+w+·+ .* 3 +3 +fifo +54")
         t.press("Escape", "3", "Enter")
         t.wait("Stage /science/beamform", "voltage_buf", "work_time 85, over 25 s")
