@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#define THE_END (NEVER - 1)        /* an offset that no frame has */
 #define LONGEST_PAUSE (5 * SECOND) /* between frames; playing skips the rest of a longer gap */
 
 static void note_finding(struct player *player)
@@ -81,6 +82,8 @@ void player_init(struct player *player, struct session *session, const struct cl
         .sought = NEVER,
         .history = {session, clock},
     };
+    if (session_state(session).opens_at_end)
+        player_catch_up(player);
     advance(player);
 }
 
@@ -147,7 +150,7 @@ void player_catch_up(struct player *player)
     if (state.follows)
         player->mode = PLAYER_FOLLOWING;
     else if (state.growing)
-        player->sought = NEVER - 1;
+        player->sought = THE_END;
 }
 
 void player_play(struct player *player)
