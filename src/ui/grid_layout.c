@@ -6,6 +6,7 @@ enum {
     MARGIN = 1,
     LAST_VITAL_PRIORITY = 3, /* names are cut sooner than such a column is dropped */
     NARROWEST_TEXT = 6,
+    WORD_WIDTH = 10,    /* text that is never wider is a word, and of no use when cut */
     GREEDY_WIDTH = 100, /* text that may be wider than this takes only what is left over */
 };
 
@@ -38,7 +39,7 @@ static struct slot slot_of(const struct grid *grid, size_t index, const struct c
     slot.least = slot.wanted = int_max(column->width, title);
     if (column->widest) {
         slot.wanted = int_max(grid->text_widths[index], title);
-        slot.least = int_min(slot.least, slot.wanted);
+        slot.least = column->widest <= WORD_WIDTH ? slot.wanted : int_min(slot.least, slot.wanted);
     }
     slot.width = column->priority == 0 && !is_greedy(&slot) ? slot.wanted : slot.least;
     return slot;

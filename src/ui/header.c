@@ -11,6 +11,8 @@ enum {
     NAMED_SOURCES = 4, /* more are only counted */
     CORES_SHOWN = 32,
     FIGURE_CELLS = 6,
+    HOST_CELLS = 24,
+    SOURCE_CELLS = 44,
 };
 
 static enum style warn_above(double value, double warning, double bad)
@@ -82,23 +84,35 @@ static void add_machine(struct strip *strip, const struct system_row *system)
                    system->end_to_end_ms, 0, " ms");
 }
 
+/* On a line of their own, sources are named in full and say what they found. */
 static void add_source(struct strip *strip, const struct source_row *source, bool has_room)
 {
+    static const struct {
+        const char *word;
+        enum style style;
+        int priority;
+    } looks[] = {
+        [SOURCE_AVAILABLE] = {"ok", STYLE_GOOD, 3},
+        [SOURCE_UNAVAILABLE] = {"unavailable", STYLE_WARNING, 5},
+        [SOURCE_ERROR] = {"error", STYLE_BAD, 1},
+    };
     const char *name = has_room && source->name ? source->name : source_kind_names[source->kind];
-    const bool has_detail = has_room && source->detail && *source->detail;
-    char text[NUMBER_TEXT_SIZE];
+    const bool is_well = source->status == SOURCE_AVAILABLE;
+    const bool goes_without_saying = source->kind == SOURCE_PROC || source->kind == SOURCE_FILE;
+    struct strbuf text = {0};
+    char number[NUMBER_TEXT_SIZE];
 
-    if (source->status == SOURCE_ERROR)
-        strip_add(strip, 1, name, STYLE_BAD, "error%s%.48s", has_detail ? ": " : "",
-                  has_detail ? source->detail : "");
-    else if (source->status == SOURCE_UNAVAILABLE)
-        strip_add(strip, 5, name, STYLE_WARNING, "unavailable");
-    else if (!isnan(source->round_trip_ms))
-        strip_add(strip, 3, name, STYLE_GOOD, "ok %s ms",
-                  number_fixed(text, source->round_trip_ms, source->round_trip_ms < 10, 5));
-    else
-        strip_add(strip, source->kind == SOURCE_PROC ? 10 : 3, name, STYLE_GOOD, "ok%s%.48s",
-                  has_detail ? ", " : "", has_detail ? source->detail : "");
+    if (is_well && goes_without_saying && !has_room)
+        return;
+    strbuf_add_text(&text, looks[source->status].word);
+    if (is_well && !isnan(source->round_trip_ms))
+        strbuf_format(&text, " %s ms",
+                      number_fixed(number, source->round_trip_ms, source->round_trip_ms < 10, 5));
+    if (has_room && source->status != SOURCE_UNAVAILABLE && source->detail && *source->detail)
+        strbuf_format(&text, ", %s", source->detail);
+    strip_add_cut(strip, is_well && goes_without_saying ? 6 : looks[source->status].priority, name,
+                  looks[source->status].style, text.data, SOURCE_CELLS);
+    strbuf_free(&text);
 }
 
 static void add_sources(struct strip *strip, const struct frame *frame, bool has_room)
@@ -158,9 +172,9 @@ static void draw_status(const struct player *player, struct area *area)
 
     draw_badges(player, &line);
     if (state.title)
-        strip_add(&strip, 2, "", STYLE_BOLD, "%.40s", basename(state.title));
+        strip_add_cut(&strip, 2, "", STYLE_BOLD, basename(state.title), (size_t)line.width / 3);
     if (frame->host && *frame->host)
-        strip_add(&strip, 5, "", STYLE_BOLD, "%.24s", frame->host);
+        strip_add_cut(&strip, 5, "", STYLE_BOLD, frame->host, HOST_CELLS);
     if (frame->system)
         add_machine(&strip, frame->system);
     if (!tall)

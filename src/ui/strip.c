@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/text.h"
+
 enum {
     GAP = 2
 };
@@ -20,6 +22,16 @@ void strip_add(struct strip *strip, int priority, const char *label, enum style 
     va_start(args, format);
     vsnprintf(item->value, sizeof item->value, format, args);
     va_end(args);
+}
+
+void strip_add_cut(struct strip *strip, int priority, const char *label, enum style style,
+                   const char *text, size_t cells)
+{
+    struct strbuf cut = {0};
+
+    text_add_cut(&cut, text, cells);
+    strip_add(strip, priority, label, style, "%s", strbuf_text(&cut));
+    strbuf_free(&cut);
 }
 
 static int width_of(const struct strip_item *item)

@@ -22,4 +22,7 @@ struct strip {
 PRINTF_LIKE(5)
 void strip_add(struct strip *strip, int priority, const char *label, enum style style,
                const char *format, ...);
+/* Text of any length, which is cut to at most that many cells. */
+void strip_add_cut(struct strip *strip, int priority, const char *label, enum style style,
+                   const char *text, size_t cells);
 void strip_draw(struct strip *strip, struct area line);
