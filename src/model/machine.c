@@ -23,7 +23,7 @@ static struct core_row unmeasured_core(int id, bool online)
 
 void machine_expect_core(struct machine *machine, int id)
 {
-    for (int next = (int)machine->row.cores.count; next <= id && id < CORE_LIMIT; next++) {
+    for (int next = (int)machine->row.cores.count; next <= id && id < MACHINE_CORE_LIMIT; next++) {
         *array_push(&machine->row.cores) = unmeasured_core(next, false);
         *array_push(&machine->core_times) = (struct core_times){.id = next};
     }
@@ -92,7 +92,7 @@ void machine_report_cores(struct machine *machine, const struct core_times *core
     for (size_t i = 0; i < count; i++) {
         const int id = cores[i].id;
 
-        if (id < 0 || id >= CORE_LIMIT)
+        if (id < 0 || id >= MACHINE_CORE_LIMIT)
             continue;
         rows[id].online = true;
         if (continuous && was_online[id])

@@ -68,7 +68,7 @@ struct core_times {
 };
 
 enum {
-    CORE_LIMIT = 8192,
+    MACHINE_CORE_LIMIT = 8192,
     CHANGE_TEXT_SIZE = 200
 };
 

@@ -24,7 +24,9 @@ struct watch {
     int pid;    /* a manager keeps listing the pid of a process that died */
     char *name; /* NULL when the process's own is to be shown */
 
-    char *last_name; /* the process's own, as last seen; NULL if it never was */
+    /* For WATCH_EXPLICIT, once the process has been seen. */
+    char *last_name;
+    uint64_t start_ticks;
 
     /* On the manager's word; for WATCH_EXPLICIT, as /proc shows it. */
     bool running, should_run;

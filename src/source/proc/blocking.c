@@ -1,0 +1,213 @@
+#include "source/proc/blocking.h"
+
+#include "base/text.h"
+#include "source/proc/threads.h"
+
+enum {
+    PROBES_KEPT = 64,
+    PROBES_NEEDED = 24,
+    NOTABLE_PERCENT = 10,
+    THREADS_PER_PROCESS = 32,
+    THREADS_ON_A_HINT =
+        16, /* no more processes are added on a mere hint once this many are probed */
+    THREADS_AT_ONCE = 64,
+    FEW_WATCHED = 8,
+};
+
+#define PROBE_PERIOD (23 * MILLISECOND)
+#define PROBE_FOR (2 * SECOND)
+#define REST_AFTER_DISK_USE (5 * SECOND)
+#define REST_AFTER_GUESS (30 * SECOND)
+
+static bool may_block(const struct thread *thread)
+{
+    return thread->ran || thread->stat.state == 'D' || thread->probes.blocked;
+}
+
+static void vote_for_wchan(struct proc_context *context, int pid, struct thread *thread)
+{
+    struct probes *probes = &thread->probes;
+    const char *wchan =
+        proc_read_line(&context->files, "/proc/%d/task/%d/wchan", pid, thread->row.tid);
+
+    if (!wchan || !wchan[0] || text_equal(wchan, "0"))
+        return;
+    if (probes->votes == 0)
+        text_copy(probes->wchan, sizeof probes->wchan, wchan);
+    if (!text_equal(probes->wchan, wchan))
+        probes->votes -= probes->votes > 0;
+    else if (probes->votes < PROBES_NEEDED)
+        probes->votes++;
+}
+
+static void probe_thread(struct proc_context *context, int pid, struct thread *thread)
+{
+    struct probes *probes = &thread->probes;
+    struct task_stat stat;
+
+    if (!threads_read_stat(context, pid, thread->row.tid, &stat))
+        return;
+    probes->blocked = probes->blocked << 1 | (stat.state == 'D');
+    probes->count += probes->count < PROBES_KEPT;
+    if (stat.state == 'D')
+        vote_for_wchan(context, pid, thread);
+}
+
+/* Calls `visit`, unless it is NULL, on the threads worth probing, and counts them. */
+static size_t each_suspect(struct proc_context *context, const struct process *process,
+                           void (*visit)(struct proc_context *, int, struct thread *))
+{
+    const struct task_notes *notes = task_notes(process);
+    size_t count = 0;
+
+    for (int seen_blocked = 1; seen_blocked >= 0; seen_blocked--)
+        for (size_t i = 0; i < notes->threads.count && count < THREADS_PER_PROCESS; i++) {
+            struct thread *thread = &notes->threads.items[i];
+
+            if (!may_block(thread) || thread->seen_blocked != seen_blocked)
+                continue;
+            if (visit)
+                visit(context, process->row.pid, thread);
+            count++;
+        }
+    return count;
+}
+
+/* The period varies, so that it cannot fall into step with the thread's own. */
+static void schedule(struct blocking *blocking, nanos now)
+{
+    blocking->jitter = blocking->jitter * 1664525 + 1013904223;
+    blocking->next_probe = now + PROBE_PERIOD / 2 + (blocking->jitter >> 4) % PROBE_PERIOD;
+}
+
+void blocking_probe(struct blocking *blocking, struct proc_context *context)
+{
+    const struct model *model = context->model;
+    size_t probed = 0;
+
+    if (model->now < blocking->next_probe)
+        return;
+    for (size_t i = 0; i < model->watchlist.inspected.count; i++) {
+        const struct process *process = model->watchlist.inspected.items[i];
+
+        if (task_notes(process)->probe_until > model->now)
+            probed += each_suspect(context, process, probe_thread);
+    }
+    if (probed > 0)
+        schedule(blocking, model->now);
+    else
+        blocking->next_probe = NEVER;
+}
+
+static double estimate(const struct thread *thread)
+{
+    const struct probes *probes = &thread->probes;
+    const double probed = probes->count >= PROBES_NEEDED
+                              ? 100.0 * __builtin_popcountll(probes->blocked) / probes->count
+                              : NAN;
+    const double counted = thread->io_delay_percent > 100 ? 100 : thread->io_delay_percent;
+
+    return may_block(thread) ? fmax(probed, counted) : 0;
+}
+
+static const struct thread *review_threads(struct proc_context *context, struct process *process)
+{
+    const struct task_notes *notes = task_notes(process);
+    const struct thread *worst = NULL;
+    bool some_unknown = false;
+
+    for (size_t i = 0; i < notes->threads.count; i++) {
+        struct thread *thread = &notes->threads.items[i];
+
+        if (context->interval == 0)
+            thread->probes = (struct probes){0};
+        thread->row.blocked_percent = estimate(thread);
+        thread->seen_blocked =
+            thread->stat.state == 'D' || thread->row.blocked_percent >= NOTABLE_PERCENT;
+        if (thread->stat.state == 'D')
+            vote_for_wchan(context, process->row.pid, thread);
+        if (notes->probe_until <= context->model->now && !thread->seen_blocked)
+            thread->probes.blocked = thread->probes.count = 0;
+        some_unknown |= isnan(thread->row.blocked_percent);
+        if (thread->row.blocked_percent > (worst ? worst->row.blocked_percent : 0))
+            worst = thread;
+    }
+    process->inspection->detail.blocked_percent = worst ? worst->row.blocked_percent
+                                                  : some_unknown || notes->threads.count == 0 ? NAN
+                                                                                              : 0;
+    return worst;
+}
+
+static void review_process(struct proc_context *context, struct process *process)
+{
+    const nanos now = context->model->now;
+    const struct thread *worst = review_threads(context, process);
+    struct blockage *blockage = &process->inspection->blockage;
+    const bool stopped = text_equal(process->row.state, "T") && !((struct task *)process)->ran;
+
+    if (!stopped || !blockage->stopped_since)
+        blockage->stopped_since = stopped && context->interval > 0 ? context->measured_at : 0;
+    if (blockage->percent < NOTABLE_PERCENT)
+        blockage->since = context->interval > 0 ? context->measured_at : now;
+    blockage->percent = worst ? worst->row.blocked_percent : 0;
+    if (worst) {
+        blockage->tid = worst->row.tid;
+        text_copy(blockage->thread, sizeof blockage->thread, worst->stat.comm);
+        text_copy(blockage->wchan, sizeof blockage->wchan, worst->probes.wchan);
+    }
+}
+
+static bool was_seen_blocked(const struct task_notes *notes)
+{
+    for (size_t i = 0; i < notes->threads.count; i++)
+        if (notes->threads.items[i].seen_blocked)
+            return true;
+    return false;
+}
+
+static bool has_hint(const struct model *model, const struct process *process)
+{
+    const struct process_detail *detail = &process->inspection->detail;
+    const nanos rested = model->now - task_notes(process)->probe_until;
+
+    if (detail->write_bytes_per_second > 0 || detail->major_faults_per_second > 0)
+        return rested >= REST_AFTER_DISK_USE;
+    return rested >= REST_AFTER_GUESS &&
+           (model->findings.open.count > 0 || (process->inspection->began == model->now &&
+                                               model->watchlist.watches.count <= FEW_WATCHED));
+}
+
+static size_t choose(struct proc_context *context, bool on_a_hint, size_t probed)
+{
+    const struct model *model = context->model;
+
+    for (size_t i = 0; i < model->watchlist.inspected.count; i++) {
+        const struct process *process = model->watchlist.inspected.items[i];
+        struct task_notes *notes = task_notes(process);
+
+        if (!process->row.detail || was_seen_blocked(notes) == on_a_hint)
+            continue;
+        if (probed < (on_a_hint ? THREADS_ON_A_HINT : THREADS_AT_ONCE) &&
+            (!on_a_hint || has_hint(model, process)))
+            notes->probe_until = model->now + PROBE_FOR;
+        if (notes->probe_until > model->now)
+            probed += each_suspect(context, process, NULL);
+    }
+    return probed;
+}
+
+bool blocking_review(struct blocking *blocking, struct proc_context *context)
+{
+    const struct model *model = context->model;
+    bool some_blocked = false;
+
+    for (size_t i = 0; i < model->watchlist.inspected.count; i++) {
+        struct process *process = model->watchlist.inspected.items[i];
+
+        review_process(context, process);
+        some_blocked |= process->row.watched && was_seen_blocked(task_notes(process));
+    }
+    if (choose(context, true, choose(context, false, 0)) > 0 && blocking->next_probe == NEVER)
+        schedule(blocking, model->now);
+    return some_blocked;
+}

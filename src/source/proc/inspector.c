@@ -1,0 +1,146 @@
+#include "source/proc/inspector.h"
+
+#include "source/proc/contention.h"
+#include "source/proc/disks.h"
+#include "source/proc/threads.h"
+#include "wire/proc_scan.h"
+
+enum {
+    SPLIT_EVERY_FRAMES = 10 /* or when the total has changed */
+};
+
+/* A program grows as it starts, and that is no leak. */
+#define START_UP (20 * SECOND)
+
+void inspector_mark_visible(const struct model *model, bool visible)
+{
+    for (size_t i = 0; i < model->attention.visible_pids.count; i++) {
+        struct task *task = task_find(model, model->attention.visible_pids.items[i]);
+
+        if (task)
+            task->visible = visible;
+    }
+}
+
+/* Only what the process holds for itself can leak: files and queues fill up and then stay so. */
+static void split_memory(struct proc_context *context, const struct process *process)
+{
+    struct process_detail *detail = &process->inspection->detail;
+    struct task_notes *notes = task_notes(process);
+    const char *status = proc_read_often(&context->files, "/proc/%d/status", process->row.pid);
+
+    detail->anonymous_mib = scan_value(status, "RssAnon:") / 1024;
+    detail->file_mib = scan_value(status, "RssFile:") / 1024;
+    detail->shared_mib = scan_value(status, "RssShmem:") / 1024;
+    notes->rss_mib = process->row.rss_mib;
+    notes->leakable_mib =
+        isnan(detail->anonymous_mib)
+            ? process->row.rss_mib
+            : detail->anonymous_mib + fmax(0, scan_value(status, "VmSwap:") / 1024);
+}
+
+static void measure_memory(struct proc_context *context, const struct task *task)
+{
+    const struct process *process = &task->process;
+    struct inspection *inspection = process->inspection;
+    const struct task_notes *notes = task_notes(process);
+    const nanos now = context->model->now;
+
+    if (process->row.rss_mib != notes->rss_mib || inspection->reasons & INSPECT_SHOWN ||
+        ((unsigned)process->row.pid + context->frame_number) % SPLIT_EVERY_FRAMES == 0)
+        split_memory(context, process);
+    if (!task->born || now - process->first_seen >= START_UP)
+        trend_add(&inspection->memory, now, notes->leakable_mib);
+    inspection->detail.growth_mib_per_minute = inspection->memory.growth.mib_per_minute;
+}
+
+static void measure_disk_use(struct proc_context *context, const struct task *task)
+{
+    const struct process *process = &task->process;
+    struct process_detail *detail = &process->inspection->detail;
+    struct task_notes *notes = task_notes(process);
+    const bool still = !task->ran && process->reading.cpu_time >= 0 && !isnan(notes->written_bytes);
+    const double faults = (double)notes->stat.major_faults;
+    const double written =
+        still ? notes->written_bytes : disks_written_by(context, process->row.pid);
+
+    detail->major_faults_per_second = proc_rate(context, notes->major_faults, faults);
+    detail->write_bytes_per_second = proc_rate(context, notes->written_bytes, written);
+    notes->major_faults = faults;
+    notes->written_bytes = written;
+}
+
+static void measure(struct proc_context *context, struct task *task)
+{
+    threads_measure(context, task);
+    if (task->process.row.detail) {
+        measure_memory(context, task);
+        measure_disk_use(context, task);
+    }
+}
+
+void inspector_measure(struct proc_context *context)
+{
+    const struct watchlist *list = &context->model->watchlist;
+
+    for (size_t i = 0; i < list->inspected.count; i++) {
+        struct process *process = list->inspected.items[i];
+
+        measure(context, (struct task *)process);
+        process->row.wait_percent = threads_wait_percent(task_notes(process));
+    }
+}
+
+void inspector_publish(const struct model *model)
+{
+    for (size_t i = 0; i < model->watchlist.inspected.count; i++)
+        threads_publish((struct task *)model->watchlist.inspected.items[i]);
+}
+
+static void free_notes(void *notes)
+{
+    threads_free(notes);
+    free(notes);
+}
+
+static void begin(struct proc_context *context, struct task *task)
+{
+    struct process *process = &task->process;
+    struct task_notes *notes = xmalloc(sizeof *notes);
+
+    *notes = (struct task_notes){.stat = {.pid = process->row.pid, .core = -1, .policy = -1},
+                                 .major_faults = NAN,
+                                 .written_bytes = NAN,
+                                 .rss_mib = NAN,
+                                 .probe_until = LONG_AGO};
+    process->inspection->notes = notes;
+    process->inspection->free_notes = free_notes;
+    if (task_stat_parse(proc_read_often(&context->files, "/proc/%d/stat", process->row.pid),
+                        &notes->stat))
+        measure(context, task);
+}
+
+static void show(struct model *model, int pid)
+{
+    struct process *process = process_find(model, pid);
+
+    if (process)
+        inspection_require(model, process, INSPECT_SHOWN);
+}
+
+void inspector_choose(struct proc_context *context)
+{
+    struct model *model = context->model;
+    const struct attention *attention = &model->attention;
+
+    inspections_clear_reasons(model);
+    inspections_follow_watchlist(model);
+    show(model, attention->opened_pid);
+    for (size_t i = 0; attention->threads && i < attention->visible_pids.count; i++)
+        show(model, attention->visible_pids.items[i]);
+    contention_nominate(context);
+    inspections_settle(model);
+    for (size_t i = 0; i < model->watchlist.inspected.count; i++)
+        if (!task_notes(model->watchlist.inspected.items[i]))
+            begin(context, (struct task *)model->watchlist.inspected.items[i]);
+}

@@ -1,0 +1,286 @@
+#include "source/proc/proc.h"
+
+#include <sys/auxv.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "model/thread_owner.h"
+#include "source/proc/blocking.h"
+#include "source/proc/contention.h"
+#include "source/proc/disks.h"
+#include "source/proc/gauges.h"
+#include "source/proc/inspector.h"
+#include "source/proc/interfaces.h"
+#include "source/proc/interrupts.h"
+#include "source/proc/kernel_log.h"
+#include "source/proc/rates.h"
+#include "source/proc/sensors.h"
+#include "source/proc/sockets.h"
+#include "source/proc/targets.h"
+#include "source/proc/tasks.h"
+#include "source/proc/watches.h"
+#include "wire/proc_scan.h"
+
+/* A frame that follows another more closely than this keeps its rates. */
+#define SHORTEST_INTERVAL (50 * MILLISECOND)
+
+struct proc_source {
+    struct source source;
+    struct proc_context context;
+    struct source_state *state;
+    bool capturing, pressure;
+    nanos poll_period;
+
+    struct tasks tasks;
+    struct watches watches;
+    struct targets targets;
+    struct blocking blocking;
+    struct sensors sensors;
+    struct disks disks;
+    struct interrupts interrupts;
+    struct interfaces interfaces;
+    struct sockets sockets;
+    struct kernel_log log;
+};
+
+/* The clock's id is made as clock_getcpuclockid makes it, less the system call that checks it. */
+static bool read_kernel_cpu_clock(const struct cpu_clock *clock, int pid, nanos *cpu_time)
+{
+    const unsigned scheduler_clock = 2, highest_pid = 1 << 22;
+    struct timespec time;
+
+    (void)clock;
+    if (pid <= 0 || (unsigned)pid > highest_pid ||
+        clock_gettime((clockid_t)(~(unsigned)pid << 3 | scheduler_clock), &time) != 0)
+        return false;
+    *cpu_time = time.tv_sec * SECOND + time.tv_nsec;
+    return true;
+}
+
+static const struct cpu_clock kernel_cpu_clock = {read_kernel_cpu_clock};
+
+/* Another root may be another kernel's, with other units. */
+static void read_units(struct proc_context *context)
+{
+    const char *vector = proc_read(&context->files, "/proc/self/auxv");
+    unsigned long pair[2];
+
+    context->ticks_per_second = sysconf(_SC_CLK_TCK);
+    context->page_bytes = sysconf(_SC_PAGESIZE);
+    for (size_t at = 0; vector && at + sizeof pair <= context->files.content.length;
+         at += sizeof pair) {
+        memcpy(pair, vector + at, sizeof pair);
+        if (pair[0] == AT_CLKTCK && (long)pair[1] > 0)
+            context->ticks_per_second = (long)pair[1];
+        if (pair[0] == AT_PAGESZ && (long)pair[1] > 0)
+            context->page_bytes = (long)pair[1];
+    }
+}
+
+static void attach(struct proc_source *proc)
+{
+    struct proc_context *context = &proc->context;
+    const char *self = proc_read(&context->files, "/proc/self/stat");
+
+    if (!self)
+        return;
+    scan_id(&self, &context->self_pid);
+    /* /proc may have been mounted for another namespace of pids. */
+    context->native = !context->files.root[0] && context->self_pid == getpid();
+    if (context->native && !context->cpu_clock)
+        context->cpu_clock = &kernel_cpu_clock;
+    context->model->instances.ticks_per_second = context->ticks_per_second;
+    context->model->instances.page_bytes = context->page_bytes;
+}
+
+static void follow_command(struct proc_source *proc, bool some_new)
+{
+    if (watches_have_command(&proc->watches, proc->context.model))
+        watches_follow_command(&proc->watches, &proc->context, some_new);
+}
+
+/* A descendant's end must be known before the round, or it would count as a failed read. */
+static void refresh_descendants(struct proc_source *proc, const struct model *model)
+{
+    for (size_t i = 0; i < model->watchlist.watches.count; i++) {
+        const struct watch *watch = &model->watchlist.watches.items[i];
+        struct task *task = watch->origin == WATCH_COMMAND ? task_find(model, watch->pid) : NULL;
+
+        if (task)
+            tasks_refresh(&proc->tasks, &proc->context, task);
+    }
+}
+
+static void sample_for_capture(struct proc_source *proc, struct model *model)
+{
+    struct proc_context *context = &proc->context;
+    const bool command = watches_have_command(&proc->watches, model);
+
+    if (command) {
+        refresh_descendants(proc, model);
+        follow_command(proc, tasks_discover(&proc->tasks, context, gauges_read_forks(context)));
+    }
+    if (targets_sample(&proc->targets, context, command) == 0 && !command &&
+        model->instances.seen.count == 0) {
+        tasks_sample(&proc->tasks, context, proc->poll_period);
+        tasks_discover(&proc->tasks, context, gauges_read_forks(context));
+    }
+}
+
+static void proc_poll(struct source *source, struct model *model)
+{
+    struct proc_source *proc = (struct proc_source *)source;
+
+    if (proc->capturing)
+        sample_for_capture(proc, model);
+    if (model->watchlist.owners_asked)
+        thread_owners_answer(model, watches_owner_of, &proc->context);
+}
+
+static void list_processes(struct proc_source *proc, struct fork_mark mark)
+{
+    struct proc_context *context = &proc->context;
+
+    tasks_observe(&proc->tasks, context);
+    follow_command(proc, tasks_discover(&proc->tasks, context, mark));
+    if (!proc->tasks.trouble)
+        watches_follow_explicit(context);
+    tasks_remove_gone(&proc->tasks, context);
+}
+
+static void measure(struct proc_source *proc, struct model *model)
+{
+    struct proc_context *context = &proc->context;
+
+    context->interval =
+        proc_is_baseline(context, context->measured_at) ? model->now - context->measured_at : 0;
+    list_processes(proc, gauges_read(context, proc->pressure));
+    rates_measure(context);
+    inspector_measure(context);
+    inspector_choose(context);
+    contention_review(context);
+
+    const bool watching = model->watchlist.watches.count > 0;
+
+    disks_read_latency(&proc->disks, context);
+    disks_find_top_writer(&proc->disks, context, blocking_review(&proc->blocking, context));
+    interrupts_follow(&proc->interrupts, context, watching || proc->capturing);
+    interfaces_follow(&proc->interfaces, context, watching);
+    sockets_follow(&proc->sockets, context, watching);
+    if (!proc->capturing)
+        targets_sample(&proc->targets, context, true);
+    proc_files_tidy(&context->files);
+    context->measured_at = model->now;
+}
+
+static void report_state(struct proc_source *proc, struct model *model, nanos took)
+{
+    const struct process *self = process_find(model, proc->context.self_pid);
+    const char *root = proc->context.files.root;
+    const size_t count = model->processes.count;
+
+    model->machine.row.self_cpu_percent = self ? self->row.cpu_percent : NAN;
+    model->machine.row.self_rss_mib = self ? self->row.rss_mib : NAN;
+    proc->state->round_trip_ms = to_ms(took);
+    if (model->instances.ticks_per_second == 0 && count == 0)
+        source_state_set(proc->state, SOURCE_UNAVAILABLE, "%s/proc is not mounted", root);
+    else if (proc->tasks.trouble)
+        source_state_set(proc->state, SOURCE_ERROR, "cannot read %s/proc: %s", root,
+                         strerror(proc->tasks.trouble));
+    else
+        source_state_set(proc->state, SOURCE_AVAILABLE, "%zu process%s%s", count,
+                         count == 1 ? "" : "es",
+                         process_find(model, 1) ? "" : "; others are hidden");
+    proc->tasks.trouble = 0;
+}
+
+static void proc_frame(struct source *source, struct model *model)
+{
+    struct proc_source *proc = (struct proc_source *)source;
+    struct proc_context *context = &proc->context;
+    const nanos started = clock_now(context->clock);
+
+    if (model->instances.ticks_per_second == 0)
+        attach(proc);
+    context->frame_number++;
+    inspector_mark_visible(model, true);
+    if (model->now - context->measured_at >= SHORTEST_INTERVAL) {
+        measure(proc, model);
+    } else {
+        list_processes(proc, gauges_read_forks(context));
+        inspector_choose(context);
+    }
+    inspector_publish(model);
+    inspector_mark_visible(model, false);
+    thread_owners_answer(model, watches_owner_of, context);
+    kernel_log_read(&proc->log, model);
+    commands_advance(&proc->tasks.commands, context);
+    sensors_advance(&proc->sensors, context);
+    report_state(proc, model, clock_now(context->clock) - started);
+}
+
+static void proc_wait(struct source *source, struct waitset *set)
+{
+    const struct proc_source *proc = (const struct proc_source *)source;
+
+    commands_wait(&proc->tasks.commands, set);
+    waitset_wake_by(set, proc->blocking.next_probe);
+}
+
+static void proc_wake(struct source *source, struct model *model, const struct waitset *set)
+{
+    struct proc_source *proc = (struct proc_source *)source;
+
+    (void)model;
+    (void)set;
+    commands_advance(&proc->tasks.commands, &proc->context);
+    blocking_probe(&proc->blocking, &proc->context);
+}
+
+static void proc_close(struct source *source)
+{
+    struct proc_source *proc = (struct proc_source *)source;
+
+    kernel_log_close(&proc->log);
+    sockets_free(&proc->sockets);
+    interfaces_free(&proc->interfaces);
+    disks_free(&proc->disks);
+    sensors_free(&proc->sensors);
+    targets_free(&proc->targets);
+    tasks_free(&proc->tasks);
+    proc_files_free(&proc->context.files);
+    free(proc);
+}
+
+bool proc_open(const struct source_config *config, struct model *model, struct source **source,
+               struct error *error)
+{
+    static const struct source_ops ops = {.poll = proc_poll,
+                                          .frame = proc_frame,
+                                          .wait = proc_wait,
+                                          .wake = proc_wake,
+                                          .close = proc_close};
+    struct proc_source *proc = xmalloc(sizeof *proc);
+
+    (void)error;
+    *proc = (struct proc_source){
+        .source = {&ops, .wants_polls = config->capturing},
+        .context = {.model = model,
+                    .clock = config->clock,
+                    .cpu_clock = config->cpu_clock,
+                    .self_pid = -2, /* nobody's parent, not even an unknown one */
+                    .measured_at = LONG_AGO},
+        .state = source_state_add(model, SOURCE_PROC, "proc"),
+        .capturing = config->capturing,
+        .poll_period = config->poll_period,
+        .blocking.next_probe = NEVER,
+    };
+    proc_files_init(&proc->context.files, config->root ? config->root : "");
+    tasks_init(&proc->tasks);
+    read_units(&proc->context);
+    attach(proc);
+    proc->pressure = gauges_open(&proc->context);
+    kernel_log_open(&proc->log, &proc->context);
+    *source = &proc->source;
+    return true;
+}

@@ -1,0 +1,132 @@
+#include "source/proc/rates.h"
+
+#include "source/proc/tasks.h"
+
+/*
+ * The kernel counts waiting by thread, so a process with several costs a read for each. The rows
+ * on screen have a budget of their own, and one process may not use up the others'.
+ */
+enum {
+    THREAD_READS_PER_FRAME = 512,
+    THREADS_OF_ONE_PROCESS = 128
+};
+
+struct budgets {
+    int visible, others;
+};
+
+static nanos read_wait_of_threads(struct proc_context *context, int pid)
+{
+    id_list tids = {0};
+    nanos total = -1;
+
+    proc_list(&context->files, &tids, "", "/proc/%d/task", pid);
+    for (size_t i = 0; i < tids.count && i < 2 * THREADS_OF_ONE_PROCESS; i++) {
+        struct task_schedstat schedstat;
+
+        if (task_schedstat_parse(
+                proc_read_often(&context->files, "/proc/%d/task/%d/schedstat", pid, tids.items[i]),
+                &schedstat) &&
+            __builtin_add_overflow(total < 0 ? 0 : total, schedstat.waited, &total))
+            total = -1;
+    }
+    array_free(&tids);
+    return total;
+}
+
+/* The total so far, or -1. */
+static nanos read_wait(struct proc_context *context, const struct task *task, bool often,
+                       struct budgets *budgets)
+{
+    const int pid = task->process.row.pid, threads = task->process.row.thread_count;
+    int *budget = task->visible ? &budgets->visible : &budgets->others;
+    struct task_schedstat schedstat;
+
+    if (threads > 1) {
+        if (threads > THREADS_OF_ONE_PROCESS || threads > *budget)
+            return -1;
+        *budget -= threads;
+        return read_wait_of_threads(context, pid);
+    }
+    const char *text = often ? proc_read_often(&context->files, "/proc/%d/schedstat", pid)
+                             : proc_read(&context->files, "/proc/%d/schedstat", pid);
+
+    return task_schedstat_parse(text, &schedstat) ? schedstat.waited : -1;
+}
+
+/* A baseline costs a read, so at first only those that are likely to run get one. */
+static bool deserves_baseline(const struct proc_context *context, const struct task *task)
+{
+    const struct process *process = &task->process;
+
+    if (task->visible || task_in_state(task, 'R') || task_is_swept(context, task))
+        return true;
+    if (context->interval > 0)
+        return false;
+    const double age =
+        to_seconds(context->model->now + context->model->boot_offset) - process->row.start_seconds;
+
+    return proc_tick_seconds(context, process->reading.ticks) > age / 1000;
+}
+
+static void measure_wait(struct proc_context *context, struct task *task, nanos elapsed,
+                         bool ran_before, struct budgets *budgets)
+{
+    struct process_row *row = &task->process.row;
+    const nanos before = task->waited;
+
+    if (!task->ran) {
+        /* A wait is added to the total only when it ends. */
+        const bool starved = task_in_state(task, 'R') && task->runnable_before;
+
+        row->wait_percent = elapsed <= 0 || task_in_state(task, 'R') ? NAN : 0;
+        if (starved && elapsed > 0 && task->process.reading.cpu_time >= 0)
+            row->wait_percent = 100;
+        if (before < 0 && deserves_baseline(context, task))
+            task->waited = read_wait(context, task, false, budgets);
+        return;
+    }
+    task->waited = read_wait(context, task, ran_before, budgets);
+    row->wait_percent = elapsed > 0 && before >= 0 && task->waited >= before
+                            ? fmin(100 * to_seconds(task->waited - before) / to_seconds(elapsed),
+                                   100.0 * fmax(1, row->thread_count))
+                            : NAN;
+}
+
+static double used_seconds(const struct proc_context *context, const struct task *task)
+{
+    const struct process_reading *before = &task->rated, *after = &task->process.reading;
+
+    if (before->cpu_time >= 0 && after->cpu_time >= 0)
+        return after->cpu_time >= before->cpu_time ? to_seconds(after->cpu_time - before->cpu_time)
+                                                   : NAN;
+    return after->ticks >= before->ticks ? proc_tick_seconds(context, after->ticks - before->ticks)
+                                         : NAN;
+}
+
+static void measure(struct proc_context *context, struct task *task, struct budgets *budgets)
+{
+    struct process *process = &task->process;
+    const bool ran_before = task->ran, known = task->rated.time > LONG_AGO;
+    const nanos elapsed =
+        proc_is_baseline(context, task->rated.time) ? process->reading.time - task->rated.time : 0;
+    const double used = known ? used_seconds(context, task) : 0;
+
+    process->row.cpu_percent = elapsed > 0 ? 100 * used / to_seconds(elapsed) : NAN;
+    task->ran = used != 0;
+    if (process->inspection)
+        task->waited = -1;
+    else
+        measure_wait(context, task, elapsed, ran_before, budgets);
+    task->rated = process->reading;
+    task->runnable_before = task_in_state(task, 'R');
+}
+
+void rates_measure(struct proc_context *context)
+{
+    const struct map *processes = &context->model->processes;
+    struct budgets budgets = {THREAD_READS_PER_FRAME, THREAD_READS_PER_FRAME};
+
+    for (size_t i = 0; i < processes->count; i++)
+        measure(context, map_at(processes, i), &budgets);
+}

@@ -1,0 +1,154 @@
+#include "source/proc/sockets.h"
+
+#include "base/text.h"
+#include "model/inspection.h"
+#include "wire/proc_machine.h"
+#include "wire/proc_scan.h"
+
+enum {
+    SOCKET_LIMIT = 16384,
+    LINKS_PER_FRAME = 8192
+};
+
+/* Finding an owner means reading the link of every descriptor of every watched process. */
+#define SEEK_AGAIN_AFTER (20 * SECOND)
+
+static int by_inode(const void *left, const void *right)
+{
+    const struct udp_socket *a = left, *b = right;
+
+    return (a->inode > b->inode) - (a->inode < b->inode);
+}
+
+static struct udp_socket *find(const socket_list *list, uint64_t inode)
+{
+    const struct udp_socket key = {.inode = inode};
+
+    return list->count ? bsearch(&key, list->items, list->count, sizeof key, by_inode) : NULL;
+}
+
+static bool read_table(const struct sockets *sockets, struct proc_context *context,
+                       const char *name, socket_list *list)
+{
+    const char *text = proc_read_often(&context->files, "/proc/net/%s", name);
+
+    for (const char *line = text; line && list->count < SOCKET_LIMIT; line = scan_next_line(line)) {
+        struct udp_line udp;
+
+        if (!udp_line_parse(line, &udp) || udp.drops == 0)
+            continue;
+        const struct udp_socket *before = find(&sockets->dropping, udp.inode);
+        struct udp_socket socket = before ? *before : (struct udp_socket){.sought_at = LONG_AGO};
+
+        socket.fresh_drops =
+            sockets->known && udp.drops > socket.drops ? udp.drops - socket.drops : 0;
+        socket.inode = udp.inode;
+        socket.drops = udp.drops;
+        socket.port = udp.port;
+        *array_push(list) = socket;
+    }
+    return text != NULL;
+}
+
+static void claim_sockets(struct proc_context *context, int pid, socket_list *list, size_t *links)
+{
+    id_list fds = {0};
+
+    proc_list(&context->files, &fds, "", "/proc/%d/fd", pid);
+    for (size_t i = 0; i<fds.count && * links> 0; i++, --*links) {
+        const char *cursor = scan_find(
+            proc_read_link(&context->files, "/proc/%d/fd/%d", pid, fds.items[i]), "socket:[");
+        uint64_t inode;
+        struct udp_socket *socket =
+            cursor && scan_count(&cursor, &inode) ? find(list, inode) : NULL;
+
+        if (socket && !socket->owner_pid)
+            socket->owner_pid = pid;
+    }
+    array_free(&fds);
+}
+
+static void seek_owners(struct proc_context *context, socket_list *list)
+{
+    const struct model *model = context->model;
+    size_t links = LINKS_PER_FRAME;
+    bool needed = false;
+
+    for (size_t i = 0; i < list->count; i++) {
+        struct udp_socket *socket = &list->items[i];
+
+        if (!process_find(model, socket->owner_pid))
+            socket->owner_pid = 0;
+        if (socket->fresh_drops && !socket->owner_pid &&
+            model->now - socket->sought_at >= SEEK_AGAIN_AFTER) {
+            socket->sought_at = model->now;
+            needed = true;
+        }
+    }
+    for (size_t i = 0; needed && i < model->watchlist.inspected.count; i++)
+        if (model->watchlist.inspected.items[i]->row.watched)
+            claim_sockets(context, model->watchlist.inspected.items[i]->row.pid, list, &links);
+}
+
+static bool shows_descriptors(struct proc_context *context, int pid)
+{
+    id_list fds = {0};
+    const bool shown = proc_list(&context->files, &fds, "", "/proc/%d/fd", pid);
+
+    array_free(&fds);
+    return shown;
+}
+
+static void charge(struct proc_context *context, const socket_list *list,
+                   const struct process *process)
+{
+    struct inspection *inspection = process->inspection;
+    struct packet_loss *loss = &inspection->loss;
+    double drops = 0, most = 0;
+
+    for (size_t i = 0; i < list->count; i++) {
+        const struct udp_socket *socket = &list->items[i];
+        const double fresh =
+            socket->owner_pid == process->row.pid ? (double)socket->fresh_drops : 0;
+
+        if (fresh > most) {
+            most = fresh;
+            loss->port = socket->port;
+        }
+        drops += fresh;
+    }
+    if (isnan(inspection->detail.udp_drops) && shows_descriptors(context, process->row.pid))
+        inspection->detail.udp_drops = 0;
+    inspection->detail.udp_drops += drops;
+    if (!(loss->per_second > 0))
+        loss->since = context->measured_at;
+    loss->per_second = proc_rate(context, 0, drops);
+}
+
+void sockets_follow(struct sockets *sockets, struct proc_context *context, bool wanted)
+{
+    const struct watchlist *watchlist = &context->model->watchlist;
+    socket_list list = {0};
+    const bool readable = wanted && read_table(sockets, context, "udp", &list);
+
+    if (readable)
+        read_table(sockets, context, "udp6", &list);
+    if (list.count > 1)
+        qsort(list.items, list.count, sizeof *list.items, by_inode);
+    seek_owners(context, &list);
+    for (size_t i = 0; i < watchlist->inspected.count; i++) {
+        const struct process *process = watchlist->inspected.items[i];
+
+        if (readable && process->row.watched)
+            charge(context, &list, process);
+        else
+            process->inspection->loss.per_second = 0;
+    }
+    sockets_free(sockets);
+    *sockets = (struct sockets){list, readable};
+}
+
+void sockets_free(struct sockets *sockets)
+{
+    array_free(&sockets->dropping);
+}

@@ -1,0 +1,216 @@
+#include "source/proc/targets.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/text.h"
+#include "source/proc/task.h"
+
+enum {
+    NAME_CHARACTERS = 128
+};
+
+struct target_reading {
+    uint64_t start_ticks;
+    struct process_reading reading;
+    double rss_mib;
+    char comm[COMM_SIZE];
+};
+
+/* Of several watches on one pid, the first names it. */
+static int by_pid_and_rank(const void *left, const void *right)
+{
+    static const int ranks[] = {
+        [WATCH_EXPLICIT] = 0, [WATCH_MANAGER] = 1, [WATCH_SERVER] = 2, [WATCH_COMMAND] = 3};
+    const struct watch *a = *(const struct watch *const *)left;
+    const struct watch *b = *(const struct watch *const *)right;
+
+    if (a->pid != b->pid)
+        return a->pid < b->pid ? -1 : 1;
+    return a->origin != b->origin ? ranks[a->origin] - ranks[b->origin] : (a < b) - (a > b);
+}
+
+static size_t list_targets(const struct watchlist *list, const struct watch **targets)
+{
+    size_t count = 0, distinct = 0;
+
+    for (size_t i = 0; i < list->watches.count; i++) {
+        const struct watch *watch = &list->watches.items[i];
+
+        if (watch->pid > 0 && (watch->running || watch->origin == WATCH_EXPLICIT))
+            targets[count++] = watch;
+    }
+    qsort(targets, count, sizeof *targets, by_pid_and_rank);
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || targets[i]->pid != targets[distinct - 1]->pid)
+            targets[distinct++] = targets[i];
+    return distinct;
+}
+
+static const char *requested_name(const struct watch *watch, const char *comm,
+                                  char name[WATCH_NAME_LIMIT])
+{
+    if (watch->origin == WATCH_EXPLICIT) {
+        snprintf(name, WATCH_NAME_LIMIT, "explicit_pid_%d", watch->pid);
+        return name;
+    }
+    if (!watch->name)
+        return comm;
+    const char *end = watch->name;
+
+    for (size_t i = 0; i < NAME_CHARACTERS && *end; i++)
+        text_decode(&end);
+    snprintf(name, WATCH_NAME_LIMIT, "%.*s", (int)(end - watch->name), watch->name);
+    return name;
+}
+
+static bool recall_target(const struct model *model, int pid, struct target_reading *out)
+{
+    const struct process *process = process_find(model, pid);
+
+    if (!process || process->reading.time < model->now)
+        return false;
+    *out = (struct target_reading){process->start_ticks, process->reading, process->row.rss_mib};
+    text_copy(out->comm, sizeof out->comm, process->comm);
+    return true;
+}
+
+static bool read_target(struct proc_context *context, int pid, struct target_reading *out,
+                        enum missing_reason *reason)
+{
+    *reason = MISSING_PROC_UNAVAILABLE;
+    if (context->model->instances.ticks_per_second == 0)
+        return false;
+    const nanos cpu_time = proc_cpu_time(context, pid);
+    const nanos time = cpu_time >= 0 ? clock_now(context->clock) : context->model->now;
+    const char *text = proc_read_often(&context->files, "/proc/%d/stat", pid);
+    struct task_stat stat;
+
+    *reason = text                                ? MISSING_MALFORMED_STAT
+              : errno == ENOENT || errno == ESRCH ? MISSING_PROCESS_GONE
+              : errno == EACCES || errno == EPERM ? MISSING_PERMISSION
+                                                  : MISSING_MALFORMED_STAT;
+    if (!task_stat_parse(text, &stat) || stat.pid != pid)
+        return false;
+    *out = (struct target_reading){stat.start_ticks,
+                                   {time, cpu_time, stat.user_ticks + stat.system_ticks},
+                                   proc_page_mib(context, stat.rss_pages)};
+    memcpy(out->comm, stat.comm, sizeof out->comm);
+    return true;
+}
+
+static double clock_percent(const struct process_reading *from, const struct process_reading *to)
+{
+    if (from->cpu_time < 0 || to->cpu_time < 0)
+        return missing(MISSING_FIELD);
+    if (to->time <= from->time)
+        return missing(MISSING_INTERVAL);
+    if (to->cpu_time < from->cpu_time)
+        return missing(MISSING_COUNTER_REGRESSED);
+    return 100 * to_seconds(to->cpu_time - from->cpu_time) / to_seconds(to->time - from->time);
+}
+
+static struct instance_sample make_sample(const struct proc_context *context,
+                                          const struct target_baseline *before,
+                                          const struct target_reading *after)
+{
+    const nanos now = context->model->now;
+    struct instance_sample sample = {.time = now, .rss_mib = after->rss_mib};
+
+    if (!before || !proc_is_baseline(context, before->round_time)) {
+        sample.tick_percent = sample.clock_percent = missing(MISSING_BASELINE);
+    } else if (before->start_ticks != after->start_ticks) {
+        sample.tick_percent = sample.clock_percent = missing(MISSING_PID_REUSED);
+    } else if (now <= before->round_time) {
+        sample.tick_percent = sample.clock_percent = missing(MISSING_INTERVAL);
+    } else {
+        sample.clock_percent = clock_percent(&before->reading, &after->reading);
+        sample.tick_percent = after->reading.ticks < before->reading.ticks
+                                  ? missing(MISSING_COUNTER_REGRESSED)
+                                  : 100 * (double)(after->reading.ticks - before->reading.ticks) /
+                                        (double)context->ticks_per_second /
+                                        to_seconds(now - before->round_time);
+    }
+    return sample;
+}
+
+static void record_failure(struct instances *instances, const struct target_baseline *before,
+                           enum missing_reason reason, struct target_round *round)
+{
+    struct instance *instance =
+        before ? instance_find(instances, before->pid, before->start_ticks) : NULL;
+    const double none = missing(reason);
+
+    round->read_errors[reason]++;
+    if (instance)
+        instance_add_sample(instance, (struct instance_sample){round->time, none, none, none});
+}
+
+static void record_reading(struct proc_context *context, const struct watch *watch,
+                           const struct target_baseline *before, const struct target_reading *after,
+                           struct target_round *round)
+{
+    struct instances *instances = &context->model->instances;
+    struct instance *instance = instance_find(instances, watch->pid, after->start_ticks);
+    char name[WATCH_NAME_LIMIT];
+
+    if (before && before->start_ticks != after->start_ticks)
+        round->pid_reuses++;
+    if (!instance)
+        instance = instance_add(instances, watch->pid, after->start_ticks,
+                                requested_name(watch, after->comm, name), after->comm);
+    if (!instance) {
+        round->skipped_instances++;
+        return;
+    }
+    if (watch->origin == WATCH_COMMAND) {
+        text_replace(&instance->comm, after->comm);
+        text_replace(&instance->requested_name, requested_name(watch, after->comm, name));
+    }
+    instance_add_sample(instance, make_sample(context, before, after));
+}
+
+static const struct target_baseline *find_baseline(const struct targets *targets, int pid)
+{
+    for (size_t i = 0; i < targets->baselines.count; i++)
+        if (targets->baselines.items[i].pid == pid)
+            return &targets->baselines.items[i];
+    return NULL;
+}
+
+size_t targets_sample(struct targets *targets, struct proc_context *context, bool reuse)
+{
+    struct model *model = context->model;
+    const struct watch *watches[WATCH_LIMIT];
+    const size_t count = list_targets(&model->watchlist, watches);
+    struct target_round round = {.time = model->now};
+    struct targets next = {0};
+
+    round.requested = (uint16_t)(count < TARGETS_PER_POLL_LIMIT ? count : TARGETS_PER_POLL_LIMIT);
+    round.skipped_targets = (uint16_t)(count - round.requested);
+    instances_forget(&model->instances, model->now);
+    for (size_t i = 0; i < round.requested; i++) {
+        const int pid = watches[i]->pid;
+        const struct target_baseline *before = find_baseline(targets, pid);
+        struct target_reading after;
+        enum missing_reason reason;
+
+        if ((reuse && recall_target(model, pid, &after)) ||
+            read_target(context, pid, &after, &reason)) {
+            record_reading(context, watches[i], before, &after, &round);
+            *array_push(&next.baselines) =
+                (struct target_baseline){pid, after.start_ticks, model->now, after.reading};
+        } else {
+            record_failure(&model->instances, before, reason, &round);
+        }
+    }
+    instances_add_round(&model->instances, &round);
+    targets_free(targets);
+    *targets = next;
+    return count;
+}
+
+void targets_free(struct targets *targets)
+{
+    array_free(&targets->baselines);
+}

@@ -1,0 +1,83 @@
+/* What this source keeps about each process, behind the model's part. */
+#pragma once
+
+#include "model/inspection.h"
+#include "wire/proc_task.h"
+
+struct task {
+    struct process process;
+    struct process_reading rated; /* at the last frame that gave rates */
+    nanos waited;                 /* for a core, by then; negative if that was not read */
+    uint32_t image;
+    int exit_status;
+    bool gone : 1;
+    bool kernel_thread : 1;
+    bool threaded : 1;        /* it has been seen with several threads */
+    bool born : 1;            /* since pipetop started */
+    bool ran : 1;             /* in the frame's interval */
+    bool runnable_before : 1; /* at its start */
+    bool visible : 1;         /* on screen */
+    bool descendant : 1;      /* of the command that is being captured */
+    bool command_asked : 1;
+    bool command_aged : 1; /* it has run since its command line was read */
+    bool command_stuck : 1;
+};
+
+static inline struct task *task_find(const struct model *model, int pid)
+{
+    return (struct task *)process_find(model, pid);
+}
+
+static inline bool task_in_state(const struct task *task, char letter)
+{
+    return task->process.row.state && task->process.row.state[0] == letter;
+}
+
+/* The first thread of a process can end before the others do. */
+static inline bool task_has_ended(const struct task *task)
+{
+    return task->gone || ((task_in_state(task, 'Z') || task_in_state(task, 'X')) &&
+                          task->process.row.thread_count <= 1);
+}
+
+struct thread_totals {
+    nanos time;
+    nanos ran, waited; /* negative if the kernel does not count them */
+    uint64_t user_ticks, system_ticks, io_delay_ticks;
+};
+
+/* Quick looks at a thread's state, from which the time that it is blocked is estimated. */
+struct probes {
+    uint64_t blocked; /* a bit for each, the newest lowest */
+    unsigned count;
+    char wchan[THREAD_NAME_SIZE]; /* the commonest, by a running vote */
+    unsigned votes;
+};
+
+struct thread {
+    struct task_stat stat;
+    struct thread_totals totals;
+    struct thread_row row; /* borrows its text from here */
+    char *affinity;
+    nanos settled_at;  /* until then it may still be choosing its own placement */
+    bool ran;          /* in the last frame, for all that is known */
+    bool seen_blocked; /* at the last frame, or for much of it */
+    double sustained_wait_percent, io_delay_percent;
+    nanos waiting_since;
+    struct probes probes;
+};
+
+/* The notes of an inspection. */
+struct task_notes {
+    struct task_stat stat; /* the process's own, as last read */
+    ARRAY(struct thread) threads;
+    double major_faults, written_bytes; /* at the last frame */
+    double rss_mib, leakable_mib;       /* when its memory was last split into kinds */
+    nanos probe_until;
+};
+
+/* NULL unless the process is inspected. */
+static inline struct task_notes *task_notes(const struct process *process)
+{
+    return process->inspection ? process->inspection->notes : NULL;
+}

@@ -1,0 +1,270 @@
+#include "source/proc/tasks.h"
+
+#include <errno.h>
+
+#include "model/activity.h"
+
+enum {
+    TIME_READ_EVERY = 32,             /* idle processes */
+    IDLE_READS_PER_SECOND = 20 * 1000 /* in a capture of the busiest */
+};
+
+/* For this long a new process may still be giving itself a title or a user. */
+#define YOUTH (3 * SECOND)
+
+void tasks_init(struct tasks *tasks)
+{
+    *tasks = (struct tasks){.discovered_at = LONG_AGO, .discovery.unsure = true};
+}
+
+void tasks_free(struct tasks *tasks)
+{
+    commands_free(&tasks->commands);
+    users_free(&tasks->users);
+}
+
+/* The folder belongs to the process's user even when its files belong to root. */
+static void read_identity(struct tasks *tasks, struct proc_context *context, struct task *task)
+{
+    struct stat status;
+
+    if (proc_stat_file(&context->files, &status, "/proc/%d", task->process.row.pid))
+        task->process.row.user = users_name(&tasks->users, &context->files, status.st_uid);
+    commands_ask(&tasks->commands, task);
+}
+
+/* All that a process born since the last look has done, it did since then. */
+static void note_birth(const struct tasks *tasks, const struct proc_context *context,
+                       struct task *task, uint64_t start_ticks)
+{
+    const struct model *model = context->model;
+    const double started = proc_tick_seconds(context, start_ticks) - to_seconds(model->boot_offset);
+
+    task->process.start_ticks = start_ticks;
+    task->process.row.start_seconds = proc_tick_seconds(context, start_ticks);
+    task->born = tasks->discovered_at > LONG_AGO &&
+                 started >= to_seconds(tasks->discovered_at) - 0.05 &&
+                 started <= to_seconds(model->now) + 1;
+    task->rated = task->process.reading;
+    task->waited = -1;
+    if (task->born) {
+        const nanos none_yet = context->cpu_clock ? 0 : -1;
+
+        task->process.reading = (struct process_reading){tasks->discovered_at, none_yet};
+        task->rated = (struct process_reading){context->measured_at, none_yet};
+        task->waited = 0;
+    }
+}
+
+/* Returns whether it runs another program than before. */
+static bool take_program(const struct model *model, struct task *task, const struct task_stat *stat)
+{
+    const uint32_t image = (uint32_t)(stat->image ^ stat->image >> 32);
+    const bool replaced = image != task->image && stat->state != 'Z';
+
+    task->image = image;
+    task->kernel_thread = stat->kernel_thread;
+    if (replaced)
+        process_set_command(model, &task->process, NULL);
+    /* The kernel's workers are renamed for each job. */
+    return process_set_comm(&task->process, stat->comm)
+               ? !stat->kernel_thread || !task->process.row.user
+               : replaced;
+}
+
+static void take_stat(struct tasks *tasks, struct proc_context *context, struct task *task,
+                      const struct task_stat *stat, struct process_reading reading)
+{
+    struct process *process = &task->process;
+    const struct process_reading before = process->reading;
+    const double rss_before_mib = process->row.rss_mib;
+    const bool ended_before = task_has_ended(task);
+
+    reading.ticks = stat->user_ticks + stat->system_ticks;
+    process->reading = reading;
+    process->row.parent_pid = stat->parent_pid;
+    process->row.thread_count = stat->thread_count;
+    process->row.core = stat->core;
+    process->row.rss_mib = proc_page_mib(context, stat->rss_pages);
+    process_set_state(process, stat->state);
+    task->exit_status = stat->exit_status;
+    tasks->some_ended |= !ended_before && task_has_ended(task);
+    if (task_notes(process))
+        task_notes(process)->stat = *stat;
+
+    const bool ran = before.time > LONG_AGO &&
+                     (reading.cpu_time > before.cpu_time || reading.ticks != before.ticks);
+    const bool young = task->born && context->model->now - process->first_seen < YOUTH;
+
+    if (ran)
+        activity_record(process, &before, rss_before_mib);
+    task->command_aged |= ran;
+    if (take_program(context->model, task, stat) ||
+        (task->command_aged && (young || task_is_swept(context, task))))
+        read_identity(tasks, context, task);
+}
+
+/* Returns 0, or an errno. */
+static int read_stat(struct proc_context *context, int pid, bool often, struct task_stat *stat)
+{
+    const char *text = often ? proc_read_often(&context->files, "/proc/%d/stat", pid)
+                             : proc_read(&context->files, "/proc/%d/stat", pid);
+
+    if (!text)
+        return errno;
+    return task_stat_parse(text, stat) && stat->pid == pid ? 0 : EINVAL;
+}
+
+static bool means_gone(int cause)
+{
+    return cause == ENOENT || cause == ESRCH || cause == EACCES || cause == EPERM ||
+           cause == ENOTDIR;
+}
+
+static void read_task(struct tasks *tasks, struct proc_context *context, struct task *task,
+                      nanos cpu_time, bool often)
+{
+    const struct process_reading reading = {clock_now(context->clock), cpu_time};
+    struct task_stat stat;
+    const int cause = read_stat(context, task->process.row.pid, often, &stat);
+
+    if (cause != 0) {
+        task->gone = means_gone(cause);
+        tasks->some_ended |= task->gone;
+        if (!task->gone && cause != EINVAL)
+            tasks->trouble = cause;
+        return;
+    }
+    task->gone = false;
+    if (stat.start_ticks != task->process.start_ticks) {
+        process_reset(context->model, &task->process, sizeof *task);
+        note_birth(tasks, context, task, stat.start_ticks);
+        tasks->some_ended = true;
+    }
+    take_stat(tasks, context, task, &stat, reading);
+}
+
+void tasks_refresh(struct tasks *tasks, struct proc_context *context, struct task *task)
+{
+    read_task(tasks, context, task, proc_cpu_time(context, task->process.row.pid), true);
+}
+
+static bool add_task(struct tasks *tasks, struct proc_context *context, int pid)
+{
+    const nanos cpu_time = proc_cpu_time(context, pid);
+    const struct process_reading reading = {clock_now(context->clock), cpu_time};
+    struct task_stat stat;
+    const int cause = read_stat(context, pid, false, &stat);
+
+    if (cause != 0) {
+        tasks->discovery.unsure |= !means_gone(cause);
+        if (!means_gone(cause) && cause != EINVAL)
+            tasks->trouble = cause;
+        return false;
+    }
+    struct task *task = (struct task *)process_add(context->model, pid, sizeof *task);
+
+    note_birth(tasks, context, task, stat.start_ticks);
+    take_stat(tasks, context, task, &stat, reading);
+    return true;
+}
+
+bool tasks_discover(struct tasks *tasks, struct proc_context *context, struct fork_mark mark)
+{
+    id_list pids = {0};
+    bool added = false;
+
+    if (!discovery_find(&tasks->discovery, context, mark, &pids))
+        tasks->trouble = errno;
+    for (size_t i = 0; i < pids.count; i++)
+        if (pids.items[i] > 0 && !process_find(context->model, pids.items[i]))
+            added |= add_task(tasks, context, pids.items[i]);
+    array_free(&pids);
+    tasks->discovered_at = context->model->now;
+    return added;
+}
+
+/* `time` is kept nearly current, since a long pass would otherwise bend the rates. */
+static void observe(struct tasks *tasks, struct proc_context *context, struct task *task,
+                    bool closely, bool swept, nanos *time)
+{
+    const nanos cpu_time = proc_cpu_time(context, task->process.row.pid);
+    const bool moved = cpu_time < 0 || cpu_time != task->process.reading.cpu_time;
+
+    if (moved || closely || swept) {
+        read_task(tasks, context, task, cpu_time, closely || (moved && task->ran));
+        *time = clock_now(context->clock);
+    } else {
+        task->process.reading.time = *time;
+    }
+}
+
+void tasks_observe(struct tasks *tasks, struct proc_context *context)
+{
+    const struct model *model = context->model;
+    nanos time = model->now;
+
+    for (size_t i = 0; i < model->processes.count; i++) {
+        struct task *task = map_at(&model->processes, i);
+        const bool swept = task_is_swept(context, task);
+        /* These states end without the process having to run. */
+        const bool closely = task->visible || task->process.inspection ||
+                             task_in_state(task, 'R') || task_in_state(task, 'D');
+
+        if (i % TIME_READ_EVERY == 0)
+            time = clock_now(context->clock);
+        observe(tasks, context, task, closely, swept, &time);
+        if (swept)
+            activity_expire(&task->process, model->now);
+    }
+}
+
+void tasks_sample(struct tasks *tasks, struct proc_context *context, nanos poll_period)
+{
+    const struct model *model = context->model;
+    const double reads_per_second =
+        (double)model->processes.count / fmax(to_seconds(poll_period), 0.02);
+    const size_t turns = 1 + (size_t)(reads_per_second / IDLE_READS_PER_SECOND);
+    nanos time = model->now;
+
+    tasks->polls++;
+    for (size_t i = 0; i < model->processes.count; i++) {
+        struct task *task = map_at(&model->processes, i);
+
+        if (i % TIME_READ_EVERY == 0)
+            time = clock_now(context->clock);
+        if (!task->gone && (task->process.activity || (i + tasks->polls) % turns == 0))
+            observe(tasks, context, task, false, false, &time);
+    }
+}
+
+static bool is_orphaned(const struct model *model, const struct task *task)
+{
+    const struct task *parent = task_find(model, task->process.row.parent_pid);
+
+    return parent &&
+           (task_has_ended(parent) || parent->process.start_ticks > task->process.start_ticks);
+}
+
+static bool is_gone(struct process *process, void *context)
+{
+    (void)context;
+    return ((const struct task *)process)->gone;
+}
+
+void tasks_remove_gone(struct tasks *tasks, struct proc_context *context)
+{
+    struct model *model = context->model;
+
+    if (!tasks->some_ended)
+        return;
+    /* A process is given a new parent without running. */
+    for (size_t i = 0; i < model->processes.count; i++) {
+        struct task *task = map_at(&model->processes, i);
+
+        if (!task->gone && is_orphaned(model, task))
+            read_task(tasks, context, task, proc_cpu_time(context, task->process.row.pid), false);
+    }
+    processes_remove_if(model, is_gone, NULL);
+    tasks->some_ended = false;
+}

@@ -1,0 +1,232 @@
+#include "source/proc/threads.h"
+
+#include "source/proc/placement.h"
+
+enum {
+    THREAD_SWEEP_FRAMES = 5,
+    NOTABLE_WAIT_PERCENT = 10
+};
+
+#define WAIT_SMOOTHED_OVER (1500 * MILLISECOND)
+/* A program that starts, and a thread that it starts, choose their cores and priorities first. */
+#define PROCESS_SETTLES_IN (20 * SECOND)
+#define THREAD_SETTLES_IN (2 * SECOND)
+
+bool threads_read_stat(struct proc_context *context, int pid, int tid, struct task_stat *stat)
+{
+    return task_stat_parse(proc_read_often(&context->files, "/proc/%d/task/%d/stat", pid, tid),
+                           stat) &&
+           stat->pid == tid;
+}
+
+static void read_schedstat(struct proc_context *context, int pid, int tid,
+                           struct thread_totals *totals)
+{
+    struct task_schedstat schedstat;
+
+    if (!task_schedstat_parse(
+            proc_read_often(&context->files, "/proc/%d/task/%d/schedstat", pid, tid), &schedstat))
+        schedstat = (struct task_schedstat){-1, -1};
+    totals->time = clock_now(context->clock);
+    totals->ran = schedstat.ran;
+    totals->waited = schedstat.waited;
+}
+
+/* Returns false if the thread has ended. */
+static bool read_totals(struct proc_context *context, const struct task *task,
+                        struct thread *thread)
+{
+    const struct process *process = &task->process;
+    const int pid = process->row.pid, tid = thread->row.tid;
+    const struct thread_totals before = thread->totals;
+    /* A process's own `stat` serves, unless its totals include threads that have ended. */
+    const bool alone = tid == pid && process->row.thread_count == 1 && !task->threaded;
+    const bool due = before.time == LONG_AGO || thread->stat.state == 'R' ||
+                     thread->stat.state == 'D' || process->inspection->reasons & INSPECT_SHOWN ||
+                     ((unsigned)tid + context->frame_number) % THREAD_SWEEP_FRAMES == 0;
+
+    if (due || task->ran || process->reading.cpu_time < 0)
+        read_schedstat(context, pid, tid, &thread->totals);
+    else
+        thread->totals.time = process->reading.time;
+    if (alone)
+        thread->stat = task_notes(process)->stat;
+    else if ((due || thread->totals.ran != before.ran || (before.ran < 0 && task->ran)) &&
+             !threads_read_stat(context, pid, tid, &thread->stat))
+        return false;
+    thread->totals.user_ticks = thread->stat.user_ticks;
+    thread->totals.system_ticks = thread->stat.system_ticks;
+    thread->totals.io_delay_ticks = thread->stat.io_delay_ticks;
+    return true;
+}
+
+static double gained(uint64_t before, uint64_t after)
+{
+    return after >= before ? (double)(after - before) : NAN;
+}
+
+/* Ticks are too coarse to say how long a thread ran, but they say in which mode. */
+static void measure_running(const struct proc_context *context, struct thread *thread,
+                            const struct thread_totals *before, double seconds)
+{
+    const struct thread_totals *after = &thread->totals;
+    const double user = gained(before->user_ticks, after->user_ticks);
+    const double ticks = user + gained(before->system_ticks, after->system_ticks);
+    const double ran = before->ran >= 0 && after->ran >= 0
+                           ? gained((uint64_t)before->ran, (uint64_t)after->ran) / 1e9
+                           : ticks / (double)context->ticks_per_second;
+    const double all_ticks = (double)(after->user_ticks + after->system_ticks);
+    const double user_share = ticks > 0       ? user / ticks
+                              : all_ticks > 0 ? (double)after->user_ticks / all_ticks
+                                              : 1;
+
+    thread->ran = ran != 0;
+    thread->row.cpu_percent = 100 * ran / seconds;
+    thread->row.user_percent = thread->row.cpu_percent * user_share;
+    thread->row.system_percent = thread->row.cpu_percent - thread->row.user_percent;
+}
+
+static void measure_waiting(struct thread *thread, const struct thread_totals *before,
+                            bool runnable_before, double seconds)
+{
+    const struct thread_totals *after = &thread->totals;
+    double percent =
+        before->waited >= 0 && after->waited >= 0
+            ? 100 * gained((uint64_t)before->waited, (uint64_t)after->waited) / 1e9 / seconds
+            : NAN;
+
+    /* A wait is added to the total only when it ends, however many frames it took. */
+    if (percent > 100 ||
+        (percent == 0 && !thread->ran && runnable_before && thread->stat.state == 'R'))
+        percent = 100;
+    thread->row.wait_percent = percent;
+    if (!(percent >= NOTABLE_WAIT_PERCENT) && thread->sustained_wait_percent < NOTABLE_WAIT_PERCENT)
+        thread->waiting_since = 0;
+    else if (!thread->waiting_since)
+        thread->waiting_since = before->time;
+    if (isnan(percent))
+        thread->sustained_wait_percent = 0;
+    else
+        thread->sustained_wait_percent += (percent - thread->sustained_wait_percent) *
+                                          fmin(1, seconds / to_seconds(WAIT_SMOOTHED_OVER));
+}
+
+static bool measure(struct proc_context *context, struct task *task, struct thread *thread)
+{
+    const struct thread_totals before = thread->totals;
+    const bool runnable_before = thread->stat.state == 'R';
+
+    if (!read_totals(context, task, thread))
+        return false;
+    const struct thread_totals *after = &thread->totals;
+    const double seconds = proc_is_baseline(context, before.time) && after->time > before.time
+                               ? to_seconds(after->time - before.time)
+                               : NAN;
+
+    measure_running(context, thread, &before, seconds);
+    measure_waiting(thread, &before, runnable_before, seconds);
+    /* Most kernels do not count this delay unless they are told to. */
+    thread->io_delay_percent = after->io_delay_ticks == 0
+                                   ? NAN
+                                   : 100 * gained(before.io_delay_ticks, after->io_delay_ticks) /
+                                         (double)context->ticks_per_second / seconds;
+    placement_follow(context, task, thread);
+    return true;
+}
+
+static int by_tid(const void *left, const void *right)
+{
+    const struct thread *a = left, *b = right;
+
+    return (a->row.tid > b->row.tid) - (a->row.tid < b->row.tid);
+}
+
+static nanos settling_time(const struct model *model, const struct task *task)
+{
+    const nanos own = task->process.inspection->began < model->now ? THREAD_SETTLES_IN : 0;
+    const nanos of_process = task->born ? task->process.first_seen + PROCESS_SETTLES_IN : LONG_AGO;
+
+    return model->now + own > of_process ? model->now + own : of_process;
+}
+
+static void add_new_threads(struct proc_context *context, struct task *task)
+{
+    struct task_notes *notes = task_notes(&task->process);
+    const size_t known = notes->threads.count;
+    id_list tids = {0};
+
+    if (!proc_list(&context->files, &tids, "", "/proc/%d/task", task->process.row.pid) &&
+        task->process.row.thread_count == 1)
+        *array_push(&tids) = task->process.row.pid;
+    for (size_t i = 0; i < tids.count && notes->threads.count < THREAD_LIMIT; i++) {
+        struct thread thread = {.row.tid = tids.items[i],
+                                .totals = {LONG_AGO, -1, -1},
+                                .settled_at = settling_time(context->model, task)};
+
+        if (known > 0 && bsearch(&thread, notes->threads.items, known, sizeof thread, by_tid))
+            continue;
+        if (measure(context, task, &thread))
+            *array_push(&notes->threads) = thread;
+    }
+    if (notes->threads.count > 1)
+        qsort(notes->threads.items, notes->threads.count, sizeof *notes->threads.items, by_tid);
+    array_free(&tids);
+}
+
+void threads_measure(struct proc_context *context, struct task *task)
+{
+    struct task_notes *notes = task_notes(&task->process);
+    size_t kept = 0;
+
+    task->threaded |= task->process.row.thread_count > 1;
+    for (size_t i = 0; i < notes->threads.count; i++) {
+        struct thread *thread = &notes->threads.items[i];
+
+        if (measure(context, task, thread))
+            notes->threads.items[kept++] = *thread;
+        else
+            free(thread->affinity);
+    }
+    notes->threads.count = kept;
+    if (kept < THREAD_LIMIT && (int)kept != task->process.row.thread_count)
+        add_new_threads(context, task);
+}
+
+void threads_publish(struct task *task)
+{
+    struct process_detail *detail = &task->process.inspection->detail;
+    const struct task_notes *notes = task_notes(&task->process);
+
+    detail->threads.count = 0;
+    for (size_t i = 0; i < notes->threads.count; i++) {
+        const struct thread *thread = &notes->threads.items[i];
+        struct thread_row *row = array_push(&detail->threads);
+
+        *row = thread->row;
+        row->name = thread->stat.comm;
+        row->state = process_state_name(thread->stat.state);
+        row->core = thread->stat.core;
+        row->affinity = thread->affinity;
+        row->wchan = thread->probes.wchan[0] ? thread->probes.wchan : NULL;
+    }
+}
+
+double threads_wait_percent(const struct task_notes *notes)
+{
+    double sum = NAN;
+
+    for (size_t i = 0; i < notes->threads.count; i++) {
+        const double percent = notes->threads.items[i].row.wait_percent;
+
+        if (!isnan(percent))
+            sum = isnan(sum) ? percent : sum + percent;
+    }
+    return sum;
+}
+
+void threads_free(struct task_notes *notes)
+{
+    for (size_t i = 0; i < notes->threads.count; i++)
+        free(notes->threads.items[i].affinity);
+    array_free(&notes->threads);
+}

@@ -1,0 +1,18 @@
+/* The threads of an inspected process, and where their time went. */
+#pragma once
+
+#include "source/proc/context.h"
+#include "source/proc/task.h"
+
+enum {
+    THREAD_LIMIT = 2048 /* of one process */
+};
+
+/* Brings the notes' threads up to date. Those that have not run are read only now and then. */
+void threads_measure(struct proc_context *context, struct task *task);
+/* Of all threads together. */
+double threads_wait_percent(const struct task_notes *notes);
+/* Copies them into the detail's rows. */
+void threads_publish(struct task *task);
+bool threads_read_stat(struct proc_context *context, int pid, int tid, struct task_stat *stat);
+void threads_free(struct task_notes *notes);
