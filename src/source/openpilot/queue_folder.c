@@ -59,6 +59,12 @@ static void close_file(struct queue_folder *folder, struct queue_file *file)
     tap_detach(&file->tap);
 }
 
+static void start_over(struct queue_file *file)
+{
+    file->is_new = true;
+    file->position = 0;
+}
+
 /* Returns 0 or an errno. */
 static int open_queue(const struct scan *scan, struct queue_file *file)
 {
@@ -140,10 +146,8 @@ static void check_entry(const struct scan *scan, const char *name)
         return;
     if (status.st_ino != file->inode || status.st_size != file->size)
         close_file(scan->folder, file);
-    if (status.st_ino != file->inode || status.st_size == 0) {
-        file->is_new = true;
-        file->position = 0;
-    }
+    if (status.st_ino != file->inode || status.st_size == 0)
+        start_over(file);
     file->inode = status.st_ino;
     file->size = status.st_size;
     file->listed = true;
@@ -210,16 +214,26 @@ void queue_folder_scan(struct queue_folder *folder, struct tap_context *context)
     folder->scanned = true;
 }
 
+/* It may be whole again by the next scan, so now is the time to see whether it was emptied. */
+static void set_aside(struct queue_folder *folder, struct queue_file *file)
+{
+    struct stat status;
+    const bool emptied = fstat(file->tap.queue.fd, &status) == 0 && status.st_size == 0;
+
+    close_file(folder, file);
+    if (emptied)
+        start_over(file);
+    file->problem = emptied ? 0 : EBADMSG;
+    folder->unsettled = true;
+}
+
 void queue_folder_poll(struct queue_folder *folder, struct tap_context *context)
 {
     for (size_t i = 0; i < folder->files.count; i++) {
         struct queue_file *file = map_at(&folder->files, i);
 
-        if (file->is_open && !tap_poll(context, &file->tap)) {
-            close_file(folder, file);
-            file->problem = EBADMSG;
-            folder->unsettled = true;
-        }
+        if (file->is_open && !tap_poll(context, &file->tap))
+            set_aside(folder, file);
     }
 }
 

@@ -12,10 +12,12 @@ enum {
 
 enum {
     CLUSTER_LIMIT = 32,
+    STRAY_COUNT = 8, /* a cluster smaller than this may be nothing but strays */
     FAST_HZ = 100,
 };
 
-#define CLUSTER_GAP (300 * SECOND)
+#define CLUSTER_GAP (10 * SECOND)
+#define HOLE_LIMIT (600 * SECOND) /* between segments that were put into one file */
 #define EARLIEST_WALL (INT64_C(1451606400) * SECOND) /* 2016, before openpilot */
 
 /* A qlog keeps one in ten of the fastest messages, or fewer. No system drives that slowly. */
@@ -49,10 +51,9 @@ static void add_stamp(struct cluster *cluster, nanos stamp)
         cluster->disorder = cluster->last - stamp;
 }
 
-static bool is_near(const struct cluster *cluster, nanos first, nanos last)
+static bool is_near(const struct cluster *cluster, nanos first, nanos last, nanos reach)
 {
-    return cluster->count > 0 && last >= cluster->first - CLUSTER_GAP &&
-           first <= cluster->last + CLUSTER_GAP;
+    return cluster->count > 0 && last >= cluster->first - reach && first <= cluster->last + reach;
 }
 
 static struct cluster *cluster_for(struct survey *survey, nanos stamp)
@@ -60,7 +61,7 @@ static struct cluster *cluster_for(struct survey *survey, nanos stamp)
     struct cluster *smallest = survey->clusters;
 
     for (struct cluster *each = survey->clusters; each < survey->clusters + CLUSTER_LIMIT; each++) {
-        if (is_near(each, stamp, stamp))
+        if (is_near(each, stamp, stamp, CLUSTER_GAP))
             return each;
         if (each->count < smallest->count)
             smallest = each;
@@ -69,24 +70,33 @@ static struct cluster *cluster_for(struct survey *survey, nanos stamp)
     return smallest;
 }
 
-/* The largest, with those that have grown to meet it, as segments joined out of order do. */
-static struct cluster main_cluster(struct survey *survey)
+static bool belongs_with(const struct cluster *part, const struct cluster *whole)
 {
-    struct cluster *largest = survey->clusters;
+    const bool has_weight = part->count >= STRAY_COUNT || whole->count < STRAY_COUNT;
+
+    return is_near(part, whole->first, whole->last, has_weight ? HOLE_LIMIT : CLUSTER_GAP);
+}
+
+/* The largest, with all that belong with it. Empties the clusters that it takes. */
+static struct cluster main_cluster(struct cluster clusters[CLUSTER_LIMIT])
+{
+    struct cluster *largest = clusters;
 
     for (size_t i = 0; i < CLUSTER_LIMIT; i++)
-        if (survey->clusters[i].count > largest->count)
-            largest = &survey->clusters[i];
-
-    struct cluster whole = *largest;
-    for (const struct cluster *each = survey->clusters; each < survey->clusters + CLUSTER_LIMIT;
-         each++) {
-        if (each != largest && is_near(each, whole.first, whole.last)) {
-            add_stamp(&whole, each->last);
-            add_stamp(&whole, each->first);
+        if (clusters[i].count > largest->count)
+            largest = &clusters[i];
+    for (size_t round = 0; round < CLUSTER_LIMIT; round++) {
+        for (struct cluster *part = clusters; part < clusters + CLUSTER_LIMIT; part++) {
+            if (part != largest && belongs_with(part, largest)) {
+                largest->first = part->first < largest->first ? part->first : largest->first;
+                largest->last = part->last > largest->last ? part->last : largest->last;
+                /* Which of the two was written first is no longer known. */
+                largest->disorder = largest->last - largest->first;
+                part->count = 0;
+            }
         }
     }
-    return whole;
+    return *largest;
 }
 
 /* A device sets its clock some time after it boots, so the last word on it is the best. */
@@ -147,7 +157,7 @@ static bool is_named_qlog(const char *path)
 static bool conclude(struct segment *segment, struct survey *survey, const char *path,
                      const char *flaw, struct error *error)
 {
-    const struct cluster bulk = main_cluster(survey);
+    const struct cluster bulk = main_cluster(survey->clusters);
 
     if (bulk.count == 0)
         return failed(error, "cannot read %s: %s", path,
