@@ -14,8 +14,7 @@ struct group {
     const char *name;
     ARRAY(nanos) durations;
     double inside; /* the time that its spans spent in their children */
-    const struct span *slowest;
-    const struct track *slowest_track;
+    nanos longest;
 };
 
 /* The way from a path to a longer one. */
@@ -33,7 +32,7 @@ struct payer {
 struct grouper {
     const struct trace *trace;
     enum scope_grouping grouping;
-    nanos since;
+    nanos window;
     ARRAY(struct group) groups; /* by name, in the order of the trace's names */
     struct map steps;
     struct trace paths; /* serves as a table of names, with the same limits */
@@ -91,16 +90,13 @@ static uint32_t group_of(struct grouper *grouper, const struct nesting_level *pa
 
 static bool counts(const struct grouper *grouper, const struct span *span)
 {
-    return span->kind == SPAN_WHOLE && span_end(span) > grouper->since;
+    return span->kind == SPAN_WHOLE && trace_ends_within(grouper->trace, span, grouper->window);
 }
 
-static void add_call(struct group *group, const struct span *span, const struct track *track)
+static void add_call(struct group *group, const struct span *span)
 {
     *array_push(&group->durations) = span->duration;
-    if (!group->slowest || span->duration > group->slowest->duration) {
-        group->slowest = span;
-        group->slowest_track = track;
-    }
+    group->longest = span->duration > group->longest ? span->duration : group->longest;
 }
 
 /* Children that partly overlap each other are not taken from their parent twice. */
@@ -116,7 +112,7 @@ static void take_from_parent(struct grouper *grouper, const struct nesting_level
         group_at(grouper, parent->mark)->inside += (double)(*covered - from);
 }
 
-static void group_track(struct grouper *grouper, const struct track *track)
+static void group_track(struct grouper *grouper, const struct track *track, uint32_t *labels)
 {
     struct nesting nesting = {0};
     ARRAY(struct payer) payers = {0}; /* one for each level */
@@ -134,20 +130,26 @@ static void group_track(struct grouper *grouper, const struct track *track)
             take_from_parent(grouper, &nesting.levels.items[payer], &payers.items[payer].covered,
                              span);
         if (counts(grouper, span))
-            add_call(group_at(grouper, level->mark), span, track);
+            add_call(group_at(grouper, level->mark), span);
+        if (labels)
+            labels[i] = level->mark;
     }
     array_free(&payers);
     array_free(&nesting.levels);
 }
 
-static void group_async(struct grouper *grouper)
+static void group_async(struct grouper *grouper, uint32_t *labels)
 {
     const span_list *spans = &grouper->trace->async_spans;
 
-    for (size_t i = 0; i < spans->count && !grouper->paths.over_limit; i++)
+    for (size_t i = 0; i < spans->count && !grouper->paths.over_limit; i++) {
+        const uint32_t group = group_of(grouper, NULL, &spans->items[i]);
+
         if (counts(grouper, &spans->items[i]))
-            add_call(group_at(grouper, group_of(grouper, NULL, &spans->items[i])), &spans->items[i],
-                     NULL);
+            add_call(group_at(grouper, group), &spans->items[i]);
+        if (labels)
+            labels[i] = group;
+    }
 }
 
 static int compare_durations(const void *left, const void *right)
@@ -179,7 +181,7 @@ static void sort_durations(struct group *group)
         return;
     }
     nanos *spare = xreallocarray(NULL, count, sizeof *spare);
-    for (int shift = 0; shift < 64 && group->slowest->duration >> shift; shift += DIGIT_BITS) {
+    for (int shift = 0; shift < 64 && group->longest >> shift; shift += DIGIT_BITS) {
         nanos *sorted = spare;
 
         spread_by_digit(group->durations.items, sorted, count, shift);
@@ -248,8 +250,6 @@ static struct scope_row row_of(const struct group *group, bool async, struct are
         .iqr_ms = in_ms(p75 - p25),
         .best_mean_ms = in_ms(sum_of(sorted, tail) / (double)tail),
         .worst_mean_ms = in_ms(sum_of(sorted + count - tail, tail) / (double)tail),
-        .slowest = group->slowest,
-        .slowest_track = group->slowest_track,
     };
 }
 
@@ -259,27 +259,38 @@ static void add_rows(struct grouper *grouper, bool async, struct scopes *scopes)
     for (size_t i = 0; i < grouper->groups.count; i++) {
         struct group *group = &grouper->groups.items[i];
 
-        if (group->slowest && !grouper->paths.over_limit) {
+        if (group->durations.count > 0 && !grouper->paths.over_limit) {
             sort_durations(group);
             *array_push(&scopes->rows) = row_of(group, async, &scopes->arena);
+            scopes->rows.items[scopes->rows.count - 1].label = (uint32_t)i;
         }
         array_free(&group->durations);
     }
     array_free(&grouper->groups);
 }
 
-bool scopes_measure(const struct trace *trace, enum scope_grouping grouping, nanos since,
-                    struct scopes *scopes, struct error *error)
+static uint32_t *make_labels(struct scopes *scopes, size_t index, const span_list *spans)
 {
-    struct grouper grouper = {trace, grouping, since};
+    if (!scopes->labels)
+        return NULL;
+    return scopes->labels[index] = arena_alloc(&scopes->arena, spans->count * sizeof(uint32_t));
+}
 
-    *scopes = (struct scopes){grouping};
+bool scopes_measure(const struct trace *trace, struct scope_request request, struct scopes *scopes,
+                    struct error *error)
+{
+    struct grouper grouper = {trace, request.grouping, request.window};
+    const size_t tracks = trace->tracks.count;
+
+    *scopes = (struct scopes){request.grouping};
+    if (request.labelled)
+        scopes->labels = arena_alloc(&scopes->arena, (tracks + 1) * sizeof *scopes->labels);
     trace_init(&grouper.paths, 0);
-    for (size_t i = 0; i < trace->tracks.count; i++)
-        group_track(&grouper, trace->tracks.items[i]);
+    for (size_t i = 0; i < tracks; i++)
+        group_track(&grouper, trace->tracks.items[i],
+                    make_labels(scopes, i, &trace->tracks.items[i]->spans));
     add_rows(&grouper, false, scopes);
-    scopes->thread_rows = scopes->rows.count;
-    group_async(&grouper);
+    group_async(&grouper, make_labels(scopes, tracks, &trace->async_spans));
     add_rows(&grouper, true, scopes);
 
     const char *limit = grouper.paths.over_limit;
@@ -294,5 +305,5 @@ void scopes_free(struct scopes *scopes)
 {
     array_free(&scopes->rows);
     arena_free(&scopes->arena);
-    scopes->thread_rows = 0;
+    scopes->labels = NULL;
 }

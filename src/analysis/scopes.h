@@ -20,22 +20,24 @@ struct scope_row {
     double p5_ms, p25_ms, p50_ms, p75_ms, p95_ms, p99_ms, iqr_ms;
     double best_mean_ms, worst_mean_ms; /* of the shortest and the longest 5%, rounded up */
 
-    /* The slowest call: good until the trace changes. */
-    const struct span *slowest;
-    const struct track *slowest_track; /* NULL for an async scope */
+    uint32_t label; /* of its spans; see `labels` */
 };
 
 struct scopes {
     enum scope_grouping grouping;
     ARRAY(struct scope_row) rows; /* those of threads, then the async ones */
-    size_t thread_rows;
+    /* If asked for, a label for each span: by track, and then for the async spans. */
+    uint32_t **labels;
     struct arena arena;
 };
 
-/*
- * Measures the spans of a settled trace that ended after `since`; INT64_MIN takes them all. Fails
- * only on too many paths. Either way the result needs scopes_free.
- */
-bool scopes_measure(const struct trace *trace, enum scope_grouping grouping, nanos since,
-                    struct scopes *scopes, struct error *error);
+struct scope_request {
+    enum scope_grouping grouping;
+    nanos window; /* takes only the spans that ended this near the trace's end; 0 takes all */
+    bool labelled;
+};
+
+/* For a settled trace. Fails only on too many paths. Either way the result needs scopes_free. */
+bool scopes_measure(const struct trace *trace, struct scope_request request, struct scopes *scopes,
+                    struct error *error);
 void scopes_free(struct scopes *scopes);

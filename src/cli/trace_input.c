@@ -2,7 +2,6 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "cli/progress.h"
 #include "cli/report.h"
 #include "output/scope_columns.h"
 #include "source/trace/detect.h"
@@ -10,11 +9,6 @@
 
 #define PROGRESS_AFTER (400 * MILLISECOND)
 #define PROGRESS_EVERY (150 * MILLISECOND)
-
-struct reading {
-    struct progress line;
-    nanos due;
-};
 
 enum scope_grouping trace_grouping(const struct options *options)
 {
@@ -34,33 +28,41 @@ bool trace_report_prepare(const struct options *options, struct scope_report *re
     return result->sort;
 }
 
-static void show_progress(const struct trace *trace, double fraction, void *context)
+void trace_progress_show(struct trace_progress *progress, const struct trace *trace,
+                         double fraction)
 {
-    struct reading *reading = context;
     const nanos now = clock_now(&system_clock);
     char events[NUMBER_TEXT_SIZE];
 
-    if (now < reading->due)
+    if (progress->due == 0)
+        progress->due = now + PROGRESS_AFTER;
+    if (now < progress->due)
         return;
-    reading->due = now + PROGRESS_EVERY;
+    progress->due = now + PROGRESS_EVERY;
     number_fixed(events, (double)trace->events, 0, 5);
     if (isnan(fraction))
-        progress_show(&reading->line, "reading: %s events", events);
+        progress_show(&progress->line, "reading: %s events", events);
     else
-        progress_show(&reading->line, "reading: %.0f%%, %s events", fraction * 100, events);
+        progress_show(&progress->line, "reading: %.0f%%, %s events", fraction * 100, events);
+}
+
+static void show_progress(const struct trace *trace, double fraction, void *progress)
+{
+    trace_progress_show(progress, trace, fraction);
 }
 
 char *trace_report_load(const struct options *options, const char *operand, struct trace *trace,
                         struct scope_report *result, struct error *error)
 {
     const enum scope_grouping grouping = trace_grouping(options);
-    struct reading reading = {.due = clock_now(&system_clock) + PROGRESS_AFTER};
+    struct trace_progress progress = {0};
     char *path = trace_locate(operand, grouping == SCOPES_BY_PATH, error);
-    const bool loaded = path && trace_read(path, trace, show_progress, &reading, error) &&
-                        (scopes_measure(trace, grouping, INT64_MIN, &result->scopes, error) ||
-                         failed_within(error, "cannot measure %s", path));
+    const bool loaded =
+        path && trace_read(path, trace, show_progress, &progress, error) &&
+        (scopes_measure(trace, (struct scope_request){grouping}, &result->scopes, error) ||
+         failed_within(error, "cannot measure %s", path));
 
-    progress_clear(&reading.line);
+    progress_clear(&progress.line);
     if (!loaded) {
         free(path);
         return NULL;

@@ -6,9 +6,6 @@ enum {
     JOURNEY_LIMIT = 16384
 };
 
-/* Two stamps of one item that are further apart than this were not read from the same clock. */
-#define SAME_CLOCK_LIMIT (60 * SECOND)
-
 /* A stretch of a journey, by the indices of its stamps. */
 struct leg {
     size_t from, to;

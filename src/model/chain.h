@@ -10,6 +10,9 @@ enum {
     HOP_LIMIT = 8
 };
 
+/* Two stamps of one item that are further apart than this were not read from the same clock. */
+#define SAME_CLOCK_LIMIT (60 * SECOND)
+
 struct hop_row {
     const char *name;
     double mean_ms, total_mean_ms; /* over the last second; the total runs up to this hop's end */

@@ -32,6 +32,7 @@ enum irregularity {
 
 enum trace_ending {
     TRACE_COMPLETE,
+    TRACE_GROWING,
     TRACE_UNCLOSED,   /* after a whole event */
     TRACE_CUT,        /* inside one */
     TRACE_UNREADABLE, /* from some point on */
@@ -132,6 +133,13 @@ const char *trace_track_name(const struct trace *trace, const struct track *trac
 static inline struct trace_text trace_text_of(const char *text)
 {
     return (struct trace_text){text, strlen(text)};
+}
+
+/* Whether the span ends within `window` of the trace's end. A window of 0 takes any. */
+static inline bool trace_ends_within(const struct trace *trace, const struct span *span,
+                                     nanos window)
+{
+    return window == 0 || trace->last - span_end(span) < window;
 }
 
 static inline bool trace_wants_details(const struct trace *trace)

@@ -41,6 +41,41 @@ static void add_summary(const struct dialect *dialect, const char *label,
     trace_summary_add_warnings(summary, dialect->warning, out);
 }
 
+/* To the microsecond, unless that would show a scope as taking no time. */
+static uint8_t decimals_for(const struct listing *listing)
+{
+    const struct column *mean = table_guess_column(listing->table, "mean");
+
+    for (size_t i = 0; i < listing->rows.count; i++) {
+        const double ms = column_number(mean, listing->rows.items[i]);
+
+        if (ms > 0 && ms < 0.001)
+            return 6;
+    }
+    return 3;
+}
+
+/* A report has room for the same decimals throughout, which lines the figures up. */
+static void add_aligned(const struct dialect *dialect, struct listing listing, unsigned priority,
+                        struct strbuf *out)
+{
+    const uint8_t decimals = decimals_for(&listing);
+    struct table table = *listing.table;
+    struct column *columns = xcalloc(table.column_count, sizeof *columns);
+
+    for (size_t i = 0; i < table.column_count; i++) {
+        columns[i] = table.columns[i];
+        if (columns[i].type == COLUMN_NUMBER) {
+            columns[i].type = COLUMN_FIXED;
+            columns[i].decimals = decimals;
+        }
+    }
+    table.columns = columns;
+    listing.table = &table;
+    dialect->add_table(&listing, priority, out);
+    free(columns);
+}
+
 /* Frees the listing. Returns whether it had rows. */
 static bool add_section(const struct dialect *dialect, const char *heading, struct listing listing,
                         unsigned priority, struct strbuf *out)
@@ -49,7 +84,7 @@ static bool add_section(const struct dialect *dialect, const char *heading, stru
 
     if (has_rows) {
         strbuf_format(out, "%s%s, in ms%s", dialect->heading, heading, dialect->after_heading);
-        dialect->add_table(&listing, priority, out);
+        add_aligned(dialect, listing, priority, out);
     }
     listing_free(&listing);
     return has_rows;

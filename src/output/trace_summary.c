@@ -25,6 +25,7 @@ static const struct {
     const char *key, *warning;
 } endings[] = {
     [TRACE_COMPLETE] = {"complete"},
+    [TRACE_GROWING] = {"growing"},
     [TRACE_UNCLOSED] = {"unclosed", "the file was not closed; its writer may not have finished"},
     [TRACE_CUT] = {"cut", "the file is cut short; the events before the cut were read"},
     [TRACE_UNREADABLE] = {"damaged", "the file is damaged; the events before the damage were read"},
@@ -52,6 +53,20 @@ struct trace_summary trace_summarise(const struct trace *trace, const char *path
     return summary;
 }
 
+struct trace_summary trace_summarise_growing(const struct trace *trace, const char *path)
+{
+    struct trace_summary summary = trace_summarise(trace, path);
+    uint64_t *irregular = summary.irregular;
+
+    summary.still_open =
+        irregular[IRREGULAR_UNCLOSED] - trace->abandoned + irregular[IRREGULAR_UNCLOSED_ASYNC];
+    irregular[IRREGULAR_UNCLOSED] = trace->abandoned;
+    irregular[IRREGULAR_UNCLOSED_ASYNC] = 0;
+    if (summary.ending == TRACE_UNCLOSED || summary.ending == TRACE_CUT)
+        summary.ending = TRACE_GROWING;
+    return summary;
+}
+
 void trace_summary_add_facts(const struct trace_summary *summary, struct strbuf *out)
 {
     char length[TIME_TEXT_SIZE];
@@ -63,6 +78,8 @@ void trace_summary_add_facts(const struct trace_summary *summary, struct strbuf 
     if (summary->length > 0)
         strbuf_format(out, ", %s%s", summary->forgotten ? "newest " : "",
                       duration_format(length, (double)summary->length));
+    if (summary->still_open > 0)
+        strbuf_format(out, ", %" PRIu64 " still open", summary->still_open);
 }
 
 size_t trace_summary_add_warnings(const struct trace_summary *summary, const char *prefix,

@@ -9,13 +9,17 @@ struct trace_summary {
     const char *path; /* borrowed */
     const char *format;
     uint64_t events, forgotten;
-    size_t threads; /* that have spans */
+    uint64_t still_open; /* spans, in a trace that is being written */
+    size_t threads;      /* that have spans */
     nanos length;
     uint64_t irregular[IRREGULARITY_COUNT];
     enum trace_ending ending;
 };
 
 struct trace_summary trace_summarise(const struct trace *trace, const char *path);
+
+/* For one that is being written, where an end that has not come yet is no fault. */
+struct trace_summary trace_summarise_growing(const struct trace *trace, const char *path);
 
 /* Without the path: "Chrome JSON, 358 events, 2 threads, 4.2 s". */
 void trace_summary_add_facts(const struct trace_summary *summary, struct strbuf *out);

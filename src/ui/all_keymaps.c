@@ -9,9 +9,10 @@
 #include "ui/page.h"
 #include "ui/player.h"
 #include "ui/stack.h"
+#include "ui/trace_view.h"
 
 const struct keymap *const all_keymaps[] = {
-    &general_keymap, &grid_keymap,           &page_keymap, &pane_keymap, &views_keymap,
-    &player_keymap,  &detail_keymap,         &log_keymap,  &list_keymap, &graph_keymap,
-    &browser_keymap, &browser_report_keymap, NULL,
+    &general_keymap, &grid_keymap,           &page_keymap,  &pane_keymap, &views_keymap,
+    &player_keymap,  &detail_keymap,         &log_keymap,   &list_keymap, &graph_keymap,
+    &browser_keymap, &browser_report_keymap, &trace_keymap, NULL,
 };

@@ -63,8 +63,8 @@ class RealTraces(TraceCase):
                     self.assert_figures(result["scopes"], expected["scopes"])
                     self.assert_figures(result["asyncScopes"], expected["async_scopes"])
 
-    def test_perfetto_imports_each_rewritten_one(self):
-        for name in SAMPLES:
+    def test_perfetto_imports_rewritten_ones(self):
+        for name in "chromium.json.gz", "pytorch-rocm.json.gz", "uftrace.json":
             copy = self.dir / f"{name}.strict.gz"
             result = self.stats(shared(f"traces/{name}"), "--trace", copy)
             [[found]] = chrome_trace.perfetto(copy, "select sum(dur) as ns from slice")

@@ -1,6 +1,5 @@
 #include "source/trace/reader.h"
 
-#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -76,13 +75,6 @@ static bool refuse(const struct trace_reader *reader, struct error *error)
                          text_equal(reader->path, "-") ? "standard input" : reader->path);
 }
 
-static bool would_wait(const struct trace_reader *reader)
-{
-    struct pollfd input = {stream_fd(reader->stream), POLLIN};
-
-    return reader->following && poll(&input, 1, 0) == 0;
-}
-
 static void take_signature(struct trace_reader *reader)
 {
     const off_t at = lseek(stream_fd(reader->stream), 0, SEEK_CUR);
@@ -101,7 +93,7 @@ static ssize_t read_more(struct trace_reader *reader, struct error *error)
     const size_t wanted = pending->length > PIECE_BYTES ? pending->length : PIECE_BYTES;
     size_t total = 0;
 
-    while (total < wanted && !reader->broken && !would_wait(reader)) {
+    while (total < wanted && !reader->broken) {
         const ssize_t got = stream_read(reader->stream, strbuf_room(pending, wanted - total),
                                         wanted - total, error);
 

@@ -10,7 +10,7 @@ enum trace_step {
     TRACE_STEP_FAILED,
 };
 
-/* "-" is standard input. With `following`, a step never waits for a pipe. NULL on failure. */
+/* "-" is standard input. `following` is for a file that may grow. NULL on failure. */
 struct trace_reader *trace_reader_open(const char *path, struct trace *trace, bool following,
                                        struct error *error);
 void trace_reader_close(struct trace_reader *reader);
