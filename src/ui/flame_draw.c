@@ -39,7 +39,7 @@ static enum style hue_of(const char *name)
 
     while (*name)
         hash = hash * 31 + (unsigned char)*name++;
-    return STYLE_HUE + hash % STYLE_HUE_COUNT;
+    return STYLE_HUE + hash % (STYLE_HUE_COUNT - 1); /* the last is red, as marked calls are */
 }
 
 /* Its first cell is a mark, which parts it from its neighbour where there is no colour. */
