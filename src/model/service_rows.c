@@ -2,6 +2,9 @@
 #include "base/text.h"
 #include "model/model.h"
 
+/* Before this, having seen no message says nothing about a rate. */
+#define LEAST_WATCHED_SECONDS 0.5
+
 /* What a window's messages add up to. Time in which pipetop was not looking is left out. */
 struct traffic {
     size_t messages, intervals;
@@ -62,7 +65,7 @@ static double rate_of_few(const struct model *model, const struct service *servi
     if (interval && interval->value > to_ms(window.to - window.from) / 2 &&
         to_ms(window.to - interval->time) < 2 * interval->value)
         return 1000 / fmax(interval->value, to_ms(window.to - interval->time));
-    if (watched <= 0 || (expected_hz > 0 && expected_hz * watched < 2))
+    if (watched < LEAST_WATCHED_SECONDS || (expected_hz > 0 && expected_hz * watched < 2))
         return NAN;
     return (double)messages / watched;
 }

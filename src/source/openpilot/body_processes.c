@@ -94,7 +94,7 @@ static void read_processes(const struct delivery *delivery, struct arena *arena)
 static void read_cores(const struct delivery *delivery, struct arena *arena)
 {
     const struct capnp_list list = capnp_list_at(&delivery->body, LOG_CORES_POINTER);
-    const size_t count = list.count < CORE_LIMIT ? list.count : CORE_LIMIT;
+    const size_t count = list.count < MACHINE_CORE_LIMIT ? list.count : MACHINE_CORE_LIMIT;
     struct core_times *cores = arena_alloc(arena, count * sizeof *cores);
 
     for (size_t i = 0; i < count; i++) {
