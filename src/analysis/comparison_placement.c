@@ -50,6 +50,19 @@ static void note_processes(struct facts *facts, const struct frame *frame)
     }
 }
 
+/* Numbers are handed out anew at each boot, so they name only what has no other name. */
+static void note_interrupts(struct facts *facts, const struct system_row *system)
+{
+    for (size_t i = 0; i < system->interrupts.count; i++) {
+        const struct interrupt_row *row = &system->interrupts.items[i];
+        const char *subject = row->name && *row->name
+                                  ? arena_format(facts->arena, "interrupt %s", row->name)
+                                  : arena_format(facts->arena, "interrupt %d", row->irq);
+
+        note(facts, subject, "affinity", row->affinity);
+    }
+}
+
 static bool is_online(const struct system_row *system, size_t index, long id)
 {
     return index < system->cores.count && system->cores.items[index].online &&
@@ -117,6 +130,7 @@ static struct facts facts_of(const struct frame *frame, struct arena *arena)
         return facts;
     note_processes(&facts, frame);
     note_cores(&facts, frame->system);
+    note_interrupts(&facts, frame->system);
     merge(&facts);
     return facts;
 }

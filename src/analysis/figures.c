@@ -41,8 +41,6 @@ static const char *join(struct arena *arena, const char *const parts[3], enum st
     const char *const all[] = {parts[0], parts[1], parts[2], statistic_names[statistic]};
     size_t size = 0;
 
-    if (!parts[0])
-        return NULL;
     for (size_t i = 0; i < COUNT_OF(all); i++)
         size += all[i] ? strlen(all[i]) + 1 : 0;
 
@@ -86,7 +84,8 @@ static void add(struct figures *figures, const struct measure *measure, struct f
     figure.name = join(&figures->arena, measure->name, statistic);
     if (figures_find(figures, figure.name))
         return;
-    figure.preferred = join(&figures->arena, measure->preferred, statistic);
+    if (measure->preferred[0])
+        figure.preferred = join(&figures->arena, measure->preferred, statistic);
     figure.value = isfinite(value) ? value : NAN;
     figure.statistic = statistic;
     if (statistic > STATISTIC_COUNT && !(statistic == STATISTIC_MEAN && measure->step_averages_out))

@@ -50,7 +50,7 @@ struct figure {
 };
 
 enum {
-    FIGURE_LIMIT = 400000
+    FIGURE_LIMIT = 1000000
 };
 
 /* All zero is an empty set. It owns its text. */

@@ -27,12 +27,19 @@ static const char *full_name(struct gatherer *gatherer, const char *name, const 
     return name;
 }
 
+/* More time spent waiting may be a queue that grew, or a stage that finishes sooner. */
+static enum direction direction_of(const char *latency)
+{
+    return strcasestr(latency, "wait") || strcasestr(latency, "idle") ? DIRECTION_UNKNOWN
+                                                                      : LOWER_IS_BETTER;
+}
+
 static void add_latency(struct gatherer *gatherer, const struct latency_row *row)
 {
     const struct measure measure = {
         .name = {full_name(gatherer, row->name, row->source)},
         .unit = "ms",
-        .direction = LOWER_IS_BETTER,
+        .direction = direction_of(row->name),
         .added = COMPARED_STATISTICS,
         .presence = ONLY(P50),
     };

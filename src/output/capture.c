@@ -49,17 +49,15 @@ static const struct frame *clone_summary(const struct frame *frame)
 
 struct capture *capture_take(const struct capture_request *request)
 {
-    const struct frame *summary = request->summary ? request->summary : request->last;
-    const struct frame *last = request->last ? request->last : request->summary;
     const nanos length = request->period.to - request->period.from;
     struct capture *capture = xmalloc(sizeof *capture);
 
     *capture = (struct capture){
         .context = *request->context,
-        .summary = clone_summary(summary),
-        .last = frame_clone(last),
+        .summary = clone_summary(request->summary),
+        .last = frame_clone(request->last),
         .began = request->model ? model_wall_time(request->model, request->period.from)
-                                : last->time - length,
+                                : request->last->time - length,
         .requested_seconds = request->requested_seconds,
         .actual_seconds = to_seconds(length),
         .requested_rate_hz = request->requested_rate_hz,

@@ -25,7 +25,7 @@ struct capture_request {
     struct period period;
     double requested_seconds, requested_rate_hz;
     const struct frame *summary; /* latencies, stages, buffers and findings over the whole period */
-    const struct frame *last;    /* either may be NULL, and the other then stands in for it */
+    const struct frame *last;
     bool cut_short;
 };
 

@@ -7,8 +7,8 @@
 #include "wire/json_reader.h"
 
 enum {
-    CAPTURE_BYTE_LIMIT = 64 << 20,
-    CAPTURE_VALUE_LIMIT = 2000000,
+    CAPTURE_BYTE_LIMIT = 128 << 20,
+    CAPTURE_VALUE_LIMIT = 4000000,
     CAPTURE_NAME_LIMIT = 1024,
 };
 
