@@ -5,8 +5,11 @@
 #include "base/text.h"
 #include "ui/identity.h"
 
+#define SCATTER 2654435761U /* spreads neighbouring numbers apart */
+
 enum {
-    SORTED_AHEAD = 64 /* rows; also what scrolling gets for free */
+    SORTED_AHEAD = 8, /* rows beyond the screen, which scrolling gets for free */
+    PIVOT_SAMPLES = 8,
 };
 
 void grid_init(struct grid *grid, const struct table *table, const struct grid_ops *ops,
@@ -58,9 +61,25 @@ const struct column *grid_sort_column(const struct grid *grid)
                                  : table_column(grid->table, grid->table->sort_key);
 }
 
-int grid_compare(const struct grid *grid, const void *left, const void *right)
+/* A grid's order with its column looked up, which would otherwise be done for every pair. */
+struct order {
+    const struct table *table;
+    struct ordering ordering;
+    int (*trouble)(const void *row);
+};
+
+static struct order order_of(const struct grid *grid)
 {
-    return ordering_compare(grid->table, grid->ordering, left, right);
+    return (struct order){grid->table,
+                          {grid_sort_column(grid), grid->ordering.reversed},
+                          grid->ordering.column ? NULL : grid->table->trouble};
+}
+
+static int compare(const struct order *order, const void *left, const void *right)
+{
+    const int trouble = order->trouble ? order->trouble(right) - order->trouble(left) : 0;
+
+    return trouble ? trouble : ordering_compare(order->table, order->ordering, left, right);
 }
 
 static void swap(const void **rows, size_t a, size_t b)
@@ -71,17 +90,36 @@ static void swap(const void **rows, size_t a, size_t b)
     rows[b] = row;
 }
 
+/* When only the first few rows are wanted, a low pivot rules most of the others out at once. */
+static size_t choose_pivot(const struct grid *grid, const struct order *order, size_t from,
+                           size_t to)
+{
+    const void **rows = grid->listing.rows.items;
+    const size_t count = to - from;
+    const size_t samples = grid->sorted_to - from < count / PIVOT_SAMPLES ? PIVOT_SAMPLES : 1;
+    size_t pivot = to;
+
+    for (size_t i = 0; i < samples; i++) {
+        const size_t sample = from + ((to + i) * SCATTER >> 8) % count;
+
+        if (pivot == to || compare(order, rows[sample], rows[pivot]) < 0)
+            pivot = sample;
+    }
+    return pivot;
+}
+
 /* Splits [from, to) around one of its rows, and returns where that row belongs. */
 static size_t partition(const struct grid *grid, size_t from, size_t to)
 {
     const void **rows = grid->listing.rows.items;
+    const struct order order = order_of(grid);
     size_t low = from + 1, high = to - 1;
 
-    swap(rows, from, from + (to * 2654435761U >> 8) % (to - from));
+    swap(rows, from, choose_pivot(grid, &order, from, to));
     for (;;) {
-        while (low <= high && grid_compare(grid, rows[low], rows[from]) < 0)
+        while (low <= high && compare(&order, rows[low], rows[from]) < 0)
             low++;
-        while (low <= high && grid_compare(grid, rows[high], rows[from]) > 0)
+        while (low <= high && compare(&order, rows[high], rows[from]) > 0)
             high--;
         if (low >= high)
             break;
@@ -107,6 +145,7 @@ static size_t find_selected(const struct grid *grid)
 {
     const void *const *rows = grid->listing.rows.items;
     const size_t count = grid->listing.rows.count;
+    const struct order order = order_of(grid);
     size_t found = 0, rank = 0;
 
     while (found < count && table_compare_identity(grid->table, rows[found], grid->selected) != 0)
@@ -116,7 +155,7 @@ static size_t find_selected(const struct grid *grid)
     if (grid->arranged)
         return found;
     for (size_t i = 0; i < count; i++)
-        rank += grid_compare(grid, rows[i], rows[found]) < 0;
+        rank += compare(&order, rows[i], rows[found]) < 0;
     return rank;
 }
 

@@ -79,8 +79,6 @@ void grid_set_filter(struct grid *grid, const char *filter);
 void grid_sort_by(struct grid *grid, const struct column *column);
 /* The column in effect; NULL if the rows keep the order in which they came. */
 const struct column *grid_sort_column(const struct grid *grid);
-/* Orders two rows as the grid does. */
-int grid_compare(const struct grid *grid, const void *left, const void *right);
 
 /* Rows that pass the filter. */
 size_t grid_count(struct grid *grid);
