@@ -31,8 +31,7 @@ static void draw(struct view *view, struct area area)
     struct dashboard *dashboard = dashboard_of(view);
     struct attention *attention = session_attention(dashboard->player.session);
 
-    if (!attention)
-        settle_focus(dashboard);
+    settle_focus(dashboard);
     panes_draw(&dashboard->panes, header_draw(&dashboard->player, area));
     if (attention)
         process_pane_attend(&dashboard->panes.processes, attention);
@@ -146,8 +145,6 @@ struct view *dashboard_create(struct session *session, const struct dashboard_se
     dashboard->view = (struct view){&ops, &dashboard->player};
     dashboard->config = setup->config;
     dashboard->owns_session = setup->owns_session;
-    if (session_attention(session))
-        session_hurry(session);
     player_init(&dashboard->player, session, &system_clock);
     if (!isnan(setup->at))
         player_seek(&dashboard->player, from_seconds(setup->at));

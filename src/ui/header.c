@@ -12,7 +12,7 @@ enum {
     CORES_SHOWN = 32,
     FIGURE_CELLS = 6,
     HOST_CELLS = 24,
-    SOURCE_CELLS = 44,
+    SOURCE_CELLS = 16,
 };
 
 static enum style warn_above(double value, double warning, double bad)
@@ -84,9 +84,10 @@ static void add_machine(struct strip *strip, const struct system_row *system)
                    system->end_to_end_ms, 0, " ms");
 }
 
-/* On a line of their own, sources are named in full and say what they found. */
-static void add_source(struct strip *strip, const struct source_row *source, bool has_room)
+/* With `room` on a line of their own, sources are named in full and say what they found. */
+static void add_source(struct strip *strip, const struct source_row *source, int room)
 {
+    const bool has_room = room > 0;
     static const struct {
         const char *word;
         enum style style;
@@ -111,18 +112,19 @@ static void add_source(struct strip *strip, const struct source_row *source, boo
     if (has_room && source->status != SOURCE_UNAVAILABLE && source->detail && *source->detail)
         strbuf_format(&text, ", %s", source->detail);
     strip_add_cut(strip, is_well && goes_without_saying ? 6 : looks[source->status].priority, name,
-                  looks[source->status].style, text.data, SOURCE_CELLS);
+                  looks[source->status].style, text.data,
+                  (size_t)int_max(SOURCE_CELLS, room - cells_of(name)));
     strbuf_free(&text);
 }
 
-static void add_sources(struct strip *strip, const struct frame *frame, bool has_room)
+static void add_sources(struct strip *strip, const struct frame *frame, int width)
 {
     size_t available = 0;
 
     for (size_t i = 0; i < frame->sources.count; i++) {
         available += frame->sources.items[i].status == SOURCE_AVAILABLE;
         if (frame->sources.count <= NAMED_SOURCES)
-            add_source(strip, &frame->sources.items[i], has_room);
+            add_source(strip, &frame->sources.items[i], width / (int)frame->sources.count - 4);
     }
     if (frame->sources.count > NAMED_SOURCES)
         strip_add(strip, 1, "sources", available == frame->sources.count ? STYLE_GOOD : STYLE_BAD,
@@ -178,7 +180,7 @@ static void draw_status(const struct player *player, struct area *area)
     if (frame->system)
         add_machine(&strip, frame->system);
     if (!tall)
-        add_sources(&strip, frame, false);
+        add_sources(&strip, frame, 0);
     if (!state.title || state.follows)
         add_self(&strip, frame->system);
     strip.right = true;
@@ -189,7 +191,7 @@ static void draw_status(const struct player *player, struct area *area)
     if (!tall)
         return;
     strip = (struct strip){0};
-    add_sources(&strip, frame, true);
+    add_sources(&strip, frame, area->width);
     strip.right = true;
     if (state.trace_path)
         strip_add(&strip, 4, "recording", STYLE_PLAIN, "%s", state.trace_path);

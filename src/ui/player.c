@@ -2,7 +2,8 @@
 
 #include <stdio.h>
 
-#define THE_END (NEVER - 1)        /* an offset that no frame has */
+#define THE_END (NEVER - 1) /* an offset that no frame has */
+#define FIRST_INTERVAL (250 * MILLISECOND)
 #define LONGEST_PAUSE (5 * SECOND) /* between frames; playing skips the rest of a longer gap */
 
 static void note_finding(struct player *player)
@@ -80,11 +81,13 @@ void player_init(struct player *player, struct session *session, const struct cl
         clock,
         session_state(session).follows ? PLAYER_FOLLOWING : PLAYER_PAUSED,
         .sought = NEVER,
+        .hurry_at = NEVER,
         .history = {session, clock},
     };
     if (session_state(session).opens_at_end)
         player_catch_up(player);
     advance(player);
+    player_hurry(player);
 }
 
 void player_free(struct player *player)
@@ -105,6 +108,7 @@ void player_wait(struct player *player, struct waitset *set)
     const struct session_state state = session_state(player->session);
 
     session_wait(player->session, set);
+    waitset_wake_by(set, player->hurry_at);
     if (player->history.incomplete)
         waitset_wake_by(set, LONG_AGO);
     if (player->mode == PLAYER_PLAYING && player->index + 1 < state.end) {
@@ -124,6 +128,11 @@ bool player_wake(struct player *player, const struct waitset *set)
 
     player->history.incomplete = false;
     player->history.spent = 0;
+    if (clock_now(player->clock) >= player->hurry_at) {
+        player->hurry_at = NEVER;
+        if (!has_news)
+            session_hurry(player->session);
+    }
     advance(player);
     return has_news || player->revision != revision || player->mode != mode;
 }
@@ -162,6 +171,9 @@ void player_play(struct player *player)
 
 void player_hurry(struct player *player)
 {
-    if (player->mode == PLAYER_FOLLOWING && session_attention(player->session))
-        session_hurry(player->session);
+    if (player->mode != PLAYER_FOLLOWING || !session_attention(player->session))
+        return;
+    session_hurry(player->session);
+    player->hurry_at = clock_now(player->clock) + FIRST_INTERVAL;
+    advance(player);
 }

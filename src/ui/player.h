@@ -19,6 +19,7 @@ struct player {
     nanos offset;       /* of the frame, from the start of the session */
     nanos sought;       /* an offset that the session has not reached yet; or NEVER */
     nanos play_origin;  /* the clock's reading at offset 0, while playing */
+    nanos hurry_at;     /* when to ask for a frame out of turn; or NEVER */
     uint64_t revision;  /* rises whenever the frame changes */
     char last_seen[96]; /* the latest finding to have been followed, in a few words */
     struct history history;
@@ -49,5 +50,8 @@ void player_seek(struct player *player, nanos offset);
 /* Returns to the present, or goes to the end of a file. */
 void player_catch_up(struct player *player);
 void player_play(struct player *player);
-/* Asks for a live session's next frame at once, if it would be shown. */
+/*
+ * Asks a live session for a frame at once, if it would be shown, and for another soon after, since
+ * it takes two to have rates.
+ */
 void player_hurry(struct player *player);

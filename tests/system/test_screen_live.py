@@ -68,6 +68,14 @@ class Live(Case):
         t.press("?")
         t.match(r"History: .* of up to 2 min \(--history\), using [\d.]+[KM]")
 
+    def test_keys_redraw_without_sampling(self):
+        t = Terminal(self, "--proc-only", "-d", 600)
+        t.match(r"cpu +\d+%")
+        t.press("Z")
+        slider = t.line(" of 0:")
+        t.press("z", "P", "C-l", "j", "k", "<", "I", "t", "1", "2", "Z", "M")
+        t.wait("RSS▼", slider)
+
     def test_snapshots_and_traces_are_named_on_screen_and_at_exit(self):
         t = Terminal(self, "--proc-only", "-d", 0.1)
         t.wait("Processes")

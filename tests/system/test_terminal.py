@@ -123,11 +123,6 @@ class Survival(Case):
         line.send(b"q")
         line.expect(b"status 0")
 
-    def test_keys_redraw_without_sampling(self):
-        line = self.line("-d", 600)
-        line.send(b"PM\x0cjk\t<>I1234?")
-        line.expect(b"History: 0 ")
-
     def test_no_size_and_no_term_still_give_a_screen(self):
         self.line(size=(0, 0), env={"TERM": "", "LINES": "", "COLUMNS": ""})
 
