@@ -140,7 +140,7 @@ static void draw_plots(struct detail *detail, struct area area)
     struct plot plots[DETAIL_PLOT_LIMIT + 1];
     const int count = (int)choose_plots(detail, plots);
     const bool stacked = !detail->kind->inner && area.height >= count * (LOWEST_PLOT + 1);
-    const int shown = stacked ? count : int_clamp(area.width / NARROWEST_PLOT, 1, count);
+    const int shown = stacked ? count : int_min(count, int_max(1, area.width / NARROWEST_PLOT));
 
     for (int i = 0; i < shown; i++)
         draw_one_plot(history, &plots[i],

@@ -1,7 +1,9 @@
 """A real terminal for screen tests: tmux, on a socket of its own."""
+import os
 import re
 import shlex
 import shutil
+import signal
 import subprocess
 import tempfile
 import unittest
@@ -25,10 +27,12 @@ class Terminal:
         command = command or "exec " + shlex.join([PIPETOP, *map(str, args)])
         script = (f"trap : INT; sh -c 'echo $$ >\"$0\"/pid; eval \"$1\"' \"$0\" "
                   f"{shlex.quote(command)}; echo $? >\"$0\"/status; exec cat")
-        self.tmux("-u", "-f", "/dev/null", "start-server", ";", "set", "-g", "status", "off", ";",
-                  "new-session", "-d", "-x", size[0], "-y", size[1], "-c", case.dir,
-                  "env", *(f"{name}={value}" for name, value in variables.items()),
-                  "sh", "-c", script, self.dir)
+        self.group = int(self.tmux(
+            "-u", "-f", "/dev/null", "start-server", ";", "set", "-g", "status", "off", ";",
+            "set", "-g", "remain-on-exit", "on", ";",
+            "new-session", "-dPF", "#{pane_pid}", "-x", size[0], "-y", size[1], "-c", case.dir,
+            "env", *(f"{name}={value}" for name, value in variables.items()),
+            "sh", "-c", script, self.dir))
         case.addCleanup(self._close)
 
     def tmux(self, *args):
@@ -97,5 +101,7 @@ class Terminal:
 
     def _close(self):
         text = self.text()
+        # Left to the hangup, a sanitizer's check at exit can be hit by SIGCONT and spin for ever.
+        os.killpg(self.group, signal.SIGKILL)
         self.tmux("kill-server")
         self.case.assertNotRegex(text, "Sanitizer|runtime error")
