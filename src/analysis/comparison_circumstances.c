@@ -13,12 +13,13 @@ static const struct setting {
     const char *section, *key;
     enum listing listing;
     const char *field; /* NULL where the key says enough */
+    double slack;      /* the share by which two numbers can differ and be alike to a person */
 } settings[] = {
     {"environment", "system", IF_UNEQUAL_OR_UNKNOWN},
     {"environment", "machine", IF_UNEQUAL_OR_UNKNOWN},
     {"environment", "agnosVersion", IF_UNEQUAL_OR_UNKNOWN},
     {"environment", "logicalCpuCount", IF_UNEQUAL_OR_UNKNOWN},
-    {"capture", "requestedDurationSeconds", IF_UNEQUAL},
+    {"capture", "requestedDurationSeconds", IF_UNEQUAL, .slack = 0.02},
     {"capture", "requestedSampleRateHz", IF_UNEQUAL},
     {"environment", "release", IF_KNOWN_AND_UNEQUAL, "kernel release"},
     {"frame", "host", IF_KNOWN_AND_UNEQUAL},
@@ -43,6 +44,13 @@ static const char *in_words(struct arena *arena, const cJSON *value)
     return value->valuestring ? value->valuestring : arena_format(arena, "%g", value->valuedouble);
 }
 
+static bool is_within_slack(const struct setting *setting, const cJSON *before, const cJSON *after)
+{
+    return before && after &&
+           fabs(after->valuedouble - before->valuedouble) <
+               setting->slack * fabs(before->valuedouble);
+}
+
 static void add(struct comparison *comparison, struct difference difference)
 {
     *arena_push(&comparison->arena, &comparison->circumstances) = difference;
@@ -60,7 +68,8 @@ static void compare_setting(struct comparison *comparison, const struct setting 
         (setting->listing == IF_UNEQUAL_OR_UNKNOWN && unknown))
         *arena_push(arena, &comparison->settings) =
             (struct setting_difference){setting->key, before, after};
-    if (unequal && (setting->listing != IF_KNOWN_AND_UNEQUAL || (before && after)))
+    if (unequal && !is_within_slack(setting, before, after) &&
+        (setting->listing != IF_KNOWN_AND_UNEQUAL || (before && after)))
         add(comparison, (struct difference){setting->field ? setting->field : setting->key,
                                             in_words(arena, before), in_words(arena, after)});
 }

@@ -55,7 +55,8 @@ static bool is_candidate(const struct comparison_row *row, bool all, const char 
         return false;
     if (all)
         return !isnan(row->before) || !isnan(row->after);
-    return !row->superseded && row->figure->statistic != STATISTIC_COUNT && !isnan(row->delta);
+    return !row->superseded && row->figure->statistic != STATISTIC_COUNT && !isnan(row->delta) &&
+           !figure_finding_kind(row->figure);
 }
 
 /* Whether the two are statistics of one distribution. */

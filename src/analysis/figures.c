@@ -140,6 +140,14 @@ bool figures_have_service(const struct figures *figures, const char *name)
     return found;
 }
 
+const char *figure_finding_kind(const struct figure *figure)
+{
+    const bool counts = text_starts_with(figure->name, FINDINGS_SUBJECT ".") &&
+                        text_ends_with(figure->name, ".count");
+
+    return counts ? figure->name + sizeof FINDINGS_SUBJECT : NULL;
+}
+
 void figures_free(struct figures *figures)
 {
     map_free(&figures->by_name, NULL);

@@ -21,6 +21,8 @@ extern const char *const statistic_names[];
 extern const char *const figure_plain_endings[];
 extern const char *const figure_process_measures[];
 
+#define FINDINGS_SUBJECT "findings"
+
 enum direction {
     DIRECTION_UNKNOWN,
     LOWER_IS_BETTER,
@@ -65,6 +67,8 @@ void figures_gather(struct figures *figures, const struct digest *digest, const 
                     const struct digest_filter *filter);
 /* Whether the name's first part is a service that has figures. */
 bool figures_have_service(const struct figures *figures, const char *name);
+/* For a count of findings, its kind and what follows; otherwise NULL. */
+const char *figure_finding_kind(const struct figure *figure);
 void figures_free(struct figures *figures);
 
 static inline const struct figure *figures_find(const struct figures *figures, const char *name)

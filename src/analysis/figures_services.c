@@ -86,6 +86,8 @@ static void add_seen_timings(struct figures *figures, const struct service_diges
 static void add_counts(struct figures *figures, const struct service_digest *service, bool heard)
 {
     const char *name = service->name;
+    /* The UI never marks a message valid, so its count says nothing. */
+    const unsigned invalid = text_equal(name, "uiDebug") ? 0 : PLAIN;
     const struct {
         struct measure measure;
         double value;
@@ -99,11 +101,11 @@ static void add_counts(struct figures *figures, const struct service_digest *ser
         {{{name, "invalidMessages"},
           {name, "published", "invalidMessages"},
           .direction = LOWER_IS_BETTER,
-          .added = PLAIN},
+          .added = invalid},
          heard ? service->seen_invalid : NAN},
         {{{name, "published", "rateHz"}, .direction = HIGHER_IS_BETTER, .added = PLAIN},
          service->published_hz},
-        {{{name, "published", "invalidMessages"}, .direction = LOWER_IS_BETTER, .added = PLAIN},
+        {{{name, "published", "invalidMessages"}, .direction = LOWER_IS_BETTER, .added = invalid},
          heard ? service->published_invalid : NAN},
         {{{name, "published", "messages"}}, heard ? service->published : NAN},
     };

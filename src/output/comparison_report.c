@@ -7,7 +7,7 @@
 
 enum {
     DIFFERENCES_SHOWN = 8,
-    SUBJECTS_SHOWN = 6,
+    SUBJECTS_SHOWN = 8,
     CHANGE_CELLS = 7,
 };
 
@@ -143,32 +143,53 @@ static void write_table(struct report *report, const struct highlights *highligh
 }
 
 /* pipetop's own figures, and a process's second name, are no news beside the collector's file. */
-static bool is_alone(const struct comparison *comparison, const struct comparison_row *row,
-                     bool in_after)
+static const char *lone_subject(const struct comparison *comparison,
+                                const struct comparison_row *row, bool in_after)
 {
     const bool alike = comparison->before.frame && comparison->after.frame;
+    const bool alone = (row->flags & FIGURE_PRESENCE) && !(row->flags & FIGURE_ALIAS) &&
+                       (alike || (row->flags & FIGURE_VERSION_1)) && isnan(row->delta) &&
+                       !isnan(in_after ? row->after : row->before);
 
-    return (row->flags & FIGURE_PRESENCE) && !(row->flags & FIGURE_ALIAS) &&
-           (alike || (row->flags & FIGURE_VERSION_1)) &&
-           isnan(in_after ? row->before : row->after) &&
-           !isnan(in_after ? row->after : row->before);
+    return alone ? row->figure->name : NULL;
 }
 
-static void write_lone_subjects(struct report *report, bool in_after)
+static const char *commoner_finding(const struct comparison *comparison,
+                                    const struct comparison_row *row, bool in_after)
+{
+    (void)comparison;
+    return (in_after ? row->delta > 0 : row->delta < 0) ? figure_finding_kind(row->figure) : NULL;
+}
+
+/* A line of the names that `pick` gives, each without its last part. */
+static const struct remark {
+    const char *title;
+    const char *(*pick)(const struct comparison *comparison, const struct comparison_row *row,
+                        bool in_after);
+    bool in_after;
+} remarks[] = {
+    {"More findings", commoner_finding, true},
+    {"Fewer findings", commoner_finding, false},
+    {"Only before", lone_subject, false},
+    {"Only after", lone_subject, true},
+};
+
+static void write_remark(struct report *report, const struct remark *remark)
 {
     const struct comparison *comparison = report->comparison;
     size_t count = 0;
 
     for (size_t i = 0; i < comparison->rows.count; i++) {
-        const char *name = comparison->rows.items[i].figure->name;
+        const char *name = remark->pick(comparison, &comparison->rows.items[i], remark->in_after);
+        const char *end = name ? strrchr(name, '.') : NULL;
 
-        if (!is_alone(comparison, &comparison->rows.items[i], in_after) ||
-            count++ >= SUBJECTS_SHOWN)
+        if (!end || count++ >= SUBJECTS_SHOWN)
             continue;
-        strbuf_add_text(report->out, count > 1  ? ", "
-                                     : in_after ? "\nOnly after: "
-                                                : "\nOnly before: ");
-        add_text(report, arena_strndup(&report->arena, name, (size_t)(strrchr(name, '.') - name)));
+        if (count == 1)
+            strbuf_format(report->out, "\n%s: ", remark->title);
+        else
+            strbuf_add_text(report->out, ", ");
+        add_text(report, arena_strndup(&report->arena, name, (size_t)(end - name)));
     }
     if (count > SUBJECTS_SHOWN)
         strbuf_format(report->out, " and %zu more", count - SUBJECTS_SHOWN);
@@ -202,8 +223,8 @@ void comparison_write_report(const struct comparison *comparison,
     write_differences(&report, "Placed differently", &comparison->placement, DIFFERENCES_SHOWN);
     if (highlights.rows.count > 0)
         write_table(&report, &highlights);
-    write_lone_subjects(&report, false);
-    write_lone_subjects(&report, true);
+    for (size_t i = 0; i < COUNT_OF(remarks); i++)
+        write_remark(&report, &remarks[i]);
     write_tally(&report, &highlights);
     highlights_free(&highlights);
     arena_free(&report.arena);
