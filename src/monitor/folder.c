@@ -16,7 +16,7 @@ static const struct column columns[] = {
     {COLUMN("kind", "KIND", TEXT, kind_name, 7, 1, "what it is, by its content"), .widest = 10},
     {COLUMN("bytes", "SIZE", BYTES, bytes, 5, 2, "its size on disk")},
     {COLUMN("compression", "ZIP", TEXT, compression, 5, 3, "how it is compressed")},
-    {COLUMN("name", "NAME", PATH, name, 28, 0, "the file"), .widest = 255, .identity = true},
+    {COLUMN("name", "NAME", PATH, name, 34, 0, "the file"), .widest = 255, .identity = true},
     {DATA_COLUMN("path", PATH, path, "the same with its folder")},
 };
 

@@ -4,7 +4,52 @@
 #include "monitor/measurement.h"
 #include "monitor/why.h"
 #include "output/comparison.h"
+#include "output/scope_report.h"
 #include "output/sheets.h"
+#include "source/trace/detect.h"
+#include "source/trace/reader.h"
+
+/* All zero is an empty one. */
+struct measured_trace {
+    char *path;
+    struct scope_report report;
+};
+
+static bool measure_trace(const struct folder_row *file, struct measured_trace *measured,
+                          struct error *error)
+{
+    struct trace trace;
+
+    measured->path = trace_locate(file->path, false, error);
+    if (!measured->path)
+        return false;
+    trace_init(&trace, 0);
+
+    const bool loaded = trace_read(measured->path, &trace, NULL, NULL, error) &&
+                        scopes_measure(&trace, (struct scope_request){SCOPES_BY_NAME},
+                                       &measured->report.scopes, error);
+    if (loaded)
+        measured->report.summary = trace_summarise(&trace, measured->path);
+    trace_free(&trace);
+    return loaded;
+}
+
+static void free_measured(struct measured_trace *measured)
+{
+    scopes_free(&measured->report.scopes);
+    free(measured->path);
+}
+
+static bool describe_trace(const struct folder_row *file, struct strbuf *out, struct error *error)
+{
+    struct measured_trace measured = {0};
+    const bool loaded = measure_trace(file, &measured, error);
+
+    if (loaded)
+        scope_report_write(&measured.report, PROSE_TEXT, out);
+    free_measured(&measured);
+    return loaded;
+}
 
 static bool describe_capture(const struct folder_row *file, struct strbuf *out, struct error *error)
 {
@@ -39,7 +84,7 @@ static bool write_session(struct session *session, struct strbuf *out)
 
     if (!why)
         return false;
-    strbuf_format(out, "%zu frames over %s.\n\n", state.end - state.first,
+    strbuf_format(out, "%zu frame%s over %s.\n\n", state.end, state.end == 1 ? "" : "s",
                   time_format_span(span, session_moment(session, state.end - 1).offset));
     why_write_text(why, out);
     why_free(why);
@@ -77,6 +122,8 @@ static bool describe_session(const struct session_config *config, const struct f
 bool folder_describe(const struct session_config *config, const struct folder_row *file,
                      struct strbuf *out, struct error *error)
 {
+    if (file->kind == FILE_TRACE)
+        return describe_trace(file, out, error);
     if (file->kind == FILE_CAPTURE)
         return describe_capture(file, out, error);
     return describe_session(config, file, out, error);
@@ -103,8 +150,27 @@ static bool compare_measurements(const struct folder_row *before, const struct f
     return loaded;
 }
 
+static bool compare_traces(const struct folder_row *before, const struct folder_row *after,
+                           struct strbuf *out, struct error *error)
+{
+    struct measured_trace sides[2] = {0};
+    const bool loaded =
+        measure_trace(before, &sides[0], error) && measure_trace(after, &sides[1], error);
+
+    if (loaded)
+        scope_comparison_write(&sides[0].report, &sides[1].report, false, PROSE_TEXT, out);
+    free_measured(&sides[0]);
+    free_measured(&sides[1]);
+    return loaded;
+}
+
 bool folder_compare(const struct folder_row *before, const struct folder_row *after,
                     struct strbuf *out, struct error *error)
 {
+    if (before->kind == FILE_TRACE && after->kind == FILE_TRACE)
+        return compare_traces(before, after, out, error);
+    if (before->kind == FILE_TRACE || after->kind == FILE_TRACE)
+        return failed(error, "cannot compare %s with %s: only one of them is a trace", before->name,
+                      after->name);
     return compare_measurements(before, after, out, error);
 }

@@ -26,7 +26,8 @@ struct browser {
 };
 
 enum chore_kind {
-    CHORE_OPEN,
+    CHORE_OPEN_SESSION,
+    CHORE_OPEN_TRACE,
     CHORE_DESCRIBE,
     CHORE_COMPARE,
     CHORE_UNZIP,

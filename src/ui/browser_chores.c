@@ -6,6 +6,7 @@
 #include "monitor/folder_unzip.h"
 #include "ui/browser_report.h"
 #include "ui/dashboard.h"
+#include "ui/trace_view.h"
 
 struct chore {
     struct job job;
@@ -18,6 +19,7 @@ struct chore {
     bool succeeded;
     struct error error;
     struct session *session;
+    struct trace_watch *trace;
     struct strbuf text;
     struct folder_list made;
     bool was_cut;
@@ -35,6 +37,20 @@ static void show_session(struct chore *chore)
 
     view_open(&chore->browser->view, dashboard_create(chore->session, &setup));
     chore->session = NULL;
+}
+
+static bool open_trace(struct chore *chore)
+{
+    static const struct trace_watch_config config = {.for_screen = true};
+
+    chore->trace = trace_watch_open(chore->file.path, &config, &chore->error);
+    return chore->trace != NULL;
+}
+
+static void show_trace(struct chore *chore)
+{
+    view_open(&chore->browser->view, trace_view_create(chore->trace, NAN));
+    chore->trace = NULL;
 }
 
 static bool describe(struct chore *chore)
@@ -95,7 +111,8 @@ static const struct {
     bool (*work)(struct chore *chore);
     void (*show)(struct chore *chore);
 } kinds[] = {
-    [CHORE_OPEN] = {"opening", open_session, show_session},
+    [CHORE_OPEN_SESSION] = {"opening", open_session, show_session},
+    [CHORE_OPEN_TRACE] = {"opening", open_trace, show_trace},
     [CHORE_DESCRIBE] = {"reading", describe, show_text},
     [CHORE_COMPARE] = {"comparing", compare, show_text},
     [CHORE_UNZIP] = {"unzipping", unzip, show_unzipped},
@@ -126,6 +143,8 @@ static void release(struct job *job)
 
     if (chore->session)
         session_close(chore->session);
+    if (chore->trace)
+        trace_watch_close(chore->trace);
     folder_list_free(&chore->made);
     strbuf_free(&chore->text);
     arena_free(&chore->arena);

@@ -119,7 +119,8 @@ static void open_selected(struct view *view)
     if (row->kind == FILE_FOLDER)
         view_open(view, browser_view_create(browser->config, row->path));
     else
-        browser_start_chore(browser, CHORE_OPEN, row, NULL);
+        browser_start_chore(
+            browser, row->kind == FILE_TRACE ? CHORE_OPEN_TRACE : CHORE_OPEN_SESSION, row, NULL);
 }
 
 static void describe_selected(struct view *view)
@@ -163,12 +164,14 @@ static void compare_marked(struct view *view)
         browser_start_chore(browser, CHORE_COMPARE, second, first);
 }
 
+static bool has_compressed_file(struct view *view)
+{
+    return selected(view) && selected(view)->compression;
+}
+
 static void unzip_selected(struct view *view)
 {
-    if (selected(view)->compression)
-        browser_start_chore(browser_of(view), CHORE_UNZIP, selected(view), NULL);
-    else
-        view_complain(view, "%s is not compressed", selected(view)->name);
+    browser_start_chore(browser_of(view), CHORE_UNZIP, selected(view), NULL);
 }
 
 /* The file that the question named, wherever the cursor has gone since. */
@@ -217,8 +220,8 @@ static const struct binding bindings[] = {
      "unzip",
      "write a plain copy beside it",
      unzip_selected,
-     .applies = has_file,
-     .priority = 2},
+     .applies = has_compressed_file,
+     .priority = 1},
     {{'d', K_DELETE},
      "remove",
      "remove it, after a confirmation",

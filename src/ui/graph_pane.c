@@ -310,8 +310,11 @@ static int draw_neighbours(const struct graph_pane *pane, struct area line, int 
 static void draw_status(const struct graph_pane *pane, struct area area)
 {
     const struct graph_node *node = graph_pane_selected(pane);
+    const struct area rule = area_take_top(&area, 1);
 
-    draw_fill(area_take_top(&area, 1), STYLE_DIM, U'─');
+    draw_fill(rule, STYLE_DIM, U'─');
+    if (pane->frame->buffers.count > 0 && pane->frame->buffers.items[0].snapshot)
+        draw_text(rule, 1, 0, STYLE_WARNING, " buffer fills are one snapshot, taken at the end ");
     area_take_left(&area, 1);
     graph_node_describe(area_take_top(&area, 1), node);
     const int x = draw_neighbours(pane, area, 0, "from ", &node->inputs);
