@@ -36,16 +36,16 @@ static double slope(const struct sample *from, const struct sample *to)
 }
 
 /* A single jump fails this, and so does a warm-up that levels off. */
-static bool rises_throughout(const struct ring *steps, size_t first, size_t parts)
+static bool rises_throughout(const struct ring *steps, struct index_range span, size_t parts)
 {
-    const size_t last = steps->count - 1;
-    const double overall = slope(step_at(steps, first), step_at(steps, last));
+    const size_t length = span.end - 1 - span.first;
+    const double overall = slope(step_at(steps, span.first), step_at(steps, span.end - 1));
 
-    if (parts > last - first)
-        parts = last - first;
+    if (parts > length)
+        parts = length;
     for (size_t part = 0; part < parts; part++) {
-        const size_t from = first + (last - first) * part / parts;
-        const size_t to = first + (last - first) * (part + 1) / parts;
+        const size_t from = span.first + length * part / parts;
+        const size_t to = span.first + length * (part + 1) / parts;
 
         if (slope(step_at(steps, from), step_at(steps, to)) < overall / 3)
             return false;
@@ -54,15 +54,17 @@ static bool rises_throughout(const struct ring *steps, size_t first, size_t part
 }
 
 /* Growth that is already known needs less evidence, so that the verdict does not flap. */
-static bool find_growth(const struct ring *steps, size_t first, const struct level *level,
-                        bool known, struct growth *growth)
+static bool find_growth(const struct ring *steps, struct index_range span,
+                        const struct level *level, bool known, struct growth *growth)
 {
-    const struct sample *from = step_at(steps, first), *to = ring_newest(steps);
+    if (span.end < span.first + PARTS)
+        return false;
+    const struct sample *from = step_at(steps, span.first), *to = step_at(steps, span.end - 1);
     const double gained = to->value - from->value;
 
-    if (steps->count - first < PARTS || to->time - from->time < level->least_span ||
+    if (to->time - from->time < level->least_span ||
         gained < level->least_mib * (known ? 0.75 : 1) ||
-        !rises_throughout(steps, first, known ? PARTS / 2 : PARTS))
+        !rises_throughout(steps, span, known ? PARTS / 2 : PARTS))
         return false;
     *growth = (struct growth){60 * slope(from, to), gained, from->time};
     return true;
@@ -75,10 +77,13 @@ static struct growth judge(const struct trend *trend, double mib)
 
     for (size_t i = mib > trend->released_peak_mib ? 0 : QUICK_LEVELS; i < TREND_LEVELS; i++) {
         const struct ring *steps = &trend->levels[i];
+        /* A long step that is still open may not have seen its lowest value yet. */
+        const size_t end = steps->count - (i > 0);
+        const struct index_range all = {0, end};
+        const struct index_range recent = {end > RECENT_STEPS ? end - RECENT_STEPS : 0, end};
 
-        if (find_growth(steps, 0, &levels[i], known, &growth) ||
-            (steps->count > RECENT_STEPS &&
-             find_growth(steps, steps->count - RECENT_STEPS, &levels[i], known, &growth)))
+        if (find_growth(steps, all, &levels[i], known, &growth) ||
+            find_growth(steps, recent, &levels[i], known, &growth))
             break;
     }
     return growth;

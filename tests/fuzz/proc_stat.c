@@ -1,0 +1,31 @@
+#include "base/alloc.h"
+#include "base/strbuf.h"
+#include "wire/proc_machine.h"
+#include "wire/proc_scan.h"
+#include "wire/proc_task.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *text = xcalloc(size + 1, 1);
+
+    memcpy(text, data, size);
+    task_stat_parse(text, &(struct task_stat){0});
+    task_schedstat_parse(text, &(struct task_schedstat){0});
+    pressure_parse(text);
+    cpu_list_highest(text);
+    scan_value(text, "Tgid:");
+    for (const char *line = text; line; line = scan_next_line(line)) {
+        cpu_line_parse(line, &(struct cpu_line){0});
+        load_line_parse(line, &(struct load_line){0});
+        disk_line_parse(line, &(struct disk_line){0});
+        interface_line_parse(line, &(struct interface_line){0});
+        udp_line_parse(line, &(struct udp_line){0});
+        interrupt_line_parse(line, &(struct interrupt_line){0});
+        kmsg_line_parse(line, &(struct kmsg_line){0});
+    }
+    task_cmdline_join(text, size);
+    free(text);
+    return 0;
+}
