@@ -29,6 +29,20 @@ static void write_version(const struct stages *stages, struct strbuf *out)
     strbuf_add_text(out, "{\"kotekan_version\":\"pipetop-demo\"}");
 }
 
+/* Flat, where kotekan's would nest the stages that share a folder; their paths are the same. */
+static void write_config(const struct stages *stages, struct strbuf *out)
+{
+    struct json_writer json = {.out = out};
+
+    json_open_object(&json, NULL);
+    for (size_t i = 0; i < STAGE_COUNT; i++) {
+        json_open_object(&json, stages->stages[i].name + strlen("/"));
+        json_put_text(&json, "kotekan_stage", "DemoStage");
+        json_close_object(&json);
+    }
+    json_close_object(&json);
+}
+
 /* Flags the slots that hold the frames from `first` to before `end`. */
 static void put_slots(struct json_writer *json, const char *key, int64_t first, int64_t end)
 {
@@ -208,6 +222,7 @@ const struct endpoint *replies_find(const char *path)
     static const struct endpoint endpoints[] = {
         {"/status", JSON_TYPE, write_status},
         {"/version", JSON_TYPE, write_version},
+        {"/config", JSON_TYPE, write_config},
         {"/buffers", JSON_TYPE, write_buffers},
         {"/trackers", JSON_TYPE, write_full_trackers},
         {"/trackers_current", JSON_TYPE, write_current_trackers},

@@ -9,6 +9,10 @@
 #include "source/trace/detect.h"
 #include "source/trace/reader.h"
 
+enum {
+    PROSE_BYTES = 78
+};
+
 /* All zero is an empty one. */
 struct measured_trace {
     char *path;
@@ -76,6 +80,25 @@ static void read_to_end(struct session *session)
     waitset_free(&set);
 }
 
+/* Unlike a table, a sentence cannot be read by scrolling sideways. */
+static void fold_lines(char *text)
+{
+    char *line = text, *space = NULL;
+
+    for (char *at = text; *at; at++) {
+        if (*at == '\n') {
+            line = at + 1;
+            space = NULL;
+        } else if (*at == ' ') {
+            space = at;
+        } else if (at - line >= PROSE_BYTES && space) {
+            *space = '\n';
+            line = space + 1;
+            space = NULL;
+        }
+    }
+}
+
 static bool write_session(struct session *session, struct strbuf *out)
 {
     const struct session_state state = session_state(session);
@@ -88,6 +111,7 @@ static bool write_session(struct session *session, struct strbuf *out)
                   time_format_span(span, session_moment(session, state.end - 1).offset));
     why_write_text(why, out);
     why_free(why);
+    fold_lines(out->data);
 
     const struct frame *last = session_frame(session, state.end - 1);
     if (last) {

@@ -4,6 +4,7 @@
 
 enum {
     SMALL_GRAPH = 24, /* nodes: few enough to be worth panning for their figures */
+    HEADER_SLACK = 4, /* rows that the header may take or give back without a change of level */
     MARGIN_X = 6,
     MARGIN_Y = 1,
     LEAST_ROWS_FOR_STATUS = 8,
@@ -27,6 +28,7 @@ static void fit_level(struct graph_pane *pane)
     const enum graph_level least = pane->graph.nodes.count > SMALL_GRAPH ? LEVEL_NAMES : LEVEL_LOAD;
     const struct graph_layout *layout = &pane->picture.layout;
 
+    pane->fitted_height = pane->height;
     if (pane->user_zooms) {
         lay_out(pane, pane->picture.level);
         return;
@@ -337,9 +339,13 @@ void graph_pane_draw(struct graph_pane *pane, struct area area)
     const struct area status = area_take_bottom(&area, area.height < LEAST_ROWS_FOR_STATUS ? 0 : 3);
     area_take_left(&area, 1);
     if (area.width != pane->width || area.height != pane->height) {
+        const bool resized =
+            area.width != pane->width || abs(area.height - pane->fitted_height) > HEADER_SLACK;
+
         pane->width = area.width;
         pane->height = area.height;
-        fit_level(pane);
+        if (resized)
+            fit_level(pane);
         if (pane->scroll == SCROLL_SETTLED)
             pane->scroll = SCROLL_REVEAL;
     }

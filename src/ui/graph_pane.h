@@ -22,6 +22,7 @@ struct graph_pane {
     bool user_zooms;   /* until then the level is the richest that fits */
     enum graph_scroll scroll;
     int x, y, width, height; /* the window */
+    int fitted_height;       /* its height when the level was chosen */
     char search[PROMPT_TEXT_SIZE];
 };
 

@@ -98,10 +98,32 @@ class Demo(Case):
         wait_for(lambda: len(self.messages("longitudinalPlan")) > plans)
 
     def test_the_slow_fault_drops_frames(self):
-        self.launch("--steady", "--no-server", "--fault", "slow")
-        os.kill(self.pids["modeld"], signal.SIGUSR1)
+        self.plant("slow")
         wait_for(lambda: any(field(m, 12, "f") > 0.07 and field(m, 8, "f") > 0
                              for m in self.messages("modelV2")))
+
+    def plant(self, fault):
+        self.launch("--steady", "--no-server", "--fault", fault)
+        os.kill(self.pids["modeld"], signal.SIGUSR1)
+        return Path(f"/proc/{self.pids['modeld']}")
+
+    def test_the_fsync_fault_stretches_the_model_and_leaves_no_file(self):
+        self.plant("fsync")
+        wait_for(lambda: any(field(m, 12, "f") > 0.07 for m in self.messages("modelV2")))
+        self.assertEqual(list(self.dir.iterdir()), [])
+
+    def test_the_leak_fault_grows_the_model(self):
+        statm = self.plant("leak") / "statm"
+
+        def resident():
+            return int(statm.read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
+        start = resident()
+        wait_for(lambda: resident() > start + (2 << 20))
+
+    def test_the_udp_fault_overflows_the_models_socket(self):
+        held = {os.readlink(fd) for fd in (self.plant("udp") / "fd").iterdir()}
+        wait_for(lambda: any(f"socket:[{row[9]}]" in held and row[-1] != "0" for row in
+                             map(str.split, Path("/proc/net/udp").read_text().splitlines())))
 
     def test_nothing_outlives_a_kill_even_while_frozen(self):
         self.launch()
