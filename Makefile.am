@@ -34,6 +34,7 @@ TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = python3
 AM_PY_LOG_FLAGS = -B
 AM_TESTS_ENVIRONMENT = export PIPETOP_BUILD='$(abs_builddir)' PIPETOP_SOURCE='$(abs_srcdir)';
+-include $(srcdir)/tests/quiet.mk
 
 bashcompletiondir = $(datadir)/bash-completion/completions
 zshcompletiondir = $(datadir)/zsh/site-functions
