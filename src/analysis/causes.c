@@ -33,7 +33,7 @@ struct node {
     struct finding_row row;
     size_t parent;
     const struct node *root;
-    bool explains_symptom;
+    bool holds_output_up;
 };
 
 static bool overlap(const struct finding_row *a, const struct finding_row *b)
@@ -102,8 +102,8 @@ static int by_onset(const struct finding_row *a, const struct finding_row *b)
 
 static int by_likelihood(const struct node *a, const struct node *b)
 {
-    if (a->explains_symptom != b->explains_symptom)
-        return a->explains_symptom ? -1 : 1;
+    if (a->holds_output_up != b->holds_output_up)
+        return a->holds_output_up ? -1 : 1;
     if (kinds[a->row.kind].tier != kinds[b->row.kind].tier)
         return (int)kinds[a->row.kind].tier - (int)kinds[b->row.kind].tier;
 
@@ -129,10 +129,12 @@ static void link_nodes(struct node *nodes, size_t count)
         nodes[i].parent = find_parent(nodes, count, i);
     for (size_t i = 0; i < count; i++) {
         struct node *root = &nodes[root_index(nodes, i)];
+        const enum finding_kind kind = nodes[i].row.kind;
 
         nodes[i].root = root;
-        if (root != &nodes[i] && kinds[nodes[i].row.kind].tier == TIER_SYMPTOM)
-            root->explains_symptom = true;
+        if (kind == FINDING_BOTTLENECK || kind == FINDING_HUNG ||
+            (root != &nodes[i] && finding_is_symptom(kind)))
+            root->holds_output_up = true;
     }
 }
 

@@ -163,7 +163,7 @@ static struct mean *figures_for(struct why_report *report, nanos from, nanos to)
 {
     const struct frame *found = report->frame;
 
-    if (report->story_length > 0 && to > report->trouble_from && from < report->trouble_to)
+    if (report->story_length > 0 && to >= report->trouble_from && from < report->trouble_to)
         return report->troubled;
     for (size_t i = 0; i < found->findings.count; i++) {
         const struct finding_row *row = &found->findings.items[i];
@@ -229,13 +229,15 @@ static const char *explain_symptom(struct why_report *report, const struct findi
         return arena_format(arena, "%s gets too little input, and pipetop cannot see what feeds it",
                             first->subject);
     if (isnan(running) || !report->process)
-        return arena_format(arena, "%s failed first, but nothing shows where its time went",
+        return arena_format(arena,
+                            "the trouble starts at %s, but nothing shows where its time went",
                             first->subject);
     if (!computes_too_long(report))
-        return arena_format(arena,
-                            "%s failed first; %s ran for only %.0f%% of the time, so it may be "
-                            "waiting for its input, a lock or a device",
-                            first->subject, report->process, running);
+        return arena_format(
+            arena,
+            "the trouble starts at %s; %s ran for only %.0f%% of the time, so it may be "
+            "waiting for its input, a lock or a device",
+            first->subject, report->process, running);
     report->verdict = WHY_CAUSE;
     return arena_format(arena,
                         "%s computes for too long: it ran for %.0f%% of the time, and nothing "

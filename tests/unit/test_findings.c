@@ -194,6 +194,15 @@ static void a_stall_takes_the_blame_from_its_victims_but_not_from_older_trouble(
                   "system-stall:machine >silent:can >silent:modelV2 silent:gpsLocation");
 }
 
+static void a_bottleneck_outranks_trouble_that_makes_nothing_late(void **state)
+{
+    struct finding_row rows[] = {at(0, FINDING_CPU_CONTENTION, "loggerd", 1),
+                                 at(5, FINDING_BOTTLENECK, "/disk", -1)};
+
+    (void)state;
+    assert_ranked(rows, COUNT_OF(rows), "bottleneck:/disk cpu-contention:loggerd");
+}
+
 static void findings_that_blame_each_other_still_have_one_head(void **state)
 {
     struct finding_row rows[] = {
@@ -217,6 +226,7 @@ int main(void)
         WITH_MODEL(repeats_fold_within_a_frame_and_log_lines_can_be_left_out),
         cmocka_unit_test(the_cause_beneath_a_late_service_comes_first),
         cmocka_unit_test(a_stall_takes_the_blame_from_its_victims_but_not_from_older_trouble),
+        cmocka_unit_test(a_bottleneck_outranks_trouble_that_makes_nothing_late),
         cmocka_unit_test(findings_that_blame_each_other_still_have_one_head),
     };
 
