@@ -136,13 +136,13 @@ static bool read_member(const struct column *column, const cJSON *value, void *f
     return true;
 }
 
-/* A reader is promised text in the first identity column, whatever the file left out. */
+/* The text that names a row is never NULL, whatever the file left out. */
 static void name_if_nameless(const struct table *table, void *row)
 {
     for (size_t i = 0; i < table->column_count; i++) {
         const struct column *column = &table->columns[i];
 
-        if (!column->identity || column->type > COLUMN_PATH)
+        if (!column->identity || !column->title || column->type > COLUMN_PATH)
             continue;
         if (column_is_unknown(column, row))
             *(const char **)(void *)((char *)row + column->offset) = "";

@@ -1,0 +1,109 @@
+"""Plants each known cause of lag in real processes, and expects `pipetop why` to put it first."""
+import json
+import os
+import signal
+import subprocess
+import sys
+import unittest
+
+from harness import BUILD, DEMO, PATIENCE, PIPETOP, Case, main, row
+
+CORES = sorted(os.sched_getaffinity(0))
+two_cores = unittest.skipUnless(len(CORES) > 1, "it takes two cores")
+
+
+@unittest.skipUnless(os.path.exists(DEMO), "the demo needs libmicrohttpd")
+class PlantedCauses(Case):
+    def launch(self, *options, pin=False):
+        # The build folder is on a real disk, where /tmp may not be.
+        demo = self.start(DEMO, "--steady", "--no-server", *options, cwd=BUILD,
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        found = json.loads(demo.stdout.readline())
+        self.pids = {name: pid for name, pid in found["pids"].items() if pid}
+        self.model = self.pids["modeld"]
+        for pid in self.pids.values() if pin else ():
+            os.sched_setaffinity(pid, {CORES[-1] if pid == self.model else CORES[0]})
+        self.why = self.start(PIPETOP, "why", "--bus", found["folder"], "--duration", 120,
+                              "--format", "json", stdout=subprocess.PIPE)
+        self.witness = self.batch("--bus", found["folder"], "-d", 0.25, "--busiest", 0)
+        self.let_pass(frames=30)
+
+    def let_pass(self, frames):
+        """Waits until the camera has sent that many more."""
+        def sent(frame):
+            return (row(frame["services"], name="roadCameraState") or {}).get("messages", 0)
+        goal = sent(self.witness.frame()) + frames
+        self.witness.until(lambda frame: sent(frame) >= goal)
+
+    def await_finding(self, kind):
+        self.witness.until(lambda frame: row(frame["findings"], kind=kind))
+
+    def answer(self):
+        self.let_pass(frames=25)
+        self.why.send_signal(signal.SIGINT)
+        return json.loads(self.why.communicate(timeout=PATIENCE)[0])
+
+    def assert_first(self, kind, subject):
+        self.await_finding(kind)
+        report = self.answer()
+        self.assertEqual([(f["kind"], f["subject"]) for f in report["findings"]][:1],
+                         [(kind, subject)], report)
+        self.assertEqual(report["verdict"], "cause", report)
+        return report
+
+    def test_left_alone_all_is_well(self):
+        self.launch()
+        report = self.answer()
+        self.assertEqual((report["verdict"], report["findings"]), ("all-well", []))
+
+    @two_cores
+    def test_a_competitor_on_the_same_core(self):
+        self.launch("--work-ms", 30, pin=True)
+        hog = "open('/proc/self/comm', 'w').write('hog')\nwhile True: pass"
+        self.start(sys.executable, "-c", hog, preexec_fn=lambda: os.sched_setaffinity(0, CORES[-1:]))
+        report = self.assert_first("cpu-contention", "modeld")
+        self.assertIn("hog", report["text"])
+        self.assertGreater(report["troubled"]["waitingPercent"], report["healthy"]["waitingPercent"])
+
+    def test_an_fsync_storm(self):
+        if "tmpfs" in subprocess.check_output(["stat", "-fc", "%T", BUILD], text=True):
+            self.skipTest("fsync does not block on tmpfs")
+        self.launch("--fault", "fsync")
+        os.kill(self.model, signal.SIGUSR1)
+        self.assert_first("blocked", "modeld")
+
+    @two_cores
+    def test_a_changed_affinity(self):
+        self.launch(pin=True)
+        os.sched_setaffinity(self.model, CORES[:1])
+        self.assert_first("placement", "modeld")
+
+    def test_an_overflowing_udp_socket(self):
+        self.launch("--fault", "udp")
+        os.kill(self.model, signal.SIGUSR1)
+        self.assert_first("packet-drops", "modeld")
+
+    def test_a_leak(self):
+        self.launch("--fault", "leak")
+        os.kill(self.model, signal.SIGUSR1)
+        self.assert_first("leak", "modeld")
+
+    def test_all_publishers_frozen_at_once(self):
+        self.launch()
+        for pid in self.pids.values():
+            os.kill(pid, signal.SIGSTOP)
+        self.await_finding("silent")
+        self.witness.frame()
+        for pid in self.pids.values():
+            os.kill(pid, signal.SIGCONT)
+        self.assert_first("system-stall", "machine")
+
+    def test_a_stage_that_simply_computes_too_long(self):
+        self.launch("--fault", "slow")
+        os.kill(self.model, signal.SIGUSR1)
+        report = self.assert_first("slow", "modelV2")
+        self.assertIn("modeld computes for too long", report["text"])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,45 @@
+"""`pipetop why` on recordings, and what it does with bad input."""
+import json
+
+from harness import Case, main, shared
+
+
+class Why(Case):
+    def test_a_healthy_drive_is_all_well(self):
+        text = self.pipetop("why", shared("openpilot/streams/healthy.rlog.zst")).stdout
+        self.assertRegex(text, r"^Watched .* 12 services")
+        self.assertRegex(text, r"All well +nothing was late\n$")
+
+    def test_a_degraded_drive_fits_a_bug_report(self):
+        stream = shared("openpilot/streams/degraded.rlog.zst")
+        self.assertIn(len(self.pipetop("why", stream).stdout.splitlines()), range(5, 14))
+        report = json.loads(self.pipetop("why", stream, "--format", "json").stdout)
+        self.assertLessEqual({("silent", "deviceState"), ("process-down", "ui"), ("slow", "modelV2")},
+                             {(f["kind"], f["subject"]) for f in report["findings"]})
+
+    def test_a_move_to_the_models_core_is_shown_with_the_kernel_line(self):
+        self.pipetop("why", shared("openpilot/streams/proclog.rlog"), "-o", "why.md")
+        lines = (self.dir / "why.md").read_text().splitlines()
+        self.assertRegex(lines[-1], r"^- \*\*Likely cause:\*\* loggerd .*core 7")
+        self.assertTrue(any("i2c 1: transfer timed out" in line for line in lines), lines)
+
+    def test_a_crash_dump_names_its_bottleneck(self):
+        dump, = shared("kotekan/f_crash_dump/dump").iterdir()
+        report = json.loads(self.pipetop("why", dump, "--format", "json").stdout)
+        self.assertEqual((report["verdict"], report["findings"][0]["subject"]),
+                         ("cause", "/science/beamform"))
+
+    def test_it_accounts_for_the_time_of_any_program(self):
+        sleeper = self.start("sleep", 1000)
+        report = json.loads(self.pipetop("why", "--proc-only", "-p", sleeper.pid, "--duration", 0.6,
+                                         "--format", "json").stdout)
+        self.assertEqual(report["process"], "sleep")
+        self.assertEqual([f for f in report["findings"] if f["pid"] == sleeper.pid], [])
+
+    def test_a_process_that_is_not_there_is_refused(self):
+        result = self.pipetop("why", "--proc-only", "-p", 5999999, status=1)
+        self.assertIn("cannot watch pid 5999999", result.stderr)
+
+
+if __name__ == "__main__":
+    main()
