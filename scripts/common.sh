@@ -58,6 +58,21 @@ quietly() {
     }
 }
 
+# unpack COMMAND PACKAGE: puts the command on the PATH without installing its package, which would
+# start a daemon.
+unpack() {
+    local dir=$top/_build/unpacked
+    [[ :$PATH: == *:$dir/usr/bin:* ]] || export PATH=$PATH:$dir/usr/bin
+    if command -v "$1" >/dev/null || ! command -v apt-get >/dev/null; then
+        return
+    fi
+    say "unpacking $2 in ${dir#"$top"/}"
+    apt-cache show "$2" >/dev/null 2>&1 || as_root apt-get update -qq >&2
+    mkdir -p "$dir"
+    (cd "$dir" && quietly download.log apt-get download "$2")
+    find "$dir" -maxdepth 1 -name '*.deb' -exec dpkg-deb -x {} "$dir" \; -delete
+}
+
 # configure NAME [ARGUMENT...]: prepares _build/NAME, and sets `build` to it. It configures again
 # when the arguments, or the libraries that are optional, have changed.
 configure() {

@@ -1,0 +1,1 @@
+"""The benchmarks behind scripts/bench, and the soak behind scripts/soak."""

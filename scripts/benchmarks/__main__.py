@@ -1,0 +1,24 @@
+"""usage: python3 -m benchmarks PIPETOP [NAME...]"""
+import sys
+import tempfile
+from pathlib import Path
+from typing import Callable, Iterable
+
+from . import bus, kotekan, logs, processes, traces
+
+BENCHMARKS: dict[str, Callable[[Path, Path], Iterable[str]]] = {
+    "processes": processes.run, "bus": bus.run, "kotekan": kotekan.run, "logs": logs.run,
+    "traces": traces.run,
+}
+
+
+def main(pipetop: str, *names: str) -> None:
+    if unknown := set(names) - BENCHMARKS.keys():
+        sys.exit(f"bench: there is no benchmark {unknown.pop()}; there are {', '.join(BENCHMARKS)}")
+    for name in names or BENCHMARKS:
+        with tempfile.TemporaryDirectory(prefix="pipetop-bench-") as scratch:
+            for line in BENCHMARKS[name](Path(pipetop), Path(scratch)):
+                print(line, flush=True)
+
+
+main(*sys.argv[1:])

@@ -1,0 +1,105 @@
+"""A stand-in for a big kotekan node: 112 stages, with replies as large and slow as a real one's."""
+import contextlib
+import json
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any, Callable, Iterator
+
+from .measure import costs, verdict
+
+CHAINS = [[f"/node/link_{link}/{step}" for step in
+           ("capture", "unpack", "flag", "integrate", "calibrate", "compress", "send")]
+          for link in range(16)]
+STAGES = [stage for chain in CHAINS for stage in chain]
+
+
+def buffers() -> dict[str, Any]:
+    slot = int(time.time() * 10) % 4
+    user = {"last_frame_acquired": slot, "last_frame_released": slot, "marked_frame_empty": [0] * 4}
+    return {writer[1:].replace("/", "_"): {
+        "type": "standard", "num_frames": 4, "frame_size": 8192, "num_full_frame": 0,
+        "frames": [0] * 4, "last_frame_arrival_time": time.time(),
+        "producers": {writer: user}, "consumers": {reader: user}}
+        for chain in CHAINS for writer, reader in zip(chain, chain[1:])}
+
+
+def tracker(unit: str, period_ms: int, count: int) -> dict[str, Any]:
+    now = int(time.time() * 1000) // period_ms * period_ms
+    samples = [{"timestamp": now - age * period_ms, "value": 0.0123456789012 + age * 1.1e-6}
+               for age in range(count)]
+    values: dict[str, Any] = {"samples": samples} if count > 1 else {"cur": samples[0]}
+    return {"unit": unit, "avg": 0.0123456789012, "min": 0.0112345678901, "max": 0.0134567890123,
+            "std": 0.000123456789012, **values}
+
+
+def trackers(count: int) -> dict[str, Any]:
+    work, cpu = tracker("sec", 100, count), tracker("percent", 1000, count)
+    return {**{stage: {"work_time": work} for stage in STAGES},
+            "cpu_monitor": {f"{stage}|{9000000 + tid}|{kind}": cpu
+                            for tid, stage in enumerate(STAGES) for kind in ("usr", "sys")}}
+
+
+# Each reply, and the seconds that the real server's one thread spends on it.
+REPLIES: dict[str, tuple[Callable[[], Any], float]] = {
+    "/status": (lambda: {"running": True}, 0.0005),
+    "/buffers": (buffers, 0.011),
+    "/trackers_current": (lambda: trackers(1), 0.011),
+    "/trackers": (lambda: trackers(110), 0.360),
+    "/cpu_ult": (lambda: {stage: {str(9000000 + tid): {"usr_cpu_ult": 9.0, "sys_cpu_ult": 1.0}}
+                          for tid, stage in enumerate(STAGES)}, 0.003),
+    "/config": (lambda: {}, 0.001),
+    "/version": (lambda: {"kotekan_version": "stand-in"}, 0.001),
+    "/metrics": (lambda: 'kotekan_running{stage_name="main"} 1\n', 0.0004),
+}
+
+
+class Server(ThreadingHTTPServer):
+    busy_seconds = 0.0
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        """A monitor that is killed leaves its request half answered."""
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    server: Server
+
+    def do_GET(self) -> None:
+        start = time.monotonic()
+        make, seconds = REPLIES[self.path]
+        reply = make()
+        body = (reply if isinstance(reply, str) else json.dumps(reply, separators=(",", ":")))
+        time.sleep(max(0, start + seconds - time.monotonic()))
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body.encode())
+        self.server.busy_seconds += time.monotonic() - start
+
+    def log_message(self, format: str, *args: Any) -> None:
+        pass
+
+
+@contextlib.contextmanager
+def serving(port: int = 0) -> Iterator[Server]:
+    with Server(("127.0.0.1", port), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+def run(pipetop: Path, scratch: Path) -> Iterator[str]:
+    seconds, warm_up = 90, 4.5
+    with serving() as server:
+        cost = costs({"pipetop": [pipetop, "--url", f"127.0.0.1:{server.server_port}"]},
+                     scratch, seconds, warm_up)["pipetop"]
+        share = 100 * server.busy_seconds / (seconds + warm_up)
+    megabytes = len(json.dumps(REPLIES["/trackers"][0](), separators=(",", ":"))) / 1e6
+    yield (f"kotekan, 112 stages, /trackers {megabytes:.1f} MB: {cost.percent:.2f}% of a core "
+           f"({verdict(cost.percent, 2, 1)}), peak {cost.peak_mb:.1f} MB")
+    yield f"  {share:.1f}% of the server's time ({'must met' if share < 5 else 'MISSED'})"

@@ -1,0 +1,81 @@
+"""The screen beside top, htop, btop and atop, on a machine full of processes."""
+import contextlib
+import os
+import statistics
+import time
+from pathlib import Path
+from typing import Iterator
+
+from .load import forked, start_processes, wake_often
+from .measure import Argv, Cost, Terminal, costs, drain, running, verdict
+
+PEERS: dict[str, Argv] = {"top": ["top", "-d", 1], "htop": ["htop", "-d", 10], "btop": ["btop"],
+                          "atop": ["atop", 1]}
+HISTORY_SECONDS = 120
+
+
+def table(title: str, results: dict[str, Cost], must: float, goal: float) -> Iterator[str]:
+    yield f"{title:<44}CPU ms/s  peak MB  anon MB  output B/s"
+    for name, cost in results.items():
+        yield (f"  {name:<42}{cost.cpu_ms:8.2f} {cost.peak_mb:8.1f} {cost.anonymous_mb:8.1f} "
+               f"{cost.output_bytes:11.0f}")
+    cheapest = min(results.keys() - {"pipetop"}, key=lambda name: results[name].cpu_ms)
+    ratio = results["pipetop"].cpu_ms / results[cheapest].cpu_ms
+    yield f"  CPU: 1/{1 / ratio:.1f} of {cheapest}'s ({verdict(ratio, must, goal)})"
+
+
+def footprint(results: dict[str, Cost]) -> Iterator[str]:
+    own, top, htop = results["pipetop"], results["top"], results["htop"]
+    for what, ratio, peer in [("anonymous RSS", own.anonymous_mb / top.anonymous_mb, "top"),
+                              ("peak RSS", own.peak_mb / htop.peak_mb, "htop"),
+                              ("output", own.output_bytes / top.output_bytes, "top"),
+                              ("output", own.output_bytes / htop.output_bytes, "htop")]:
+        must = 1 if peer == "top" else float("inf")
+        met = "met" if ratio <= 1 else "MISSED" if ratio > must else "not met"
+        yield f"  {what}: {ratio:.2f} of {peer}'s ({'must' if peer == 'top' else 'goal'} {met})"
+
+
+def first_screen_ms(argv: Argv, home: Path) -> float:
+    with contextlib.closing(Terminal(argv, home)) as terminal:
+        return (terminal.wait_for(b"sleep") - terminal.started) * 1000
+
+
+def key_ms(terminal: Terminal, key: bytes) -> float:
+    """From the key to the last byte of the burst that answers it."""
+    drain([terminal], 0.13)
+    pressed = last = time.perf_counter()
+    os.write(terminal.fd, key)
+    timeout = 1.0
+    while terminal.read(timeout):
+        last, timeout = time.perf_counter(), 0.002
+    return (last - pressed) * 1000
+
+
+def responses(argv: Argv, home: Path) -> Iterator[str]:
+    first = statistics.median(first_screen_ms([*argv, "--filter", "sleep"], home) for _ in range(9))
+    with contextlib.closing(Terminal(argv, home)) as terminal:
+        drain([terminal], 3)
+        key = statistics.median(key_ms(terminal, key) for key in [b"M", b"P"] * 10)
+    yield f"  first screen with processes: {first:.0f} ms ({verdict(first, 100, 30)})"
+    yield f"  a sorting key: {key:.1f} ms ({verdict(key, 30, 10)})"
+
+
+def run(pipetop: Path, scratch: Path) -> Iterator[str]:
+    (scratch / ".config/btop").mkdir(parents=True)
+    (scratch / ".config/btop/btop.conf").write_text("update_ms = 1000\n")
+    own: Argv = [pipetop, "--proc-only"]
+    everyone = {"pipetop": own, **PEERS}
+    with running(["sleep", 3600], 1000):
+        idle = costs(everyone, scratch, HISTORY_SECONDS)
+        yield from table("1,000 idle processes", idle, 1 / 4, 1 / 10)
+        yield from footprint(idle)
+        yield from responses(own, scratch)
+        with forked(wake_often, 100), forked(start_processes):
+            yield from table("The same, 100 busy and 50 starts a second",
+                             costs(everyone, scratch, 20), 1, 1 / 3)
+        # All four would want more than two cores, and so be measured too low.
+        cheapest = sorted(PEERS, key=lambda name: idle[name].cpu_ms)[:2]
+        with running(["sleep", 3600], 9000):
+            fewer = {name: everyone[name] for name in ["pipetop", *cheapest]}
+            yield from table("10,000 idle processes", costs(fewer, scratch, 30, 8.5), 1 / 4, 1 / 10)
+            yield from responses(own, scratch)
