@@ -1,8 +1,11 @@
 #include "output/trace_samples.h"
 
-#include "base/text.h"
-
 #define JOURNEY "frame"
+
+enum {
+    TRACKERS_PER_PIPELINE = 1024,
+    SPARED_ROWS = 256, /* that trackers leave for all else */
+};
 
 /* The hops of one journey that can be drawn one after another. */
 struct route {
@@ -135,16 +138,6 @@ static void add_duration(struct timeline *timeline, struct timeline_row *row, na
         timeline_add_span(timeline, row, end - from_seconds(ms / 1e3), end);
 }
 
-static struct timeline_row *row_of(struct timeline *timeline, const char *group, const char *owner,
-                                   const char *name)
-{
-    char *full = xformat("%s.%s", owner, name);
-    struct timeline_row *row = timeline_row(timeline, group, full);
-
-    free(full);
-    return row;
-}
-
 /* A sample has the time of its poll, but its message knows when it was sent. */
 static void add_metric(struct timeline *timeline, const struct service *service,
                        const struct metric *metric, struct period period)
@@ -153,9 +146,10 @@ static void add_metric(struct timeline *timeline, const struct service *service,
     const struct index_range messages = timed_ring_range(&service->messages, period);
     const size_t count = samples.end - samples.first;
     const bool one_each = count == messages.end - messages.first;
-    struct timeline_row *row =
-        count ? row_of(timeline, "services", service->name, metric->name) : NULL;
+    char *name = xformat("%s.%s", service->name, metric->name);
+    struct timeline_row *row = count ? timeline_row(timeline, "services", name) : NULL;
 
+    free(name);
     for (size_t i = 0; i < count; i++) {
         const struct sample *sample = series_at(&metric->samples, samples.first + i);
         const nanos end =
@@ -166,50 +160,58 @@ static void add_metric(struct timeline *timeline, const struct service *service,
     }
 }
 
-/* NaN for a unit that is no time. */
-static double ms_per_unit(const char *unit)
+/* Samples arrive long after their time, so they are counted off instead of taken by period. */
+static void add_tracker(struct timeline *timeline, struct timeline_row *row,
+                        const struct tracker *tracker)
 {
-    static const char *const units[] = {"ns", "us", "ms", "s", NULL};
-    const int index = unit ? text_index(units, unit) : -1;
+    const size_t held = tracker->samples.ring.count;
+    const uint64_t fresh = tracker->added - (tracker->added >= row->taken ? row->taken : 0);
 
-    return index < 0 ? NAN : pow(1000, index - 2);
-}
-
-/* Samples can arrive long after their time, so each row remembers where it stopped. */
-static void add_tracker(struct timeline *timeline, const struct pipeline *pipeline,
-                        const struct stage *stage, const struct tracker *tracker, nanos until)
-{
-    struct timeline_row *row = row_of(timeline, pipeline->source->name, stage->name, tracker->name);
-
-    if (!row) {
-        timeline->dropped++;
-        return;
-    }
-    const struct index_range range =
-        timed_ring_range(&tracker->samples.ring, (struct period){row->written_until, until});
-    const double ms_each = ms_per_unit(tracker->unit);
-
-    for (size_t i = range.first; i < range.end; i++) {
+    for (size_t i = fresh < held ? held - (size_t)fresh : 0; i < held; i++) {
         const struct sample *sample = series_at(&tracker->samples, i);
         struct counter_set counter = {timeline, row, sample->time};
 
-        if (isnan(ms_each))
-            counter_set_put(&counter, sample->value, "%s", row->name);
+        if (tracker->ms_per_unit > 0)
+            add_duration(timeline, row, sample->time, sample->value * tracker->ms_per_unit);
         else
-            add_duration(timeline, row, sample->time, sample->value * ms_each);
+            counter_set_put(&counter, sample->value, "%s", row->name);
         counter_set_end(&counter);
-        row->written_until = sample->time;
+    }
+    row->taken = tracker->added;
+}
+
+static void add_stage(struct timeline *timeline, const char *group, const struct stage *stage,
+                      size_t *allowance)
+{
+    for (size_t i = 0; i < stage->trackers.count; i++) {
+        const struct tracker *tracker = map_at(&stage->trackers, i);
+        const struct sample *newest = series_newest(&tracker->samples);
+
+        if (!newest || newest->time < timeline->origin)
+            continue;
+        if (*allowance == 0) {
+            timeline->dropped++;
+            continue;
+        }
+        char *name = tracker->series_name ? xstrdup(tracker->series_name)
+                                          : xformat("%s.%s", stage->name, tracker->name);
+        struct timeline_row *row = timeline->row_count < TIMELINE_ROW_LIMIT - SPARED_ROWS
+                                       ? timeline_row(timeline, group, name)
+                                       : timeline_find_row(timeline, group, name);
+        if (row)
+            add_tracker(timeline, row, tracker);
+        timeline->dropped += !row;
+        --*allowance;
+        free(name);
     }
 }
 
-static void add_pipeline(struct timeline *timeline, const struct pipeline *pipeline, nanos until)
+static void add_pipeline(struct timeline *timeline, const struct pipeline *pipeline)
 {
-    for (size_t i = 0; i < pipeline->stages.count; i++) {
-        const struct stage *stage = map_at(&pipeline->stages, i);
+    size_t allowance = TRACKERS_PER_PIPELINE;
 
-        for (size_t j = 0; j < stage->trackers.count; j++)
-            add_tracker(timeline, pipeline, stage, map_at(&stage->trackers, j), until);
-    }
+    for (size_t i = 0; i < pipeline->stages.count; i++)
+        add_stage(timeline, pipeline->source->name, map_at(&pipeline->stages, i), &allowance);
 }
 
 void timeline_add_samples(struct timeline *timeline, const struct model *model,
@@ -224,5 +226,5 @@ void timeline_add_samples(struct timeline *timeline, const struct model *model,
                 add_metric(timeline, service, &service->metrics.items[j], period);
     }
     for (size_t i = 0; i < model->pipelines.count; i++)
-        add_pipeline(timeline, model->pipelines.items[i], period.to);
+        add_pipeline(timeline, model->pipelines.items[i]);
 }

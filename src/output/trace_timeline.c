@@ -78,19 +78,25 @@ bool timeline_close(struct timeline *timeline, nanos now, struct error *error)
     return trace_spool_close(timeline->spool, &timeline->writer.text, error);
 }
 
-struct timeline_row *timeline_row(struct timeline *timeline, const char *group_name,
-                                  const char *name)
+struct timeline_row *timeline_find_row(const struct timeline *timeline, const char *group,
+                                       const char *name)
 {
-    struct timeline_group *group = map_get_text(&timeline->groups, group_name);
-    struct timeline_row *row = group ? map_get_text(&group->rows, name) : NULL;
+    const struct timeline_group *found = map_get_text(&timeline->groups, group);
+
+    return found ? map_get_text(&found->rows, name) : NULL;
+}
+
+struct timeline_row *timeline_row(struct timeline *timeline, const char *group, const char *name)
+{
+    struct timeline_row *row = timeline_find_row(timeline, group, name);
 
     if (row || timeline->row_count == TIMELINE_ROW_LIMIT)
         return row;
-    group = group_named(timeline, group_name);
+
+    struct timeline_group *owner = group_named(timeline, group);
     row = arena_alloc(&timeline->arena, sizeof *row);
-    *row =
-        (struct timeline_row){arena_strdup(&timeline->arena, name), group->pid, timeline->origin};
-    map_put_text(&group->rows, row->name, row);
+    *row = (struct timeline_row){arena_strdup(&timeline->arena, name), owner->pid};
+    map_put_text(&owner->rows, row->name, row);
     timeline->row_count++;
     return row;
 }

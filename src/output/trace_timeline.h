@@ -18,7 +18,7 @@ enum {
 struct timeline_row {
     const char *name;
     int pid;
-    nanos written_until; /* for whoever must remember how far it has got; starts at the origin */
+    uint64_t taken; /* for whoever must remember how many samples it has written here */
     ARRAY(struct timeline_lane) lanes;
 };
 
@@ -39,7 +39,10 @@ bool timeline_close(struct timeline *timeline, nanos now, struct error *error);
 /* Sends what has gathered on its way, with a word about what had to be dropped. */
 void timeline_flush(struct timeline *timeline, nanos now);
 
-/* NULL beyond the limit. The functions below take that too. */
+/* NULL if there is none. */
+struct timeline_row *timeline_find_row(const struct timeline *timeline, const char *group,
+                                       const char *name);
+/* Makes it if need be. NULL beyond the limit. The functions below take that too. */
 struct timeline_row *timeline_row(struct timeline *timeline, const char *group, const char *name);
 
 /*

@@ -376,7 +376,7 @@ static struct call selected_call(const struct flame *flame)
 static bool go_to_next(struct flame *flame, const struct scope_row *scope, struct call from,
                        bool forwards)
 {
-    struct call best;
+    struct call best = {0};
     bool found = false;
 
     for (struct call call = {0}; next_call(flame, scope, &call); call.index++) {
