@@ -11,6 +11,10 @@
 /* A restart is over at once, so it is shown for this long. */
 #define RESTART_SHOWN_FOR (10 * SECOND)
 
+enum {
+    FULL_CORE_PERCENT = 85
+};
+
 /* Each finding is raised at the first level, and holds until it falls below the second. */
 static const double waiting_percent[] = {25, 15};
 static const double blocked_percent[] = {20, 10};
@@ -97,13 +101,35 @@ static void add_who(struct strbuf *text, const struct process *process, int tid,
         strbuf_format(text, " (thread %s)", thread);
 }
 
+static const struct core_row *find_core(const struct model *model, int id)
+{
+    const struct system_row *system = &model->machine.row;
+
+    return (size_t)id < system->cores.count ? &system->cores.items[id] : NULL;
+}
+
+static bool is_managed(const struct model *model, int pid)
+{
+    const struct watch *watch = watchlist_find(&model->watchlist, pid);
+
+    return watch && watch->origin == WATCH_MANAGER;
+}
+
+/* Stages that were put on one core wake together and take turns, which is fine while it has room.
+ */
+static bool shares_by_design(const struct model *model, const struct process *process)
+{
+    const struct contention *contention = &process->inspection->contention;
+    const struct core_row *core = find_core(model, contention->core);
+
+    return core && core->busy_percent < FULL_CORE_PERCENT && is_managed(model, process->row.pid) &&
+           is_managed(model, contention->rival_pid);
+}
+
 static void add_rival(struct strbuf *text, const struct model *model, const struct process *process)
 {
     const struct contention *contention = &process->inspection->contention;
-    const struct system_row *system = &model->machine.row;
-    const struct core_row *core = (size_t)contention->core < system->cores.count
-                                      ? &system->cores.items[contention->core]
-                                      : NULL;
+    const struct core_row *core = find_core(model, contention->core);
 
     if (contention->rival_pid == process->row.pid)
         strbuf_format(text, ", behind its own thread %s (%.0f%% CPU)", contention->rival,
@@ -126,7 +152,8 @@ static void judge_contention(const struct model *model, const struct process *pr
     const struct claim claim = claim_on(process, FINDING_CPU_CONTENTION, contention->since);
     struct strbuf text = {0};
 
-    if (!reaches(findings, &claim, contention->sustained_percent, waiting_percent))
+    if (!reaches(findings, &claim, contention->sustained_percent, waiting_percent) ||
+        shares_by_design(model, process))
         return;
     add_who(&text, process, contention->tid, contention->thread);
     strbuf_format(&text, " waits for core %d (%.0f%% of the time)", contention->core,

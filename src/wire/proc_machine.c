@@ -21,15 +21,10 @@ bool cpu_line_parse(const char *line, struct cpu_line *cpu)
 
 bool load_line_parse(const char *line, struct load_line *load)
 {
-    int running;
-
     for (size_t i = 0; i < COUNT_OF(load->load); i++)
         if (!scan_decimal(&line, &load->load[i]))
             return false;
-    if (!scan_id(&line, &running) || *line != '/')
-        return false;
-    line++;
-    return scan_id(&line, &load->task_count) && scan_id(&line, &load->last_pid);
+    return scan_skip(&line, 1) && scan_id(&line, &load->last_pid);
 }
 
 bool disk_line_parse(const char *line, struct disk_line *disk)

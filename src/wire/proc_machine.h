@@ -18,7 +18,7 @@ struct cpu_line {
 
 struct load_line {
     double load[3];
-    int task_count, last_pid;
+    int last_pid;
 };
 
 struct disk_line {

@@ -316,7 +316,6 @@ int fake_proc_create(void **state)
     fake->cores = "cpu0 0 0 0 0 0 0 0 0 0 0\ncpu1 0 0 0 0 0 0 0 0 0 0\n";
     model_init(&fake->model, &fake->clock.clock, 10 * SECOND);
     fake_proc_write(fake, "/proc/self/stat", "%d (pipetop) R\n", FAKE_SELF_PID);
-    fake_proc_write(fake, "/proc/sys/kernel/pid_max", "32768\n");
     fake_proc_write(fake, "/proc/meminfo", "MemTotal: 4096000 kB\nMemAvailable: 1228800 kB\n");
     fake_proc_spawn(fake, 1, "init");
     return 0;

@@ -80,6 +80,25 @@ static void a_thread_that_never_gets_its_core_waits_all_the_time(void **state)
            "starved waits for core 0 (100% of the time), behind hog (pid 21, 100% CPU)");
 }
 
+static void managed_processes_may_share_a_core_that_has_room(void **state)
+{
+    struct fake_proc *fake = *state;
+    const struct managed_process managed[] = {{"card", 20, true, true},
+                                              {"controlsd", 21, true, true}};
+
+    set_load(fake_proc_spawn(fake, 20, "python")->threads, 0, 26, 0);
+    set_load(fake_proc_spawn(fake, 21, "python")->threads, 0, 16, 45);
+    watchlist_set_managed(&fake->model.watchlist, managed, COUNT_OF(managed), fake->model.now);
+    fake->cores = "cpu0 0 0 0 0\n";
+    fake_proc_start(fake);
+    fake->cores = "cpu0 42 0 0 58\n";
+    assert_int_equal(fake_proc_run(fake, 1), 0);
+    fake->cores = "cpu0 142 0 0 58\n";
+    fake_proc_run(fake, 1);
+    assert_contains(fake_proc_finding(fake, FINDING_CPU_CONTENTION, "controlsd")->text,
+                    "behind card");
+}
+
 static void with_nothing_watched_only_pinned_processes_contend(void **state)
 {
     struct fake_proc *fake = *state;
@@ -383,6 +402,7 @@ int main(void)
         FAKE_PROC_TEST(a_healthy_busy_machine_raises_nothing),
         FAKE_PROC_TEST(contention_names_a_competitor_that_is_one_thread_of_many),
         FAKE_PROC_TEST(a_thread_that_never_gets_its_core_waits_all_the_time),
+        FAKE_PROC_TEST(managed_processes_may_share_a_core_that_has_room),
         FAKE_PROC_TEST(with_nothing_watched_only_pinned_processes_contend),
         FAKE_PROC_TEST(blocking_is_told_with_its_place_the_disk_and_the_top_writer),
         FAKE_PROC_TEST(a_stopped_process_is_blocked),

@@ -265,6 +265,19 @@ static void cheap_reading_agrees_with_a_full_one_under_churn(void **state)
     }
 }
 
+static void a_pid_that_is_chosen_rather_than_next_shows_at_once(void **state)
+{
+    struct fake_proc *fake = *state;
+    struct fake_process *first = fake_proc_spawn(fake, 20, "first");
+
+    fake_proc_start(fake);
+    fake_proc_end(fake, first);
+    fake_proc_run(fake, 3);
+    fake_proc_spawn(fake, 20, "restored");
+    fake_proc_run(fake, 1);
+    assert_string_equal(fake_proc_row(fake, 20)->name, "restored");
+}
+
 static void churn_leaves_nothing_growing(void **state)
 {
     struct fake_proc *fake = *state;
@@ -469,6 +482,7 @@ int main(void)
         FAKE_PROC_TEST(no_rate_comes_from_a_tiny_interval_or_spans_a_gap),
         FAKE_PROC_TEST(an_idle_process_is_read_only_when_swept_or_on_screen),
         FAKE_PROC_TEST(cheap_reading_agrees_with_a_full_one_under_churn),
+        FAKE_PROC_TEST(a_pid_that_is_chosen_rather_than_next_shows_at_once),
         FAKE_PROC_TEST(churn_leaves_nothing_growing),
         FAKE_PROC_TEST(an_opened_process_shows_its_threads_and_memory),
         FAKE_PROC_TEST(a_thread_leads_to_its_process_and_a_stale_id_to_none),

@@ -7,13 +7,11 @@
 struct fork_mark {
     double forks; /* NaN if unknown */
     int last_pid; /* 0 if unknown */
-    int task_count;
 };
 
 struct discovery {
     struct fork_mark mark;
     int retry_after; /* the pids from here to the mark are tried a second time */
-    int pid_limit;   /* where pids wrap around; 0 until it has been read */
     nanos listed_at;
     double listed_forks;
     bool unsure; /* a new process could not be read, so the next turn must list */

@@ -60,7 +60,7 @@ static struct fork_mark read_load(struct proc_context *context, double forks)
     system->load1 = load.load[0];
     system->load5 = load.load[1];
     system->load15 = load.load[2];
-    return (struct fork_mark){forks, load.last_pid, load.task_count};
+    return (struct fork_mark){forks, load.last_pid};
 }
 
 static void read_memory(struct proc_context *context)

@@ -66,10 +66,11 @@ static bool take_program(const struct model *model, struct task *task, const str
     task->kernel_thread = stat->kernel_thread;
     if (replaced)
         process_set_command(model, &task->process, NULL);
-    /* The kernel's workers are renamed for each job. */
-    return process_set_comm(&task->process, stat->comm)
-               ? !stat->kernel_thread || !task->process.row.user
-               : replaced;
+
+    const bool renamed = process_set_comm(&task->process, stat->comm);
+
+    /* The kernel's workers take a new name for each job. */
+    return stat->kernel_thread ? !task->process.row.user : renamed || replaced;
 }
 
 static void take_stat(struct tasks *tasks, struct proc_context *context, struct task *task,

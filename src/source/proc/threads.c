@@ -159,7 +159,7 @@ static void add_new_threads(struct proc_context *context, struct task *task)
         task->process.row.thread_count == 1)
         *array_push(&tids) = task->process.row.pid;
     for (size_t i = 0; i < tids.count && notes->threads.count < THREAD_LIMIT; i++) {
-        struct thread thread = {.row.tid = tids.items[i],
+        struct thread thread = {.row = {.tid = tids.items[i], .blocked_percent = NAN},
                                 .totals = {LONG_AGO, -1, -1},
                                 .settled_at = settling_time(context->model, task)};
 
