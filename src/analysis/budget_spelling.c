@@ -5,6 +5,7 @@
 #include "analysis/budget.h"
 
 #include <ctype.h>
+#include <limits.h>
 
 #include "base/text.h"
 
@@ -53,11 +54,25 @@ static size_t edit_distance(const char *pattern, const char *name, size_t bound)
     return row[length] <= bound ? row[length] : FAR;
 }
 
+/* Each takes an edit, and counting them is far quicker than finding the distance. */
+static size_t letters_lacking(const char *pattern, const char *name)
+{
+    bool present[UCHAR_MAX + 1] = {['*'] = true};
+    size_t lacking = 0;
+
+    for (; *name; name++)
+        present[(unsigned char)*name] = true;
+    for (; *pattern; pattern++)
+        lacking += !present[(unsigned char)*pattern];
+    return lacking;
+}
+
 static void consider(struct guess *guess, const char *pattern, const char *name)
 {
-    const size_t distance =
-        guess->distance > 0 ? edit_distance(pattern, name, guess->distance - 1) : FAR;
+    if (letters_lacking(pattern, name) >= guess->distance)
+        return;
 
+    const size_t distance = edit_distance(pattern, name, guess->distance - 1);
     if (distance < guess->distance)
         *guess = (struct guess){name, distance};
 }
@@ -145,19 +160,21 @@ static bool stars_stand_alone(const char *pattern)
     return true;
 }
 
-static bool is_a_slip(const char *pattern, struct guess guess)
+static bool is_a_slip(const char *pattern, struct guess guess, bool complete)
 {
     size_t same = 0;
 
     if (!guess.name || differ_in_digits_only(pattern, guess.name))
         return false;
     if (strchr(pattern, '*'))
-        return guess.distance == 1 && stars_stand_alone(pattern);
+        return true;
     while (pattern[same] == guess.name[same])
         same++;
 
     const char *word = pattern + start_of_word(pattern, same);
-    return guess.distance == 1 || strcspn(word, ".") >= LONG_WORD;
+    /* Forks name a service of their own by adding a letter or two to a known one. */
+    const bool may_be_a_service = word == pattern && !complete;
+    return guess.distance == 1 || (strcspn(word, ".") >= LONG_WORD && !may_be_a_service);
 }
 
 static struct guess nearest_figure(const char *pattern, const struct budget *budget,
@@ -197,8 +214,9 @@ static bool is_plausible(const char *pattern, const struct budget *budget,
 
     const bool malformed = mend_ending(&mended);
     const bool impossible = malformed || (complete && figures_have_service(known, pattern));
-    const struct guess guess = nearest_figure(pattern, budget, known, impossible ? FAR - 1 : 2);
-    const bool mistyped = impossible || is_a_slip(pattern, guess);
+    const size_t slips = !strchr(pattern, '*') ? 2 : stars_stand_alone(pattern);
+    const struct guess guess = nearest_figure(pattern, budget, known, impossible ? FAR - 1 : slips);
+    const bool mistyped = impossible || is_a_slip(pattern, guess, complete);
 
     if (mistyped) {
         /* A known figure is the better guess, unless it takes more edits to get there. */

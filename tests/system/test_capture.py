@@ -62,7 +62,7 @@ class Sampling(Captures):
 
     def test_with_nothing_watched_it_holds_the_busiest(self):
         busy = self.start("sh", "-c", "while :; do :; done")
-        processes = self.capture("--duration", 0.6, "-d", 0.2)["processes"]
+        processes = self.capture("--duration", 0.6)["processes"]
         self.assertEqual(processes["selection"], "busiest")
         self.assertLessEqual(len(processes["instances"]), 64)
         self.assertGreater(row(processes["instances"], pid=busy.pid)["cpuClockPercent"]["max"], 0)
@@ -94,6 +94,21 @@ class Sampling(Captures):
         self.assertEqual(process.wait(PATIENCE), 0)
         self.assertRegex(os.read(master, 1 << 16), rb" {30}\rpipetop: the capture was cut short")
         self.assertTrue(self.saved()["capture"]["cutShort"])
+
+
+class Monitoring(Captures):
+    def test_a_broken_budget_is_a_finding_and_goes_into_the_saved_capture(self):
+        (self.dir / "budget").write_text("process.*.rssMiB.max < 0.5\nhop.total.p99 < 1\n")
+        batch = self.batch("--proc-only", "-d", 0.1, "-p", os.getpid(), "--budget", "budget")
+        frame = batch.until(lambda frame: row(frame["findings"], kind="budget"))
+        finding, = [finding for finding in frame["findings"] if finding["kind"] == "budget"]
+        self.assertEqual((finding["subject"], finding["pid"]),
+                         (f"process.explicit_pid_{os.getpid()}.rssMiB.max", os.getpid()))
+        batch.process.send_signal(signal.SIGUSR1)
+        saved, = wait_for(lambda: list(self.dir.glob("pipetop-*.json")))
+        self.assertIsNotNone(row(json.loads(saved.read_text())["findings"], kind="budget"))
+        self.assertIn(finding["subject"],
+                      self.pipetop("check", saved, "--budget", "budget", status=3).stdout)
 
 
 class Commands(Captures):

@@ -194,7 +194,7 @@ static void a_live_budget_follows_the_window(void **state)
 {
     const char *path =
         store_text(scratch_path("live.budget"),
-                   "carState.published.rateHz >= 0.5\nprocess.absent.rssMiB.max < 1");
+                   "carState.published.rateHz >= 0.5\nselfdriveStateSP.interval.max < 1");
     struct scene *scene = *state;
     struct error error;
     struct budget *budget = live_budget_load(path, NULL, &error);
