@@ -223,6 +223,7 @@ static struct recording span_of(const struct dump *dump)
         .end = SECOND + span,
         .wall_offset = last ? last - span - SECOND : 0,
         .step = FINEST_STEP * (1 + span / MOST_STEPS / FINEST_STEP),
+        .opens_at_end = true,
         .play = dump_play,
         .close = dump_close,
     };

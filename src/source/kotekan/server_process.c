@@ -88,6 +88,8 @@ static void read_threads(struct node *node, const struct process_detail *detail)
         if (!stage || map_get_text(&shared, thread->name))
             continue;
         stage->cpu.waiting = fmax(stage->cpu.waiting, thread->wait_percent);
+        if (!node->has_cpu_monitor)
+            stage_cpu_add(&stage->cpu, thread->user_percent, thread->system_percent);
     }
     map_free(&stages, NULL);
     map_free(&shared, NULL);

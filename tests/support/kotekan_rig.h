@@ -1,0 +1,28 @@
+/* A kotekan node with no transport, on a manual clock. */
+#pragma once
+
+#include "source/kotekan/node.h"
+
+struct kotekan_rig {
+    struct manual_clock clock;
+    struct model model;
+    struct node node;
+    const struct frame *frame; /* the last one made */
+};
+
+/* The wall clock starts at `unix_ms`. */
+void rig_open(struct kotekan_rig *rig, double unix_ms);
+void rig_close(struct kotekan_rig *rig);
+
+void rig_pass(struct kotekan_rig *rig, nanos time);
+/* In `body`, an apostrophe stands for a quotation mark. */
+void rig_reply(struct kotekan_rig *rig, enum endpoint endpoint, const char *body);
+/* Runs the rules and makes a frame. */
+const struct frame *rig_frame(struct kotekan_rig *rig);
+
+/* These fail the test if there is no such row. */
+const struct stage_row *stage_named(const struct frame *frame, const char *name);
+const struct tracker_row *tracker_named(const struct frame *frame, const char *stage,
+                                        const char *name);
+const struct buffer_row *buffer_named(const struct frame *frame, const char *name);
+const struct latency_row *latency_named(const struct frame *frame, const char *name);
