@@ -153,6 +153,8 @@ static void claim_backlog(const struct subject *subject, bool hung)
         strbuf_add_text(&text, " in the final snapshot");
     else if (!flow->ring || stage->cpu.busiest_thread >= CPU_BOUND)
         describe_cpu(&stage->cpu, hung, &text);
+    if (flow->starves_join && !flow_is_high(flow->input, flow->backlog))
+        strbuf_add_text(&text, "; a later stage waits for it, with its other input full");
     describe_victims(stage, &text);
     findings_claim(subject->findings, &claim, "%s", strbuf_text(&text));
     strbuf_free(&text);

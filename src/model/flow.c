@@ -4,9 +4,12 @@
 
 enum {
     READINGS_TO_CONFIRM = 3,
-    STEPS_TO_HANG = 3
+    STEPS_TO_HANG = 3,
+    BRANCH_LIMIT = 64,
 };
 
+#define TIME_TO_CONFIRM (1500 * MILLISECOND) /* for evidence that a healthy stage can give too */
+#define WAIT_MEMORY (5 * SECOND)
 #define TIME_TO_HANG (1500 * MILLISECOND)
 
 bool flow_is_high(const struct buffer *buffer, int frames)
@@ -38,7 +41,10 @@ static void note_input(const struct buffer *buffer, const struct port *port)
     /* A buffer between two parts of one stage says nothing about that stage's supply. */
     if (port->backlog < 0 || has_port(&buffer->producers, port->stage))
         return;
-    flow->waiting |= port->backlog == 0;
+    if (!flow->lean_input || port->backlog < flow->lean_backlog) {
+        flow->lean_input = buffer;
+        flow->lean_backlog = port->backlog;
+    }
     if (!flow->input || high > was_high || (high == was_high && port->backlog > flow->backlog)) {
         flow->input = buffer;
         flow->backlog = port->backlog;
@@ -89,26 +95,88 @@ static void note_arrivals(struct buffer *buffer, const struct model *model)
     buffer->seen_slot = slot;
 }
 
-/* `last` is the stage's flow at the reading before, which was at `last_read`. */
-static void follow(struct flow *flow, const struct flow *last, nanos last_read, nanos now)
+static bool has_high_backlog(const struct flow *flow)
 {
-    const bool suspect =
-        flow->input && flow_is_high(flow->input, flow->backlog) && !flow->blocked && !flow->waiting;
-    const bool fed = flow->input && flow->input->moved_at > last_read;
+    return flow->input && flow_is_high(flow->input, flow->backlog);
+}
 
+/* A stage with several inputs, of which one has at most the frame that it is working on. */
+static bool is_lean_join(const struct flow *flow)
+{
+    return flow->lean_input != flow->input && flow->lean_backlog <= 1;
+}
+
+static bool has_full_input(const struct flow *flow)
+{
+    return flow->input && flow->backlog == flow->input->frames && !is_lean_join(flow);
+}
+
+/*
+ * Where a fork's branches join again, the quick branch fills and stops the fork. That can happen
+ * before the slow stage on the other branch has a full input, so the longest queue there is marked.
+ */
+static void blame_lean_branch(const struct flow *join)
+{
+    const struct buffer *buffer = join->lean_input;
+    struct flow *longest = NULL;
+
+    for (int step = 0; step < BRANCH_LIMIT && buffer && buffer->producers.count == 1; step++) {
+        struct flow *flow = &buffer->producers.items[0].stage->flow;
+
+        if (flow->blocked)
+            break;
+        if (flow->lean_backlog > (longest ? longest->lean_backlog : 0))
+            longest = flow;
+        buffer = flow->lean_input;
+    }
+    if (longest) {
+        longest->starves_join = true;
+        longest->is_proven |= longest->lean_backlog > 1 && join->backlog == join->input->frames;
+    }
+}
+
+static bool is_suspect(const struct flow *flow, nanos now)
+{
+    if (flow->blocked || flow->lean_backlog == 0)
+        return false;
+    /* A join that waits for each frame of one input is not to blame while it works on that frame.
+     */
+    return flow->starves_join ||
+           (has_high_backlog(flow) && !(is_lean_join(flow) && now - flow->waited_at < WAIT_MEMORY));
+}
+
+/* `last` is the stage's flow at the reading before. */
+static void follow_streaks(struct flow *flow, const struct flow *last, nanos now)
+{
+    flow->waited_at = flow->lean_input && flow->lean_backlog == 0 ? now : last->waited_at;
     flow->blocked_readings = flow->blocked ? last->blocked_readings + 1 : 0;
-    flow->suspect_readings = suspect ? last->suspect_readings + 1 : 0;
+    flow->suspect_readings = is_suspect(flow, now) ? last->suspect_readings + 1 : 0;
     flow->suspect_since = last->suspect_readings ? last->suspect_since : now;
+    flow->is_proven |=
+        last->suspect_readings > 0 &&
+        (last->is_proven || (has_full_input(flow) && last->backlog == flow->backlog));
     flow->strained_at = flow->blocked_readings + flow->suspect_readings >= READINGS_TO_CONFIRM
                             ? now
                             : last->strained_at;
-    flow->moved_at = last->moved_at;
-    flow->slowest_step = flow->suspect_readings > 1 ? last->slowest_step : 0;
-    if (flow->position == last->position && !fed && flow->suspect_readings > 1)
-        return;
-    flow->moved_at = fed ? flow->input->moved_at : now;
-    if (flow->suspect_readings > 1 && flow->moved_at - last->moved_at > flow->slowest_step)
-        flow->slowest_step = flow->moved_at - last->moved_at;
+}
+
+static void follow_movement(struct flow *flow, const struct flow *last, nanos last_read, nanos now)
+{
+    const bool fed = flow->input && flow->input->moved_at > last_read;
+    const bool was_suspect = flow->suspect_readings > 1;
+
+    flow->moved_at = fed                                               ? flow->input->moved_at
+                     : was_suspect && flow->position == last->position ? last->moved_at
+                                                                       : now;
+    if (was_suspect)
+        flow->slowest_step = flow->moved_at - last->moved_at > last->slowest_step
+                                 ? flow->moved_at - last->moved_at
+                                 : last->slowest_step;
+}
+
+static struct flow *flow_at(const struct pipeline *pipeline, size_t index)
+{
+    return &((struct stage *)map_at(&pipeline->stages, index))->flow;
 }
 
 void flow_assess(struct pipeline *pipeline, const struct model *model)
@@ -116,10 +184,8 @@ void flow_assess(struct pipeline *pipeline, const struct model *model)
     struct flow *before = xcalloc(pipeline->stages.count + 1, sizeof *before);
 
     for (size_t i = 0; i < pipeline->stages.count; i++) {
-        struct stage *stage = map_at(&pipeline->stages, i);
-
-        before[i] = stage->flow;
-        stage->flow = (struct flow){0};
+        before[i] = *flow_at(pipeline, i);
+        *flow_at(pipeline, i) = (struct flow){0};
     }
     for (size_t i = 0; i < pipeline->buffers.count; i++) {
         struct buffer *buffer = map_at(&pipeline->buffers, i);
@@ -130,16 +196,30 @@ void flow_assess(struct pipeline *pipeline, const struct model *model)
         for (size_t j = 0; j < buffer->producers.count; j++)
             note_output(buffer, &buffer->producers.items[j]);
     }
-    for (size_t i = 0; i < pipeline->stages.count; i++)
-        follow(&((struct stage *)map_at(&pipeline->stages, i))->flow, &before[i],
-               pipeline->assessed_at, model->now);
+    for (size_t i = 0; i < pipeline->stages.count; i++) {
+        const struct flow *flow = flow_at(pipeline, i);
+
+        if (has_high_backlog(flow) && is_lean_join(flow) && !flow->blocked)
+            blame_lean_branch(flow);
+    }
+    for (size_t i = 0; i < pipeline->stages.count; i++) {
+        follow_streaks(flow_at(pipeline, i), &before[i], model->now);
+        follow_movement(flow_at(pipeline, i), &before[i], pipeline->assessed_at, model->now);
+    }
     pipeline->assessed_at = model->now;
     free(before);
 }
 
 bool flow_is_bottleneck(const struct pipeline *pipeline, const struct stage *stage)
 {
-    return stage->flow.suspect_readings >= (pipeline->snapshot ? 1 : READINGS_TO_CONFIRM);
+    const struct flow *flow = &stage->flow;
+    const bool has_lasted = pipeline->assessed_at - flow->suspect_since >= TIME_TO_CONFIRM;
+
+    if (pipeline->snapshot)
+        return flow->suspect_readings > 0 && (has_high_backlog(flow) || flow->is_proven);
+    if (flow->suspect_readings < READINGS_TO_CONFIRM)
+        return false;
+    return has_high_backlog(flow) ? flow->is_proven || has_lasted : flow->is_proven && has_lasted;
 }
 
 bool flow_is_blocked(const struct pipeline *pipeline, const struct stage *stage)
@@ -152,6 +232,6 @@ bool flow_is_hung(const struct pipeline *pipeline, const struct stage *stage)
     const struct flow *flow = &stage->flow;
     const nanos still = pipeline->assessed_at - flow->moved_at;
 
-    return flow->suspect_readings > 1 && still >= TIME_TO_HANG &&
-           still >= STEPS_TO_HANG * flow->slowest_step;
+    return flow->suspect_readings > 1 && (has_high_backlog(flow) || flow->is_proven) &&
+           still >= TIME_TO_HANG && still >= STEPS_TO_HANG * flow->slowest_step;
 }

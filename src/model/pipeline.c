@@ -22,7 +22,7 @@ static void clear_stage(struct stage *stage)
     for (size_t i = 0; i < stage->histograms.count; i++)
         histogram_clear(map_at(&stage->histograms, i));
     stage->cpu = STAGE_CPU_UNKNOWN;
-    stage->flow = (struct flow){.strained_at = LONG_AGO};
+    stage->flow = (struct flow){.waited_at = LONG_AGO, .strained_at = LONG_AGO};
     stage->drops = (struct counter){0};
     stage->drop_rate = NAN;
 }
@@ -155,6 +155,7 @@ static bool prune_stage(void *value, void *unused)
     struct stage *stage = value;
 
     stage->flow.input = if_listed(stage->flow.input);
+    stage->flow.lean_input = if_listed(stage->flow.lean_input);
     stage->flow.output = if_listed(stage->flow.output);
     stage->flow.ring = if_listed(stage->flow.ring);
     map_remove_if(&stage->trackers, prune_tracker, unused);

@@ -63,16 +63,18 @@ struct buffer {
 
 /* How a stage stands among its buffers. Kept by flow_assess. */
 struct flow {
-    const struct buffer *input;  /* where its backlog is highest; NULL if none is known */
+    const struct buffer *input, *lean_input; /* where its backlog is highest and lowest, or NULL */
+    int backlog, lean_backlog;
     const struct buffer *output; /* a full one if there is any, or else the first */
     const struct buffer *ring;   /* an output whose fill is unknown */
-    int backlog;
-    bool waiting; /* some input has nothing for it */
-    bool blocked; /* some output is full */
+    bool blocked;                /* some output is full */
+    bool starves_join; /* a later stage waits for this one, and its other input has filled up */
+    bool is_proven;    /* while it has been a suspect, a buffer has filled to the last frame */
 
     unsigned suspect_readings, blocked_readings; /* in a row */
     nanos suspect_since;
-    nanos strained_at; /* when it was last confirmed to be the bottleneck, or blocked */
+    nanos waited_at;   /* when some input last had nothing for it */
+    nanos strained_at; /* when it had last been a suspect, or blocked, for a few readings */
     uint64_t position; /* changes whenever it takes or gives a frame */
     nanos moved_at;
     nanos slowest_step; /* the longest that it has stood still, as a suspect, and then moved on */

@@ -52,9 +52,9 @@ static void take_credentials(const char **cursor, struct url *url)
 static bool read_ipv6(const char *host, struct in6_addr *address)
 {
     char text[INET6_ADDRSTRLEN];
-    const size_t length = strcspn(host + 1, "%]");
+    const size_t length = host[0] == '[' ? strcspn(host + 1, "%]") : 0;
 
-    if (host[0] != '[' || length >= sizeof text)
+    if (length == 0 || length >= sizeof text)
         return false;
     memcpy(text, host + 1, length);
     text[length] = '\0';

@@ -126,7 +126,7 @@ class CrashDump(Case):
         start = min(sample["timestamp"] for stage in trackers.values()
                     for tracker in stage.values() for sample in tracker.get("samples", []))
         for at in 4, 5.2, 11.012:
-            frame = self.frames("view", self.path, "--at", at)[-1]
+            frame = self.frames("view", self.path, "--at", at, "-d", 0.1, "-n", 1)[0]
             for stage in frame["stages"]:
                 for shown in stage["trackers"]:
                     samples = trackers[stage["name"]][shown["name"]].get("samples", [])

@@ -214,11 +214,26 @@ static bool add_target(struct prometheus *prometheus, const struct url *url, con
     target->pipeline = pipeline_add(prometheus->model, target->state);
     free(name);
 
-    if (url_leads_to(url, "kill") || url_leads_to(url, "stop"))
-        error_set(error, "refused, because a request for /kill or /stop ends a kotekan pipeline");
-    else
-        target->peer = http_add_peer(prometheus->http, url, &options, error);
+    target->peer = http_add_peer(prometheus->http, url, &options, error);
     return target->peer || failed_within(error, "--metrics %s", target->state->name);
+}
+
+static bool parse_url(const char *text, struct url *url, struct error *error)
+{
+    if (!url_parse(text, 0, url, error))
+        return failed_within(error, "bad --metrics URL");
+    if (url_leads_to(url, "kill") || url_leads_to(url, "stop"))
+        return failed(error, "refused --metrics URL: a request for /kill or /stop ends a kotekan");
+    return true;
+}
+
+bool prometheus_check_url(const char *text, struct error *error)
+{
+    struct url url;
+    const bool is_good = parse_url(text, &url, error);
+
+    url_free(&url);
+    return is_good;
 }
 
 static bool read_token(const char *path, struct strbuf *token, struct error *error)
@@ -254,9 +269,8 @@ static bool add_targets(struct prometheus *prometheus, struct error *error)
     for (size_t i = 0; added && i < config->metrics_urls.count; i++) {
         struct url url;
 
-        added = url_parse(config->metrics_urls.items[i], 0, &url, error)
-                    ? add_target(prometheus, &url, token.data, error)
-                    : failed_within(error, "bad --metrics URL");
+        added = parse_url(config->metrics_urls.items[i], &url, error) &&
+                add_target(prometheus, &url, token.data, error);
         url_free(&url);
     }
     strbuf_free(&token);
