@@ -1,6 +1,7 @@
 #include "model/process_report.h"
 
 #include "model/inspection.h"
+#include "model/instance_recorded.h"
 #include "model/model.h"
 
 /*
@@ -132,4 +133,5 @@ void processes_report(struct model *model, const struct process_report *reports,
     inspections_follow_watchlist(model);
     keep_evidence(model);
     inspections_settle(model);
+    instances_sample_recorded(model);
 }
