@@ -10,7 +10,9 @@ static void add_finding(const struct finding_row *finding, struct strbuf *out)
 {
     char since[TIME_TEXT_SIZE], until[TIME_TEXT_SIZE];
 
-    if (finding->since && finding->until)
+    if (finding->since && finding->until / SECOND == finding->since / SECOND)
+        strbuf_format(out, "at %s: ", time_format_local(since, finding->since));
+    else if (finding->since && finding->until)
         strbuf_format(out, "%s to %s: ", time_format_local(since, finding->since),
                       time_format_local(until, finding->until));
     else if (finding->since)

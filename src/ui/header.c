@@ -211,6 +211,16 @@ static void draw_waiting(const struct player *player, struct area area)
         draw_text(area, 1, 0, STYLE_PLAIN, "Waiting for the first frame…");
 }
 
+/* Lines once taken are kept while anything is wrong, so that the panes do not jump up and down. */
+static void draw_findings(struct player *player, struct area *area, int most)
+{
+    const int lines = findings_draw_summary(player, area_part(*area, 0, 0, area->width, most));
+
+    player->finding_lines =
+        player->frame->findings.count > 0 ? int_clamp(player->finding_lines, lines, most) : lines;
+    area_take_top(area, player->finding_lines);
+}
+
 struct area header_draw(struct player *player, struct area area)
 {
     const int height = area.height;
@@ -221,8 +231,7 @@ struct area header_draw(struct player *player, struct area area)
     }
     draw_status(player, &area);
     if (height >= SHORT || player->frame->findings.count > 0)
-        area_take_top(&area, findings_draw_summary(player, area_part(area, 0, 0, area.width,
-                                                                     int_max(1, height / 10))));
+        draw_findings(player, &area, int_max(1, height / 10));
     if (height >= SHORT && player_shows_time(player))
         slider_draw(player, area_take_bottom(&area, 1));
     return area;

@@ -22,6 +22,7 @@ struct player {
     nanos hurry_at;     /* when to ask for a frame out of turn; or NEVER */
     uint64_t revision;  /* rises whenever the frame changes */
     char last_seen[96]; /* the latest finding to have been followed, in a few words */
+    int finding_lines;  /* that the header has taken since the trouble began */
     struct history history;
 };
 
