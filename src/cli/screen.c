@@ -8,6 +8,9 @@
 #include "ui/stack.h"
 #include "ui/terminal.h"
 
+/* Of a picture, unless a key replaces it; reading a file has news hundreds of times a second. */
+#define SHORTEST_SHOWING (30 * MILLISECOND)
+
 static void restore_and_die(int number)
 {
     terminal_restore();
@@ -77,38 +80,52 @@ static bool press_keys(struct stack *stack)
     return pressed;
 }
 
-static void draw(struct stack *stack)
+/* Returns when it was done. */
+static nanos draw(struct stack *stack)
 {
     const nanos start = clock_now(stack->clock);
 
     stack_draw(stack, terminal_begin());
     terminal_present();
-    stack_drawn(stack, start, clock_now(stack->clock));
+
+    const nanos end = clock_now(stack->clock);
+    stack_drawn(stack, start, end);
+    return end;
+}
+
+static void wait_for_anything(struct stack *stack, struct waitset *set, nanos draw_at)
+{
+    waitset_reset(set);
+    signals_wait(set);
+    terminal_wait(set);
+    stack_wait(stack, set);
+    if (terminal_is_ready())
+        waitset_wake_by(set, draw_at);
+    waitset_wait(set, clock_now(stack->clock));
 }
 
 static void run(struct stack *stack)
 {
     struct waitset set = {0};
-    bool outdated = true;
+    nanos draw_at = LONG_AGO, drawn_at = LONG_AGO;
 
     while (stack_is_open(stack) && !is_told_to_end()) {
         if (stack->wants_repaint)
             terminal_resume();
         stack->wants_repaint = false;
-        if (outdated && terminal_is_ready()) {
-            draw(stack);
-            outdated = false;
+        if (clock_now(stack->clock) >= draw_at && terminal_is_ready()) {
+            drawn_at = draw(stack);
+            draw_at = NEVER;
         }
-        waitset_reset(&set);
-        signals_wait(&set);
-        terminal_wait(&set);
-        stack_wait(stack, &set);
-        waitset_wait(&set, clock_now(stack->clock));
+        wait_for_anything(stack, &set, draw_at);
         if (!terminal_wake(&set, clock_now(stack->clock)))
             break;
-        outdated |= stack_wake(stack, &set);
-        outdated |= obey_signals(stack);
-        outdated |= press_keys(stack);
+        if (stack_wake(stack, &set) && draw_at == NEVER)
+            draw_at = drawn_at + SHORTEST_SHOWING;
+        if (obey_signals(stack))
+            draw_at = LONG_AGO;
+        if (press_keys(stack))
+            draw_at = LONG_AGO;
     }
     waitset_free(&set);
 }

@@ -10,6 +10,7 @@
 
 enum {
     CALM_PERCENT = 25, /* the least top of a scale of CPU, so that noise stays flat */
+    IDLE_PERCENT = 2,  /* what stays below this would be a flat line, and gets none */
     FILL_TEXT_WIDTH = 5,
 };
 
@@ -34,8 +35,11 @@ static enum style style_of_number(const struct column *column, double value)
 
 enum style cell_style(const struct table *table, const struct column *column, const void *row)
 {
+    const bool is_bystander =
+        table == &process_table && !((const struct process_row *)row)->watched;
+
     if (column_is_numeric(column))
-        return style_of_number(column, column_number(column, row));
+        return is_bystander ? STYLE_PLAIN : style_of_number(column, column_number(column, row));
 
     const int trouble = table->trouble ? table->trouble(row) : 0;
     const bool is_state = text_equal(column->key, "status") || text_equal(column->key, "state");
@@ -103,12 +107,12 @@ void draw_trail(struct player *player, struct area cell, struct trail trail, dou
         last++;
     trail.column = spark_column(trail.steps[last].table);
     history_read(&player->history, &trail, values, count);
+
+    const bool is_percent = text_ends_with(trail.column->key, "Percent");
     for (size_t i = 0; i < count; i++)
-        has_moved |= fabs(values[i]) > 0;
-    if (text_ends_with(trail.column->key, "Percent"))
-        top = fmax(top, CALM_PERCENT);
+        has_moved |= fabs(values[i]) > (is_percent ? IDLE_PERCENT : 0);
     if (has_moved)
-        draw_sparkline(cell, STYLE_HUE, values, count, top);
+        draw_sparkline(cell, STYLE_HUE, values, count, is_percent ? CALM_PERCENT : top);
 }
 
 void cells_draw_history(const struct grid *grid, struct area cell, const void *row)

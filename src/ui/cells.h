@@ -29,5 +29,5 @@ bool fills_are_a_snapshot(const struct frame *frame);
 
 #define HISTORY_EXTRA(title, after, priority, draw)                                                \
     {                                                                                              \
-        (title), (after), 8, 20, (priority), (draw)                                                \
+        (title), (after), 8, 16, (priority), (draw)                                                \
     }

@@ -42,6 +42,7 @@ struct log_view {
     ARRAY(struct entry) entries; /* they borrow from the journal, which lasts until a wake */
     struct arena arena;
     bool current;
+    uint64_t revision; /* a key can bring a new frame too */
 };
 
 static struct entry entry_of_finding(const struct finding_row *finding, struct arena *arena)
@@ -81,7 +82,7 @@ static struct grid *grid_of(struct view *view)
 {
     struct log_view *log = (struct log_view *)view;
 
-    if (log->current)
+    if (log->current && log->revision == view->player->revision)
         return &log->grid;
 
     const struct frame *journal = session_journal(view->player->session);
@@ -93,6 +94,7 @@ static struct grid *grid_of(struct view *view)
         *array_push(&log->entries) = entry_of_event(&journal->events.items[i], &log->arena);
     grid_set_rows(&log->grid, ROWS_OF(log->entries));
     log->current = true;
+    log->revision = view->player->revision;
     return &log->grid;
 }
 

@@ -39,10 +39,11 @@ static bool settle(struct stack *stack)
 
     while (stack->views.count > stack->kept) {
         struct view *view = top_of(stack);
+        void (*destroy)(struct view *) = view->ops->destroy;
 
         if (stack->prompt.asker == view)
             stack->prompt.asker = NULL;
-        view->ops->destroy(view);
+        destroy(view);
         stack->views.count--;
     }
     stack->kept = SIZE_MAX;

@@ -122,6 +122,14 @@ class Screen(Case):
         t = self.view(frames=[frame], size=(120, 30))
         t.match(r"7 +a\?\[2J\?\?\?z +comma")
 
+    def test_wide_characters_survive_moving_by_one_cell(self):
+        names = ["日本語", "a日本語", "日b本語", "plain"]
+        t = self.view(frames=[scene.frame(n, processes=[scene.process(7, name, 1, 1)])
+                              for n, name in enumerate(names)], size=(120, 30))
+        for name in names:
+            t.match(rf"7 +{name} +comma .* /usr/bin/{name} *$")
+            t.press(".")
+
     def test_any_size_and_help_is_laid_out_again(self):
         t = self.view()
         t.press("?")
@@ -157,6 +165,25 @@ class Screen(Case):
         t.wait("ENDED", "14:02:59")
         t.press("M")
         t.wait("RSS▼")
+        t.quit()
+
+    def test_every_view_can_be_opened_before_the_first_frame(self):
+        t = Terminal(self, command=f"sleep 600 | {shlex.quote(PIPETOP)} view -")
+        t.wait("Waiting for the first frame")
+        for key in "Enter", "g", "l", "m", "S", "B", "w":
+            t.press(key, "Down", "End", "Enter", ">", "i", "w", "n", "]", ".", "z", "}", "Escape")
+        t.press("s")
+        t.wait("cannot save a capture: there is no frame yet")
+
+    def test_the_graph_and_the_browser_open_over_the_panes(self):
+        t = self.view(size=(120, 40))
+        t.press("g")
+        t.wait("voltage_buf")
+        t.press("Escape", "b")
+        t.wait_gone("REPLAY")
+        t.wait("log.json")
+        t.press("Enter")
+        t.wait("REPLAY", "Esc back")
         t.quit()
 
     def test_what_is_no_log_ends_the_screen_with_the_reason(self):
