@@ -179,7 +179,7 @@ nanos service_sent_time(const struct service *service, const struct message *mes
 /* By the publisher's stamps where they can tell, since polls see messages in batches. */
 static inline nanos message_spacing(const struct message *earlier, const struct message *later)
 {
-    return earlier->stamp > 0 && later->stamp >= earlier->stamp
+    return earlier->stamp > 0 && later->stamp > earlier->stamp
                ? later->stamp - earlier->stamp
                : later->received - earlier->received;
 }

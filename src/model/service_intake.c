@@ -28,7 +28,7 @@ static bool could_be_sent_at(const struct model *model, const struct service *se
 
 /*
  * Publishers stamp with the monotonic clock, or with the one that runs on during a suspend. Any
- * other clock, such as a replay's, is followed by the least delay with which its messages come.
+ * other clock, such as a replay's, is followed so that each message falls between two polls.
  */
 static void follow_clock(const struct model *model, struct service *service, nanos stamp)
 {
@@ -38,8 +38,10 @@ static void follow_clock(const struct model *model, struct service *service, nan
 
     if (monotonic || since_boot)
         service->stamp_offset = monotonic ? 0 : -model->boot_offset;
-    else if (!service->foreign_clock || !could_be_sent_at(model, service, estimate))
+    else if (!service->foreign_clock || estimate > model->now)
         service->stamp_offset = model->now - stamp;
+    else if (estimate < round_start(model, service))
+        service->stamp_offset = round_start(model, service) - stamp;
     service->foreign_clock = !monotonic && !since_boot;
     service->clock_mismatches += service->foreign_clock;
 }

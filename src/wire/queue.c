@@ -47,8 +47,9 @@ bool queue_load_header(const struct queue *queue, struct queue_header *header)
     const uint64_t *ids = queue->header + FIXED_WORDS + 2 * queue->layout.slots;
     uint64_t words[FIXED_WORDS];
 
+    header->first_reader_id = 0;
     if (!queue_guard_load(queue->header, FIXED_WORDS, words) ||
-        !queue_guard_load(ids, 1, &header->first_reader_id))
+        (words[WORD_READER_COUNT] > 0 && !queue_guard_load(ids, 1, &header->first_reader_id)))
         return false;
     header->reader_count = words[WORD_READER_COUNT];
     header->write_pointer = words[WORD_WRITE_POINTER];
@@ -108,7 +109,8 @@ size_t queue_load_readers(const struct queue *queue, struct queue_reader readers
     uint64_t words[FIXED_WORDS + READER_TABLES * QUEUE_SLOT_LIMIT];
     const uint64_t *pointers = words + FIXED_WORDS, *flags = pointers + slots, *ids = flags + slots;
 
-    if (!queue_guard_load(queue->header, FIXED_WORDS + READER_TABLES * slots, words))
+    if (!queue_guard_load(queue->header, 1, words) || words[WORD_READER_COUNT] == 0 ||
+        !queue_guard_load(queue->header, FIXED_WORDS + READER_TABLES * slots, words))
         return 0;
 
     const size_t count = smaller(words[WORD_READER_COUNT], slots);

@@ -90,6 +90,12 @@ bool queue_infer_layout(uint64_t file_bytes, struct queue_layout *layout);
 bool queue_open(struct queue *queue, int fd, struct queue_layout layout);
 void queue_close(struct queue *queue);
 
+/* Lets the cache misses of many queues overlap. It cannot fault. */
+static inline void queue_prefetch_header(const struct queue *queue)
+{
+    __builtin_prefetch(queue->header);
+}
+
 /* False if the header is gone or makes no sense. Takes no system call. */
 bool queue_load_header(const struct queue *queue, struct queue_header *header);
 /* Returns the number of slots handed out, dead readers' included. */

@@ -254,6 +254,35 @@ static void a_replay_with_its_old_stamps_is_healthy_and_marked(void **state)
     assert_string_equal(bench_events(*state), "");
 }
 
+static struct fake_event stuck_stamp(nanos stamp)
+{
+    (void)stamp;
+    return fake_event(TAG_CAR_STATE, SECOND, true);
+}
+
+static struct fake_event no_stamp(nanos stamp)
+{
+    (void)stamp;
+    return fake_event(TAG_RADAR, 0, true);
+}
+
+static void without_useful_stamps_the_polls_give_the_rate(void **state)
+{
+    struct feed feeds[] = {{.hz = 100, .make = stuck_stamp}, {.hz = 20, .make = no_stamp}};
+
+    run(feeds, 12);
+    assert_close(bench_service(*state, "carState")->rate_hz, 100, 1);
+    assert_close(bench_service(*state, "radarState")->rate_hz, 20, 0.2);
+    assert_string_equal(bench_findings(*state), "");
+}
+
+static void no_rate_is_shown_before_one_can_be_measured(void **state)
+{
+    bench_feed(*state, fake_event(TAG_CAR_STATE, BENCH_START, true));
+    bench_advance(*state, 30 * MILLISECOND);
+    assert_close(bench_service(*state, "carState")->rate_hz, NAN, 0);
+}
+
 static struct fake_event laboured_model(nanos stamp)
 {
     return fake_model(stamp, (uint32_t)(stamp / (50 * MILLISECOND)), 0, 45);
@@ -359,6 +388,8 @@ int main(void)
         BENCH_TEST(faults_between_two_polls_are_seen),
         BENCH_TEST(a_suspend_is_not_blamed_on_the_publisher),
         BENCH_TEST(a_replay_with_its_old_stamps_is_healthy_and_marked),
+        BENCH_TEST(without_useful_stamps_the_polls_give_the_rate),
+        BENCH_TEST(no_rate_is_shown_before_one_can_be_measured),
         BENCH_TEST(reported_figures_are_held_to_their_limits),
         BENCH_TEST(frame_ids_that_skip_or_repeat_are_events_and_a_new_count_is_not),
         BENCH_TEST(an_alert_is_one_event_however_long_it_is_shown),

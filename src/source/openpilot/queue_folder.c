@@ -229,6 +229,8 @@ static void set_aside(struct queue_folder *folder, struct queue_file *file)
 
 void queue_folder_poll(struct queue_folder *folder, struct tap_context *context)
 {
+    for (size_t i = 0; i < folder->files.count; i++)
+        queue_prefetch_header(&((struct queue_file *)map_at(&folder->files, i))->tap.queue);
     for (size_t i = 0; i < folder->files.count; i++) {
         struct queue_file *file = map_at(&folder->files, i);
 
