@@ -70,7 +70,8 @@ def split(log):
     messages, start = [], 0
     while start < len(log):
         segments = struct.unpack_from("<I", log, start)[0] + 1
-        size = (segments + 2) // 2 * 8 + 8 * sum(struct.unpack_from(f"<{segments}I", log, start + 4))
+        words = struct.unpack_from(f"<{segments}I", log, start + 4)
+        size = (segments + 2) // 2 * 8 + 8 * sum(words)
         messages.append(log[start:start + size])
         start += size
     return messages

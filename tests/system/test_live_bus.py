@@ -52,7 +52,8 @@ class LiveBus(Case):
                  if line.endswith(str(path))]
         self.assertEqual(modes, ["r--s"])
         batch.frame()
-        self.assertEqual((path.read_bytes(), path.stat().st_mtime_ns, path.stat().st_blocks), before)
+        after = path.read_bytes(), path.stat().st_mtime_ns, path.stat().st_blocks
+        self.assertEqual(after, before)
 
     def test_truncating_a_queue_to_nothing_again_and_again_is_survived(self):
         path = self.dir / "msgq_carState"

@@ -109,7 +109,8 @@ class Rlog(Case):
 
     def test_two_logs_of_the_same_time_are_refused(self):
         path = shared("openpilot/streams/legacy.rlog.zst")
-        self.assertIn("cover the same time", self.pipetop("view", path, path, "-b", status=1).stderr)
+        result = self.pipetop("view", path, path, "-b", status=1)
+        self.assertIn("cover the same time", result.stderr)
 
     def test_the_process_list_and_the_kernel_line_come_from_the_log(self):
         frames = self.view(shared("openpilot/streams/proclog.rlog"))
