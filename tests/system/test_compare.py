@@ -93,6 +93,13 @@ class Reference(Files):
         self.assertNotIn("requestedDurationSeconds", text)
         self.assertNotIn("uiDebug.published.invalidMessages", text)
 
+    def test_an_rlog_has_process_figures_from_its_lists(self):
+        budget = self.save("b", "process.*.cpuPercentOneCore.mean < 1\nprocess.m*.rssMiB.max < 1")
+        result = self.pipetop("check", shared("openpilot/streams/proclog.rlog"), "--budget", budget,
+                              status=3)
+        self.assertCountEqual(re.findall(r"process.(\w+).* is ([\d.]+)", result.stdout),
+                              [("modeld", "62.5"), ("loggerd", "37.5"), ("modeld", "402")])
+
     def test_a_live_budget_raises_findings_and_lets_unknown_rules_be(self):
         def subjects(stream):
             frames = self.frames("view", shared(f"openpilot/streams/{stream}.rlog.zst"),
