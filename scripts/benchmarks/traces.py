@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 EVENTS = 1_600_000
+BLOCK_EVENTS = 40_000  # these are repeated, 100 s apart, which is far quicker than drawing all
 THREADS = 4
 STAGES = ("capture", "undistort", "detect", "track", "fuse", "plan", "publish")
 
@@ -24,15 +25,15 @@ class Cost:
 
 
 def _event(name: str, tid: int, start: int, duration: int, frame: int) -> str:
-    return (f'{{"name":"{name}","cat":"app","ph":"X","pid":4120,"tid":{tid},'
-            f'"ts":{start // 1000}.{start % 1000:03},"dur":{duration / 1000:.3f},'
+    return (f'{{"name":"{name}","cat":"pipeline","ph":"X","pid":4120,"tid":{tid},'
+            f'"ts":@{start // 1000:08}.{start % 1000:03},"dur":{duration / 1000:.3f},'
             f'"args":{{"frame":{frame}}}}}')
 
 
 def _frames(count: int) -> Iterator[str]:
     """Children come before their parents, as they do from a program that writes as spans end."""
     draw = random.Random(1).randrange
-    clocks = [5_000_000_000_000] * THREADS
+    clocks = [0] * THREADS
     for frame in range(count):
         thread = frame % THREADS
         start = now = clocks[thread]
@@ -47,16 +48,17 @@ def _frames(count: int) -> Iterator[str]:
 
 
 def generate(path: Path, events: int = EVENTS) -> None:
-    """Writes the same trace every time, at about 125 bytes an event."""
-    with path.open("w") as file:
-        file.write('{"traceEvents":[\n')
-        for index, text in enumerate(_frames(events // (len(STAGES) + 1))):
-            file.write(",\n" + text if index else text)
-        file.write("\n]}\n")
+    """Writes the same trace every time, in whole blocks, at about 125 bytes an event."""
+    block = ",\n".join(_frames(BLOCK_EVENTS // (len(STAGES) + 1))).encode()
+    with path.open("wb") as file:
+        for index in range(events // BLOCK_EVENTS):
+            file.write(b",\n" if index else b'{"traceEvents":[\n')
+            file.write(block.replace(b"@", str(100 + index).encode()))
+        file.write(b"\n]}\n")
 
 
 def measure(*argv: str | Path) -> Cost:
-    """Runs a program to its end, with its output thrown away."""
+    """Runs a program to its end. Its peak memory reads as no less than this process's."""
     started = time.monotonic()
     process = subprocess.Popen(argv, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)

@@ -37,10 +37,10 @@ static bool print(const struct options *options, const struct trace_watch *watch
     return written;
 }
 
-/* False if the time for the next table did not come. */
-static bool await_update(struct trace_watch *watch, struct sink *sink)
+/* Waits for the next turn, and to catch up unless `patience` runs out. False if it is all over. */
+static bool await_update(struct trace_watch *watch, struct sink *sink, nanos patience)
 {
-    const nanos due = watch->due;
+    const nanos due = watch->due, began = clock_now(&system_clock);
     struct waitset set = {0};
     bool updated = false;
 
@@ -54,9 +54,7 @@ static bool await_update(struct trace_watch *watch, struct sink *sink)
 
         const nanos now = clock_now(&system_clock);
         trace_watch_wake(watch, now);
-        /* A writer that is never caught up with must not silence the output. */
-        updated = now >= due &&
-                  (watch->caught_up || (due != LONG_AGO && now - due >= watch->config.delay));
+        updated = now >= due && (watch->caught_up || now - began >= patience);
     }
     waitset_free(&set);
     return updated && !watch->failed;
@@ -75,10 +73,15 @@ static int print_tables(const struct options *options, struct trace_watch *watch
     if (!options->follow)
         trace_report_warn(options, &watch->report);
 
-    bool written = true, ready = watch->caught_up || await_update(watch, &sink);
-    while (ready && (written = print(options, watch, &sink, &error)))
-        ready = options->follow && !((double)++printed >= options->iterations) &&
-                await_update(watch, &sink);
+    bool written = true, ready = watch->caught_up || await_update(watch, &sink, NEVER);
+    while (ready) {
+        written = print(options, watch, &sink, &error);
+        printed++;
+        if (!written || !options->follow || (double)printed >= options->iterations)
+            break;
+        /* A writer that is never caught up with must not silence the output. */
+        ready = await_update(watch, &sink, 2 * watch->config.delay);
+    }
     sink_close(&sink);
     if (watch->failed)
         return report_failure(&watch->error);

@@ -48,7 +48,7 @@ void trace_recorder_add_work(struct trace_recorder *recorder, const char *name, 
 {
     struct timeline *timeline = &recorder->timeline;
 
-    timeline_add_span(timeline, timeline_row(timeline, "pipetop", name), start, end);
+    timeline_add_span(timeline, timeline_row(timeline, TIMELINE_OWN_GROUP, name), start, end);
 }
 
 static struct counter_set counters(struct trace_recorder *recorder, const char *group,
@@ -67,7 +67,7 @@ static void add_system(struct trace_recorder *recorder, const struct system_row 
     counter_set_put(&set, system->memory_percent, "memory %%");
     counter_set_put(&set, system->temperature_c, "temperature C");
     counter_set_end(&set);
-    set = counters(recorder, "pipetop", "cost");
+    set = counters(recorder, TIMELINE_OWN_GROUP, "cost");
     counter_set_put(&set, system->self_cpu_percent, "pipetop CPU %%");
     counter_set_put(&set, system->self_rss_mib, "pipetop RSS MiB");
     counter_set_end(&set);

@@ -31,7 +31,7 @@ static struct timeline_group *group_named(struct timeline *timeline, const char 
     group->pid = ++timeline->last_id;
     map_put_text(&timeline->groups, arena_strdup(&timeline->arena, name), group);
     trace_write_name(&timeline->writer, "process", (struct trace_place){group->pid, group->pid},
-                     name, 0);
+                     name, strcmp(name, TIMELINE_OWN_GROUP) == 0);
     return group;
 }
 
@@ -41,14 +41,14 @@ bool timeline_open(struct timeline *timeline, const char *path, nanos origin, st
     *timeline = (struct timeline){.origin = origin, .spool = trace_spool_open(path, error)};
     if (!timeline->spool)
         return false;
-    group_named(timeline, "pipetop");
+    group_named(timeline, TIMELINE_OWN_GROUP);
     timeline_flush(timeline, origin);
     return true;
 }
 
 static void admit_losses(struct timeline *timeline, nanos now)
 {
-    const int pid = group_named(timeline, "pipetop")->pid;
+    const int pid = group_named(timeline, TIMELINE_OWN_GROUP)->pid;
     struct json_writer *json =
         timeline_open_point(timeline, (struct trace_place){pid, pid}, 'i', "events dropped", now);
 

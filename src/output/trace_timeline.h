@@ -10,6 +10,8 @@
 #include "output/trace_spool.h"
 #include "output/trace_writer.h"
 
+#define TIMELINE_OWN_GROUP "pipetop" /* sorts after the others */
+
 enum {
     TIMELINE_ROW_LIMIT = 4096,
     TIMELINE_LANE_LIMIT = 32, /* spans of one row that may overlap */

@@ -99,15 +99,17 @@ const struct scope_row *trace_screen_scope(struct trace_screen *screen)
 struct view *trace_view_create(struct trace_watch *watch, double at)
 {
     struct trace_screen *screen = xmalloc(sizeof *screen);
+    const struct column *sort = watch->report.sort;
     const enum trace_pane first = watch->config.follow ? TRACE_PANE_LATENCY : TRACE_PANE_SCOPES;
 
     *screen =
         (struct trace_screen){{&trace_ops}, watch, .focus = first, .chooser = first, .at = at};
     trace_screen_refresh(screen);
-    for (size_t i = 0; i < COUNT_OF(screen->grids); i++) {
-        grid_sort_by(&screen->grids[i], watch->report.sort);
+    grid_sort_by(&screen->grids[TRACE_PANE_SCOPES], sort);
+    grid_sort_by(&screen->grids[TRACE_PANE_LATENCY],
+                 sort ? sort : scope_column_named(watch->config.grouping, "p95"));
+    for (size_t i = 0; i < COUNT_OF(screen->grids); i++)
         grid_set_filter(&screen->grids[i], watch->report.filter);
-    }
     return &screen->view;
 }
 

@@ -6,9 +6,10 @@ import json
 import os
 import resource
 import statistics
+import struct
 
 import chrome_trace
-from harness import Case, main, row, shared
+from harness import BUILD, Case, main, row, shared
 
 SAMPLES = ["capture.puffin", "chromium.json.gz", "clang.json", "cmake-live.json", "node.json",
            "pytorch-rocm.json.gz", "speedscope-open-array.json", "synthetic-ct_kit.gz",
@@ -159,6 +160,21 @@ class Stats(TraceCase):
                                 ("[1, 2]", "not a trace")]:
             result = self.pipetop("stats", self.write("t", content), status=1)
             self.assertRegex(result.stderr, f"^pipetop: cannot read .*{advice}")
+
+    def test_puffin_frames_plain_and_in_zstd(self):
+        scope = struct.pack("<cIqBQcq", b"(", 9, 1000, 0, 0, b")", 3000)
+        plain = b"\1\0\4main" + bytes([len(scope)]) + scope + bytes(4)
+        zstd = struct.pack("<IBBHx", 0xfd2fb528, 0x20, len(plain), len(plain) * 8 + 1) + plain
+        for packing, payload in (0, plain), (2, zstd):
+            frame = b"PFD4" + struct.pack("<IIB", 0, len(payload), packing) + payload
+            frame += struct.pack("<IB", 1, 0)  # a table that names no scope
+            path = self.write("t", b"PUF0" + frame + frame[:20])
+            if packing and "#define HAVE_ZSTD 1" not in (BUILD / "config.h").read_text():
+                self.assertIn("lacks", self.pipetop("stats", path, status=1).stderr)
+                continue
+            result = self.stats(path)
+            self.assertEqual(result["ending"], "cut")
+            self.assertTrue(row(result["scopes"], name="scope 9", totalMs=0.002))
 
     def test_no_argument_takes_the_newest_run(self):
         self.assertIn("./logs", self.pipetop("stats", status=1).stderr)

@@ -45,7 +45,7 @@ class Screen(Case):
         terminal.press("Right", "Right")
         terminal.wait("▏70 ms")
         terminal.press("0", "Tab", "Down", "Down", "Down", "p")
-        terminal.wait("100 ms in view", "2 ms at 1 ms", "main/detect")
+        terminal.wait("100 ms in view", "3 ms at 60 ms", "main/detect")
         terminal.press(*["+"] * 40)
         terminal.wait("10 ns in view")
         for size in (1, 1), (9, 4), (30, 13), (80, 24):

@@ -48,9 +48,8 @@ enum trace_syntax trace_syntax_of(const uint8_t *head, size_t length, size_t *st
         enum trace_syntax syntax;
     } magics[] = {
         {PUFFIN_MAGIC, TRACE_SYNTAX_PUFFIN}, {"tr\xfdP", TRACE_SYNTAX_TRACY},
-        {"tlZ\x04", TRACE_SYNTAX_TRACY},     {"tlZ4", TRACE_SYNTAX_TRACY},
-        {"tZst", TRACE_SYNTAX_TRACY},        {"\xff\xfe", TRACE_SYNTAX_UTF16},
-        {"\xfe\xff", TRACE_SYNTAX_UTF16},
+        {"tlZ\x04", TRACE_SYNTAX_TRACY},     {"tZst", TRACE_SYNTAX_TRACY},
+        {"\xff\xfe", TRACE_SYNTAX_UTF16},    {"\xfe\xff", TRACE_SYNTAX_UTF16},
     };
 
     for (size_t i = 0; i < COUNT_OF(magics); i++) {
