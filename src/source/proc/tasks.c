@@ -111,9 +111,9 @@ static int read_stat(struct proc_context *context, int pid, bool often, struct t
     const char *text = often ? proc_read_often(&context->files, "/proc/%d/stat", pid)
                              : proc_read(&context->files, "/proc/%d/stat", pid);
 
-    if (!text)
-        return errno;
-    return task_stat_parse(text, stat) && stat->pid == pid ? 0 : EINVAL;
+    if (task_stat_parse(text, stat) && stat->pid == pid)
+        return 0;
+    return text ? EINVAL : errno;
 }
 
 static bool means_gone(int cause)
@@ -126,7 +126,7 @@ static void read_task(struct tasks *tasks, struct proc_context *context, struct 
                       nanos cpu_time, bool often)
 {
     const struct process_reading reading = {clock_now(context->clock), cpu_time};
-    struct task_stat stat;
+    struct task_stat stat = {0};
     const int cause = read_stat(context, task->process.row.pid, often, &stat);
 
     if (cause != 0) {
@@ -154,7 +154,7 @@ static bool add_task(struct tasks *tasks, struct proc_context *context, int pid)
 {
     const nanos cpu_time = proc_cpu_time(context, pid);
     const struct process_reading reading = {clock_now(context->clock), cpu_time};
-    struct task_stat stat;
+    struct task_stat stat = {0};
     const int cause = read_stat(context, pid, false, &stat);
 
     if (cause != 0) {
