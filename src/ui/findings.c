@@ -3,20 +3,27 @@
 #include "base/text.h"
 
 enum {
-    INDENT = 3
+    INDENT = 3,
+    NARROW = 60, /* cells below which there is room for the words alone */
 };
 
-static void add_finding(const struct finding_row *finding, struct strbuf *out)
+static void add_period(const struct finding_row *finding, struct strbuf *out)
 {
     char since[TIME_TEXT_SIZE], until[TIME_TEXT_SIZE];
 
-    if (finding->since && finding->until / SECOND == finding->since / SECOND)
-        strbuf_format(out, "at %s: ", time_format_local(since, finding->since));
-    else if (finding->since && finding->until)
-        strbuf_format(out, "%s to %s: ", time_format_local(since, finding->since),
-                      time_format_local(until, finding->until));
-    else if (finding->since)
-        strbuf_format(out, "since %s: ", time_format_local(since, finding->since));
+    time_format_local(since, finding->since);
+    if (!finding->until)
+        strbuf_format(out, "since %s: ", since);
+    else if (finding->until / SECOND == finding->since / SECOND)
+        strbuf_format(out, "at %s: ", since);
+    else
+        strbuf_format(out, "%s to %s: ", since, time_format_local(until, finding->until));
+}
+
+static void add_finding(const struct finding_row *finding, struct area area, struct strbuf *out)
+{
+    if (finding->since && area.width >= NARROW)
+        add_period(finding, out);
     strbuf_add_text(out, finding->text ? finding->text : finding_kind_names[finding->kind]);
 }
 
@@ -26,7 +33,7 @@ static int draw_finding(const struct finding_row *finding, const char *tail, str
     const enum style style = finding->until || finding->cause ? STYLE_WARNING : STYLE_BAD;
     struct strbuf text = {0};
 
-    add_finding(finding, &text);
+    add_finding(finding, area, &text);
     draw_char(area_take_left(&area, INDENT), 1, 0, style, '!');
 
     const char *rest = strbuf_text(&text);
@@ -66,7 +73,7 @@ static int lines_needed(const struct finding_row *finding, struct area area)
 {
     struct strbuf text = {0};
 
-    add_finding(finding, &text);
+    add_finding(finding, area, &text);
     const int lines =
         draw_wrapped(area_part(area, INDENT, 0, area.width, 0), 0, STYLE_PLAIN, strbuf_text(&text));
     strbuf_free(&text);
@@ -89,7 +96,8 @@ static int draw_group(const struct frame *frame, size_t index, struct area area)
         strbuf_format(&tail, "%s+%zu more", tail.length ? ", " : "", others);
 
     const int room = area.height - (spare > 0 && others > 0);
-    int lines = draw_finding(cause, strbuf_text(&tail), area_part(area, 0, 0, area.width, room));
+    int lines = draw_finding(cause, area.width < NARROW ? "" : strbuf_text(&tail),
+                             area_part(area, 0, 0, area.width, room));
     if (lists_victims)
         draw_victims(frame, index + 1, end, area_line(area, lines++));
     strbuf_free(&tail);

@@ -28,10 +28,10 @@ static const struct column columns[] = {
     {COLUMN("end", "UNTIL", TEXT, end, 8, 1, "when a finding ended")},
     {COLUMN("kind", "KIND", TEXT, kind, 8, 2, "the kind of finding or event"), .widest = 17,
      .identity = true},
-    {COLUMN("subject", "SUBJECT", PATH, subject, 12, 3, "what it is about"), .widest = 28,
+    {COLUMN("subject", "SUBJECT", PATH, subject, 12, 4, "what it is about"), .widest = 28,
      .identity = true},
     {DATA_COLUMN("source", TEXT, source, "the source that shows it"), .identity = true},
-    {COLUMN("text", "WHAT", TEXT, text, 30, 0, "the evidence, in words"), .widest = 255},
+    {COLUMN("text", "WHAT", TEXT, text, 40, 0, "the evidence, in words"), .widest = 255},
 };
 
 static const struct table entry_table = {TABLE("log", "Log", columns), .sort_key = "time"};

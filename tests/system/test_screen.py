@@ -140,6 +140,8 @@ class Screen(Case):
         t.press("Escape")
         t.resize(20, 5)
         t.wait("modeld", "q quit")
+        t.press("n")
+        t.wait("! modeld waits")
         t.quit()
 
     def test_the_c_locale_and_an_unknown_terminal_get_ascii(self):
