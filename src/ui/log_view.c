@@ -26,7 +26,7 @@ struct entry {
 static const struct column columns[] = {
     {COLUMN("time", "TIME", TIME, time, 8, 0, "when it began or happened"), .identity = true},
     {COLUMN("end", "UNTIL", TEXT, end, 8, 1, "when a finding ended")},
-    {COLUMN("kind", "KIND", TEXT, kind, 8, 2, "the kind of finding or event"), .widest = 17,
+    {COLUMN("kind", "KIND", TEXT, kind, 17, 2, "the kind of finding or event"), .widest = 17,
      .identity = true},
     {COLUMN("subject", "SUBJECT", PATH, subject, 12, 4, "what it is about"), .widest = 28,
      .identity = true},

@@ -54,12 +54,12 @@ class Live(Case):
 
     def test_pause_shows_at_any_width_and_sampling_goes_on_behind_it(self):
         t = Terminal(self, "--proc-only", "-d", 0.1)
-        t.wait("Processes")
+        t.match(r"cpu +\d+%")
         t.press("Z")
         now = t.match(r"(0:\d\d\.\d) of").group(1)
         t.until(lambda text: f"{now} of" in text and f"of {now}" not in text, "more frames")
         t.press("{")
-        t.wait("0:00.0 of")
+        t.match(r" of \S+ █")
         t.resize(10, 3)
         t.wait("PAUSED")
         t.resize(80, 24)
