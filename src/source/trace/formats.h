@@ -18,9 +18,9 @@ struct json_trace {
 struct trace_text json_trace_text(struct json_trace *reader, const struct json_token *token);
 
 /* A json_record_reader for a struct json_trace. It hands a record without a phase to s6. */
-void chrome_read_event(struct json_cursor *cursor, void *reader);
+void chrome_read_event(struct json_cursor *cursor, void *context);
 /* False if the object is no frame of a metrics.json. */
-bool s6_read_frame(struct json_trace *reader, const struct json_token *frame);
+bool s6_read_frame(struct json_trace *reader, const struct json_token *object);
 
 struct puffin_trace {
     struct trace *trace;
