@@ -84,15 +84,15 @@ void histogram_clear(struct histogram *histogram)
     array_free(&histogram->last_points);
 }
 
-void histogram_free(void *value)
+void histogram_free(void *histogram)
 {
-    struct histogram *histogram = value;
+    struct histogram *freed = histogram;
 
-    histogram_clear(histogram);
-    array_free(&histogram->points);
-    free(histogram->name);
-    free(histogram->unit);
-    free(histogram);
+    histogram_clear(freed);
+    array_free(&freed->points);
+    free(freed->name);
+    free(freed->unit);
+    free(freed);
 }
 
 /*
@@ -105,7 +105,7 @@ static double bucket_quantile(const struct histogram_point *points, const double
     const double rank = quantile * counts[count - 1];
     size_t bucket = 0;
 
-    while (counts[bucket] < rank)
+    while (bucket < count - 1 && counts[bucket] < rank)
         bucket++;
     if (bucket == count - 1)
         return points[count - 2].at;

@@ -103,7 +103,8 @@ class Mocks(Programs):
         address = Server(self, lambda r: r.reply("up 1\n", 200 if r.headers["Authorization"] in (
             basic, f"Bearer {secret}") else 401)).address
         self.watch(address).until(says(address, "error", "credentials"))
-        for url, more in [(address, ["--token-file", "token"]), (address, ["--netrc-file", "netrc"]),
+        for url, more in [(address, ["--token-file", "token"]),
+                          (address, ["--netrc-file", "netrc"]),
                           (f"http://me:{secret}@{address}", [])]:
             batch = self.watch(url, more=more)
             frame = batch.until(lambda f: says(address, "available")(f)
@@ -155,8 +156,8 @@ class RealPrograms(Programs):
 
     def pipetop_writes_a_finding(self):
         path = self.dir / "textfiles" / "pipetop.prom"
-        self.start(PIPETOP, "-b", "-d", 0.25, "--format", "prometheus", "-o", path, "-p", os.getpid(),
-                   "--url", Kotekan(self, "h_valve_threads").address)
+        self.start(PIPETOP, "-b", "-d", 0.25, "--format", "prometheus", "-o", path,
+                   "-p", os.getpid(), "--url", Kotekan(self, "h_valve_threads").address)
         wait_for(lambda: path.exists() and 'kind="bottleneck"' in path.read_text())
         result = subprocess.run([self.program("promtool"), "check", "metrics"], text=True,
                                 input=path.read_text(), capture_output=True)

@@ -75,11 +75,11 @@ static double fair_share(const struct pacing *pacing)
 void pacing_record(struct pacing *pacing, enum endpoint endpoint, nanos asked, nanos cost)
 {
     struct pace *recorded = &pacing->paces[endpoint];
-    /* What can be done without is believed to be costly from its first reply. */
+    /* What can be done without is believed to be costly from its first reply, until a second. */
     const bool believed = recorded->costs[0] == 0 && !endpoints[endpoint].essential;
 
-    recorded->costs[2] = recorded->costs[1];
-    recorded->costs[1] = believed ? cost : recorded->costs[0];
+    recorded->costs[2] = believed ? cost : recorded->costs[1];
+    recorded->costs[1] = recorded->costs[0];
     recorded->costs[0] = cost;
     recorded->asked = asked;
 
