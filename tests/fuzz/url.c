@@ -1,4 +1,6 @@
 /* A URL from the command line. */
+#include <stdint.h>
+
 #include "wire/url.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
