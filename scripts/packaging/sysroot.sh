@@ -132,20 +132,16 @@ make_mbedtls() {
     cp -r "$source"/include/{mbedtls,psa} "$sysroot/include"
 }
 
-make_with_cmake() {
+make_curl() {
     cmake "$source" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_BUILD_TYPE=MinSizeRel \
         -DCMAKE_INSTALL_PREFIX="$sysroot" -DCMAKE_INSTALL_LIBDIR=lib \
         -DCMAKE_FIND_ROOT_PATH="$sysroot" -DCMAKE_FIND_ROOT_PATH_MODE_{LIBRARY,INCLUDE,PACKAGE}=ONLY \
-        -DBUILD_SHARED_LIBS=OFF "$@"
-    make -j"$jobs" install
-}
-
-make_curl() {
-    make_with_cmake -DHTTP_ONLY=ON -DCURL_USE_MBEDTLS=ON -DHAVE_POLL_FINE=1 \
+        -DBUILD_SHARED_LIBS=OFF -DHTTP_ONLY=ON -DCURL_USE_MBEDTLS=ON -DHAVE_POLL_FINE=1 \
         -DCURL_CA_BUNDLE=/etc/ssl/certs/ca-certificates.crt -DCURL_CA_PATH=none \
         -D{BUILD_CURL_EXE,BUILD_TESTING,ENABLE_MANUAL,USE_LIBIDN2}=OFF \
         -DCURL_USE_{OPENSSL,LIBPSL,LIBSSH2}=OFF \
         -DCURL_DISABLE_{ALTSVC,COOKIES,DOH,HSTS,NTLM}=ON
+    make -j"$jobs" install
     describe libcurl 'curl -lmbedtls -lmbedx509 -lmbedcrypto -lz'
 }
 
@@ -161,8 +157,14 @@ make_ncurses() {
     describe ncursesw ncursesw
 }
 
+# Unless told otherwise, cmocka.h defines a uintptr_t of its own, which is too narrow with musl.
 make_cmocka() {
-    make_with_cmake -DWITH_EXAMPLES=OFF
+    library_flags=(-O1 "-I$source/include" -D_UINTPTR_T_DEFINED -DHAVE_STRUCT_TIMESPEC
+        -DHAVE_{INTTYPES,MALLOC,SIGNAL,STRINGS}_H -DHAVE_{SIGLONGJMP,STRSIGNAL}
+        -DHAVE_GCC_THREAD_LOCAL_STORAGE)
+    archive cmocka "$source/src/cmocka.c"
+    sed '1i #define _UINTPTR_T_DEFINED' "$source/include/cmocka.h" >"$sysroot/include/cmocka.h"
+    describe cmocka cmocka
 }
 
 # provide PACKAGE...: builds those that the sysroot lacks, or whose recipe has changed.
