@@ -15,12 +15,13 @@ enum tier {
 
 static const struct {
     enum tier tier;
-    int depth; /* of two findings about one thing, the lower explains the higher */
+    int depth;         /* of two findings about one thing, the lower explains the higher */
+    bool stops_output; /* by itself, with no victim to show it */
 } kinds[FINDING_KIND_COUNT] = {
-    [FINDING_SYSTEM_STALL] = {TIER_MACHINE, 0},  [FINDING_PROCESS_DOWN] = {TIER_BENEATH, 1},
+    [FINDING_SYSTEM_STALL] = {TIER_MACHINE, 0},  [FINDING_PROCESS_DOWN] = {TIER_BENEATH, 1, true},
     [FINDING_RESTARTED] = {TIER_BENEATH, 2},     [FINDING_PLACEMENT] = {TIER_BENEATH, 3},
     [FINDING_BLOCKED] = {TIER_BENEATH, 4},       [FINDING_CPU_CONTENTION] = {TIER_BENEATH, 5},
-    [FINDING_HUNG] = {TIER_BENEATH, 6},          [FINDING_BOTTLENECK] = {TIER_BENEATH, 7},
+    [FINDING_HUNG] = {TIER_BENEATH, 6, true},    [FINDING_BOTTLENECK] = {TIER_BENEATH, 7, true},
     [FINDING_PACKET_DROPS] = {TIER_BENEATH, 8},  [FINDING_STARVED] = {TIER_SYMPTOM, 9},
     [FINDING_SILENT] = {TIER_SYMPTOM, 10},       [FINDING_SLOW] = {TIER_SYMPTOM, 11},
     [FINDING_DROPPING] = {TIER_SYMPTOM, 12},     [FINDING_INVALID] = {TIER_SYMPTOM, 13},
@@ -64,6 +65,8 @@ static bool explains(const struct finding_row *cause, const struct finding_row *
         return kinds[cause->kind].tier != TIER_BACKGROUND &&
                (!cause->source || !victim->source || strcmp(cause->source, victim->source) == 0);
     if (tier == TIER_BACKGROUND || kinds[cause->kind].depth >= kinds[victim->kind].depth)
+        return false;
+    if (tier == TIER_BENEATH && victim->since < cause->since - SLACK)
         return false;
     if (victim->kind == FINDING_HIGH_LATENCY && cause->kind == FINDING_SLOW)
         return true;
@@ -132,8 +135,8 @@ static void link_nodes(struct node *nodes, size_t count)
         const enum finding_kind kind = nodes[i].row.kind;
 
         nodes[i].root = root;
-        if (kind == FINDING_BOTTLENECK || kind == FINDING_HUNG ||
-            (root != &nodes[i] && finding_is_symptom(kind)))
+        if (kinds[kind].stops_output ||
+            (finding_is_symptom(kind) && !finding_is_symptom(root->row.kind)))
             root->holds_output_up = true;
     }
 }

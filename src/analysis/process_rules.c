@@ -149,12 +149,16 @@ static void judge_contention(const struct model *model, const struct process *pr
                              struct findings *findings)
 {
     const struct contention *contention = &process->inspection->contention;
-    const struct claim claim = claim_on(process, FINDING_CPU_CONTENTION, contention->since);
+    struct claim claim = claim_on(process, FINDING_CPU_CONTENTION, contention->since);
     struct strbuf text = {0};
 
     if (!reaches(findings, &claim, contention->sustained_percent, waiting_percent) ||
         shares_by_design(model, process))
         return;
+    claim.severity = contention->percent;
+    if (contention->rival_pid > 0 &&
+        findings_hold(findings, FINDING_PLACEMENT, NULL, contention->rival))
+        claim.cause = contention->rival;
     add_who(&text, process, contention->tid, contention->thread);
     strbuf_format(&text, " waits for core %d (%.0f%% of the time)", contention->core,
                   contention->percent);
@@ -194,6 +198,7 @@ static void judge_blockage(const struct model *model, const struct process *proc
     }
     if (!reaches(findings, &claim, blockage->percent, blocked_percent))
         return;
+    claim.severity = blockage->percent;
     add_who(&text, process, blockage->tid, blockage->thread);
     strbuf_format(&text, " is blocked in the kernel %.0f%% of the time", blockage->percent);
     if (blockage->wchan[0])

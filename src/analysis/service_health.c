@@ -33,9 +33,9 @@ static bool is_found(const struct check *check, enum finding_kind kind)
 }
 
 /* The text goes after the service's name. */
-PRINTF_LIKE(4)
+PRINTF_LIKE(5)
 static void add_fault(const struct check *check, enum finding_kind kind, nanos since,
-                      const char *format, ...)
+                      double severity, const char *format, ...)
 {
     va_list args;
 
@@ -43,7 +43,7 @@ static void add_fault(const struct check *check, enum finding_kind kind, nanos s
         return;
 
     struct fault *fault = array_push(check->faults);
-    *fault = (struct fault){check->service, kind, .since = since};
+    *fault = (struct fault){check->service, kind, since, severity};
 
     const int used = snprintf(fault->text, sizeof fault->text, "%.256s ", check->service->name);
     va_start(args, format);
@@ -68,6 +68,7 @@ static void add_silence(const struct check *check, struct period quiet)
     char length[TIME_TEXT_SIZE];
 
     add_fault(check, FINDING_SILENT, quiet.from + from_seconds(1 / check->hz),
+              to_seconds(quiet.to - quiet.from),
               "is silent: no message for %s, at an expected %.3g Hz",
               time_format_span(length, quiet.to - quiet.from), check->hz);
 }
@@ -100,7 +101,7 @@ static void check_validity(const struct check *check)
     char length[TIME_TEXT_SIZE];
 
     if (holds || has_passed)
-        add_fault(check, FINDING_INVALID, run.from, "has marked its messages invalid for %s",
+        add_fault(check, FINDING_INVALID, run.from, 0, "has marked its messages invalid for %s",
                   time_format_span(length, (holds ? check->model->now : run.to) - run.from));
 }
 
@@ -173,8 +174,9 @@ static void check_rate(const struct check *check)
                       1000 / hz > service->loop_limit_ms;
 
     if (is_off || lags)
-        add_fault(check, FINDING_SLOW, rate_onset(check, hz, many), "is %s: %.1f of %.3g Hz",
-                  error < 0 ? "slow" : "off its rate, too fast", hz, check->hz);
+        add_fault(check, FINDING_SLOW, rate_onset(check, hz, many), 1 + fabs(error),
+                  "is %s: %.1f of %.3g Hz", error < 0 ? "slow" : "off its rate, too fast", hz,
+                  check->hz);
 }
 
 static void check_skips(const struct check *check)
@@ -190,8 +192,9 @@ static void check_skips(const struct check *check)
     double frames = newest->value;
     for (size_t i = ring_first_after(&skips->ring, window.from); i + 1 < skips->ring.count; i++)
         frames += series_at(skips, i)->value;
-    add_fault(check, FINDING_DROPPING, newest->time, "drops frames: %.0f skipped in the last %s",
-              frames, time_format_span(length, window.to - window.from));
+    add_fault(check, FINDING_DROPPING, newest->time, frames,
+              "drops frames: %.0f skipped in the last %s", frames,
+              time_format_span(length, window.to - window.from));
 }
 
 /* What a service reports holds for a second, or until its next message is well overdue. */
@@ -222,10 +225,11 @@ static void check_metric(const struct check *check, const struct metric *metric)
         count++;
     }
     if (first_over && worst > metric->limit)
-        add_fault(check, alarm->kind, first_over->time, "reports %s of %.1f%s; the limit is %g%s",
-                  alarm->what, worst, alarm->unit, metric->limit, alarm->unit);
+        add_fault(check, alarm->kind, first_over->time, worst / metric->limit,
+                  "reports %s of %.1f%s; the limit is %g%s", alarm->what, worst, alarm->unit,
+                  metric->limit, alarm->unit);
     else if (first_over && count >= 5 && sum / count > metric->mean_limit)
-        add_fault(check, alarm->kind, first_over->time,
+        add_fault(check, alarm->kind, first_over->time, sum / count / metric->mean_limit,
                   "reports %s of %.1f%s on average; the limit is %g%s", alarm->what, sum / count,
                   alarm->unit, metric->mean_limit, alarm->unit);
 }
@@ -236,8 +240,8 @@ static void check_state(const struct check *check, const struct reported_state *
     const struct sample *newest = series_newest(&state->samples);
 
     if (range.end > range.first && newest->value >= (double)state->first_alarming)
-        add_fault(check, state->alarm.kind, newest->time, "reports %s as %s", state->alarm.what,
-                  state->labels[(size_t)newest->value]);
+        add_fault(check, state->alarm.kind, newest->time, newest->value, "reports %s as %s",
+                  state->alarm.what, state->labels[(size_t)newest->value]);
 }
 
 static void check_reports(const struct check *check)

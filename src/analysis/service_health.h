@@ -8,6 +8,7 @@ struct fault {
     const struct service *service;
     enum finding_kind kind;
     nanos since;
+    double severity; /* as in a claim */
     const struct fault *cause;
     char text[FINDING_TEXT_LIMIT];
 };

@@ -79,6 +79,7 @@ static void claim_fault(const struct model *model, const struct fault *fault,
                        .source = model->services.source,
                        .pid = is_of_machine ? 0 : fault->service->publisher_pid,
                        .since = fault->since,
+                       .severity = fault->severity,
                        .cause = first->service != fault->service ? first->service->name : NULL,
                    },
                    "%s", fault->text);

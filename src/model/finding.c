@@ -78,6 +78,10 @@ void findings_claim(struct findings *findings, const struct claim *claim, const 
     va_start(args, format);
     vsnprintf(finding->text, sizeof finding->text, format, args);
     va_end(args);
+    if (!(claim->severity < finding->worst)) {
+        finding->worst = claim->severity;
+        memcpy(finding->worst_text, finding->text, sizeof finding->text);
+    }
 }
 
 static void drop_oldest_past(struct findings *findings)
@@ -132,7 +136,7 @@ static void add_row(const struct model *model, const struct finding *finding, st
         .pid = finding->pid > 0 ? finding->pid : -1,
         .since = model_wall_time(model, finding->since),
         .until = holds ? 0 : model_wall_time(model, finding->last_claimed),
-        .text = finding->text,
+        .text = holds ? finding->text : finding->worst_text,
         .cause = finding->cause,
     };
 }

@@ -60,6 +60,7 @@ struct claim {
     nanos since;        /* monotonic, when the evidence says it began; 0 for now */
     nanos confirm;      /* how long it must be claimed without a break before it is shown */
     const char *cause;  /* the subject of a finding that the rule knows to explain this one */
+    double severity;    /* in any unit; once over, a finding is told as it was at its worst */
 };
 
 struct finding {
@@ -69,7 +70,8 @@ struct finding {
     int pid;
     nanos since, first_claimed, last_claimed;
     bool confirmed;
-    char text[FINDING_TEXT_LIMIT];
+    double worst;
+    char text[FINDING_TEXT_LIMIT], worst_text[FINDING_TEXT_LIMIT];
 };
 
 struct findings {

@@ -95,6 +95,26 @@ static void a_short_fault_between_frames_is_in_the_next_one_only(void **state)
     assert_int_equal(findings_in_next_frame(*state), 0);
 }
 
+static void an_ended_finding_is_told_as_it_was_at_its_worst(void **state)
+{
+    static const double percents[] = {30, 90, 16};
+    struct bench *bench = *state;
+    struct findings *findings = &bench->model.findings;
+
+    for (size_t i = 0; i < COUNT_OF(percents); i++) {
+        play(bench, ".", 0);
+        findings_claim(findings, &(struct claim){FINDING_BLOCKED, "a", .severity = percents[i]},
+                       "%g", percents[i]);
+    }
+    for (int ended = 0; ended < 2; ended++) {
+        struct frame *frame = next_frame(bench);
+
+        assert_string_equal(frame->findings.items[0].text, ended ? "90" : "16");
+        frame_release(frame);
+        play(bench, ".", 0);
+    }
+}
+
 static void the_journal_lists_a_finding_once_with_its_end(void **state)
 {
     static const char *const frames[] = {"..#", "###", "#..", "..........................", "#"};
@@ -222,6 +242,7 @@ int main(void)
         WITH_MODEL(a_claim_must_hold_without_a_break_to_be_shown),
         WITH_MODEL(a_fault_that_comes_and_goes_is_one_finding),
         WITH_MODEL(a_short_fault_between_frames_is_in_the_next_one_only),
+        WITH_MODEL(an_ended_finding_is_told_as_it_was_at_its_worst),
         WITH_MODEL(the_journal_lists_a_finding_once_with_its_end),
         WITH_MODEL(repeats_fold_within_a_frame_and_log_lines_can_be_left_out),
         cmocka_unit_test(the_cause_beneath_a_late_service_comes_first),
