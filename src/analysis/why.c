@@ -4,7 +4,7 @@
 
 #define NEARBY (2 * SECOND)
 
-const char *const why_verdict_names[] = {"all-well", "cause", "cannot-tell", NULL};
+const char *const why_verdict_names[] = {"all-well", "cause", "cannot-tell", "elsewhere", NULL};
 
 static void copy_findings(struct why_report *report, const struct frame *journal)
 {
@@ -136,8 +136,11 @@ struct why_report *why_begin(const struct why_question *question, const struct f
     *report = (struct why_report){question->from, question->to, frame_create()};
     survey(report, latest);
     copy_findings(report, journal);
-    if (question->subject || question->pid > 0)
+    if (question->subject || question->pid > 0) {
+        if (report->frame->findings.count > 0)
+            report->elsewhere = report->frame->findings.items[0].text;
         keep_stories_about(report->frame, question);
+    }
     if (report->frame->findings.count > 0) {
         const struct finding_row *first = &report->frame->findings.items[0];
 
@@ -174,6 +177,16 @@ static struct mean *figures_for(struct why_report *report, nanos from, nanos to)
     return report->healthy;
 }
 
+/* It is an estimate, so it may take only what the two measured shares leave. */
+static double blocked_percent(const struct process_row *process)
+{
+    const double left =
+        100.0 * process->thread_count - process->cpu_percent - process->wait_percent;
+    const double estimate = process->detail ? process->detail->blocked_percent : NAN;
+
+    return process->thread_count > 0 && estimate > left ? fmax(left, 0) : estimate;
+}
+
 void why_measure(struct why_report *report, const struct frame *frame, nanos previous)
 {
     const struct process_row *process =
@@ -192,7 +205,7 @@ void why_measure(struct why_report *report, const struct frame *frame, nanos pre
         return;
     add_to(&figures[WHY_RUNNING], process->cpu_percent);
     add_to(&figures[WHY_WAITING], process->wait_percent);
-    add_to(&figures[WHY_BLOCKED], process->detail ? process->detail->blocked_percent : NAN);
+    add_to(&figures[WHY_BLOCKED], blocked_percent(process));
 }
 
 double why_mean(const struct mean figures[WHY_FIGURE_COUNT], enum why_figure figure)
@@ -249,7 +262,11 @@ void why_conclude(struct why_report *report)
 {
     const struct finding_row *first = report->frame->findings.items;
 
-    if (report->story_length == 0) {
+    if (report->story_length == 0 && report->elsewhere) {
+        report->verdict = WHY_ELSEWHERE;
+        report->conclusion = arena_format(
+            &report->frame->arena, "nothing was found about this row, but %s", report->elsewhere);
+    } else if (report->story_length == 0) {
         report->verdict = WHY_ALL_WELL;
         report->conclusion = report->services + report->stages + report->watched > 0
                                  ? "nothing was late"

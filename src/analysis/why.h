@@ -10,6 +10,7 @@ enum why_verdict {
     WHY_ALL_WELL,
     WHY_CAUSE,
     WHY_CANNOT_TELL,
+    WHY_ELSEWHERE, /* the row that was asked about is well, and something else is not */
 };
 
 extern const char *const why_verdict_names[];
@@ -41,6 +42,7 @@ struct why_report {
     struct frame *frame; /* ranked findings, and the events near the first; it owns all the text */
     size_t story_length; /* the first finding and its victims */
     nanos trouble_from, trouble_to;
+    const char *elsewhere; /* the first finding before the question narrowed them, if it did */
     size_t services, stages, watched; /* what there was to look at */
 
     int pid; /* the process whose time is accounted for; -1 for none */

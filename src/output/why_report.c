@@ -21,13 +21,14 @@ struct page {
 
 static const struct {
     const char *key, *label, *unit;
+    int decimals;
 } figures[WHY_FIGURE_COUNT] = {
     [WHY_RUNNING] = {"runningPercent", "running", "%"},
     [WHY_WAITING] = {"waitingPercent", "waiting for a core", "%"},
     [WHY_BLOCKED] = {"blockedPercent", "blocked", "%"},
     [WHY_CPU] = {"machineCpuPercent", "cpu", "%"},
     [WHY_MEMORY] = {"memoryPercent", "memory", "%"},
-    [WHY_DISK_MS] = {"diskLatencyMs", "disk", " ms"},
+    [WHY_DISK_MS] = {"diskLatencyMs", "disk", " ms", 1},
     [WHY_TEMPERATURE] = {"temperatureC", "hottest", " C"},
 };
 
@@ -88,12 +89,17 @@ static void write_finding(struct page *page, const struct finding_row *row, cons
     end_line(page, label);
 }
 
+/* The cause is then left for the last line. */
+static bool has_victims_of_cause(const struct why_report *report)
+{
+    return report->story_length > 1 && !finding_is_symptom(report->frame->findings.items[0].kind);
+}
+
 static void write_story(struct page *page)
 {
     const struct finding_row *rows = page->report->frame->findings.items;
     const size_t length = page->report->story_length;
-    /* A cause that has victims is left for the last line. */
-    const size_t first = length > 1 && !finding_is_symptom(rows[0].kind);
+    const size_t first = has_victims_of_cause(page->report);
 
     for (size_t i = first; i < length && i < first + LATE_LINES; i++)
         write_finding(page, &rows[i], finding_is_symptom(rows[i].kind) ? "Late" : "Found");
@@ -111,8 +117,8 @@ static bool add_figures(struct strbuf *line, const struct mean *means, enum why_
     for (enum why_figure figure = first; figure <= last; figure++) {
         if (means[figure].count == 0)
             continue;
-        strbuf_format(line, "%s%s %.0f%s", separator, figures[figure].label,
-                      why_mean(means, figure), figures[figure].unit);
+        strbuf_format(line, "%s%s %.*f%s", separator, figures[figure].label,
+                      figures[figure].decimals, why_mean(means, figure), figures[figure].unit);
         separator = ", ";
     }
     if (first == WHY_RUNNING && !isnan(why_asleep(means)))
@@ -175,24 +181,43 @@ static size_t write_events(struct page *page, bool log_lines, size_t most)
     return count;
 }
 
-/* Log lines come first, since no other line can hint at them; then the other causes. */
+static bool is_a_repeat(const struct finding_row *rows, size_t index)
+{
+    for (size_t i = 0; i < index; i++)
+        if (rows[i].kind == rows[index].kind && strcmp(rows[i].subject, rows[index].subject) == 0)
+            return true;
+    return false;
+}
+
+static int by_onset(const void *left, const void *right)
+{
+    const struct finding_row *a = left, *b = right;
+
+    return (a->since > b->since) - (a->since < b->since);
+}
+
+/* Log lines come first, since no other line can hint at them; then the likeliest other causes. */
 static void write_others(struct page *page)
 {
     const struct frame *frame = page->report->frame;
-    size_t lines = write_events(page, true, ALSO_LINES / 2), unshown = 0;
+    const struct finding_row *rows = frame->findings.items;
+    const size_t log_lines = write_events(page, true, ALSO_LINES / 2);
+    struct finding_row shown[ALSO_LINES];
+    size_t count = 0;
 
-    for (size_t i = page->report->story_length; i < frame->findings.count; i++) {
-        if (frame->findings.items[i].cause || lines >= ALSO_LINES) {
-            unshown++;
-            continue;
-        }
-        write_finding(page, &frame->findings.items[i], "Also");
-        lines++;
-    }
-    write_events(page, false, lines < ALSO_LINES / 2 ? ALSO_LINES / 2 - lines : 0);
+    for (size_t i = page->report->story_length;
+         i < frame->findings.count && log_lines + count < ALSO_LINES; i++)
+        if (!rows[i].cause && !is_a_repeat(rows, i))
+            shown[count++] = rows[i];
+    qsort(shown, count, sizeof *shown, by_onset);
+    for (size_t i = 0; i < count; i++)
+        write_finding(page, &shown[i], "Also");
+    if (log_lines + count < ALSO_LINES / 2)
+        write_events(page, false, ALSO_LINES / 2 - log_lines - count);
+
+    const size_t unshown = frame->findings.count - page->report->story_length - count;
     if (unshown > 0) {
-        strbuf_format(&page->line, "and %zu more finding%s; --format json lists them", unshown,
-                      unshown > 1 ? "s" : "");
+        strbuf_format(&page->line, "and %zu more finding%s", unshown, unshown > 1 ? "s" : "");
         end_line(page, "Also");
     }
 }
@@ -201,7 +226,8 @@ static void write_page(const struct why_report *report, bool markdown, struct st
 {
     static const char *const verdicts[] = {[WHY_ALL_WELL] = "All well",
                                            [WHY_CAUSE] = "Likely cause",
-                                           [WHY_CANNOT_TELL] = "Cannot tell"};
+                                           [WHY_CANNOT_TELL] = "Cannot tell",
+                                           [WHY_ELSEWHERE] = "Elsewhere"};
     struct page page = {report, out, markdown};
 
     write_scope(&page);
@@ -210,6 +236,10 @@ static void write_page(const struct why_report *report, bool markdown, struct st
         write_figures(&page, "Time", report->process, WHY_RUNNING, WHY_BLOCKED);
     write_figures(&page, "Machine", "", WHY_CPU, WHY_TEMPERATURE);
     write_others(&page);
+    if (has_victims_of_cause(report)) {
+        add_offset(&page, report->trouble_from);
+        strbuf_add_text(&page.line, ": ");
+    }
     strbuf_add_text(&page.line, report->conclusion);
     end_line(&page, verdicts[report->verdict]);
     strbuf_free(&page.line);
