@@ -59,6 +59,8 @@ static bool complete_sources(struct options *options, struct error *error)
 
     if (named && options->proc_only)
         return failed(error, "bad usage: --proc-only rules out --bus, --url and --metrics");
+    if (options->operands.count > 0 && (named || options->session.monitor.pids.count > 0))
+        return failed(error, "bad usage: a file rules out --bus, --url, --metrics and --pid");
     if (endpoints > ENDPOINT_LIMIT)
         return failed(error, "bad usage: %zu endpoints are over the limit of %d", endpoints,
                       ENDPOINT_LIMIT);
@@ -150,6 +152,10 @@ static bool check_required(const struct options *options, struct error *error)
 bool options_complete(struct options *options, struct error *error)
 {
     fill_defaults(options);
+    if (text_equal(options->output, "-")) {
+        options->output = NULL;
+        options->batch = true;
+    }
     if (options->format == FORMAT_DEFAULT)
         options->format =
             format_by_extension(options->output, command_specs[options->command].formats);

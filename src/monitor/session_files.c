@@ -2,6 +2,7 @@
 #include "monitor/file_kind.h"
 #include "monitor/session_kind.h"
 #include "output/capture_frame.h"
+#include "output/frame_copy.h"
 
 static void close_nothing(struct session *session)
 {
@@ -12,7 +13,7 @@ static struct session *open_capture(const struct session_config *config, const c
                                     struct error *error)
 {
     static const struct session_ops ops = {.close = close_nothing};
-    const struct frame *frame = capture_load_frame(path, error);
+    const struct frame *frame = session_admit(config, capture_load_frame(path, error));
 
     if (!frame)
         return NULL;
@@ -71,6 +72,18 @@ struct session *session_open_files(const struct session_config *config, const ch
         return NULL;
     if (identity.kind == FILE_RECORDING)
         return open_recording(config, identity.format, paths, count, error);
+    if (config->monitor.budget || config->monitor.expectations.count > 0) {
+        error_set(error,
+                  "cannot apply --budget or --expect to %s: the findings of a %s were settled when "
+                  "it was written",
+                  paths[0], identity.name);
+        return NULL;
+    }
     return (identity.kind == FILE_CAPTURE ? open_capture : session_open_log)(config, paths[0],
                                                                              error);
+}
+
+struct frame *session_admit(const struct session_config *config, struct frame *frame)
+{
+    return config->monitor.redacted ? frame_redact(frame) : frame;
 }

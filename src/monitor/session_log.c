@@ -100,7 +100,7 @@ static bool take_line(struct log *log, struct line line, struct error *error)
     if (strspn(line.text, " \t\r") >= line.length)
         return true;
 
-    struct frame *frame = read_line(log, line, error);
+    struct frame *frame = session_admit(log->session.config, read_line(log, line, error));
     if (!frame) {
         if (log->skipped_lines++ == 0)
             error_set(&log->first_fault, "line %zu: %s", log->line_number, error->text);
@@ -205,7 +205,7 @@ static const struct frame *read_again(const struct log *log, struct place place)
     struct error ignored;
 
     if (pread(fd, text, place.length, (off_t)place.offset) == (ssize_t)place.length)
-        frame = frame_read_line(text, place.length, &ignored);
+        frame = session_admit(log->session.config, frame_read_line(text, place.length, &ignored));
     free(text);
     return frame;
 }

@@ -53,3 +53,18 @@ size_t frame_bytes(const struct frame *frame)
 {
     return sizeof *frame + frame->arena.bytes;
 }
+
+struct frame *frame_redact(struct frame *frame)
+{
+    size_t kept = 0;
+
+    if (!frame)
+        return NULL;
+    for (size_t i = 0; i < frame->processes.count; i++)
+        frame->processes.items[i].command = NULL;
+    for (size_t i = 0; i < frame->events.count; i++)
+        if (frame->events.items[i].kind != EVENT_LOG)
+            frame->events.items[kept++] = frame->events.items[i];
+    frame->events.count = kept;
+    return frame;
+}

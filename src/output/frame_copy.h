@@ -11,3 +11,5 @@ struct frame *frame_clone(const struct frame *frame);
 struct frame *frame_clone_thinned(const struct frame *frame, size_t busiest);
 /* The heap that a copy takes. */
 size_t frame_bytes(const struct frame *frame);
+/* Takes the command lines and log lines out of a frame that owns its content. Accepts NULL. */
+struct frame *frame_redact(struct frame *frame);

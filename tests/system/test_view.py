@@ -63,6 +63,18 @@ class Logs(Case):
         self.assertEqual([f["time"] for f in self.view(self.text, "--at", 0, "-n1")], times[:1])
         self.assertEqual([f["time"] for f in self.view(self.text, "--at", 999)], times[-1:])
 
+    def test_redact_applies_to_what_was_saved_before(self):
+        frame = self.written[0]
+        frame["processes"][0]["command"] = "daemon --password hunter2"
+        frame["events"] = [{"kind": "log", "subject": "kernel", "text": "hunter2"}]
+        line = json.dumps(frame).encode()
+        self.assertEqual(json.dumps(self.view(line)).count("hunter2"), 2)
+        self.assertNotIn("hunter2", json.dumps(self.view(line, "--redact")))
+
+    def test_options_that_cannot_change_saved_findings_are_refused(self):
+        self.assertIn("were settled when it was written",
+                      self.pipetop("view", SAMPLE, "--expect", "can=1", status=1).stderr)
+
     def test_a_pipe_is_shown_as_it_arrives(self):
         batch = self.batch("view", "-", stdin=subprocess.PIPE)
         for line, frame in zip(self.text.splitlines(keepends=True), self.written):
