@@ -28,12 +28,15 @@ bool comparison_row_has_few_samples(const struct comparison_row *row)
     return row->samples < (statistic == STATISTIC_P99 ? 100 : statistic == STATISTIC_P95 ? 20 : 10);
 }
 
-/* Any change from zero is larger than any other. */
+/*
+ * By ratio, so that a fall to a tenth is as large as a tenfold rise. A change to or from zero is
+ * larger than any other.
+ */
 static double size_of(const struct comparison_row *row)
 {
-    if (isnan(row->percent))
-        return fabs(row->delta) > 0 ? INFINITY : 0;
-    return fabs(row->percent);
+    if (!(fabs(row->delta) > 0))
+        return 0;
+    return row->before * row->after > 0 ? fabs(log(row->after / row->before)) : INFINITY;
 }
 
 static int largest_first(const void *left, const void *right)

@@ -70,6 +70,14 @@ char *time_format_local(char out[TIME_TEXT_SIZE], nanos wall)
     return out;
 }
 
+char *time_format_dated(char out[TIME_TEXT_SIZE], nanos wall)
+{
+    const struct tm parts = local_parts(wall);
+
+    strftime(out, TIME_TEXT_SIZE, "%Y-%m-%d %H:%M:%S %z", &parts);
+    return out;
+}
+
 char *time_format_stamp(char out[TIME_TEXT_SIZE], nanos wall)
 {
     const struct tm parts = local_parts(wall);

@@ -59,6 +59,7 @@ enum {
 /* These write to `out` and return it. */
 char *time_format_iso(char out[TIME_TEXT_SIZE], nanos wall);   /* 2026-01-31T14:02:11.250Z */
 char *time_format_local(char out[TIME_TEXT_SIZE], nanos wall); /* 14:02:11 */
+char *time_format_dated(char out[TIME_TEXT_SIZE], nanos wall); /* 2026-01-31 14:02:11 +0100 */
 char *time_format_stamp(char out[TIME_TEXT_SIZE], nanos wall); /* 20260131-140211, local */
 char *time_format_span(char out[TIME_TEXT_SIZE], nanos span);  /* 350 ms, 4.2 s, 3 min, 2.5 h */
 

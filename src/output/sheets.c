@@ -100,7 +100,7 @@ static void write_heading(const struct frame *frame, struct strbuf *out)
     const struct system_row *system = frame->system;
     char time[TIME_TEXT_SIZE];
 
-    strbuf_add_text(out, time_format_iso(time, frame->time));
+    strbuf_add_text(out, time_format_dated(time, frame->time));
     if (frame->host) {
         strbuf_add_text(out, "  ");
         text_add_safe(out, frame->host);

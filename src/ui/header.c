@@ -107,8 +107,8 @@ static void add_source(struct strip *strip, const struct source_row *source, int
         return;
     strbuf_add_text(&text, looks[source->status].word);
     if (is_well && !isnan(source->round_trip_ms))
-        strbuf_format(&text, " %s ms",
-                      number_fixed(number, source->round_trip_ms, source->round_trip_ms < 10, 5));
+        strbuf_format(&text, " %3s ms", /* of one width, so that the line stands still */
+                      number_fixed(number, source->round_trip_ms, source->round_trip_ms < 9.95, 5));
     if (has_room && source->status != SOURCE_UNAVAILABLE && source->detail && *source->detail)
         strbuf_format(&text, ", %s", source->detail);
     strip_add_cut(strip, is_well && goes_without_saying ? 6 : looks[source->status].priority, name,
