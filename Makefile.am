@@ -2,7 +2,7 @@ WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wwrite-
 	-Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src $(DEPS_CFLAGS) $(CURL_CFLAGS)
 AM_CFLAGS = -std=c11 $(WARNINGS)
-AM_LDFLAGS = -Wl,--as-needed -Wl,--whole-archive,libpipetop.a,--no-whole-archive
+AM_LDFLAGS = -Wl,--as-needed
 ARFLAGS = cr
 
 bin_PROGRAMS = pipetop
@@ -15,7 +15,6 @@ if HAVE_DEMO
 noinst_PROGRAMS = pipetop-demo
 endif
 pipetop_demo_CFLAGS = $(AM_CFLAGS) $(MICROHTTPD_CFLAGS)
-pipetop_demo_LDFLAGS = -Wl,--as-needed
 pipetop_demo_LDADD = libpipetop.a $(DEPS_LIBS) $(MICROHTTPD_LIBS)
 
 include src/files.am
@@ -33,7 +32,8 @@ TESTS = $(system_tests) $(check_PROGRAMS)
 TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = python3
 AM_PY_LOG_FLAGS = -B
-AM_TESTS_ENVIRONMENT = export PIPETOP_BUILD='$(abs_builddir)' PIPETOP_SOURCE='$(abs_srcdir)';
+AM_TESTS_ENVIRONMENT = export PIPETOP_BUILD='$(abs_builddir)' \
+	PIPETOP_SOURCE="$$(cd $(srcdir) && pwd)";
 -include $(srcdir)/tests/quiet.mk
 
 bashcompletiondir = $(datadir)/bash-completion/completions
