@@ -19,6 +19,7 @@ struct source_config {
     bool search;                       /* no source was named, so look in the usual places */
     nanos poll_period, frame_period;
     bool capturing; /* sample watched processes at every poll */
+    bool eager;     /* someone waits for the first frame, so it may go out before all is read */
 
     const char *bus_dir;
     text_list kotekan_urls, metrics_urls;

@@ -47,6 +47,40 @@ static void a_row_has_every_figure_whatever_its_name(void **state)
     assert_close(fake->frame->system->cpu_pressure, NAN, 0);
 }
 
+static struct fake_proc *slow_machine;
+
+static bool read_slowly(const struct cpu_clock *clock, int pid, nanos *cpu_time)
+{
+    (void)clock;
+    slow_machine->clock.now += MILLISECOND;
+    return slow_machine->cpu_clock.read(&slow_machine->cpu_clock, pid, cpu_time);
+}
+
+static void the_first_screen_does_not_wait_for_every_process(void **state)
+{
+    static const struct cpu_clock slow_clock = {read_slowly};
+    struct fake_proc *fake = slow_machine = *state;
+    struct waitset set = {0};
+
+    fake->config.eager = true;
+    fake->config.cpu_clock = &slow_clock;
+    for (int pid = 100; pid < 150; pid++)
+        fake_proc_spawn(fake, pid, "worker")->threads[0].cpu_percent = 30;
+    fake_proc_start(fake);
+    assert_in_range(fake->frame->processes.count, 1, 20);
+    assert_contains(fake->frame->sources.items[0].detail, "processes read");
+    do {
+        fake->source->ops->wake(fake->source, &fake->model, &set);
+        waitset_reset(&set);
+        fake->source->ops->wait(fake->source, &set);
+    } while (set.deadline == LONG_AGO);
+
+    fake_proc_frame(fake, 10 * SECOND);
+    for (int pid = 100; pid < 150; pid++)
+        assert_close(fake_proc_row(fake, pid)->cpu_percent, 30, 1);
+    waitset_free(&set);
+}
+
 static void without_a_cpu_clock_ticks_serve(void **state)
 {
     struct fake_proc *fake = *state;
@@ -473,6 +507,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FAKE_PROC_TEST(a_row_has_every_figure_whatever_its_name),
+        FAKE_PROC_TEST(the_first_screen_does_not_wait_for_every_process),
         FAKE_PROC_TEST(without_a_cpu_clock_ticks_serve),
         FAKE_PROC_TEST(page_size_and_tick_rate_are_asked_for),
         FAKE_PROC_TEST(daemons_are_named_by_their_module_or_their_manager),

@@ -187,6 +187,9 @@ static void report_state(struct proc_source *proc, struct model *model, nanos to
     else if (proc->tasks.trouble)
         source_state_set(proc->state, SOURCE_ERROR, "cannot read %s/proc: %s", root,
                          strerror(proc->tasks.trouble));
+    else if (proc->tasks.unread.count > 0)
+        source_state_set(proc->state, SOURCE_AVAILABLE, "%zu of %zu processes read", count,
+                         proc->tasks.unread.count);
     else
         source_state_set(proc->state, SOURCE_AVAILABLE, "%zu process%s%s", count,
                          count == 1 ? "" : "es",
@@ -224,7 +227,7 @@ static void proc_wait(struct source *source, struct waitset *set)
     const struct proc_source *proc = (const struct proc_source *)source;
 
     commands_wait(&proc->tasks.commands, set);
-    waitset_wake_by(set, proc->blocking.next_probe);
+    waitset_wake_by(set, proc->tasks.unread.count > 0 ? LONG_AGO : proc->blocking.next_probe);
 }
 
 static void proc_wake(struct source *source, struct model *model, const struct waitset *set)
@@ -233,6 +236,8 @@ static void proc_wake(struct source *source, struct model *model, const struct w
 
     (void)model;
     (void)set;
+    if (proc->tasks.unread.count > 0)
+        tasks_read_unread(&proc->tasks, &proc->context);
     commands_advance(&proc->tasks.commands, &proc->context);
     blocking_probe(&proc->blocking, &proc->context);
 }
@@ -276,7 +281,7 @@ bool proc_open(const struct source_config *config, struct model *model, struct s
         .blocking.next_probe = NEVER,
     };
     proc_files_init(&proc->context.files, config->root ? config->root : "");
-    tasks_init(&proc->tasks);
+    tasks_init(&proc->tasks, config->eager);
     read_units(&proc->context);
     attach(proc);
     proc->pressure = gauges_open(&proc->context);

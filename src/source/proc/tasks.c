@@ -12,15 +12,20 @@ enum {
 /* For this long a new process may still be giving itself a title or a user. */
 #define YOUTH (3 * SECOND)
 
-void tasks_init(struct tasks *tasks)
+/* Two of these come before the first screen. */
+#define SLICE (7 * MILLISECOND)
+
+void tasks_init(struct tasks *tasks, bool in_slices)
 {
-    *tasks = (struct tasks){.discovered_at = LONG_AGO, .discovery.unsure = true};
+    *tasks =
+        (struct tasks){.in_slices = in_slices, .discovered_at = LONG_AGO, .discovery.unsure = true};
 }
 
 void tasks_free(struct tasks *tasks)
 {
     commands_free(&tasks->commands);
     users_free(&tasks->users);
+    array_free(&tasks->unread);
 }
 
 /* The folder belongs to the process's user even when its files belong to root. */
@@ -167,20 +172,40 @@ static bool add_task(struct tasks *tasks, struct proc_context *context, int pid)
 
     note_birth(tasks, context, task, stat.start_ticks);
     take_stat(tasks, context, task, &stat, reading);
+    if (tasks->in_slices && !task->born)
+        task->rated = task->process.reading; /* no frame may come between this and its first rate */
     return true;
+}
+
+bool tasks_read_unread(struct tasks *tasks, struct proc_context *context)
+{
+    const nanos deadline = tasks->in_slices ? clock_now(context->clock) + SLICE : NEVER;
+    bool added = false;
+
+    while (tasks->next_unread < tasks->unread.count) {
+        const int pid = tasks->unread.items[tasks->next_unread++];
+
+        if (pid <= 0 || process_find(context->model, pid))
+            continue;
+        added |= add_task(tasks, context, pid);
+        if (tasks->in_slices && clock_now(context->clock) >= deadline)
+            return added;
+    }
+    array_free(&tasks->unread);
+    tasks->next_unread = 0;
+    tasks->in_slices = false;
+    return added;
 }
 
 bool tasks_discover(struct tasks *tasks, struct proc_context *context, struct fork_mark mark)
 {
-    id_list pids = {0};
-    bool added = false;
-
-    if (!discovery_find(&tasks->discovery, context, mark, &pids))
+    /* What has been forked meanwhile will be found when the first list is done. */
+    if (tasks->unread.count > 0)
+        return tasks_read_unread(tasks, context);
+    if (!discovery_find(&tasks->discovery, context, mark, &tasks->unread))
         tasks->trouble = errno;
-    for (size_t i = 0; i < pids.count; i++)
-        if (pids.items[i] > 0 && !process_find(context->model, pids.items[i]))
-            added |= add_task(tasks, context, pids.items[i]);
-    array_free(&pids);
+
+    const bool added = tasks_read_unread(tasks, context);
     tasks->discovered_at = context->model->now;
     return added;
 }
