@@ -7,6 +7,8 @@
 #include "monitor/flight_recorder.h"
 #include "output/frame_select.h"
 #include "output/sheets.h"
+#include "source/kotekan/kotekan.h"
+#include "source/prometheus/prometheus.h"
 
 enum {
     ENDPOINT_LIMIT = 256
@@ -51,6 +53,17 @@ static enum format format_by_extension(const char *path, unsigned formats)
     return FORMAT_DEFAULT;
 }
 
+static bool check_urls(const struct source_config *sources, struct error *error)
+{
+    for (size_t i = 0; i < sources->kotekan_urls.count; i++)
+        if (!kotekan_check_url(sources->kotekan_urls.items[i], error))
+            return false;
+    for (size_t i = 0; i < sources->metrics_urls.count; i++)
+        if (!prometheus_check_url(sources->metrics_urls.items[i], error))
+            return false;
+    return true;
+}
+
 static bool complete_sources(struct options *options, struct error *error)
 {
     struct source_config *sources = &options->session.monitor.sources;
@@ -70,7 +83,7 @@ static bool complete_sources(struct options *options, struct error *error)
     sources->frame_period = from_seconds(options->delay);
     sources->capturing = options->command == COMMAND_CAPTURE;
     options->session.monitor.window = from_seconds(options->window);
-    return true;
+    return check_urls(sources, error);
 }
 
 static bool add_trigger(struct flight_config *flight, const char *name, struct error *error)
@@ -115,6 +128,7 @@ static bool complete_frames(struct options *options, struct error *error)
         options->batch |=
             options->output || options->format != FORMAT_DEFAULT || !isatty(STDOUT_FILENO);
     session->sequential = options->batch;
+    session->monitor.sources.eager = is_watch && !options->batch;
     session->follow = options->follow;
     session->landmark = isnan(options->at) ? -1 : from_seconds(options->at);
     session->history = options->batch ? 0 : from_seconds(options->history);

@@ -165,6 +165,8 @@ class Usage(Case):
             (["--record-on", "slow,late"], "'late' is no kind of finding or event"),
             (["--proc-only", "--bus", "x"], "--proc-only rules out"),
             (["--url=127.0.0.1:1"] * 257, "over the limit of 256"),
+            (["--url", "ftp://127.0.0.1"], "bad --url: "),
+            (["--metrics", "127.0.0.1:1/kill"], "refused"),
             (["capture"], "capture needs --output FILE"),
             (["compare", "a"], "it is pipetop compare BEFORE AFTER"),
             (["stats", "--pid", "1"], "stats does not take --pid"),

@@ -60,10 +60,12 @@ class PlantedCauses(Case):
     def test_a_competitor_on_the_same_core(self):
         self.launch("--work-ms", 30, pin=True)
         hog = "open('/proc/self/comm', 'w').write('hog')\nwhile True: pass"
-        self.start(sys.executable, "-c", hog, preexec_fn=lambda: os.sched_setaffinity(0, CORES[-1:]))
+        self.start(sys.executable, "-c", hog,
+                   preexec_fn=lambda: os.sched_setaffinity(0, CORES[-1:]))
         report = self.assert_first("cpu-contention", "modeld")
         self.assertIn("hog", report["text"])
-        self.assertGreater(report["troubled"]["waitingPercent"], report["healthy"]["waitingPercent"])
+        self.assertGreater(report["troubled"]["waitingPercent"],
+                           report["healthy"]["waitingPercent"])
 
     def test_an_fsync_storm(self):
         if "tmpfs" in subprocess.check_output(["stat", "-fc", "%T", BUILD], text=True):

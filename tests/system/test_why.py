@@ -14,7 +14,8 @@ class Why(Case):
         stream = shared("openpilot/streams/degraded.rlog.zst")
         self.assertIn(len(self.pipetop("why", stream).stdout.splitlines()), range(5, 14))
         report = json.loads(self.pipetop("why", stream, "--format", "json").stdout)
-        self.assertLessEqual({("silent", "deviceState"), ("process-down", "ui"), ("slow", "modelV2")},
+        faults = {("silent", "deviceState"), ("process-down", "ui"), ("slow", "modelV2")}
+        self.assertLessEqual(faults,
                              {(f["kind"], f["subject"]) for f in report["findings"]})
 
     def test_a_move_to_the_models_core_is_shown_with_the_kernel_line(self):

@@ -79,12 +79,27 @@ static bool is_connected_to(const struct model *model, const char *name)
     return false;
 }
 
+static bool parse_url(const char *text, struct url *url, struct error *error)
+{
+    return url_parse(text, KOTEKAN_PORT, url, error) || failed_within(error, "bad --url");
+}
+
+bool kotekan_check_url(const char *text, struct error *error)
+{
+    struct url url;
+
+    if (!parse_url(text, &url, error))
+        return false;
+    url_free(&url);
+    return true;
+}
+
 static bool add_named(struct kotekan *kotekan, const char *text, struct error *error)
 {
     struct url url;
 
-    if (!url_parse(text, KOTEKAN_PORT, &url, error))
-        return failed_within(error, "bad --url");
+    if (!parse_url(text, &url, error))
+        return false;
 
     char *name = xformat("%s:%d", url.host, url.port);
     /* A server named twice would be asked for twice its share. */
