@@ -13,6 +13,9 @@ enum source_kind {
     SOURCE_FILE,
 };
 
+/* The kinds that have stages, a bit for each. */
+#define PIPELINE_SOURCES (1U << SOURCE_KOTEKAN | 1U << SOURCE_PROMETHEUS)
+
 enum source_status {
     SOURCE_AVAILABLE,
     SOURCE_UNAVAILABLE, /* not there, or not running */

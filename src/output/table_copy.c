@@ -48,8 +48,8 @@ static void own_nested(const struct column *column, void *row, struct arena *are
     char *items = bytes ? memcpy(arena_alloc(arena, bytes), rows.items, bytes) : NULL;
     const struct rows copy = {items, rows.count, rows.count};
 
-    for (size_t i = 0; i < rows.count; i++)
-        table_own_row(table, items + i * table->row_size, arena);
+    for (size_t at = 0; at < bytes; at += table->row_size)
+        table_own_row(table, items + at, arena);
     /* An object is a bare pointer, and `struct rows` begins with one. */
     memcpy((char *)row + column->offset, &copy,
            column->type == COLUMN_OBJECT ? sizeof copy.items : sizeof copy);

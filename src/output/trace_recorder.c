@@ -220,8 +220,7 @@ void trace_recorder_add_frame(struct trace_recorder *recorder, const struct fram
     for (size_t i = 0; i < frame->sources.count; i++) {
         const struct source_row *source = &frame->sources.items[i];
 
-        if (source->status == SOURCE_AVAILABLE &&
-            (source->kind == SOURCE_KOTEKAN || source->kind == SOURCE_PROMETHEUS))
+        if (source->status == SOURCE_AVAILABLE && (PIPELINE_SOURCES >> source->kind & 1))
             add_pipeline(recorder, frame, source->name);
     }
     add_findings_and_events(recorder, frame);

@@ -113,10 +113,15 @@ bool trace_spool_close(struct trace_spool *spool, struct strbuf *text, struct er
     worker_drain(spool->worker);
     worker_destroy(spool->worker);
     stream_writer_destroy(spool->file);
+    const bool is_empty = lseek(spool->fd, 0, SEEK_END) == 0;
     if (close(spool->fd) != 0 && !spool->failure)
         spool->failure = errno;
 
     const bool written = trace_spool_check(spool, error);
+    if (!written && is_empty) {
+        unlink(spool->path);
+        error_set(error, "cannot write %s: %s", spool->path, strerror(spool->failure));
+    }
     free(spool->path);
     free(spool);
     return written;

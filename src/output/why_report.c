@@ -89,17 +89,17 @@ static void write_finding(struct page *page, const struct finding_row *row, cons
     end_line(page, label);
 }
 
-/* The cause is then left for the last line. */
-static bool has_victims_of_cause(const struct why_report *report)
+/* The first finding is then left for the last line. */
+static bool names_its_own_cause(const struct why_report *report)
 {
-    return report->story_length > 1 && !finding_is_symptom(report->frame->findings.items[0].kind);
+    return report->story_length > 0 && !finding_is_symptom(report->frame->findings.items[0].kind);
 }
 
 static void write_story(struct page *page)
 {
     const struct finding_row *rows = page->report->frame->findings.items;
     const size_t length = page->report->story_length;
-    const size_t first = has_victims_of_cause(page->report);
+    const size_t first = names_its_own_cause(page->report);
 
     for (size_t i = first; i < length && i < first + LATE_LINES; i++)
         write_finding(page, &rows[i], finding_is_symptom(rows[i].kind) ? "Late" : "Found");
@@ -236,12 +236,12 @@ static void write_page(const struct why_report *report, bool markdown, struct st
         write_figures(&page, "Time", report->process, WHY_RUNNING, WHY_BLOCKED);
     write_figures(&page, "Machine", "", WHY_CPU, WHY_TEMPERATURE);
     write_others(&page);
-    if (has_victims_of_cause(report)) {
-        add_offset(&page, report->trouble_from);
-        strbuf_add_text(&page.line, ": ");
+    if (names_its_own_cause(report)) {
+        write_finding(&page, &report->frame->findings.items[0], verdicts[report->verdict]);
+    } else {
+        strbuf_add_text(&page.line, report->conclusion);
+        end_line(&page, verdicts[report->verdict]);
     }
-    strbuf_add_text(&page.line, report->conclusion);
-    end_line(&page, verdicts[report->verdict]);
     strbuf_free(&page.line);
 }
 

@@ -63,8 +63,7 @@ bool cells_hide_source(const struct grid *grid, const struct column *column)
     if (!frame || !text_equal(column->key, "source"))
         return false;
     for (size_t i = 0; i < frame->sources.count; i++)
-        nodes += frame->sources.items[i].kind == SOURCE_KOTEKAN ||
-                 frame->sources.items[i].kind == SOURCE_PROMETHEUS;
+        nodes += PIPELINE_SOURCES >> frame->sources.items[i].kind & 1;
     return nodes < 2;
 }
 

@@ -24,8 +24,7 @@ static const struct pane_kind {
 } kinds[PANE_COUNT] = {
     [PANE_SERVICES] = {&service_table, 4, 1U << SOURCE_BUS, "--bus DIR feeds it"},
     [PANE_PROCESSES] = {&process_table, 5, 1U << SOURCE_PROC, "it needs /proc"},
-    [PANE_STAGES] = {&stage_table, 4, 1U << SOURCE_KOTEKAN | 1U << SOURCE_PROMETHEUS,
-                     "--url or --metrics feeds it"},
+    [PANE_STAGES] = {&stage_table, 4, PIPELINE_SOURCES, "--url or --metrics feeds it"},
     [PANE_LATENCY] = {&latency_table, 4, 0, "services, trackers or histograms feed it"},
     [PANE_HOPS] = {&hop_table, 4},
 };

@@ -21,7 +21,7 @@ class Why(Case):
     def test_a_move_to_the_models_core_is_shown_with_the_kernel_line(self):
         self.pipetop("why", shared("openpilot/streams/proclog.rlog"), "-o", "why.md")
         lines = (self.dir / "why.md").read_text().splitlines()
-        self.assertRegex(lines[-1], r"^- \*\*Likely cause:\*\* loggerd .*core 7")
+        self.assertRegex(lines[-1], r"^- \*\*Likely cause:\*\* at \+2.0 s, .*loggerd .*core 7")
         self.assertTrue(any("i2c 1: transfer timed out" in line for line in lines), lines)
 
     def test_a_crash_dump_names_its_bottleneck(self):
