@@ -1,6 +1,7 @@
+/* A budget: parsed, proofread and checked. */
+/* Seeds: docs/examples/openpilot.budget tests/data/formats/budget-1.budget */
 #include "analysis/budget.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "support/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,9 +1,9 @@
 /* Messages through the Cap'n Proto reader, every body's decoder, the rules and a frame. */
-#include "analysis/causes.h"
+/* Seeds: ../shared/data/openpilot/messages/[a-z]*.bin */
+/* Seeds: ../shared/data/openpilot/streams/proclog.rlog */
 #include "analysis/rules.h"
 #include "source/openpilot/decoder.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "support/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -27,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         findings_end_round(&model.findings);
         used += length;
     }
-    frame_release(model_snapshot(&model, model_window(&model), model_window(&model), causes_rank));
+    fuzz_show(&model);
     decoder_free(decoder);
     model_free(&model);
     return 0;

@@ -1,8 +1,9 @@
+/* A capture, read and compared with itself. */
+/* Seeds: tests/data/formats/capture-1.json ../shared/data/openpilot/captures/after.json */
 #include "monitor/measurement.h"
 #include "output/capture_frame.h"
 #include "output/comparison.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "support/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,4 +1,5 @@
 /* A line of a frame log, through everything that is done with a frame that was read. */
+/* Seeds: tests/data/formats/frames-1.jsonl tests/data/screen/frames.json */
 #include "analysis/why.h"
 #include "monitor/journal.h"
 #include "output/frame_json.h"
@@ -7,8 +8,7 @@
 #include "output/graph_dot.h"
 #include "output/sheets.h"
 #include "output/why_report.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "support/fuzz.h"
 
 static void explain(const struct frame *frame, struct strbuf *out)
 {
@@ -28,13 +28,15 @@ static void explain(const struct frame *frame, struct strbuf *out)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    char *line = memcpy(xmalloc(size), data, size);
+    const uint8_t *newline = memchr(data, '\n', size);
+    const size_t length = newline ? (size_t)(newline - data) : size;
+    char *line = memcpy(xmalloc(length), data, length);
     struct strbuf out = {0};
     struct error error;
 
-    frame_release(frame_skim_line(line, size, &error));
+    frame_release(frame_skim_line(line, length, &error));
 
-    struct frame *frame = frame_read_line(line, size, &error);
+    struct frame *frame = frame_read_line(line, length, &error);
     if (frame) {
         struct frame *selected = frame_select(frame, &(struct selection){.busiest = 2});
 

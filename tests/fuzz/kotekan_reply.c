@@ -1,16 +1,20 @@
-/* Replies separated by NULs, each of them given as the answer of every endpoint. */
-#include "analysis/causes.h"
+/* Replies separated by NULs. Each begins with a line that names its endpoint: "buffers.json". */
+/* Seeds: ../shared/data/kotekan/[a-fh-z]*_!(*.*)/0[01] ../shared/data/kotekan/[ch]_!(*.*) */
 #include "analysis/rules.h"
 #include "source/kotekan/node.h"
+#include "support/fuzz.h"
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-static void answer(struct node *node, struct model *model, const char *body)
+static void answer(struct node *node, struct model *model, const char *reply)
 {
-    model->now += SECOND;
+    const size_t name_length = strcspn(reply, ".");
+    const char *body = strchrnul(reply, '\n');
+
+    model->now += SECOND / 4;
     for (enum endpoint i = 0; i < ENDPOINT_COUNT; i++)
-        node_receive(node, model, i,
-                     &(struct http_reply){.status = 200, .body = body, .length = strlen(body)});
+        if (strlen(endpoints[i].path + 1) == name_length &&
+            memcmp(endpoints[i].path + 1, reply, name_length) == 0)
+            node_receive(node, model, i,
+                         &(struct http_reply){.status = 200, .body = body, .length = strlen(body)});
     findings_begin_round(&model->findings, model->now);
     pipeline_rules(model, &model->findings);
     findings_end_round(&model->findings);
@@ -28,9 +32,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     model.expectations = &expectation;
     model.expectation_count = 1;
     node_init(&node, &model, source_state_add(&model, SOURCE_KOTEKAN, "a"), SECOND, 1);
-    for (const char *body = text; body < text + size; body += strlen(body) + 1)
-        answer(&node, &model, body);
-    frame_release(model_snapshot(&model, model_window(&model), model_window(&model), causes_rank));
+    answer(&node, &model, "status.json\n{\"running\": true}");
+    for (const char *reply = text; reply < text + size; reply += strlen(reply) + 1)
+        answer(&node, &model, reply);
+    fuzz_show(&model);
     node_free(&node);
     model_free(&model);
     free(text);

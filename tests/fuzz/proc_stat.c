@@ -1,10 +1,11 @@
+/* Any text as each of the files of /proc. */
+/* Seeds: tests/fuzz/seeds/proc.txt */
 #include "base/alloc.h"
 #include "base/strbuf.h"
+#include "support/fuzz.h"
 #include "wire/proc_machine.h"
 #include "wire/proc_scan.h"
 #include "wire/proc_task.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

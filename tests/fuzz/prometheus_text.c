@@ -1,9 +1,8 @@
 /* Two scrapes, split at the first NUL, through to a frame. */
-#include "analysis/causes.h"
+/* Seeds: tests/fuzz/seeds/metrics */
 #include "model/model.h"
 #include "source/prometheus/scrape.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "support/fuzz.h"
 
 static void read_part(struct pipeline *pipeline, const struct model *model, const char *text,
                       size_t length)
@@ -30,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     model.now += SECOND;
     read_part(pipeline, &model, first < size ? text + first + 1 : text,
               first < size ? size - first - 1 : size);
-    frame_release(model_snapshot(&model, model_window(&model), model_window(&model), causes_rank));
+    fuzz_show(&model);
     model_free(&model);
     free(text);
     return 0;

@@ -1,17 +1,17 @@
-/* The start of a small queue file, searched and read. */
+/* The start of a queue file, searched and read. */
+/* Seeds: ../shared/data/openpilot/rings/new15-250K-*.zst */
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "support/fuzz.h"
 #include "wire/capnp.h"
 #include "wire/queue.h"
 
 enum {
-    FILE_BYTES = 24 + 24 * 2 + 2048
+    FILE_BYTES = 24 + 24 * 15 + 250 * 1024
 };
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static bool is_message(const struct queue_record *record)
 {

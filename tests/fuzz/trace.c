@@ -1,15 +1,11 @@
 /* Any bytes as a trace: read, measured by path, thinned as when followed, and measured again. */
-#include <stdio.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
+/* Seeds: ../shared/data/traces/!(*.expected.json|SOURCES*|*-run) */
+/* Seeds: ../shared/data/traces/synthetic-s6-run/[mp]* */
 #include "analysis/scopes.h"
-#include "base/file.h"
 #include "output/trace_arguments.h"
 #include "source/trace/detect.h"
 #include "source/trace/reader.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "support/fuzz.h"
 
 static void use(struct trace *trace)
 {
@@ -29,17 +25,13 @@ static void use(struct trace *trace)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    const int fd = memfd_create("trace", 0);
     struct trace trace;
     struct error error;
-    char path[40];
 
     trace_recognise(data, size);
-    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
     trace_init(&trace, SIZE_MAX);
-    if (file_write_all(fd, data, size) && trace_read(path, &trace, NULL, NULL, &error))
+    if (trace_read(fuzz_file(data, size), &trace, NULL, NULL, &error))
         use(&trace);
     trace_free(&trace);
-    close(fd);
     return 0;
 }

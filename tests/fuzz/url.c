@@ -1,9 +1,7 @@
 /* A URL from the command line. */
-#include <stdint.h>
-
+/* Seeds: tests/fuzz/seeds/url.txt */
 #include "wire/url.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "support/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
