@@ -115,3 +115,20 @@ struct fake_event fake_device(int64_t stamp, bool started)
     fake_event_set(&event, 24, 1, started);
     return event;
 }
+
+struct fake_event fake_manager(int64_t stamp, const char *name, int pid, bool running)
+{
+    struct fake_event event = fake_event(76, stamp, true);
+    const size_t list = event.length, entry = list + 8;
+
+    /* A list of one struct, of two words and a pointer, after the word that says so. */
+    set_length(&event, entry + 24);
+    store(&event, FIRST_POINTER, 4, (list - FIRST_POINTER - 8) / 8 << 2 | 1);
+    store(&event, FIRST_POINTER + 4, 4, 3 << 3 | 7);
+    store(&event, list, 4, 1 << 2);
+    store(&event, list + 4, 4, 2 | 1 << 16);
+    store(&event, entry, 4, (uint64_t)pid);
+    store(&event, entry + 4, 1, running ? 3 : 2);
+    point_at_text(&event, entry + 16, name);
+    return event;
+}

@@ -24,3 +24,5 @@ struct fake_event fake_model(int64_t stamp, uint32_t frame_id, int64_t end, floa
 struct fake_event fake_plan(int64_t stamp, int64_t model_stamp);
 struct fake_event fake_controls(int64_t stamp, int64_t plan_stamp);
 struct fake_event fake_device(int64_t stamp, bool started);
+/* The manager's list, with one process that should be running. */
+struct fake_event fake_manager(int64_t stamp, const char *name, int pid, bool running);
