@@ -42,8 +42,23 @@ static void explain(const char *text, const char *end, const char *stop, struct 
         error_set(error, "not valid JSON at line %zu", line);
 }
 
-cJSON *json_parse(const char *text, size_t length, struct error *error)
+/* Marks inside strings count too, which is near enough and needs no parsing. */
+static size_t count_values(const char *text, size_t length)
 {
+    size_t count = 0;
+
+    for (size_t i = 0; i < length; i++)
+        count += text[i] == ',' || text[i] == '[' || text[i] == '{';
+    return count;
+}
+
+cJSON *json_parse_within(const char *text, size_t length, size_t value_limit, struct error *error)
+{
+    if (length > value_limit && count_values(text, length) > value_limit) {
+        error_set(error, "it is over the limit of %zu values", value_limit);
+        return NULL;
+    }
+
     const char *stop = text, *end = text + length;
     cJSON *value = cJSON_ParseWithLengthOpts(text, length, &stop, false);
 
@@ -52,6 +67,11 @@ cJSON *json_parse(const char *text, size_t length, struct error *error)
     cJSON_Delete(value);
     explain(text, end, stop, error);
     return NULL;
+}
+
+cJSON *json_parse(const char *text, size_t length, struct error *error)
+{
+    return json_parse_within(text, length, JSON_VALUE_LIMIT, error);
 }
 
 const cJSON *json_member(const cJSON *object, const char *key)

@@ -5,8 +5,14 @@
 
 #include "base/error.h"
 
+enum {
+    JSON_VALUE_LIMIT = 8000000 /* a parsed value takes up to fifty times the memory of its text */
+};
+
 /* Returns NULL unless all of `text` is one value. The caller owns the result: cJSON_Delete. */
 cJSON *json_parse(const char *text, size_t length, struct error *error);
+/* The same, for a kind of document that has a lower limit. */
+cJSON *json_parse_within(const char *text, size_t length, size_t value_limit, struct error *error);
 
 /* Keys are case-sensitive. Each accepts a NULL or non-object `object`. */
 const cJSON *json_member(const cJSON *object, const char *key);

@@ -11,9 +11,11 @@ enum {
 
 static uint32_t unit_at(const struct strbuf *text, size_t offset, bool big_endian)
 {
-    const uint8_t *bytes = (const uint8_t *)text->data + offset;
+    if (offset + 2 > text->length)
+        return 0;
 
-    return offset + 2 > text->length ? 0 : (uint32_t)(bytes[!big_endian] << 8 | bytes[big_endian]);
+    const uint8_t *bytes = (const uint8_t *)text->data + offset;
+    return (uint32_t)(bytes[!big_endian] << 8 | bytes[big_endian]);
 }
 
 static bool starts_as_utf16(const struct strbuf *text, bool big_endian)

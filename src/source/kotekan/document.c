@@ -4,27 +4,13 @@
 
 #define LAST_PLAUSIBLE_SECOND 4.2e9 /* in the year 2103 */
 
-/* A parsed value takes some fifty times the memory of the shortest text for one. */
-static size_t count_values(const char *text, size_t length)
-{
-    size_t count = 0;
-
-    for (size_t i = 0; i < length; i++)
-        count += text[i] == ',' || text[i] == '[' || text[i] == '{';
-    return count;
-}
-
 cJSON *document_parse(const char *text, size_t length, struct error *error)
 {
-    if (length > KOTEKAN_VALUE_LIMIT && count_values(text, length) > KOTEKAN_VALUE_LIMIT) {
-        error_set(error, "too large: over %d values", KOTEKAN_VALUE_LIMIT);
-        return NULL;
-    }
     if (length > 0 && text[0] == '<') {
         error_set(error, "the reply is HTML, not JSON");
         return NULL;
     }
-    cJSON *document = json_parse(text, length, error);
+    cJSON *document = json_parse_within(text, length, KOTEKAN_VALUE_LIMIT, error);
     if (!document || cJSON_IsObject(document) || cJSON_IsNull(document))
         return document;
     cJSON_Delete(document);

@@ -9,16 +9,6 @@ enum {
     READ_STEP = 64 * 1024
 };
 
-/* Each value costs far more memory than the few bytes that it may take in the file. */
-static bool has_too_many_values(const struct strbuf *text)
-{
-    size_t values = 0;
-
-    for (size_t i = 0; i < text->length; i++)
-        values += text->data[i] == ',' || text->data[i] == '[' || text->data[i] == '{';
-    return values > CAPTURE_VALUE_LIMIT;
-}
-
 static bool is_capture(const cJSON *document, struct error *error)
 {
     const char *kind = json_text(document, "kind");
@@ -41,9 +31,7 @@ bool capture_file_parse(struct capture_file *file, struct strbuf *text, struct e
     *file = (struct capture_file){0};
     sha256_of(strbuf_text(text), text->length, file->sha256);
     unicode_to_utf8(text);
-    if (has_too_many_values(text))
-        return failed(error, "it is over the limit of %d values", CAPTURE_VALUE_LIMIT);
-    file->document = json_parse(strbuf_text(text), text->length, error);
+    file->document = json_parse_within(strbuf_text(text), text->length, CAPTURE_VALUE_LIMIT, error);
     if (file->document && is_capture(file->document, error) &&
         capture_read_keys(&file->digest, file->document, error))
         return true;
