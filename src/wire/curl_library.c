@@ -42,12 +42,14 @@ static bool bind_functions(struct curl_library *library, struct error *error)
 static bool bind_functions(struct curl_library *library, struct error *error)
 {
     static const char *const names[] = {"libcurl.so.4", "libcurl-gnutls.so.4", "libcurl-nss.so.4"};
-    void *handle = NULL;
+    void *handle = dlopen(names[0], RTLD_LAZY | RTLD_LOCAL);
 
-    for (size_t i = 0; !handle && i < COUNT_OF(names); i++)
+    if (!handle)
+        error_set(error, "cannot load libcurl, which must be installed: %s", dlerror());
+    for (size_t i = 1; !handle && i < COUNT_OF(names); i++)
         handle = dlopen(names[i], RTLD_LAZY | RTLD_LOCAL);
     if (!handle)
-        return failed(error, "cannot load %s: install libcurl", names[0]);
+        return false;
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
         void *address = dlsym(handle, functions[i].symbol);
 

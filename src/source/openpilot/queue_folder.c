@@ -3,10 +3,16 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "base/text.h"
 
 #define QUEUE_PREFIX "msgq_"
+
+enum {
+    SPARE_DESCRIPTORS = 24
+};
 
 /* One pass over the folder. */
 struct scan {
@@ -65,6 +71,20 @@ static void start_over(struct queue_file *file)
     file->position = 0;
 }
 
+/* Queues stay open, so they must leave some descriptors for /proc, for servers and for saving. */
+static int open_sparingly(int folder_fd, const char *name)
+{
+    const int fd = openat(folder_fd, name, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    struct rlimit limit;
+
+    if (fd < 0 || getrlimit(RLIMIT_NOFILE, &limit) != 0 ||
+        (rlim_t)fd + SPARE_DESCRIPTORS < limit.rlim_cur)
+        return fd;
+    close(fd);
+    errno = EMFILE;
+    return -1;
+}
+
 /* Returns 0 or an errno. */
 static int open_queue(const struct scan *scan, struct queue_file *file)
 {
@@ -74,7 +94,7 @@ static int open_queue(const struct scan *scan, struct queue_file *file)
     if (!queue_infer_layout((uint64_t)file->size, &layout))
         return EBADMSG;
 
-    const int fd = openat(scan->fd, file->name, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    const int fd = open_sparingly(scan->fd, file->name);
     if (fd < 0 || !queue_open(queue, fd, layout))
         return errno;
     if (queue_file_is_named_as_one(file->name) ||
