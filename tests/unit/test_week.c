@@ -356,7 +356,6 @@ static void memory_and_descriptors_stay_flat_after_the_first_day(void **state)
     for (int day = 3; day <= DAYS; day++) {
         const struct usage usage = live_a_day(&week);
 
-        print_message("day %d: %zu bytes, %zu descriptors\n", day, usage.heap, usage.descriptors);
         assert_in_range(usage.heap, 1, settled.heap + HEAP_SLACK);
         assert_int_equal(usage.descriptors, settled.descriptors);
     }

@@ -49,7 +49,8 @@ static void describe(const struct bus *bus)
     else
         strbuf_format(&text, "no %squeues in %s", file ? "readable " : "", folder->path);
     if (folder->overflowing)
-        strbuf_format(&text, "; too many files, so some are left out");
+        strbuf_format(&text, "; some are left out: over %d queues, or %d entries", QUEUE_FILE_LIMIT,
+                      FOLDER_ENTRY_LIMIT);
     if (file)
         strbuf_format(&text, "; %s: %s", file->name,
                       file->problem == EBADMSG ? "unrecognised layout" : strerror(file->problem));

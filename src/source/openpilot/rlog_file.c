@@ -57,8 +57,13 @@ bool rlog_file_next(struct rlog_file *file, struct rlog_message *message)
         return end_of_file(file);
 
     const uint64_t size = capnp_message_size(head, table_size);
-    if (size == 0 || size > RLOG_MESSAGE_LIMIT)
+    if (size == 0)
         return damaged(file);
+    if (size > RLOG_MESSAGE_LIMIT)
+        return failed(&file->flaw,
+                      "it is damaged from byte %" PRIu64 " on, or that message is over the limit "
+                      "of %d MiB",
+                      file->offset, RLOG_MESSAGE_LIMIT >> 20);
     message->length = (uint32_t)size;
     message->bytes = peek(file, size);
     if (!message->bytes)

@@ -107,8 +107,12 @@ static size_t read_count(struct reader *reader, const struct place *parent, cons
 
 static const char *keep_name(struct reader *reader, const struct place *place, const char *name)
 {
-    if (name && strlen(name) > CAPTURE_NAME_LIMIT)
-        complain(reader, place, "has a name that is too long");
+    if (name && strlen(name) > CAPTURE_NAME_LIMIT) {
+        char *fault = xformat("has a name that is too long: over %d bytes", CAPTURE_NAME_LIMIT);
+
+        complain(reader, place, fault);
+        free(fault);
+    }
     return arena_strdup(&reader->digest->arena, name);
 }
 
