@@ -18,12 +18,30 @@ static bool is_late(const struct fault *fault)
     return fault->kind == FINDING_SILENT || fault->kind == FINDING_SLOW;
 }
 
+static bool is_input_of(const struct service *input, const struct service *output)
+{
+    for (size_t i = 0; i < input->subscribers.count; i++)
+        if (output->publisher_pid > 0 && input->subscribers.items[i].pid == output->publisher_pid)
+            return true;
+    return false;
+}
+
+static bool is_upstream(const struct fault *fault, const struct fault *other)
+{
+    return is_input_of(fault->service, other->service) &&
+           !is_input_of(other->service, fault->service);
+}
+
 static bool could_cause(const struct model *model, const struct fault *cause,
                         const struct fault *victim)
 {
     const nanos lead = victim->since - cause->since;
     const nanos noticing = service_silence_limit(model, cause->service);
 
+    /* Onsets are estimates, so between two that lie close it counts for more who reads whom. */
+    if (is_late(cause) && is_late(victim) && llabs(lead) <= LATE_REACH &&
+        (is_upstream(cause, victim) || is_upstream(victim, cause)))
+        return is_upstream(cause, victim);
     if (cause->service == victim->service || lead < 0 || (lead == 0 && cause > victim))
         return false;
     if (victim->kind == FINDING_INVALID)
@@ -49,6 +67,20 @@ static void keep_onsets(const struct model *model, fault_list *faults)
     }
 }
 
+static const struct fault *first_cause(const struct fault *fault)
+{
+    while (fault->cause)
+        fault = fault->cause;
+    return fault;
+}
+
+static bool descends_from(const struct fault *fault, const struct fault *ancestor)
+{
+    while (fault && fault != ancestor)
+        fault = fault->cause;
+    return fault != NULL;
+}
+
 static void find_causes(const struct model *model, fault_list *faults)
 {
     for (size_t i = 0; i < faults->count; i++) {
@@ -58,7 +90,7 @@ static void find_causes(const struct model *model, fault_list *faults)
             const struct fault *cause = &faults->items[j];
 
             if ((!victim->cause || cause->since < victim->cause->since) &&
-                could_cause(model, cause, victim))
+                could_cause(model, cause, victim) && !descends_from(cause, victim))
                 victim->cause = cause;
         }
     }
@@ -68,10 +100,8 @@ static void claim_fault(const struct model *model, const struct fault *fault,
                         struct findings *findings)
 {
     const bool is_of_machine = fault->kind == FINDING_THERMAL || fault->kind == FINDING_MEMORY;
-    const struct fault *first = fault;
+    const struct fault *first = first_cause(fault);
 
-    while (first->cause)
-        first = first->cause;
     findings_claim(findings,
                    &(struct claim){
                        .kind = fault->kind,

@@ -210,6 +210,30 @@ static void the_service_that_failed_first_is_the_cause(void **state)
                         "invalid controlsState<radarState; invalid carState");
 }
 
+static struct service *service_named(struct bench *bench, const char *name)
+{
+    struct service **service = bench->model.services.all.items;
+
+    while (strcmp((*service)->name, name) != 0)
+        service++;
+    return *service;
+}
+
+static void an_input_is_the_cause_even_if_its_reader_seems_to_fail_first(void **state)
+{
+    struct feed feeds[] = {{TAG_PLAN, .hz = 20}, {TAG_RADAR, .hz = 20}};
+
+    run(feeds, 2);
+    service_named(*state, "longitudinalPlan")->publisher_pid = 77;
+    *array_push(&service_named(*state, "radarState")->subscribers) = (struct subscriber){77};
+    feeds[0].hz = 0;
+    run(feeds, 0.1);
+    feeds[1].hz = 0;
+    run(feeds, 1);
+    assert_string_equal(bench_findings(*state),
+                        "silent longitudinalPlan<radarState; silent radarState");
+}
+
 static void faults_between_two_polls_are_seen(void **state)
 {
     for (int i = 1; i <= 200; i++) {
@@ -385,6 +409,7 @@ int main(void)
         BENCH_TEST(parking_and_starting_again_raise_nothing),
         BENCH_TEST(a_service_that_does_not_come_back_with_the_car_is_silent),
         BENCH_TEST(the_service_that_failed_first_is_the_cause),
+        BENCH_TEST(an_input_is_the_cause_even_if_its_reader_seems_to_fail_first),
         BENCH_TEST(faults_between_two_polls_are_seen),
         BENCH_TEST(a_suspend_is_not_blamed_on_the_publisher),
         BENCH_TEST(a_replay_with_its_old_stamps_is_healthy_and_marked),
