@@ -38,8 +38,8 @@ bool saver_is_full(struct saver *saver);
 /* Names the file for that wall time and sets the job's functions. The job must be on the heap. */
 void save_job_init(struct save_job *job, struct saver *saver, nanos wall);
 /* What the worker does, for a job that does more besides. */
-void save_job_run(struct job *job);
-void save_job_release(struct job *job);
+void save_job_run(struct job *base);
+void save_job_release(struct job *base);
 
 /* pipetop-YYYYMMDD-HHMMSS */
 void saver_name_stem(char *out, size_t size, nanos wall);

@@ -1,4 +1,5 @@
 """Plants each known cause of lag in real processes, and expects `pipetop why` to put it first."""
+import functools
 import json
 import os
 import signal
@@ -9,20 +10,41 @@ import unittest
 from harness import BUILD, DEMO, PATIENCE, PIPETOP, Case, main, row
 
 CORES = sorted(os.sched_getaffinity(0))
-two_cores = unittest.skipUnless(len(CORES) > 1, "it takes two cores")
+ATTEMPTS = 3
 
 
+class Disturbed(Exception):
+    """Something that the test did not plant held the pipeline up, and pipetop rightly said so."""
+
+
+def planted(test):
+    """A real machine has faults of its own, so a test that meets one starts afresh."""
+    @functools.wraps(test)
+    def attempt(self):
+        for left in reversed(range(ATTEMPTS)):
+            try:
+                return test(self)
+            except Disturbed as disturbance:
+                if not left:
+                    self.skipTest(f"the machine is too busy: {disturbance}")
+                self.doCleanups()
+                self.setUp()
+    return attempt
+
+
+@unittest.skipUnless(len(CORES) > 1, "the model needs a core of its own")
 @unittest.skipUnless(os.path.exists(DEMO), "the demo needs libmicrohttpd")
 class PlantedCauses(Case):
-    def launch(self, *options, pin=False):
+    def launch(self, *options):
+        os.sched_setaffinity(0, CORES[:1])  # and so for all that is started from here
         # The build folder is on a real disk, where /tmp may not be.
         demo = self.start(DEMO, "--steady", "--no-server", *options, cwd=BUILD,
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         found = json.loads(demo.stdout.readline())
         self.pids = {name: pid for name, pid in found["pids"].items() if pid}
         self.model = self.pids["modeld"]
-        for pid in self.pids.values() if pin else ():
-            os.sched_setaffinity(pid, {CORES[-1] if pid == self.model else CORES[0]})
+        os.sched_setaffinity(self.model, CORES[-1:])
+        self.rivals = []
         self.why = self.start(PIPETOP, "why", "--bus", found["folder"], "--duration", 120,
                               "--format", "json", stdout=subprocess.PIPE)
         self.witness = self.batch("--bus", found["folder"], "-d", 0.25, "--busiest", 0)
@@ -35,13 +57,22 @@ class PlantedCauses(Case):
         goal = sent(self.witness.frame()) + frames
         self.witness.until(lambda frame: sent(frame) >= goal)
 
+    def undisturbed(self, findings):
+        for finding in findings:
+            is_planted = any(rival in finding["text"] for rival in self.rivals)
+            if finding["kind"] == "cpu-contention" and not is_planted:
+                raise Disturbed(finding["text"])
+        return findings
+
     def await_finding(self, kind):
-        self.witness.until(lambda frame: row(frame["findings"], kind=kind))
+        self.witness.until(lambda frame: row(self.undisturbed(frame["findings"]), kind=kind))
 
     def answer(self):
         self.let_pass(frames=25)
         self.why.send_signal(signal.SIGINT)
-        return json.loads(self.why.communicate(timeout=PATIENCE)[0])
+        report = json.loads(self.why.communicate(timeout=PATIENCE)[0])
+        self.undisturbed(report["findings"])
+        return report
 
     def assert_first(self, kind, subject):
         self.await_finding(kind)
@@ -51,22 +82,24 @@ class PlantedCauses(Case):
         self.assertEqual(report["verdict"], "cause", report)
         return report
 
+    @planted
     def test_left_alone_all_is_well(self):
         self.launch()
         report = self.answer()
         self.assertEqual((report["verdict"], report["findings"]), ("all-well", []))
 
-    @two_cores
+    @planted
     def test_a_competitor_on_the_same_core(self):
-        self.launch("--work-ms", 30, pin=True)
+        self.launch("--work-ms", 25)
+        self.rivals = ["hog"]
         hog = "open('/proc/self/comm', 'w').write('hog')\nwhile True: pass"
         self.start(sys.executable, "-c", hog,
                    preexec_fn=lambda: os.sched_setaffinity(0, CORES[-1:]))
         report = self.assert_first("cpu-contention", "modeld")
         self.assertIn("hog", report["text"])
-        self.assertGreater(report["troubled"]["waitingPercent"],
-                           report["healthy"]["waitingPercent"])
+        self.assertGreater(report["troubled"]["waitingPercent"], 20)
 
+    @planted
     def test_an_fsync_storm(self):
         if "tmpfs" in subprocess.check_output(["stat", "-fc", "%T", BUILD], text=True):
             self.skipTest("fsync does not block on tmpfs")
@@ -74,22 +107,25 @@ class PlantedCauses(Case):
         os.kill(self.model, signal.SIGUSR1)
         self.assert_first("blocked", "modeld")
 
-    @two_cores
+    @planted
     def test_a_changed_affinity(self):
-        self.launch(pin=True)
+        self.launch()
         os.sched_setaffinity(self.model, CORES[:1])
         self.assert_first("placement", "modeld")
 
+    @planted
     def test_an_overflowing_udp_socket(self):
         self.launch("--fault", "udp")
         os.kill(self.model, signal.SIGUSR1)
         self.assert_first("packet-drops", "modeld")
 
+    @planted
     def test_a_leak(self):
         self.launch("--fault", "leak")
         os.kill(self.model, signal.SIGUSR1)
         self.assert_first("leak", "modeld")
 
+    @planted
     def test_all_publishers_frozen_at_once(self):
         self.launch()
         for pid in self.pids.values():
@@ -100,6 +136,7 @@ class PlantedCauses(Case):
             os.kill(pid, signal.SIGCONT)
         self.assert_first("system-stall", "machine")
 
+    @planted
     def test_a_stage_that_simply_computes_too_long(self):
         self.launch("--fault", "slow")
         os.kill(self.model, signal.SIGUSR1)

@@ -108,7 +108,8 @@ static void a_full_disk_is_named(void **state)
     (void)state;
     assert_false(trace_recorder_close(recorder, &error));
     assert_contains(error.text, "full.json: No space left on device");
-    assert_null(trace_recorder_open(path, ORIGIN, &error));
+    assert_int_not_equal(access(path, F_OK), 0);
+    assert_null(trace_recorder_open(store_text(path, "precious"), ORIGIN, &error));
     assert_contains(error.text, "File exists");
 }
 
