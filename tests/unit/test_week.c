@@ -109,6 +109,13 @@ PRINTF_LIKE(2) static const char *text_of(struct week *week, const char *format,
     return strbuf_text(&week->text);
 }
 
+/* Writing over a file would make some file systems wait for the disk. */
+static void put(const char *path, const char *text)
+{
+    unlink(path);
+    store_text(path, text);
+}
+
 static int pid_of(const struct week *week, int index)
 {
     return 10000 + week->episode * PROCESSES + index;
@@ -120,13 +127,13 @@ static void run_processes(struct week *week)
 
     for (int pid = pid_of(week, 0); pid <= last; pid++) {
         mkdir(path_in(week, "proc/%d", pid), 0777);
-        store_text(path_in(week, "proc/%d/cmdline", pid), text_of(week, "job --number %d", pid));
-        store_text(path_in(week, "proc/%d/stat", pid),
-                   text_of(week, "%d (job%d) S 1 0 0 0 -1 0 0 0 0 0 %d 0 0 0 20 0 1 0 %d 0 900\n",
-                           pid, pid, 10 * week->second, pid));
+        put(path_in(week, "proc/%d/cmdline", pid), text_of(week, "job --number %d", pid));
+        put(path_in(week, "proc/%d/stat", pid),
+            text_of(week, "%d (job%d) S 1 0 0 0 -1 0 0 0 0 0 %d 0 0 0 20 0 1 0 %d 0 900\n", pid,
+                    pid, 10 * week->second, pid));
     }
-    store_text(path_in(week, "proc/stat"), text_of(week, "cpu0 1 2 3 4\nprocesses %d\n", last));
-    store_text(path_in(week, "proc/loadavg"), text_of(week, "1.00 1.00 1.00 1/90 %d\n", last));
+    put(path_in(week, "proc/stat"), text_of(week, "cpu0 1 2 3 4\nprocesses %d\n", last));
+    put(path_in(week, "proc/loadavg"), text_of(week, "1.00 1.00 1.00 1/90 %d\n", last));
 }
 
 static void end_processes(const struct week *week)
