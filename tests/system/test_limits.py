@@ -133,6 +133,11 @@ class Dumps(Capped):
         self.assertEqual(self.frame("view", "input", "--at", 0, "-n", 1)["time"][:13],
                          "2027-01-15T02")
 
+    def test_very_many_trackers_get_fewer_steps(self):
+        samples = b'{"samples":[{"timestamp":18e11,"value":1},{"timestamp":18000001e5,"value":2}]}'
+        self.file(self.HEAD + b'{"/a":{%s}}}' % each(b'"%d":' + samples, 20_000))
+        self.assertIn("All well", self.pipetop("why", "input", **caps()).stdout)
+
 
 class Routes(Capped):
     def log(self, name, start, tail=b""):

@@ -15,7 +15,8 @@
 
 enum {
     READ_SIZE = 65536,
-    MOST_STEPS = 1200
+    MOST_STEPS = 1200,
+    MOST_ROWS = 1200000, /* in the frames of all the steps together */
 };
 
 /* A sample of the tracker at that place in the document. */
@@ -208,6 +209,14 @@ static void take_samples(struct dump *dump)
               compare_happenings);
 }
 
+static int64_t count_steps(const struct dump *dump)
+{
+    const int64_t rows =
+        1 + (int64_t)dump->track_count + cJSON_GetArraySize(json_member(dump->document, "buffers"));
+
+    return rows * MOST_STEPS <= MOST_ROWS ? MOST_STEPS : 1 + MOST_ROWS / rows;
+}
+
 /* A dump does not say when it was written. Its newest sample, or else arrival, comes closest. */
 static struct recording span_of(const struct dump *dump)
 {
@@ -222,7 +231,7 @@ static struct recording span_of(const struct dump *dump)
         .start = SECOND,
         .end = SECOND + span,
         .wall_offset = last ? last - span - SECOND : 0,
-        .step = FINEST_STEP * (1 + span / MOST_STEPS / FINEST_STEP),
+        .step = FINEST_STEP * (1 + span / count_steps(dump) / FINEST_STEP),
         .opens_at_end = true,
         .play = dump_play,
         .close = dump_close,
