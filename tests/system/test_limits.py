@@ -16,7 +16,7 @@ CPU_SECONDS = 20
 MEMORY_MIB = 1024
 CAPTURE = FIXTURES / "formats" / "capture-1.json"
 SECOND = 10**9
-CAR_STATE = 21
+CAR_STATE, PROC_LOG, MANAGER_STATE = 21, 32, 76
 
 
 def caps():
@@ -159,6 +159,14 @@ class Routes(Capped):
             self.assertIn(words, frame["sources"][0]["detail"])
             self.assertEqual(row(frame["services"], name="carState")["messages"], 10)
 
+    def test_a_list_of_half_a_billion_processes_that_take_no_bytes(self):
+        empty_elements = struct.pack("<II", 1, (2**29 - 1) << 3)
+        for tag in PROC_LOG, MANAGER_STATE:
+            message = bytearray(msgq.event(tag, SECOND + 1, empty_elements * 3))
+            message[36:40] = struct.pack("<HH", 0, 3)  # the body's words are pointers
+            frame = self.frame("view", self.log("a", SECOND, message))
+            self.assertEqual(sum(service["messages"] for service in frame["services"]), 11)
+
 
 class Traces(Capped):
     SPAN = b'{"ph":"X","ts":1,"dur":1,"name":"'
@@ -291,11 +299,25 @@ class Bus(Capped):
 
 
 class Machine(Capped):
-    def machine(self):
+    STAT = b"7 (job) S" + b" 1" * 16 + b" 2049 0 1 1 1"  # with that many threads
+
+    def machine(self, *options, ready=lambda frame: row(frame["processes"], pid=7)["command"]):
         for name in "self", "7":
-            self.file(b"7 (job) S" + b" 1" * 21, f"proc/{name}/stat")
-        batch = self.batch("--proc-only", "--root", self.dir, "-d", 0.1, **caps())
-        return batch.until(lambda frame: row(frame["processes"], pid=7)["command"])
+            self.file(self.STAT, f"proc/{name}/stat")
+        batch = self.batch("--proc-only", "--root", self.dir, "-d", 0.1, *options, **caps())
+        return batch.until(ready)
+
+    def test_sensors_interrupts_and_threads(self):
+        for i in range(257):
+            self.file(b"40000\n", f"sys/class/thermal/thermal_zone{i}/temp")
+        self.file(each(b"%d: 1 edge disk\n", 513, b""), "proc/interrupts")
+        self.file(self.STAT, "proc/7/task/7/stat")
+        for tid in range(8, 8 + 2048):
+            os.symlink("7", self.dir / f"proc/7/task/{tid}")
+        frame = self.machine("-p", 7, ready=lambda frame: frame["system"]["temperatures"])
+        self.assertEqual(len(frame["system"]["temperatures"]), 256)
+        self.assertEqual(len(frame["system"]["interrupts"]), 512)
+        self.assertEqual(len(frame["processes"][0]["detail"]["threads"]), 2048)
 
     def test_cores_and_command_line(self):
         self.file(b"".join(b"cpu%d 1 2 3 4 5 6 7 8\n" % i for i in (0, 8192, 2**31 - 1)),
