@@ -1,6 +1,7 @@
 """A frame log of 1 GB on the screen: the first frame, the index, and seeking."""
 import contextlib
 import json
+import random
 import statistics
 import subprocess
 import time
@@ -43,9 +44,10 @@ def run(pipetop: Path, scratch: Path) -> Iterator[str]:
     path = scratch / "big.jsonl"
     count = write_log(pipetop, path)
     with contextlib.closing(Terminal([pipetop, "view", path], scratch)) as terminal:
-        first = terminal.wait_for(b"modelV2") - terminal.started
+        first = terminal.wait_for(b"carControl") - terminal.started
         indexed = wait_until_idle(terminal) - terminal.started
-        seeks = [key_ms(terminal, key) for key in [b"}"] * 10 + [b"$"] + [b"{"] * 10]
+        places = random.Random(1).sample(range(count), 20)
+        seeks = [key_ms(terminal, b"@%d\r" % second) for second in places]
         peak = status_mb(terminal.process.pid, "VmHWM")
     yield (f"A log of 1 GB, {count} frames: first frame in {first * 1000:.0f} ms, indexed in "
            f"{indexed:.1f} s, peak {peak:.0f} MB")

@@ -112,6 +112,9 @@ bool display_open(struct error *error)
     leaveok(newscr, true);
     idlok(stdscr, true);
     curs_set(0);
+    /* Until it has been ended once, curses makes a system call for each move of the cursor. */
+    char unsent[512];
+    display_leave(unsent, sizeof unsent);
     return true;
 }
 

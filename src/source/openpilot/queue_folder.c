@@ -74,8 +74,12 @@ static void start_over(struct queue_file *file)
 /* Queues stay open, so they must leave some descriptors for /proc, for servers and for saving. */
 static int open_sparingly(int folder_fd, const char *name)
 {
-    const int fd = openat(folder_fd, name, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    const int flags = O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+    const int fd = openat(folder_fd, name, flags);
     struct rlimit limit;
+
+    if (fd >= 0)
+        fcntl(fd, F_SETFL, flags | O_NOATIME); /* spares each read an update; only the owner may */
 
     if (fd < 0 || getrlimit(RLIMIT_NOFILE, &limit) != 0 ||
         (rlim_t)fd + SPARE_DESCRIPTORS < limit.rlim_cur)
