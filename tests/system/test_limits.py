@@ -299,11 +299,11 @@ class Bus(Capped):
 
 
 class Machine(Capped):
-    STAT = b"7 (job) S" + b" 1" * 16 + b" 2049 0 1 1 1"  # with that many threads
+    STAT = b"%d (job) S" + b" 1" * 16 + b" 2049 0 1 1 1"  # with that many threads
 
     def machine(self, *options, ready=lambda frame: row(frame["processes"], pid=7)["command"]):
         for name in "self", "7":
-            self.file(self.STAT, f"proc/{name}/stat")
+            self.file(self.STAT % 7, f"proc/{name}/stat")
         batch = self.batch("--proc-only", "--root", self.dir, "-d", 0.1, *options, **caps())
         return batch.until(ready)
 
@@ -311,9 +311,8 @@ class Machine(Capped):
         for i in range(257):
             self.file(b"40000\n", f"sys/class/thermal/thermal_zone{i}/temp")
         self.file(each(b"%d: 1 edge disk\n", 513, b""), "proc/interrupts")
-        self.file(self.STAT, "proc/7/task/7/stat")
-        for tid in range(8, 8 + 2048):
-            os.symlink("7", self.dir / f"proc/7/task/{tid}")
+        for tid in range(7, 7 + 2049):
+            self.file(self.STAT % tid, f"proc/7/task/{tid}/stat")
         frame = self.machine("-p", 7, ready=lambda frame: frame["system"]["temperatures"])
         self.assertEqual(len(frame["system"]["temperatures"]), 256)
         self.assertEqual(len(frame["system"]["interrupts"]), 512)
