@@ -23,6 +23,8 @@ struct replay *replay_open(const struct monitor_config *config, const struct rec
         .frames = {recording->start, config->sources.frame_period, 1},
         .last_poll = LONG_AGO,
     };
+    if (recording->step > 0)
+        replay->polls.period = replay->frames.period;
     played.recording = recording;
     played.sources.clock = &replay->clock.clock;
     played.sources.capturing = false;
@@ -41,6 +43,17 @@ void replay_close(struct replay *replay)
 struct monitor *replay_monitor(struct replay *replay)
 {
     return replay->monitor;
+}
+
+void replay_skip(struct replay *replay, nanos time)
+{
+    const nanos latest = replay->recording->end - 1;
+
+    time = time < latest ? time : latest;
+    if (replay->recording->step > 0 && time > schedule_due(&replay->frames)) {
+        schedule_take(&replay->polls, time);
+        schedule_take(&replay->frames, time);
+    }
 }
 
 static void poll_at(struct replay *replay, nanos time)
@@ -76,6 +89,7 @@ struct capture *replay_capture(const struct monitor_config *config,
     const struct frame *last = NULL;
 
     end = end > recording->start ? end : recording->start;
+    replay_skip(replay, (end < recording->end ? end : recording->end) - SERIES_AGE_LIMIT);
     for (const struct frame *frame; (frame = replay_next(replay, end)); last = frame)
         frame_release(last);
     recorded.recorded = true;

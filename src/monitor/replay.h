@@ -8,6 +8,8 @@
 struct replay *replay_open(const struct monitor_config *config, const struct recording *recording);
 void replay_close(struct replay *replay);
 
+/* Leaves out the frames before `time`, if the recording does not need them to make later ones. */
+void replay_skip(struct replay *replay, nanos time);
 /* The next frame, which the caller releases; NULL after the one at `end`, or the recording's. */
 const struct frame *replay_next(struct replay *replay, nanos end);
 struct monitor *replay_monitor(struct replay *replay);
