@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Iterator
 
 from .load import Queue, demo, forked, ticks, wake_often
-from .measure import Argv, costs, running, verdict
+from .measure import Argv, costs, floor, running, verdict
 
 EXTRA = {"can": 4, "carOutput": 125, "radarState": 12}
 IDLE_QUEUES = 55  # a car has about 70 in all
@@ -40,9 +40,11 @@ def publish_for_ever(folder: Path) -> None:
 
 
 def cost_line(title: str, argv: Argv, scratch: Path, must: float, goal: float) -> str:
-    cost = costs({"pipetop": argv}, scratch, 30, 11.5)["pipetop"]
+    cost, alone, least = costs({"pipetop": argv, "alone": [argv[0], "--proc-only"],
+                                "floor": [floor(scratch), 10]}, scratch, 30, 11.5).values()
     return (f"{title}: {cost.percent:.2f}% of a core ({verdict(cost.percent, must, goal)}), "
-            f"peak {cost.peak_mb:.1f} MB")
+            f"peak {cost.peak_mb:.1f} MB\n  beside it: --proc-only {alone.percent:.2f}%; "
+            f"only waking ten times a second {least.percent:.2f}%")
 
 
 def count_messages(pipetop: Path, folder: Path) -> str:

@@ -114,5 +114,12 @@ def running(argv: Argv, count: int = 1) -> Iterator[list[int]]:
             os.waitpid(pid, 0)
 
 
+def floor(scratch: Path) -> Path:
+    """Builds floor.c, which shows what no monitor can go below."""
+    subprocess.run(["cc", "-O2", "-o", scratch / "floor", Path(__file__).with_name("floor.c")],
+                   check=True)
+    return scratch / "floor"
+
+
 def verdict(value: float, must: float, goal: float) -> str:
     return "goal met" if value <= goal else "must met" if value <= must else "MISSED"

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Iterator
 
 from .load import forked, start_processes, wake_often
-from .measure import Argv, Cost, Terminal, costs, drain, running, verdict
+from .measure import Argv, Cost, Terminal, costs, drain, floor, running, verdict
 
 PEERS: dict[str, Argv] = {"top": ["top", "-d", 1], "htop": ["htop", "-d", 10], "btop": ["btop"],
                           "atop": ["atop", 1]}
+FLOOR = "floor: one clock read a process"
 HISTORY_SECONDS = 120
 
 
@@ -19,7 +20,7 @@ def table(title: str, results: dict[str, Cost], must: float, goal: float) -> Ite
     for name, cost in results.items():
         yield (f"  {name:<42}{cost.cpu_ms:8.2f} {cost.peak_mb:8.1f} {cost.anonymous_mb:8.1f} "
                f"{cost.output_bytes:11.0f}")
-    cheapest = min(results.keys() - {"pipetop"}, key=lambda name: results[name].cpu_ms)
+    cheapest = min(results.keys() & PEERS.keys(), key=lambda name: results[name].cpu_ms)
     ratio = results["pipetop"].cpu_ms / results[cheapest].cpu_ms
     yield f"  CPU: 1/{1 / ratio:.1f} of {cheapest}'s ({verdict(ratio, must, goal)})"
 
@@ -64,7 +65,7 @@ def run(pipetop: Path, scratch: Path) -> Iterator[str]:
     (scratch / ".config/btop").mkdir(parents=True)
     (scratch / ".config/btop/btop.conf").write_text("update_ms = 1000\n")
     own: Argv = [pipetop, "--proc-only"]
-    everyone = {"pipetop": own, **PEERS}
+    everyone = {"pipetop": own, **PEERS, FLOOR: [floor(scratch), 1, "clocks"]}
     with running(["sleep", 3600], 1000):
         idle = costs(everyone, scratch, HISTORY_SECONDS)
         yield from table("1,000 idle processes", idle, 1 / 4, 1 / 10)
@@ -76,6 +77,6 @@ def run(pipetop: Path, scratch: Path) -> Iterator[str]:
         # All four would want more than two cores, and so be measured too low.
         cheapest = sorted(PEERS, key=lambda name: idle[name].cpu_ms)[:2]
         with running(["sleep", 3600], 9000):
-            fewer = {name: everyone[name] for name in ["pipetop", *cheapest]}
+            fewer = {name: everyone[name] for name in ["pipetop", *cheapest, FLOOR]}
             yield from table("10,000 idle processes", costs(fewer, scratch, 30, 8.5), 1 / 4, 1 / 10)
             yield from responses(own, scratch)
