@@ -266,7 +266,7 @@ class Replies(Capped):
 
     def test_url_and_token(self):
         address = Server(self, lambda request: request.reply("up 1\n")).address
-        self.refused("longer than 4096", "-bn1", "--metrics", f"{address}/{'x' * 4096}")
+        self.refused("longer than 4096", "-bn1", "--metrics", f"{address}/{'x' * 4096}", status=2)
         self.refused("over the limit", "-bn1", "--metrics", address, "--token-file", "/dev/zero")
 
 
