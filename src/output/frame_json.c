@@ -16,12 +16,15 @@ void frame_write_json(const struct frame *frame, const char *key, struct json_wr
 static bool is_readable(const cJSON *object, struct error *error)
 {
     const double version = json_number(object, "schemaVersion");
+    const char *time = json_text(object, "time");
 
     if (!text_equal(json_text(object, "kind"), FRAME_KIND))
         return failed(error, "its kind is not " FRAME_KIND);
     if (version != FRAME_SCHEMA_VERSION)
         return failed(error, "its schemaVersion is %g, and this pipetop reads version %d", version,
                       FRAME_SCHEMA_VERSION);
+    if (!time || !time_parse_iso(time, &(nanos){0}))
+        return failed(error, "its time is not of the form 2026-01-31T14:02:11Z");
     return true;
 }
 

@@ -99,6 +99,7 @@ class Logs(Case):
             (b"", "it is empty"),
             (b"hello\n", "it is no capture, frame log, rlog, crash dump or trace"),
             (newer, "its schemaVersion is 2, and this pipetop reads version 1"),
+            (self.text.replace(b'"time":"2026', b'"time":"26/'), "its time is not of the form"),
             (self.text[:300], "the JSON is cut short"),
             (gzip.compress(self.text)[:10] + b"\xff" * 99, "the gzip data is damaged"),
         ]:

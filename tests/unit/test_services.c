@@ -225,7 +225,8 @@ static void an_input_is_the_cause_even_if_its_reader_seems_to_fail_first(void **
 
     run(feeds, 2);
     service_named(*state, "longitudinalPlan")->publisher_pid = 77;
-    *array_push(&service_named(*state, "radarState")->subscribers) = (struct subscriber){77};
+    struct service *radar = service_named(*state, "radarState");
+    *array_push(&radar->subscribers) = (struct subscriber){77};
     feeds[0].hz = 0;
     run(feeds, 0.1);
     feeds[1].hz = 0;
