@@ -241,14 +241,24 @@ static void answer_a_scrape(struct week *week)
         &(struct scrape_counts){0}, &(struct error){0}));
 }
 
+/* The clock waits for the workers, or a slow one would be taken for stuck and replaced. */
+static void run_until_idle(struct week *week)
+{
+    for (;;) {
+        session_wake(week->session, &week->set);
+        waitset_reset(&week->set);
+        session_wait(week->session, &week->set);
+        if (week->set.fds.count == 0)
+            return;
+        assert_true(poll(week->set.fds.items, week->set.fds.count, 60 * 1000) > 0);
+    }
+}
+
 static void take_frame(struct week *week)
 {
     const size_t index = session_state(week->session).end;
 
-    waitset_reset(&week->set);
-    session_wait(week->session, &week->set);
-    poll(week->set.fds.items, week->set.fds.count, 0);
-    session_wake(week->session, &week->set);
+    run_until_idle(week);
 
     const struct frame *frame = session_frame(week->session, index);
     assert_non_null(frame);
@@ -292,7 +302,7 @@ static void record_and_save(struct week *week)
     }
 }
 
-/* The least of the day: the journal is trimmed in batches, and workers come and go. */
+/* The least of the day: the journal is trimmed in batches. */
 static struct usage live_a_day(struct week *week)
 {
     struct usage least = {SIZE_MAX, SIZE_MAX};
