@@ -82,6 +82,9 @@ static void any_keys_at_any_size_down_to_one_cell(void **state)
     press_at_random(fixture_path("screen/frames.json"), 1, 4000);
 }
 
+#define FRAME_KEYS                                                                                 \
+    "\"schemaVersion\":1,\"kind\":\"pipetop-frame\",\"time\":\"2026-01-31T14:02:11Z\""
+
 /* Every list has rows, with nothing known or with absurd figures. */
 static void add_hollow_row(struct strbuf *out, const struct table *table, const char *number)
 {
@@ -98,8 +101,7 @@ static void add_hollow_row(struct strbuf *out, const struct table *table, const 
             strbuf_format(out, ",\"%s\":%s", column->key, number);
         }
     }
-    strbuf_add_text(
-        out, table == &frame_table ? ",\"schemaVersion\":1,\"kind\":\"pipetop-frame\"}\n" : "}");
+    strbuf_add_text(out, table == &frame_table ? "," FRAME_KEYS "}\n" : "}");
 }
 
 static void frames_with_nothing_known_or_absurd_figures_are_drawn(void **state)
@@ -108,7 +110,7 @@ static void frames_with_nothing_known_or_absurd_figures_are_drawn(void **state)
     struct strbuf log = {0};
 
     (void)state;
-    strbuf_add_text(&log, "{\"schemaVersion\":1,\"kind\":\"pipetop-frame\"}\n");
+    strbuf_add_text(&log, "{" FRAME_KEYS "}\n");
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         add_hollow_row(&log, &frame_table, numbers[i]);
     press_at_random(store_text(scratch_path("hollow.json"), log.data), 2, 4000);
