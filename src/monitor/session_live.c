@@ -1,8 +1,12 @@
 /* The running system as a session, with its recent past, a trace, and the flight recorder. */
+#include <malloc.h>
+
 #include "monitor/flight_recorder.h"
 #include "monitor/session_kind.h"
 #include "output/frame_copy.h"
 #include "output/trace_recorder.h"
+
+#define TRIM_PERIOD (20 * SECOND)
 
 enum {
     HISTORY_BYTE_LIMIT = 128 << 20,
@@ -14,6 +18,7 @@ struct live {
     struct monitor *monitor;
     const struct frame *newest; /* whole; the history's frames are thinned */
     struct flight_recorder *flight;
+    nanos trimmed;
 
     struct trace_recorder *trace;
     char *trace_path;
@@ -111,6 +116,15 @@ static void trace_frame(struct live *live, const struct frame *frame)
         stop_trace(live);
 }
 
+/* A capture or a large reply leaves holes in the heap, which would stay resident for good. */
+static void give_back_memory(struct live *live, nanos now)
+{
+    if (now - live->trimmed < TRIM_PERIOD)
+        return;
+    malloc_trim(0);
+    live->trimmed = now;
+}
+
 static void accept_frame(struct live *live, const struct frame *frame)
 {
     struct session *session = &live->session;
@@ -125,6 +139,7 @@ static void accept_frame(struct live *live, const struct frame *frame)
         trace_frame(live, frame);
     if (live->flight)
         flight_recorder_notice(live->flight, frame, news);
+    give_back_memory(live, model->now);
 }
 
 static void wait_live(struct session *session, struct waitset *set)
