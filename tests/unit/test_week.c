@@ -23,7 +23,8 @@ enum {
     PROCESSES = 4,
     VALVES = 200, /* each is a finding; a day of them is more than the journal keeps */
     LOG_LINES = 60,
-    HEAP_SLACK = 4096, /* less than 16 bytes an episode */
+    HEAP_SLACK = 4096,         /* less than 16 bytes an episode */
+    CACHED_SLACK = 256 * 1024, /* glibc counts the chunks in its thread caches as in use */
 
     TAG_ERROR_LOG = 83,
     TAG_OF_A_FORK = 200,
@@ -373,7 +374,7 @@ static void memory_and_descriptors_stay_flat_after_the_first_day(void **state)
     for (int day = 3; day <= DAYS; day++) {
         const struct usage usage = live_a_day(&week);
 
-        assert_in_range(usage.heap, 1, settled.heap + HEAP_SLACK);
+        assert_in_range(usage.heap, 1, settled.heap + (sanitizer_heap ? HEAP_SLACK : CACHED_SLACK));
         assert_int_equal(usage.descriptors, settled.descriptors);
     }
     check_that_it_was_eventful(&week);
