@@ -66,16 +66,6 @@ void view_close(struct view *view)
     keep_only(view->stack, position_of(view));
 }
 
-void view_raise(struct view *view)
-{
-    keep_only(view->stack, position_of(view) + 1);
-}
-
-bool view_is_on_top(const struct view *view)
-{
-    return top_of(view->stack) == view;
-}
-
 bool view_can_return(struct view *view)
 {
     return position_of(view) > 0;

@@ -44,9 +44,6 @@ struct view_ops {
 void view_open(struct view *view, struct view *next);
 /* Closes the view and those above it, once the key or wake-up in progress has been dealt with. */
 void view_close(struct view *view);
-/* Closes only those above it. */
-void view_raise(struct view *view);
-bool view_is_on_top(const struct view *view);
 /* Whether there is one below it. */
 bool view_can_return(struct view *view);
 
