@@ -19,11 +19,6 @@ struct guess {
     size_t distance;
 };
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Edits and swaps of neighbours that make the pattern match the name; FAR if over `bound`. */
 static size_t edit_distance(const char *pattern, const char *name, size_t bound)
 {
@@ -42,11 +37,11 @@ static size_t edit_distance(const char *pattern, const char *name, size_t bound)
         for (size_t p = 1; p <= length; p++) {
             const char letter = pattern[p - 1];
 
-            row[p] = least(row[p - 1], old[p]) + (letter != '*');
-            row[p] = least(row[p], old[p - 1] + (letter != name[n]));
+            row[p] = size_min(row[p - 1], old[p]) + (letter != '*');
+            row[p] = size_min(row[p], old[p - 1] + (letter != name[n]));
             if (n > 0 && p > 1 && letter == name[n - 1] && pattern[p - 2] == name[n])
-                row[p] = least(row[p], older[p - 2] + 1);
-            best = least(best, row[p]);
+                row[p] = size_min(row[p], older[p - 2] + 1);
+            best = size_min(best, row[p]);
         }
         if (best > bound)
             return FAR;

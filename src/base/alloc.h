@@ -7,6 +7,11 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
+static inline size_t size_min(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
 /* The handler must not return. Without one, a failed allocation aborts. */
 void alloc_on_failure(void (*handler)(void));
 

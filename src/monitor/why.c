@@ -34,20 +34,15 @@ static size_t index_of(const struct reach *reach, nanos wall)
     return index < reach->first ? reach->first : index > reach->last ? reach->last : index;
 }
 
-static size_t at_most(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 static void measure_around_trouble(struct why_report *report, const struct reach *reach)
 {
     const size_t end = reach->last + 1;
     const size_t began = report->story_length ? index_of(reach, report->trouble_from) : end;
     const size_t ended = report->story_length ? index_of(reach, report->trouble_to) + 1 : end;
 
-    measure(report, reach, began - at_most(began - reach->first, FRAMES_PER_PART), began);
-    measure(report, reach, began, at_most(ended, began + FRAMES_PER_PART));
-    measure(report, reach, ended, at_most(end, ended + FRAMES_PER_PART));
+    measure(report, reach, began - size_min(began - reach->first, FRAMES_PER_PART), began);
+    measure(report, reach, began, size_min(ended, began + FRAMES_PER_PART));
+    measure(report, reach, ended, size_min(end, ended + FRAMES_PER_PART));
 }
 
 static struct why_report *ask(struct session *session, size_t last, nanos span,

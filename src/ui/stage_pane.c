@@ -31,11 +31,6 @@ static const struct {
     {&tracker_table, "p99", 7},
 };
 
-static size_t at_most(size_t value, size_t limit)
-{
-    return value < limit ? value : limit;
-}
-
 static size_t count_lines(const struct frame *frame, size_t per_stage)
 {
     size_t lines = 0;
@@ -43,7 +38,7 @@ static size_t count_lines(const struct frame *frame, size_t per_stage)
     for (size_t i = 0; i < frame->stages.count; i++) {
         const size_t trackers = frame->stages.items[i].trackers.count;
 
-        lines += trackers ? at_most(trackers, per_stage) : 1;
+        lines += trackers ? size_min(trackers, per_stage) : 1;
     }
     return lines;
 }
@@ -76,7 +71,7 @@ static void add_stage(struct stage_pane *pane, const struct stage_row *stage, si
     struct stage_line line = {*stage};
 
     table_clear_row(&tracker_table, &line.tracker);
-    for (size_t i = 0; i == 0 || i < at_most(stage->trackers.count, per_stage); i++) {
+    for (size_t i = 0; i == 0 || i < size_min(stage->trackers.count, per_stage); i++) {
         if (i < stage->trackers.count)
             line.original = &stage->trackers.items[i];
         if (line.original)

@@ -100,7 +100,7 @@ static uint64_t backlog_of(const struct queue *queue, uint64_t reader, uint64_t 
     const int64_t behind = (int32_t)(queue_cycle(writer) - queue_cycle(reader)) * ring_bytes +
                            queue_offset(writer) - queue_offset(reader);
 
-    return behind < 0 ? 0 : smaller((uint64_t)behind, queue->layout.ring_bytes);
+    return behind < 0 ? 0 : size_min((uint64_t)behind, queue->layout.ring_bytes);
 }
 
 size_t queue_load_readers(const struct queue *queue, struct queue_reader readers[QUEUE_SLOT_LIMIT])
@@ -113,7 +113,7 @@ size_t queue_load_readers(const struct queue *queue, struct queue_reader readers
         !queue_guard_load(queue->header, FIXED_WORDS + READER_TABLES * slots, words))
         return 0;
 
-    const size_t count = smaller(words[WORD_READER_COUNT], slots);
+    const size_t count = size_min(words[WORD_READER_COUNT], slots);
     for (size_t i = 0; i < count; i++) {
         const uint64_t backlog = backlog_of(queue, pointers[i], words[WORD_WRITE_POINTER]);
 
@@ -162,8 +162,8 @@ static size_t chunk_size(const struct queue *queue, const struct pass *pass)
     const bool skipping = queue->heads_only && queue->last_length > SKIP_WORTH_A_CALL;
     const size_t usual = skipping ? LENGTH_BYTES + QUEUE_HEAD_BYTES : CHUNK_BYTES;
 
-    return smaller(pass->needed > usual ? pass->needed : usual,
-                   cycle_end(queue, pass) - queue_offset(queue->position));
+    return size_min(pass->needed > usual ? pass->needed : usual,
+                    cycle_end(queue, pass) - queue_offset(queue->position));
 }
 
 /* Returns false at anything that is no record. */
@@ -184,7 +184,7 @@ static bool visit_chunk(struct queue *queue, struct pass *pass, const uint8_t *c
         if (!record_fits(queue, offset, length) || offset + record_span(length) > end)
             return false;
 
-        const struct queue_record record = {chunk + used + LENGTH_BYTES, smaller(length, wanted),
+        const struct queue_record record = {chunk + used + LENGTH_BYTES, size_min(length, wanted),
                                             (uint32_t)length, offset};
         if (used + LENGTH_BYTES + record.available > size) {
             pass->needed = LENGTH_BYTES + record.available;

@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include "base/alloc.h"
 #include "wire/queue.h"
 
 enum {
@@ -28,11 +29,6 @@ static inline bool record_fits(const struct queue *queue, uint32_t offset, uint6
 {
     return length > 0 && length <= record_limit(queue) &&
            offset + record_span(length) <= queue->layout.ring_bytes;
-}
-
-static inline size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
 }
 
 /* NULL if the file has become too short. */

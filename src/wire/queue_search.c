@@ -17,7 +17,7 @@ static bool record_at(const struct queue *queue, const uint8_t *word, size_t siz
 
     return record_fits(queue, offset, length) &&
            recognise(&(struct queue_record){word + LENGTH_BYTES,
-                                            smaller(length, size - LENGTH_BYTES), (uint32_t)length,
+                                            size_min(length, size - LENGTH_BYTES), (uint32_t)length,
                                             offset});
 }
 
@@ -28,7 +28,7 @@ uint64_t queue_find_oldest(const struct queue *queue, uint64_t end, struct strbu
     const uint32_t first_safe = (queue_offset(end) + record_limit(queue) + 7) / 8 * 8;
 
     for (uint32_t start = first_safe; cycle > 0 && start < ring_bytes; start += CHUNK_BYTES) {
-        const size_t size = smaller(CHUNK_BYTES + QUEUE_HEAD_BYTES, ring_bytes - start);
+        const size_t size = size_min(CHUNK_BYTES + QUEUE_HEAD_BYTES, ring_bytes - start);
         const uint8_t *chunk = ring_copy(queue, start, size, scratch);
 
         for (uint32_t at = 0; chunk && at < CHUNK_BYTES && at < size; at += LENGTH_BYTES)
@@ -42,10 +42,10 @@ uint64_t queue_find_oldest(const struct queue *queue, uint64_t end, struct strbu
 static uint64_t search_backwards(const struct queue *queue, uint64_t end, struct strbuf *scratch,
                                  queue_recogniser *recognise)
 {
-    const size_t most = smaller(queue_offset(end), REACH_LIMIT);
+    const size_t most = size_min(queue_offset(end), REACH_LIMIT);
 
     for (uint32_t reach = FIRST_REACH, searched = 0; searched < most; reach *= 4) {
-        const uint32_t size = (uint32_t)smaller(reach, most);
+        const uint32_t size = (uint32_t)size_min(reach, most);
         const uint8_t *chunk = ring_copy(queue, queue_offset(end) - size, size, scratch);
 
         for (uint32_t back = searched + LENGTH_BYTES; chunk && back <= size; back += LENGTH_BYTES) {

@@ -210,22 +210,14 @@ static void the_service_that_failed_first_is_the_cause(void **state)
                         "invalid controlsState<radarState; invalid carState");
 }
 
-static struct service *service_named(struct bench *bench, const char *name)
-{
-    struct service **service = bench->model.services.all.items;
-
-    while (strcmp((*service)->name, name) != 0)
-        service++;
-    return *service;
-}
-
 static void an_input_is_the_cause_even_if_its_reader_seems_to_fail_first(void **state)
 {
+    struct bench *bench = *state;
     struct feed feeds[] = {{TAG_PLAN, .hz = 20}, {TAG_RADAR, .hz = 20}};
 
     run(feeds, 2);
-    service_named(*state, "longitudinalPlan")->publisher_pid = 77;
-    struct service *radar = service_named(*state, "radarState");
+    service_find(&bench->model, "longitudinalPlan")->publisher_pid = 77;
+    struct service *radar = service_find(&bench->model, "radarState");
     *array_push(&radar->subscribers) = (struct subscriber){77};
     feeds[0].hz = 0;
     run(feeds, 0.1);
