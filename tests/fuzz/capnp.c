@@ -18,9 +18,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (size_t used = 0; used < size;) {
         const uint64_t stated = capnp_message_size(data + used, size - used);
         const size_t length = stated > 0 && stated < size - used ? stated : size - used;
+        struct envelope envelope;
 
         model.now += 50 * MILLISECOND;
-        decoder_feed(decoder, data + used, length);
+        if (envelope_open(data + used, length, &envelope))
+            decoder_receive_by_tag(decoder, &envelope, (uint32_t)length);
         decoder_settle(decoder);
         findings_begin_round(&model.findings, model.now);
         service_rules(&model, &model.findings);

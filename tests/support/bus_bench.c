@@ -37,12 +37,20 @@ void bench_open_bus(struct bench *bench, struct source_config config)
     assert_true(bus_open(&config, &bench->model, &bench->source, &error));
 }
 
-void bench_feed(struct bench *bench, struct fake_event event)
+void bench_feed_bytes(struct bench *bench, const void *bytes, size_t length)
 {
+    struct envelope envelope;
+
     if (!bench->decoder)
         bench->decoder =
             decoder_create(&bench->model, source_state_add(&bench->model, SOURCE_BUS, "bus"));
-    decoder_feed(bench->decoder, event.bytes, event.length);
+    if (envelope_open(bytes, length, &envelope))
+        decoder_receive_by_tag(bench->decoder, &envelope, (uint32_t)length);
+}
+
+void bench_feed(struct bench *bench, struct fake_event event)
+{
+    bench_feed_bytes(bench, event.bytes, event.length);
 }
 
 nanos bench_advance(struct bench *bench, nanos span)

@@ -25,6 +25,7 @@ int bench_teardown(void **state);
 
 /* `config` gets the bench's clock. */
 void bench_open_bus(struct bench *bench, struct source_config config);
+void bench_feed_bytes(struct bench *bench, const void *bytes, size_t length);
 void bench_feed(struct bench *bench, struct fake_event event);
 
 /* A poll is: move the clock, feed what is due, then finish it. */

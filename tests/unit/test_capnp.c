@@ -143,8 +143,7 @@ static void check_decoded(const cJSON *expected, const struct strbuf *message)
 
     bench_setup(&state);
     struct bench *bench = state;
-    bench_feed(bench, (struct fake_event){0});
-    decoder_feed(bench->decoder, (const uint8_t *)message->data, message->length);
+    bench_feed_bytes(bench, message->data, message->length);
 
     const struct service *service =
         bench->decoder->by_tag[(int)json_number(expected, "tag")]->service;
@@ -191,7 +190,7 @@ static void check_mutants(const cJSON *expected, const struct strbuf *message)
 
         /* An exact fit, so that the sanitizer sees any read past the end. */
         uint8_t *bytes = memcpy(xmalloc(mutant.length + 1), strbuf_text(&mutant), mutant.length);
-        decoder_feed(bench->decoder, bytes, mutant.length);
+        bench_feed_bytes(bench, bytes, mutant.length);
         bench_wait(bench, BENCH_POLL);
         free(bytes);
         strbuf_free(&mutant);

@@ -88,9 +88,12 @@ static void run_poll(struct bench *bench, const cJSON *poll, const cJSON *previo
     cJSON_ArrayForEach(item, json_member(poll, "messageIndex"))
     {
         const size_t *offset = &bench->offsets.items[item->valueint];
+        const size_t length = offset[1] - offset[0];
+        struct envelope envelope;
 
-        decoder_feed(bench->decoder, (const uint8_t *)bench->stream.data + offset[0],
-                     offset[1] - offset[0]);
+        assert_true(
+            envelope_open((const uint8_t *)bench->stream.data + offset[0], length, &envelope));
+        decoder_receive_by_tag(bench->decoder, &envelope, (uint32_t)length);
     }
     decoder_settle(bench->decoder);
     bench->proc->ops->poll(bench->proc, &bench->model);

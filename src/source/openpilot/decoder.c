@@ -37,7 +37,8 @@ struct channel *decoder_channel_named(struct decoder *decoder, const char *name)
     return channel;
 }
 
-struct channel *decoder_channel_tagged(struct decoder *decoder, unsigned tag)
+/* NULL for what is no service, and beyond the limits. */
+static struct channel *channel_tagged(struct decoder *decoder, unsigned tag)
 {
     if (tag >= TAG_LIMIT || tag == TAG_INIT_DATA || tag == TAG_SENTINEL)
         return NULL;
@@ -120,15 +121,13 @@ void decoder_recall(struct decoder *decoder, struct channel *channel,
         read_body(body->recall, decoder, channel, envelope);
 }
 
-void decoder_feed(struct decoder *decoder, const uint8_t *bytes, size_t length)
+void decoder_receive_by_tag(struct decoder *decoder, const struct envelope *envelope,
+                            uint32_t length)
 {
-    struct envelope envelope;
-    struct channel *channel = envelope_open(bytes, length, &envelope)
-                                  ? decoder_channel_tagged(decoder, envelope.tag)
-                                  : NULL;
+    struct channel *channel = channel_tagged(decoder, envelope->tag);
 
     if (channel)
-        decoder_receive(decoder, channel, &envelope, (uint32_t)length);
+        decoder_receive(decoder, channel, envelope, length);
 }
 
 /* A log names no publishers, and a queue's may be dead or in another pid namespace. */

@@ -34,19 +34,17 @@ struct decoder {
 struct decoder *decoder_create(struct model *model, const struct source_state *source);
 void decoder_free(struct decoder *decoder);
 
-/* One whole message, received at `model->now`, for the service that its tag names. */
-void decoder_feed(struct decoder *decoder, const uint8_t *bytes, size_t length);
-/* After the messages of each poll, even if there were none: joins hops and notices gaps. */
-void decoder_settle(struct decoder *decoder);
-
-/* These find or add a channel; NULL beyond the limits. */
+/* Finds or adds a channel; NULL beyond the limit. */
 struct channel *decoder_channel_named(struct decoder *decoder, const char *name);
-struct channel *decoder_channel_tagged(struct decoder *decoder, unsigned tag);
 
 /* One message of `length` bytes, received at `model->now`. */
 void decoder_receive(struct decoder *decoder, struct channel *channel,
                      const struct envelope *envelope, uint32_t length);
-/* A message from before pipetop attached: it gives a tag, an age and a state, but is not counted.
- */
+/* The same for a message from a log, where only its tag names the service. */
+void decoder_receive_by_tag(struct decoder *decoder, const struct envelope *envelope,
+                            uint32_t length);
+/* A message from before pipetop attached: it gives a tag, an age and a state, but no count. */
 void decoder_recall(struct decoder *decoder, struct channel *channel,
                     const struct envelope *envelope);
+/* After the messages of each poll, even if there were none: joins hops and notices gaps. */
+void decoder_settle(struct decoder *decoder);

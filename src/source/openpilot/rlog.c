@@ -32,12 +32,8 @@ struct player {
 
 static void feed_until(struct player *player, nanos time)
 {
-    for (struct held_message message; sorter_next(&player->sorter, time, &message);) {
-        struct channel *channel = decoder_channel_tagged(player->decoder, message.envelope.tag);
-
-        if (channel)
-            decoder_receive(player->decoder, channel, &message.envelope, message.length);
-    }
+    for (struct held_message message; sorter_next(&player->sorter, time, &message);)
+        decoder_receive_by_tag(player->decoder, &message.envelope, message.length);
 }
 
 /* Nothing is known of the time between segments that do not meet, so nothing is late in it. */
