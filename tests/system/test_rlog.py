@@ -123,6 +123,11 @@ class Rlog(Case):
                          [("kernel", "i2c 1: transfer timed out")])
         self.assertGreater(frames[-1]["system"]["cpuPercent"], 0)
 
+    def test_credentials_in_a_logged_command_line_are_starred(self):
+        log = shared("openpilot/streams/proclog.rlog").read_bytes()
+        self.save("rlog", [log.replace(b"selfdrive.modeld.modeld", b"curl http://me:secret@h")])
+        self.assertTrue(row(self.view("rlog")[-1]["processes"], command="curl http://*********@h"))
+
 
 if __name__ == "__main__":
     main()

@@ -1,6 +1,7 @@
 /* procLog: the only figures on processes and cores that a recorded log has. */
 #include "model/process_report.h"
 #include "source/openpilot/body.h"
+#include "wire/url.h"
 
 /* Byte offsets; a name ending in _POINTER is the index of one. */
 enum {
@@ -42,7 +43,7 @@ static double mib_at(const struct capnp_struct *from, size_t offset)
 static const char *join_arguments(const struct capnp_struct *entry, struct arena *arena)
 {
     const struct capnp_list arguments = capnp_list_at(entry, ENTRY_ARGUMENTS_POINTER);
-    char command[COMMAND_SIZE];
+    char command[COMMAND_SIZE] = "";
     size_t used = 0;
 
     for (size_t i = 0; i < arguments.count && i < ARGUMENT_LIMIT && used + 2 < sizeof command;
@@ -54,6 +55,7 @@ static const char *join_arguments(const struct capnp_struct *entry, struct arena
         used += strlen(
             capnp_text_copy(command + used, sizeof command - used, capnp_text_at(&argument, 0)));
     }
+    url_hide_credentials(command);
     return used > 0 ? arena_strdup(arena, command) : NULL;
 }
 
