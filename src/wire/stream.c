@@ -19,6 +19,7 @@ struct stream {
     char *path;
     int fd;
     bool detected, impatient, starved;
+    bool damaged; /* after which a codec's state must not be used again */
     const struct codec *codec;
     void *member; /* the codec's state while inside a member */
     uint64_t consumed;
@@ -113,8 +114,8 @@ static ssize_t read_plain(struct stream *stream, void *out, size_t size, struct 
     return (ssize_t)taken;
 }
 
-/* Decodes what it can of the input at hand. Damage is reported once the good part is handed on. */
-static ssize_t decode(struct stream *stream, void *out, size_t size, struct error *error)
+/* Decodes what it can of the input at hand. */
+static size_t decode(struct stream *stream, void *out, size_t size)
 {
     struct codec_buffers buffers = {stream->input + stream->start, stream->input + stream->end, out,
                                     (uint8_t *)out + size};
@@ -123,19 +124,17 @@ static ssize_t decode(struct stream *stream, void *out, size_t size, struct erro
         stream->member = stream->codec->open();
 
     const enum codec_result result = stream->codec->step(stream->member, &buffers);
-    const ssize_t produced = buffers.out - (uint8_t *)out;
+    const ptrdiff_t produced = buffers.out - (uint8_t *)out;
     stream->start = (size_t)(buffers.in - stream->input);
+    stream->damaged = result == CODEC_DAMAGED;
     if (result == CODEC_MEMBER_END) {
         stream->codec->close(stream->member);
         stream->member = NULL;
-    } else if (result == CODEC_DAMAGED && produced == 0) {
-        error_set(error, "cannot read %s: the %s data is damaged", stream->path,
-                  stream->codec->name);
-        return -1;
     }
-    return produced;
+    return (size_t)produced;
 }
 
+/* Damage is reported once the good part has been handed on. */
 static ssize_t read_compressed(struct stream *stream, void *out, size_t size, struct error *error)
 {
     if (!stream->codec->open) {
@@ -143,19 +142,21 @@ static ssize_t read_compressed(struct stream *stream, void *out, size_t size, st
                   stream->path, stream->codec->name, stream->codec->name);
         return -1;
     }
-    for (;;) {
+    while (!stream->damaged) {
         const bool has_work = stream->member || stream->start < stream->end;
-        const ssize_t produced = has_work ? decode(stream, out, size, error) : 0;
+        const size_t produced = has_work ? decode(stream, out, size) : 0;
 
-        if (produced != 0)
-            return produced;
-        if (stream->start == stream->end) {
+        if (produced > 0)
+            return (ssize_t)produced;
+        if (!stream->damaged && stream->start == stream->end) {
             const ssize_t got = refill(stream, error);
 
             if (got <= 0)
                 return got;
         }
     }
+    error_set(error, "cannot read %s: the %s data is damaged", stream->path, stream->codec->name);
+    return -1;
 }
 
 ssize_t stream_read(struct stream *stream, void *out, size_t size, struct error *error)

@@ -107,6 +107,12 @@ class Rlog(Case):
             self.assertEqual(sum(service["messages"] for service in frame["services"]), 100)
             self.assertIn(reason, frame["sources"][0]["detail"])
 
+    def test_damage_straight_after_good_content_is_not_taken_for_a_cut(self):
+        packed = bz2.compress(b"".join(msgq.stream("legacy")[:100]))
+        frame = self.view(self.save("rlog.bz2", [packed[:-10], b"\0"]))[-1]  # for the end mark
+        self.assertEqual(sum(service["messages"] for service in frame["services"]), 100)
+        self.assertIn("the bzip2 data is damaged", frame["sources"][0]["detail"])
+
     def test_two_logs_of_the_same_time_are_refused(self):
         path = shared("openpilot/streams/legacy.rlog.zst")
         result = self.pipetop("view", path, path, "-b", status=1)
