@@ -181,6 +181,19 @@ ssize_t stream_read_full(struct stream *stream, void *out, size_t size, struct e
     return (ssize_t)total;
 }
 
+bool stream_read_all(struct stream *stream, size_t limit, struct strbuf *out, struct error *error)
+{
+    while (out->length <= limit) {
+        const ssize_t got = stream_read(stream, strbuf_room(out, INPUT_BYTES), INPUT_BYTES, error);
+
+        strbuf_truncate(out, out->length + (got > 0 ? (size_t)got : 0));
+        if (got <= 0)
+            return got == 0;
+    }
+    return failed(error, "cannot read %s: it is over the limit of %zu MiB", stream->path,
+                  limit >> 20);
+}
+
 void stream_stop_blocking(struct stream *stream)
 {
     stream->impatient = true;

@@ -8,6 +8,7 @@
 #include <sys/types.h>
 
 #include "base/error.h"
+#include "base/strbuf.h"
 
 /* "-" is standard input. Returns NULL on failure; a folder is one. */
 struct stream *stream_open(const char *path, struct error *error);
@@ -20,9 +21,10 @@ void stream_close(struct stream *stream);
 ssize_t stream_read(struct stream *stream, void *out, size_t size, struct error *error);
 /* The same, but stops short only at the end. */
 ssize_t stream_read_full(struct stream *stream, void *out, size_t size, struct error *error);
+/* Appends all that is left. Fails once `out` is over `limit`, a whole number of MiB. */
+bool stream_read_all(struct stream *stream, size_t limit, struct strbuf *out, struct error *error);
 
-/* After this, a read of a pipe that has nothing yet returns 0 too, and stream_is_starved says so.
- */
+/* After this, a read of a pipe that has nothing yet returns 0 too, and the stream is starved. */
 void stream_stop_blocking(struct stream *stream);
 bool stream_is_starved(const struct stream *stream);
 

@@ -1,9 +1,8 @@
 #include "source/kotekan/dump.h"
 
 #include "base/text.h"
-#include "model/flow.h"
 #include "source/kotekan/buffers.h"
-#include "source/kotekan/cpu_monitor.h"
+#include "source/kotekan/dump_player.h"
 #include "source/kotekan/trackers.h"
 #include "wire/stream.h"
 #include "wire/unicode.h"
@@ -14,157 +13,9 @@
 #define FINEST_STEP (100 * MILLISECOND)
 
 enum {
-    READ_SIZE = 65536,
     MOST_STEPS = 1200,
     MOST_ROWS = 1200000, /* in the frames of all the steps together */
 };
-
-/* A sample of the tracker at that place in the document. */
-struct happening {
-    nanos time; /* wall */
-    double value;
-    uint32_t track, order;
-};
-
-struct dump {
-    struct recording recording;
-    char *name;
-    cJSON *document; /* without its samples */
-    size_t track_count;
-    ARRAY(struct happening) happenings; /* in order of time */
-};
-
-struct dumped_thread {
-    struct stage *stage;
-    double user, system;
-    nanos sampled_at;
-};
-
-/* Where the samples of one tracker in the document go: to a tracker, a thread, or nowhere. */
-struct track {
-    struct tracker *tracker;
-    double count, squares; /* of the samples so far, and of their distances from the mean */
-    struct dumped_thread *thread;
-    bool is_system;
-};
-
-struct player {
-    struct source source;
-    const struct dump *dump;
-    struct pipeline *pipeline;
-    struct track *tracks;
-    struct map threads; /* of struct dumped_thread, by STAGE|TID */
-    size_t played;
-};
-
-static void play_sample(struct track *track, nanos time, double value)
-{
-    struct tracker *tracker = track->tracker;
-
-    if (track->thread) {
-        *(track->is_system ? &track->thread->system : &track->thread->user) = value;
-        track->thread->sampled_at = time;
-    }
-    if (!tracker)
-        return;
-    tracker_add(tracker, time, value);
-    tracker->current = value;
-    tracker->current_at = time;
-    if (!isfinite(value))
-        return;
-    /* Welford's running mean and variance. */
-    const double mean = track->count++ > 0 ? tracker->avg : value;
-    tracker->avg = mean + (value - mean) / track->count;
-    track->squares += (value - mean) * (value - tracker->avg);
-    tracker->std = track->count > 1 ? sqrt(track->squares / (track->count - 1)) : NAN;
-    tracker->min = fmin(tracker->min, value);
-    tracker->max = fmax(tracker->max, value);
-}
-
-static void player_poll(struct source *source, struct model *model)
-{
-    struct player *player = (struct player *)source;
-    const struct dump *dump = player->dump;
-
-    for (; player->played < dump->happenings.count; player->played++) {
-        const struct happening *next = &dump->happenings.items[player->played];
-        const nanos time = next->time - dump->recording.wall_offset;
-
-        if (time > model->now)
-            break;
-        play_sample(&player->tracks[next->track], time, next->value);
-    }
-}
-
-static void player_frame(struct source *source, struct model *model)
-{
-    struct player *player = (struct player *)source;
-
-    for (size_t i = 0; i < player->threads.count; i++)
-        ((struct dumped_thread *)map_at(&player->threads, i))->stage->cpu = STAGE_CPU_UNKNOWN;
-    for (size_t i = 0; i < player->threads.count; i++) {
-        const struct dumped_thread *thread = map_at(&player->threads, i);
-
-        if (model->now - thread->sampled_at <= CPU_SAMPLE_LIFE)
-            stage_cpu_add(&thread->stage->cpu, thread->user, thread->system);
-    }
-}
-
-static void player_close(struct source *source)
-{
-    struct player *player = (struct player *)source;
-
-    map_free(&player->threads, free);
-    free(player->tracks);
-    free(player);
-}
-
-static struct track thread_track(struct player *player, const char *name)
-{
-    struct cpu_tracker_name parts;
-
-    if (!cpu_monitor_split_name(name, &parts))
-        return (struct track){0};
-    const size_t key_length = strlen(name) - strlen("|usr");
-    struct dumped_thread *thread = map_get(&player->threads, name, key_length);
-
-    if (!thread) {
-        char *stage = xstrndup(name, parts.stage_length);
-
-        thread = xmalloc(sizeof *thread);
-        *thread = (struct dumped_thread){document_stage(player->pipeline, stage, LISTED_BY_CPU),
-                                         NAN, NAN, LONG_AGO};
-        map_put(&player->threads, name, key_length, thread);
-        free(stage);
-    }
-    return (struct track){.thread = thread, .is_system = parts.is_system};
-}
-
-static struct source *dump_play(const struct recording *recording, struct model *model)
-{
-    static const struct source_ops ops = {
-        .poll = player_poll, .frame = player_frame, .close = player_close};
-    const struct dump *dump = (const struct dump *)recording;
-    const cJSON *trackers = json_member(dump->document, "trackers");
-    struct source_state *state = source_state_add(model, SOURCE_FILE, dump->name);
-    struct player *player = xmalloc(sizeof *player);
-    struct pipeline *pipeline = pipeline_add(model, state);
-    struct track *track = xcalloc(dump->track_count + 1, sizeof *track);
-
-    *player = (struct player){{&ops}, dump, pipeline, track};
-    source_state_set(state, SOURCE_AVAILABLE,
-                     "crash dump; its buffers are one snapshot, taken after the stages stopped");
-    pipeline->snapshot = true;
-    buffers_read(pipeline, json_member(dump->document, "buffers"), recording->wall_offset);
-    for (const cJSON *owner = first_member(trackers); owner; owner = owner->next)
-        for (const cJSON *entry = first_member(owner); entry; entry = entry->next)
-            if (text_equal(owner->string, CPU_MONITOR))
-                *track++ = thread_track(player, entry->string);
-            else
-                track++->tracker = trackers_declare(pipeline, owner, entry, LISTED_BY_TRACKERS);
-    flow_assess(pipeline, model);
-    return &player->source;
-}
 
 static void dump_close(struct recording *recording)
 {
@@ -182,13 +33,14 @@ static int compare_happenings(const void *left, const void *right)
 
     if (a->time != b->time)
         return a->time < b->time ? -1 : 1;
-    return a->order < b->order ? -1 : 1;
+    return (a->order > b->order) - (a->order < b->order);
 }
 
 static void take_samples(struct dump *dump)
 {
     const cJSON *trackers = json_member(dump->document, "trackers");
     sample_list samples = {0};
+    uint32_t order = 0;
 
     for (const cJSON *owner = first_member(trackers); owner; owner = owner->next) {
         for (cJSON *entry = cJSON_IsObject(owner) ? owner->child : NULL; entry;
@@ -197,7 +49,7 @@ static void take_samples(struct dump *dump)
             for (size_t i = 0; i < samples.count; i++)
                 *array_push(&dump->happenings) =
                     (struct happening){samples.items[i].time, samples.items[i].value,
-                                       (uint32_t)dump->track_count, (uint32_t)i};
+                                       (uint32_t)dump->track_count, order++};
             dump->track_count++;
             if (cJSON_IsObject(entry))
                 cJSON_DeleteItemFromObjectCaseSensitive(entry, "samples");
@@ -241,16 +93,12 @@ static struct recording span_of(const struct dump *dump)
 static bool read_content(const char *path, struct strbuf *content, struct error *error)
 {
     struct stream *stream = stream_open(path, error);
-    ssize_t length = -1;
+    const bool read = stream && stream_read_all(stream, SIZE_LIMIT, content, error);
 
-    while (stream && content->length <= SIZE_LIMIT &&
-           (length = stream_read(stream, strbuf_room(content, READ_SIZE), READ_SIZE, error)) > 0)
-        strbuf_truncate(content, content->length + (size_t)length);
     stream_close(stream);
-    if (content->length > SIZE_LIMIT)
-        return failed(error, "cannot read %s: it is larger than %zu MiB", path, SIZE_LIMIT >> 20);
-    unicode_to_utf8(content);
-    return length == 0;
+    if (read)
+        unicode_to_utf8(content);
+    return read;
 }
 
 static cJSON *read_document(const char *path, struct error *error)
