@@ -132,12 +132,21 @@ class CrashDump(Case):
                     samples = trackers[stage["name"]][shown["name"]].get("samples", [])
                     self.check(shown, sorted((s["timestamp"], s["value"]) for s in samples
                                              if s["timestamp"] <= start + at * 1000))
-            self.assertEqual([(f["kind"], f["subject"]) for f in frame["findings"]],
-                             [("bottleneck", "/science/beamform")])
             self.assertIn("snapshot", row(frame["sources"], type="file")["detail"])
             self.assertTrue(row(frame["buffers"], name="clean_buf", fullFrames=3, snapshot=True))
         work = row(row(frame["stages"], name="/science/beamform")["trackers"], name="work_time")
         self.assertTrue(work["sampledAt"].endswith("02:44:38.652Z"))
+
+    def test_the_bottleneck_dates_from_the_last_arrival_in_its_input(self):
+        def seen_at(at):
+            frame = self.frames("view", self.path, "--at", at, "-d", 0.1, "-n", 1)[0]
+            return ([(f["kind"], f["subject"], f["since"][11:]) for f in frame["findings"]],
+                    {stage["name"] for stage in frame["stages"] if stage["state"] == "blocked"})
+
+        self.assertEqual(seen_at(5.2), ([], set()))
+        for at in 5.8, 11.012:
+            self.assertEqual(seen_at(at), ([("bottleneck", "/science/beamform", "02:44:33.041Z")],
+                                           {"/gen", "/pre/rfi_clean"}))
 
     def check(self, shown, samples):
         values = [value for _, value in samples]
@@ -161,6 +170,7 @@ class CrashDump(Case):
         (self.dir / "d").write_text(json.dumps({"buffers": self.dump["buffers"]}))
         [frame] = self.frames("view", "d")
         self.assertEqual(frame["findings"][0]["subject"], "/science/beamform")
+        self.assertEqual(frame["findings"][0]["since"][11:], "02:44:33.041Z")
 
     def test_a_cut_dump_says_so(self):
         (self.dir / "d").write_bytes(self.path.read_bytes()[:9000])

@@ -25,7 +25,8 @@ struct player {
     const struct dump *dump;
     struct pipeline *pipeline;
     struct track *tracks;
-    struct map threads; /* of struct dumped_thread, by STAGE|TID */
+    struct map threads;       /* of struct dumped_thread, by STAGE|TID */
+    struct flow *final_flows; /* of each stage, by the snapshot of the buffers */
     size_t played;
 };
 
@@ -53,6 +54,35 @@ static void play_sample(struct track *track, nanos time, double value)
     tracker->max = fmax(tracker->max, value);
 }
 
+/*
+ * A buffer only empties while nothing arrives, so it has been at least as full as in the snapshot
+ * since its last arrival. The dump says nothing of the time before.
+ */
+static nanos full_since(const struct dump *dump, const struct buffer *buffer)
+{
+    const nanos end = dump->recording.end;
+
+    return buffer->arrived == LONG_AGO || buffer->arrived > end ? end : buffer->arrived;
+}
+
+/* Takes back what the snapshot says of a stage until the time from which it is known to hold. */
+static void date_flows(const struct player *player, const struct model *model)
+{
+    const struct map *stages = &player->pipeline->stages;
+
+    for (size_t i = 0; i < stages->count; i++) {
+        struct flow *flow = &((struct stage *)map_at(stages, i))->flow;
+
+        *flow = player->final_flows[i];
+        if (flow->suspect_readings > 0)
+            flow->suspect_since = full_since(player->dump, flow->input);
+        if (model->now < flow->suspect_since)
+            flow->suspect_readings = 0;
+        if (flow->blocked && model->now < full_since(player->dump, flow->output))
+            flow->blocked_readings = 0;
+    }
+}
+
 static void player_poll(struct source *source, struct model *model)
 {
     struct player *player = (struct player *)source;
@@ -66,6 +96,7 @@ static void player_poll(struct source *source, struct model *model)
             break;
         play_sample(&player->tracks[next->track], time, next->value);
     }
+    date_flows(player, model);
 }
 
 static void player_frame(struct source *source, struct model *model)
@@ -88,6 +119,7 @@ static void player_close(struct source *source)
 
     map_free(&player->threads, free);
     free(player->tracks);
+    free(player->final_flows);
     free(player);
 }
 
@@ -112,6 +144,17 @@ static struct track thread_track(struct player *player, const char *name)
     return (struct track){.thread = thread, .is_system = parts.is_system};
 }
 
+static void assess_snapshot(struct player *player, const struct model *model)
+{
+    const struct map *stages = &player->pipeline->stages;
+
+    flow_assess(player->pipeline, model);
+    player->final_flows = xcalloc(stages->count + 1, sizeof *player->final_flows);
+    for (size_t i = 0; i < stages->count; i++)
+        player->final_flows[i] = ((const struct stage *)map_at(stages, i))->flow;
+    date_flows(player, model);
+}
+
 struct source *dump_play(const struct recording *recording, struct model *model)
 {
     static const struct source_ops ops = {
@@ -134,6 +177,6 @@ struct source *dump_play(const struct recording *recording, struct model *model)
                 *track++ = thread_track(player, entry->string);
             else
                 track++->tracker = trackers_declare(pipeline, owner, entry, LISTED_BY_TRACKERS);
-    flow_assess(pipeline, model);
+    assess_snapshot(player, model);
     return &player->source;
 }
