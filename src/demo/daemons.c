@@ -131,7 +131,8 @@ void controlsd_run(struct demo *demo)
         pace_wait(&pace);
         follow(&model, &model_stamp);
         follow(&plan, &plan_stamp);
-        queue_drain(&car, &message);
+        while (queue_receive(&car, &message))
+            continue;
         work_compute(50 * MICROSECOND);
 
         const struct record body = message_begin(&message, TOPIC_CONTROLS);

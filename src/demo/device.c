@@ -1,17 +1,13 @@
 #include "demo/device.h"
 
-#include <ctype.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/text.h"
+#include "wire/proc_files.h"
+#include "wire/proc_machine.h"
+#include "wire/proc_scan.h"
 
 enum {
     DEVICE_TYPE_PC = 5,
-    STAT_IDLE_FIELD = 3,
-    STAT_IOWAIT_FIELD = 4,
-    STAT_FIELDS = 8, /* the two after these count guest time a second time */
+    IDLE_TICKS = 3,
+    IOWAIT_TICKS = 4,
 };
 
 static uint8_t percent_of(double part, double whole)
@@ -19,34 +15,20 @@ static uint8_t percent_of(double part, double whole)
     return whole > 0 && part >= 0 && part <= whole ? (uint8_t)(100 * part / whole) : 0;
 }
 
-static uint8_t memory_percent(void)
+static uint8_t memory_percent(const char *meminfo)
 {
-    FILE *file = fopen("/proc/meminfo", "r");
-    double total = 0, available = 0;
-    char line[128];
+    const double total = scan_value(meminfo, "MemTotal:");
 
-    if (!file)
-        return 0;
-    while (fgets(line, sizeof line, file)) {
-        if (text_starts_with(line, "MemTotal:"))
-            total = strtod(line + strlen("MemTotal:"), NULL);
-        else if (text_starts_with(line, "MemAvailable:"))
-            available = strtod(line + strlen("MemAvailable:"), NULL);
-    }
-    fclose(file);
-    return percent_of(total - available, total);
+    return percent_of(total - scan_value(meminfo, "MemAvailable:"), total);
 }
 
-static uint8_t core_percent(struct device *device, size_t core, char *fields)
+static uint8_t core_percent(struct device *device, size_t core, const struct cpu_line *cpu)
 {
-    double busy = 0, total = 0;
+    double total = 0;
 
-    for (int i = 0; i < STAT_FIELDS; i++) {
-        const double ticks = strtod(fields, &fields);
-
-        total += ticks;
-        busy += i == STAT_IDLE_FIELD || i == STAT_IOWAIT_FIELD ? 0 : ticks;
-    }
+    for (size_t i = 0; i < CPU_LINE_TIMES; i++)
+        total += (double)cpu->ticks[i];
+    const double busy = total - (double)(cpu->ticks[IDLE_TICKS] + cpu->ticks[IOWAIT_TICKS]);
     const uint8_t percent =
         percent_of(busy - device->cores[core].busy, total - device->cores[core].total);
     device->cores[core].busy = busy;
@@ -54,34 +36,37 @@ static uint8_t core_percent(struct device *device, size_t core, char *fields)
     return percent;
 }
 
-static size_t core_percents(struct device *device, uint8_t percents[DEVICE_CORE_LIMIT])
+static size_t core_percents(struct device *device, const char *stat,
+                            uint8_t percents[DEVICE_CORE_LIMIT])
 {
-    FILE *file = fopen("/proc/stat", "r");
     size_t count = 0;
-    char line[256];
 
-    if (!file)
-        return 0;
-    while (count < DEVICE_CORE_LIMIT && fgets(line, sizeof line, file) &&
-           text_starts_with(line, "cpu")) {
-        if (isdigit((unsigned char)line[3])) {
-            percents[count] = core_percent(device, count, line + strcspn(line, " "));
+    for (const char *line = stat; line && count < DEVICE_CORE_LIMIT; line = scan_next_line(line)) {
+        struct cpu_line cpu;
+
+        if (cpu_line_parse(line, &cpu)) {
+            percents[count] = core_percent(device, count, &cpu);
             count++;
         }
     }
-    fclose(file);
     return count;
 }
 
 void device_describe(struct device *device, nanos started, struct message *message)
 {
     uint8_t percents[DEVICE_CORE_LIMIT];
-    const size_t cores = core_percents(device, percents);
+    struct proc_files files;
+
+    proc_files_init(&files, "");
+    const size_t cores = core_percents(device, proc_read(&files, "/proc/stat"), percents);
+    const uint8_t memory = memory_percent(proc_read(&files, "/proc/meminfo"));
+    proc_files_free(&files);
+
     const struct record body = message_begin(message, TOPIC_DEVICE);
 
     record_set_bit(body, DEVICE_STARTED_BIT, true);
     record_set(body, DEVICE_STARTED_STAMP, (uint64_t)started, 8);
-    record_set(body, DEVICE_MEMORY_PERCENT, memory_percent(), 1);
+    record_set(body, DEVICE_MEMORY_PERCENT, memory, 1);
     record_set(body, DEVICE_TYPE, DEVICE_TYPE_PC, 2);
     message_add_bytes(message, &body.pointers[DEVICE_CPU_PERCENTS_POINTER], percents, cores);
 }

@@ -169,15 +169,6 @@ void queue_await(struct queue *queue, struct message *message)
     }
 }
 
-bool queue_drain(struct queue *queue, struct message *message)
-{
-    bool any = false;
-
-    while (queue_receive(queue, message))
-        any = true;
-    return any;
-}
-
 void queue_remove_folder(const char *folder)
 {
     for (enum topic topic = 0; topic < TOPIC_COUNT; topic++) {

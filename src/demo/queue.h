@@ -21,8 +21,6 @@ void queue_send(const struct queue *queue, const struct message *message);
 bool queue_receive(struct queue *queue, struct message *message);
 /* Waits for one. */
 void queue_await(struct queue *queue, struct message *message);
-/* Takes all that are unread and leaves the last in `message`. */
-bool queue_drain(struct queue *queue, struct message *message);
 
 /* Removes the queue files, and then the folder. */
 void queue_remove_folder(const char *folder);

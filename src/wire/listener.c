@@ -1,10 +1,7 @@
 #include "wire/listener.h"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "base/text.h"
 
@@ -20,6 +17,7 @@ struct sockets {
     size_t count;
 };
 
+/* Read line by line, so that it can stop early. */
 static void add_listening(const char *root, const char *table, int port, struct sockets *sockets)
 {
     char line[PATH_MAX], local[8], state[4], inode[24];
@@ -41,102 +39,66 @@ static void add_listening(const char *root, const char *table, int port, struct 
     fclose(file);
 }
 
-/* 0 at the end. */
-static int next_id(DIR *dir)
+static bool is_named(const char *comm, const char *name)
 {
-    const struct dirent *entry;
-
-    while (dir && (entry = readdir(dir)))
-        if (entry->d_name[0] >= '1' && entry->d_name[0] <= '9')
-            return (int)strtol(entry->d_name, NULL, 10);
-    return 0;
+    return comm && text_starts_with(comm, name);
 }
 
-static DIR *open_in_process(const char *root, int pid, const char *folder)
+static bool holds_any(struct proc_files *files, int pid, const id_list *fds,
+                      const struct sockets *sockets)
 {
-    char path[PATH_MAX];
+    for (size_t i = 0; i < fds->count; i++) {
+        const char *link = proc_read_link(files, "/proc/%d/fd/%d", pid, fds->items[i]);
 
-    snprintf(path, sizeof path, "%s/proc/%d/%s", root, pid, folder);
-    return opendir(path);
-}
-
-static bool name_starts_with(DIR *dir, int id, const char *prefix)
-{
-    char path[32], name[32] = "";
-
-    snprintf(path, sizeof path, "%d/comm", id);
-    const int fd = openat(dirfd(dir), path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    const bool was_read = read(fd, name, sizeof name - 1) > 0;
-    close(fd);
-    return was_read && text_starts_with(name, prefix);
-}
-
-static bool holds_any(DIR *descriptors, const struct sockets *sockets)
-{
-    const struct dirent *entry;
-
-    while ((entry = readdir(descriptors))) {
-        char link[LINK_SIZE] = "";
-
-        if (readlinkat(dirfd(descriptors), entry->d_name, link, sizeof link - 1) < 0)
-            continue;
-        for (size_t i = 0; i < sockets->count; i++)
-            if (text_equal(link, sockets->links[i]))
+        for (size_t j = 0; j < sockets->count; j++)
+            if (text_equal(link, sockets->links[j]))
                 return true;
     }
     return false;
 }
 
-static struct listener find_among(DIR *processes, const char *root, const struct sockets *sockets,
-                                  const char *name)
+static struct listener find_holder(struct proc_files *files, const struct sockets *sockets,
+                                   const char *name)
 {
-    int pid, namesake = 0, namesakes = 0;
+    struct listener holder = {0};
+    id_list pids = {0}, fds = {0};
+    int namesake = 0, namesakes = 0;
 
-    while ((pid = next_id(processes))) {
-        DIR *descriptors = open_in_process(root, pid, "fd");
+    proc_list(files, &pids, "", "/proc");
+    for (size_t i = 0; i < pids.count && !holder.pid; i++) {
+        const int pid = pids.items[i];
 
-        if (descriptors) {
-            const bool holds = holds_any(descriptors, sockets);
-
-            closedir(descriptors);
-            if (holds)
-                return (struct listener){pid, name_starts_with(processes, pid, name)};
-        } else if (name_starts_with(processes, pid, name)) {
+        if (proc_list(files, &fds, "", "/proc/%d/fd", pid)) {
+            if (holds_any(files, pid, &fds, sockets))
+                holder =
+                    (struct listener){pid, is_named(proc_read(files, "/proc/%d/comm", pid), name)};
+        } else if (is_named(proc_read(files, "/proc/%d/comm", pid), name)) {
             namesake = pid;
             namesakes++;
         }
     }
-    return namesakes == 1 ? (struct listener){namesake, true} : (struct listener){0};
+    array_free(&pids);
+    array_free(&fds);
+    return !holder.pid && namesakes == 1 ? (struct listener){namesake, true} : holder;
 }
 
-struct listener listener_find(const char *root, int port, const char *name)
+struct listener listener_find(struct proc_files *files, int port, const char *name)
 {
     struct sockets sockets = {0};
-    struct listener listener = {0};
-    char path[PATH_MAX];
 
-    add_listening(root, "tcp", port, &sockets);
-    add_listening(root, "tcp6", port, &sockets);
-    snprintf(path, sizeof path, "%s/proc", root);
-    DIR *processes = sockets.count > 0 ? opendir(path) : NULL;
-    if (processes) {
-        listener = find_among(processes, root, &sockets, name);
-        closedir(processes);
-    }
-    return listener;
+    add_listening(files->root, "tcp", port, &sockets);
+    add_listening(files->root, "tcp6", port, &sockets);
+    return sockets.count > 0 ? find_holder(files, &sockets, name) : (struct listener){0};
 }
 
-bool listener_has_thread(const char *root, int pid, const char *name)
+bool listener_has_thread(struct proc_files *files, int pid, const char *name)
 {
-    DIR *threads = open_in_process(root, pid, "task");
-    int tid;
+    id_list tids = {0};
+    bool found = false;
 
-    if (!threads)
-        return false;
-    while ((tid = next_id(threads)) && !name_starts_with(threads, tid, name))
-        continue;
-    closedir(threads);
-    return tid != 0;
+    proc_list(files, &tids, "", "/proc/%d/task", pid);
+    for (size_t i = 0; i < tids.count && !found; i++)
+        found = is_named(proc_read(files, "/proc/%d/task/%d/comm", pid, tids.items[i]), name);
+    array_free(&tids);
+    return found;
 }

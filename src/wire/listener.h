@@ -1,7 +1,7 @@
-/* Which process listens at a TCP port of this machine, by ROOT/proc. All of this can block. */
+/* Which process listens at a TCP port of this machine. All of this can block. */
 #pragma once
 
-#include <stdbool.h>
+#include "wire/proc_files.h"
 
 struct listener {
     int pid;       /* 0 if it cannot be told */
@@ -12,5 +12,5 @@ struct listener {
  * The holder of the socket. Another user's descriptors cannot be seen, so failing that it is the
  * one process of that name, if there is only one.
  */
-struct listener listener_find(const char *root, int port, const char *name);
-bool listener_has_thread(const char *root, int pid, const char *name);
+struct listener listener_find(struct proc_files *files, int port, const char *name);
+bool listener_has_thread(struct proc_files *files, int pid, const char *name);

@@ -12,17 +12,17 @@ enum {
 struct search {
     struct job job;
     struct server_process *server; /* only for the loop */
-    char *root;
+    struct proc_files files;
     int port, pid;
 };
 
 static void run_search(struct job *job)
 {
     struct search *search = (struct search *)job;
-    const struct listener listener = listener_find(search->root, search->port, "kotekan");
+    const struct listener listener = listener_find(&search->files, search->port, "kotekan");
 
     /* What listens may be a tunnel to another machine. */
-    if (listener.is_named || listener_has_thread(search->root, listener.pid, "rest_server"))
+    if (listener.is_named || listener_has_thread(&search->files, listener.pid, "rest_server"))
         search->pid = listener.pid;
 }
 
@@ -36,7 +36,7 @@ static void finish_search(struct job *job)
 
 static void release_search(struct job *job)
 {
-    free(((struct search *)job)->root);
+    proc_files_free(&((struct search *)job)->files);
     free(job);
 }
 
@@ -47,9 +47,9 @@ static void start_search(struct server_process *server, nanos now, struct worker
     *search = (struct search){
         .job = {run_search, finish_search, release_search},
         .server = server,
-        .root = xstrdup(server->root),
         .port = server->port,
     };
+    proc_files_init(&search->files, server->root);
     server->searching = true;
     if (server->search_interval < LONGEST_INTERVAL)
         server->search_interval += FIRST_INTERVAL + 3 * server->search_interval;
