@@ -1,12 +1,10 @@
 #include "source/proc/disks.h"
 
 #include "base/text.h"
-#include "source/proc/task.h"
 #include "wire/proc_scan.h"
 
 enum {
-    DISK_LIMIT = 1024,
-    WRITER_LIMIT = 512
+    DISK_LIMIT = 1024
 };
 
 static bool is_real_disk(const char *name)
@@ -42,7 +40,7 @@ static void weigh_disk(struct machine *machine, const struct disk_line *before,
 void disks_read_latency(struct disks *disks, struct proc_context *context)
 {
     struct machine *machine = &context->model->machine;
-    struct disks next = {.writers = disks->writers};
+    struct disks next = {0};
 
     machine->row.disk_latency_ms = NAN;
     for (const char *line = proc_read_often(&context->files, "/proc/diskstats");
@@ -57,66 +55,11 @@ void disks_read_latency(struct disks *disks, struct proc_context *context)
             weigh_disk(machine, before, &disk);
         *array_push(&next.lines) = disk;
     }
-    array_free(&disks->lines);
-    *disks = next;
-}
-
-double disks_written_by(struct proc_context *context, int pid)
-{
-    return scan_value(proc_read_often(&context->files, "/proc/%d/io", pid), "write_bytes:");
-}
-
-static double written_before(const struct disks *disks, int pid)
-{
-    for (size_t i = 0; i < disks->writers.count; i++)
-        if (disks->writers.items[i].pid == pid)
-            return disks->writers.items[i].bytes;
-    return NAN;
-}
-
-static double write_rate(const struct disks *disks, struct disks *next,
-                         struct proc_context *context, const struct task *task)
-{
-    const int pid = task->process.row.pid;
-    const double before = written_before(disks, pid);
-
-    if (task->process.row.detail)
-        return task->process.row.detail->write_bytes_per_second;
-    if (next->writers.count >= WRITER_LIMIT || (!task->ran && isnan(before)))
-        return NAN;
-    const double after = task->ran ? disks_written_by(context, pid) : before;
-
-    *array_push(&next->writers) = (struct writer){pid, after};
-    return proc_rate(context, before, after);
-}
-
-void disks_find_top_writer(struct disks *disks, struct proc_context *context, bool wanted)
-{
-    const struct map *processes = &context->model->processes;
-    struct system_row *system = &context->model->machine.row;
-    struct disks next = {.lines = disks->lines};
-    const char *top = NULL;
-    double top_rate = 0;
-
-    for (size_t i = 0; wanted && i < processes->count; i++) {
-        const struct task *task = map_at(processes, i);
-        const double rate = task->process.activity || task->process.row.detail
-                                ? write_rate(disks, &next, context, task)
-                                : NAN;
-
-        if (rate > top_rate) {
-            top = task->process.row.name;
-            top_rate = rate;
-        }
-    }
-    text_replace((char **)&system->top_writer, top);
-    system->top_writer_bytes_per_second = top ? top_rate : NAN;
-    array_free(&disks->writers);
+    disks_free(disks);
     *disks = next;
 }
 
 void disks_free(struct disks *disks)
 {
     array_free(&disks->lines);
-    array_free(&disks->writers);
 }

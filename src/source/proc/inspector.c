@@ -1,8 +1,8 @@
 #include "source/proc/inspector.h"
 
 #include "source/proc/contention.h"
-#include "source/proc/disks.h"
 #include "source/proc/threads.h"
+#include "source/proc/writers.h"
 #include "wire/proc_scan.h"
 
 enum {
@@ -62,7 +62,7 @@ static void measure_disk_use(struct proc_context *context, const struct task *ta
     const bool still = !task->ran && process->reading.cpu_time >= 0 && !isnan(notes->written_bytes);
     const double faults = (double)notes->stat.major_faults;
     const double written =
-        still ? notes->written_bytes : disks_written_by(context, process->row.pid);
+        still ? notes->written_bytes : writers_bytes_of(context, process->row.pid);
 
     detail->major_faults_per_second = proc_rate(context, notes->major_faults, faults);
     detail->write_bytes_per_second = proc_rate(context, notes->written_bytes, written);

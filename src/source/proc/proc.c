@@ -19,6 +19,7 @@
 #include "source/proc/targets.h"
 #include "source/proc/tasks.h"
 #include "source/proc/watches.h"
+#include "source/proc/writers.h"
 #include "wire/proc_scan.h"
 
 /* A frame that follows another more closely than this keeps its rates. */
@@ -37,6 +38,7 @@ struct proc_source {
     struct blocking blocking;
     struct sensors sensors;
     struct disks disks;
+    struct writers writers;
     struct interrupts interrupts;
     struct interfaces interfaces;
     struct sockets sockets;
@@ -161,9 +163,10 @@ static void measure(struct proc_source *proc, struct model *model)
     contention_review(context);
 
     const bool watching = model->watchlist.watches.count > 0;
+    const bool some_blocked = blocking_review(&proc->blocking, context);
 
     disks_read_latency(&proc->disks, context);
-    disks_find_top_writer(&proc->disks, context, blocking_review(&proc->blocking, context));
+    writers_find_top(&proc->writers, context, some_blocked);
     interrupts_follow(&proc->interrupts, context, watching || proc->capturing);
     interfaces_follow(&proc->interfaces, context, watching);
     sockets_follow(&proc->sockets, context, watching);
@@ -249,6 +252,7 @@ static void proc_close(struct source *source)
     kernel_log_close(&proc->log);
     sockets_free(&proc->sockets);
     interfaces_free(&proc->interfaces);
+    writers_free(&proc->writers);
     disks_free(&proc->disks);
     sensors_free(&proc->sensors);
     targets_free(&proc->targets);
