@@ -59,9 +59,7 @@ typedef bool source_opener(const struct source_config *config, struct model *mod
 struct recording {
     nanos start, end;  /* on the recording's monotonic clock */
     nanos wall_offset; /* its wall clock less that; 0 if it does not say */
-    /* if any moment can be shown without those before it, the finest spacing worth showing; else 0
-     */
-    nanos step;
+    nanos step; /* the finest worth showing; 0 if a moment cannot be shown without those before */
     bool opens_at_end; /* it was written because of what happened last */
     /* A source whose `poll` feeds everything up to `model->now`. It borrows the recording. */
     struct source *(*play)(const struct recording *recording, struct model *model);

@@ -50,7 +50,8 @@ struct http_peer *http_add_peer(struct http *http, const struct url *url,
                                 const struct http_peer_options *options, struct error *error);
 /* The peer must be idle. The time limit does not run out during a name lookup. */
 void http_get(struct http_peer *peer, const char *target, nanos time_limit);
-/* How long the request in flight has taken so far; -1 when the peer is idle. */
+bool http_is_idle(const struct http_peer *peer);
+/* How long the request in flight has taken so far; 0 when the peer is idle. */
 nanos http_time_waited(const struct http_peer *peer, nanos now);
 
 void http_wait(const struct http *http, struct waitset *set);

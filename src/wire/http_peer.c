@@ -172,9 +172,14 @@ void http_get(struct http_peer *peer, const char *target, nanos time_limit)
     free(url);
 }
 
+bool http_is_idle(const struct http_peer *peer)
+{
+    return !peer->busy;
+}
+
 nanos http_time_waited(const struct http_peer *peer, nanos now)
 {
-    return !peer->busy ? -1 : now > peer->started ? now - peer->started : 0;
+    return peer->busy && now > peer->started ? now - peer->started : 0;
 }
 
 /* In our own words or in libcurl's fixed ones, neither of which can repeat a credential. */

@@ -127,7 +127,7 @@ static bool take_number(const char **cursor, double *value)
 
 static int compare_slices(struct slice a, struct slice b)
 {
-    const int order = memcmp(a.start, b.start, a.length < b.length ? a.length : b.length);
+    const int order = memcmp(a.start, b.start, size_min(a.length, b.length));
 
     return order ? order : (a.length > b.length) - (a.length < b.length);
 }

@@ -105,7 +105,7 @@ static bool detect(struct stream *stream, struct error *error)
 static ssize_t read_plain(struct stream *stream, void *out, size_t size, struct error *error)
 {
     const size_t held = stream->end - stream->start;
-    const size_t taken = held < size ? held : size;
+    const size_t taken = size_min(held, size);
 
     if (held == 0)
         return read_raw(stream, out, size, error);
@@ -165,7 +165,7 @@ ssize_t stream_read(struct stream *stream, void *out, size_t size, struct error 
         return -1;
     if (!stream->detected || size == 0)
         return 0;
-    size = size < LARGEST_READ ? size : LARGEST_READ;
+    size = size_min(size, LARGEST_READ);
     return (stream->codec ? read_compressed : read_plain)(stream, out, size, error);
 }
 

@@ -1,5 +1,4 @@
-/* Text files as editors and shells save them: UTF-8 or UTF-16, with or without a byte-order mark.
- */
+/* Text as editors and shells save it: UTF-8 or UTF-16, with or without a byte-order mark. */
 #pragma once
 
 #include "base/strbuf.h"

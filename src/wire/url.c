@@ -149,8 +149,7 @@ static bool decode_percents(char *text)
     return out != in;
 }
 
-/* Servers disagree about what ".." takes away, so in a path that has one any segment may be last.
- */
+/* Servers disagree about what ".." takes away, so in a path with one any segment may be last. */
 static bool may_end_in(const char *path, const char *name)
 {
     const char *end = path + strcspn(path, "?#");

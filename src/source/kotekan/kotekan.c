@@ -156,18 +156,18 @@ static void kotekan_wait(struct source *source, struct waitset *set)
         nanos due;
 
         node_next(&connection->node, &due);
-        if (http_time_waited(connection->peer, 0) < 0)
+        if (http_is_idle(connection->peer))
             waitset_wake_by(set, due);
     }
 }
 
 static void advance(struct connection *connection, nanos now)
 {
-    const nanos waited = http_time_waited(connection->peer, now);
     nanos due;
 
-    if (waited >= 0) {
-        node_wait_for(&connection->node, connection->asked, waited);
+    if (!http_is_idle(connection->peer)) {
+        node_wait_for(&connection->node, connection->asked,
+                      http_time_waited(connection->peer, now));
         return;
     }
     const enum endpoint next = node_next(&connection->node, &due);

@@ -45,5 +45,5 @@ void report_state(const struct delivery *delivery, size_t index, unsigned value)
     struct reported_state *state = &delivery->service->states.items[index];
 
     series_add(&state->samples, delivery->model->now,
-               (double)(value < state->label_count ? value : state->label_count - 1));
+               (double)size_min(value, state->label_count - 1));
 }

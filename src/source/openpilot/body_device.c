@@ -75,7 +75,7 @@ static const struct reported_state device_states[] = {
 static void report_cpu(const struct delivery *delivery)
 {
     const struct capnp_list cores = capnp_list_at(&delivery->body, DEVICE_CPU_PERCENTS_POINTER);
-    const size_t count = cores.count < USAGE_LIST_LIMIT ? cores.count : USAGE_LIST_LIMIT;
+    const size_t count = size_min(cores.count, USAGE_LIST_LIMIT);
     double sum = 0, least = 0, most = 0;
 
     for (size_t i = 0; i < count; i++) {
@@ -155,7 +155,7 @@ static struct managed_process read_managed(const struct capnp_list *list, size_t
 static void read_process_list(const struct delivery *delivery)
 {
     const struct capnp_list list = capnp_list_at(&delivery->body, MANAGER_PROCESSES_POINTER);
-    const size_t count = list.count < MANAGED_LIMIT ? list.count : MANAGED_LIMIT;
+    const size_t count = size_min(list.count, MANAGED_LIMIT);
     struct managed_process processes[MANAGED_LIMIT];
     struct arena names = {0};
     bool has_controlsd = false, has_card = false;

@@ -82,7 +82,7 @@ static struct process_report read_entry(const struct capnp_struct *entry, struct
 static void read_processes(const struct delivery *delivery, struct arena *arena)
 {
     const struct capnp_list list = capnp_list_at(&delivery->body, LOG_PROCESSES_POINTER);
-    const size_t count = list.count < ENTRY_LIMIT ? list.count : ENTRY_LIMIT;
+    const size_t count = size_min(list.count, ENTRY_LIMIT);
     struct process_report *reports = arena_alloc(arena, count * sizeof *reports);
 
     for (size_t i = 0; i < count; i++) {
@@ -96,7 +96,7 @@ static void read_processes(const struct delivery *delivery, struct arena *arena)
 static void read_cores(const struct delivery *delivery, struct arena *arena)
 {
     const struct capnp_list list = capnp_list_at(&delivery->body, LOG_CORES_POINTER);
-    const size_t count = list.count < MACHINE_CORE_LIMIT ? list.count : MACHINE_CORE_LIMIT;
+    const size_t count = size_min(list.count, MACHINE_CORE_LIMIT);
     struct core_times *cores = arena_alloc(arena, count * sizeof *cores);
 
     for (size_t i = 0; i < count; i++) {

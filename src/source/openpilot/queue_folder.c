@@ -32,7 +32,7 @@ static const char *service_name(const char *file_name)
 bool queue_file_is_named_as_one(const char *name)
 {
     return service_name(name) != name || catalog_by_name(name) ||
-           text_starts_with(name, "visionipc_");
+           text_starts_with(name, FRAME_QUEUE_PREFIX);
 }
 
 static bool is_usual_ring(uint32_t bytes)

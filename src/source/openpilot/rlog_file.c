@@ -77,8 +77,7 @@ bool rlog_file_next(struct rlog_file *file, struct rlog_message *message)
 
 void rlog_file_close(struct rlog_file *file)
 {
-    if (file->stream)
-        stream_close(file->stream);
+    stream_close(file->stream);
     file->stream = NULL;
     strbuf_free(&file->buffer);
 }

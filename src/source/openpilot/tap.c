@@ -21,7 +21,7 @@ struct visit {
 
 static bool names_frame_queue(const char *name)
 {
-    return text_starts_with(name, "visionipc_");
+    return text_starts_with(name, FRAME_QUEUE_PREFIX);
 }
 
 static bool is_packet(const struct queue_record *record)
@@ -120,7 +120,7 @@ void tap_attach(struct tap_context *context, struct tap *tap, struct channel *ch
     tap->carries_frames = names_frame_queue(service->name);
     if (!queue_load_header(&tap->queue, &tap->header))
         tap->header = (struct queue_header){0};
-    if (text_starts_with(service->name, "visionipc_camerad_"))
+    if (text_starts_with(service->name, FRAME_QUEUE_PREFIX "camerad_"))
         service->expected_hz = CAMERA_HZ;
     service->present = true;
     service_lose_track(context->decoder->model, service);

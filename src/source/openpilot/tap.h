@@ -4,6 +4,9 @@
 #include "source/openpilot/decoder.h"
 #include "wire/queue.h"
 
+/* The names of the queues that carry visionipc's packets, which are not Events. */
+#define FRAME_QUEUE_PREFIX "visionipc_"
+
 /* What all taps share. */
 struct tap_context {
     struct decoder *decoder;
@@ -15,7 +18,7 @@ struct tap {
     struct queue queue;
     struct queue_header header; /* as it was at the last poll */
     struct channel *channel;
-    bool carries_frames; /* visionipc's packets, which are not Events */
+    bool carries_frames;
 };
 
 enum tap_start {

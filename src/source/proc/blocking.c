@@ -8,8 +8,7 @@ enum {
     PROBES_NEEDED = 24,
     NOTABLE_PERCENT = 10,
     THREADS_PER_PROCESS = 32,
-    THREADS_ON_A_HINT =
-        16, /* no more processes are added on a mere hint once this many are probed */
+    THREADS_ON_A_HINT = 16, /* with this many probed, a mere hint adds no process */
     THREADS_AT_ONCE = 64,
     FEW_WATCHED = 8,
 };

@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "source/proc/placement.h"
+#include "source/proc/threads.h"
 
 enum {
-    NOTABLE_WAIT_PERCENT = 10,
     BUSY_PERCENT = 3,
     RIVAL_LIMIT = 8,
     RIVAL_THREAD_LIMIT = 256,
@@ -73,11 +73,10 @@ static bool is_pinned(struct proc_context *context, int pid)
     char buffer[AFFINITY_SIZE];
     const char *affinity = placement_affinity(context, pid, pid, buffer);
 
-    return affinity && !strpbrk(affinity, ",-");
+    return affinity && placement_is_one_core(affinity);
 }
 
-/* On a busy machine everything waits, and that is no fault. One that was given a core is another
- * matter. */
+/* On a busy machine everything waits, which is a fault only for one that was given a core. */
 static void nominate_waiters(struct proc_context *context)
 {
     struct model *model = context->model;

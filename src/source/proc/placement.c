@@ -69,13 +69,14 @@ static const struct process *resident_of(const struct model *model, const struct
 
 static const char *cores_word(const char *affinity)
 {
-    return strpbrk(affinity, ",-") ? "cores" : "core";
+    return placement_is_one_core(affinity) ? "core" : "cores";
 }
 
 static void describe_move(const struct model *model, const struct task *task, const char *from,
                           const char *to, struct strbuf *text)
 {
-    const struct process *resident = strpbrk(to, ",-") ? NULL : resident_of(model, task, to);
+    const struct process *resident =
+        placement_is_one_core(to) ? resident_of(model, task, to) : NULL;
 
     strbuf_format(text, "moved from %s %s to %s %s", cores_word(from), from, cores_word(to), to);
     if (resident)

@@ -13,3 +13,8 @@ const char *placement_affinity(struct proc_context *context, int pid, int tid,
                                char out[AFFINITY_SIZE]);
 /* Updates the thread's row from its `stat` and its affinity, and notes a change. */
 void placement_follow(struct proc_context *context, struct task *task, struct thread *thread);
+
+static inline bool placement_is_one_core(const char *affinity)
+{
+    return !strpbrk(affinity, ",-");
+}

@@ -55,7 +55,9 @@ static void claim_sockets(struct proc_context *context, int pid, socket_list *li
     id_list fds = {0};
 
     proc_list(&context->files, &fds, "", "/proc/%d/fd", pid);
-    for (size_t i = 0; i<fds.count && * links> 0; i++, --*links) {
+    fds.count = size_min(fds.count, *links);
+    *links -= fds.count;
+    for (size_t i = 0; i < fds.count; i++) {
         const char *cursor = scan_find(
             proc_read_link(&context->files, "/proc/%d/fd/%d", pid, fds.items[i]), "socket:[");
         uint64_t inode;

@@ -4,11 +4,8 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "model/digest.h"
 #include "source/proc/task.h"
-
-enum {
-    NAME_CHARACTERS = 128
-};
 
 struct target_reading {
     uint64_t start_ticks;
@@ -51,17 +48,10 @@ static const char *requested_name(const struct watch *watch, const char *comm,
                                   char name[WATCH_NAME_LIMIT])
 {
     if (watch->origin == WATCH_EXPLICIT) {
-        snprintf(name, WATCH_NAME_LIMIT, "explicit_pid_%d", watch->pid);
+        snprintf(name, WATCH_NAME_LIMIT, EXPLICIT_PID_PREFIX "%d", watch->pid);
         return name;
     }
-    if (!watch->name)
-        return comm;
-    const char *end = watch->name;
-
-    for (size_t i = 0; i < NAME_CHARACTERS && *end; i++)
-        text_decode(&end);
-    snprintf(name, WATCH_NAME_LIMIT, "%.*s", (int)(end - watch->name), watch->name);
-    return name;
+    return watch->name ? watch->name : comm;
 }
 
 static bool recall_target(const struct model *model, int pid, struct target_reading *out)
@@ -186,7 +176,7 @@ size_t targets_sample(struct targets *targets, struct proc_context *context, boo
     struct target_round round = {.time = model->now};
     struct targets next = {0};
 
-    round.requested = (uint16_t)(count < TARGETS_PER_POLL_LIMIT ? count : TARGETS_PER_POLL_LIMIT);
+    round.requested = (uint16_t)size_min(count, TARGETS_PER_POLL_LIMIT);
     round.skipped_targets = (uint16_t)(count - round.requested);
     instances_forget(&model->instances, model->now);
     for (size_t i = 0; i < round.requested; i++) {

@@ -4,7 +4,7 @@
 
 enum {
     THREAD_SWEEP_FRAMES = 5,
-    NOTABLE_WAIT_PERCENT = 10
+    THREAD_LIMIT = 2048, /* of one process */
 };
 
 #define WAIT_SMOOTHED_OVER (1500 * MILLISECOND)

@@ -5,7 +5,7 @@
 #include "source/proc/task.h"
 
 enum {
-    THREAD_LIMIT = 2048 /* of one process */
+    NOTABLE_WAIT_PERCENT = 10 /* from which a thread counts as waiting for a core */
 };
 
 /* Brings the notes' threads up to date. Those that have not run are read only now and then. */

@@ -130,7 +130,7 @@ static void prometheus_wait(struct source *source, struct waitset *set)
 
     http_wait(prometheus->http, set);
     for (size_t i = 0; i < prometheus->count; i++)
-        if (http_time_waited(prometheus->targets[i].peer, 0) < 0)
+        if (http_is_idle(prometheus->targets[i].peer))
             waitset_wake_by(set, prometheus->targets[i].due);
 }
 
@@ -138,7 +138,7 @@ static void advance(struct target *target, nanos now)
 {
     const nanos waited = http_time_waited(target->peer, now);
 
-    if (waited < 0 && target->due <= now) {
+    if (http_is_idle(target->peer) && target->due <= now) {
         http_get(target->peer, target->path, TIME_LIMIT);
     } else if (waited > PATIENCE + target->cost && target->state->status != SOURCE_ERROR) {
         target->state->round_trip_ms = NAN;
