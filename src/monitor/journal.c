@@ -1,7 +1,5 @@
 #include "monitor/journal.h"
 
-#include <inttypes.h>
-
 #include "output/columns/columns.h"
 
 struct journal_entry {
@@ -54,8 +52,7 @@ static void add_event(struct journal *journal, const struct event_row *row)
 /* Returns whether it is new. */
 static bool add_finding(struct journal *journal, const struct finding_row *row)
 {
-    char *key = xformat("%d\n%" PRId64 "\n%s\n%s", (int)row->kind, row->since,
-                        row->source ? row->source : "", row->subject);
+    char *key = finding_row_key(row);
     struct journal_entry *entry = map_get_text(&journal->findings, key);
     const bool is_new = !entry;
 
@@ -68,7 +65,17 @@ static bool add_finding(struct journal *journal, const struct finding_row *row)
     }
     set_row(entry, &finding_table, row);
     entry->last_frame = journal->frames;
+    if (!row->until)
+        *array_push(&journal->holding) = entry;
     return is_new;
+}
+
+/* One that last held at the very time of a frame may be gone by the next, with its end untold. */
+static void end_unlisted(const struct journal *journal, const journal_entries *held)
+{
+    for (size_t i = 0; i < held->count; i++)
+        if (held->items[i]->last_frame != journal->frames)
+            held->items[i]->row.finding.until = journal->last_time;
 }
 
 struct eviction {
@@ -90,10 +97,12 @@ static bool evict_if_ended(void *value, void *context)
 
 struct kind_set journal_add(struct journal *journal, const struct frame *frame)
 {
+    journal_entries held = journal->holding;
     struct kind_set news = {0};
 
     journal->frames++;
-    if (frame->findings.count + frame->events.count > 0) {
+    journal->holding = (journal_entries){0};
+    if (held.count + frame->findings.count + frame->events.count > 0) {
         frame_release(journal->view);
         journal->view = NULL;
     }
@@ -104,6 +113,9 @@ struct kind_set journal_add(struct journal *journal, const struct frame *frame)
         add_event(journal, &frame->events.items[i]);
         news.events |= 1U << frame->events.items[i].kind;
     }
+    end_unlisted(journal, &held);
+    array_free(&held);
+    journal->last_time = frame->time;
     /* Removal rebuilds the map, so it waits until there is a batch to remove. */
     if (journal->findings.count > JOURNAL_LIMIT + JOURNAL_LIMIT / 8)
         map_remove_if(&journal->findings, evict_if_ended,
@@ -136,6 +148,7 @@ const struct frame *journal_frame(struct journal *journal)
 void journal_free(struct journal *journal)
 {
     frame_release(journal->view);
+    array_free(&journal->holding);
     map_free(&journal->findings, free_entry);
     for (size_t i = 0; i < journal->events.count; i++)
         free_entry(event_at(journal, i));

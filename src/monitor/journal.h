@@ -1,5 +1,4 @@
-/* The findings and events of a run of frames, each once. It keeps the latest JOURNAL_LIMIT of each.
- */
+/* The findings and events of a run of frames, each once; the latest JOURNAL_LIMIT of each. */
 #pragma once
 
 #include "model/frame.h"
@@ -8,11 +7,15 @@ enum {
     JOURNAL_LIMIT = 8192
 };
 
+typedef ARRAY(struct journal_entry *) journal_entries;
+
 struct journal {
     struct map findings; /* of struct journal_entry */
     struct ring events;  /* of struct journal_entry * */
     uint64_t frames;
-    struct frame *view; /* NULL when out of date */
+    journal_entries holding; /* the findings that held in the last frame */
+    nanos last_time;         /* of that frame */
+    struct frame *view;      /* NULL when out of date */
 };
 
 /* Sets of kinds, a bit for each. */

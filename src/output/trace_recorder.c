@@ -1,6 +1,7 @@
 #include "output/trace_recorder.h"
 
 #include "base/text.h"
+#include "output/columns/columns.h"
 #include "output/trace_samples.h"
 
 #define BUSY_PERCENT 1.0
@@ -9,10 +10,15 @@ enum {
     BUSY_LIMIT = 32 /* processes that get counters without being watched */
 };
 
-/* A finding whose beginning has been written. */
+/*
+ * A finding whose beginning has been written. It can take up again for as long as frames list it,
+ * so its end is written only when they no longer do.
+ */
 struct open_finding {
-    bool held; /* in the frame at hand */
-    char key[];
+    char *key, *name, *text;
+    nanos last_held;
+    bool holds;  /* in the last frame that listed it */
+    bool listed; /* in the frame at hand */
 };
 
 typedef ARRAY(int) pid_list;
@@ -22,7 +28,7 @@ struct trace_recorder {
     nanos latest;
     int64_t last_flow;
     pid_list busy; /* in the last frame; each gets one more sample, so that its counter falls */
-    struct map findings;
+    struct map findings; /* of struct open_finding */
 };
 
 struct trace_recorder *trace_recorder_open(const char *path, nanos origin, struct error *error)
@@ -152,46 +158,61 @@ static void add_pipeline(struct trace_recorder *recorder, const struct frame *fr
     counter_set_end(&set);
 }
 
-static void add_news(struct trace_recorder *recorder, const char *row, const char *kind,
-                     const char *subject, nanos time, const char *text)
+static char *name_of_news(const char *kind, const char *subject)
+{
+    return xformat("%s%s%s", kind, subject ? ": " : "", subject ? subject : "");
+}
+
+static void add_news(struct trace_recorder *recorder, const char *row, const char *name, nanos time,
+                     const char *text)
 {
     struct timeline *timeline = &recorder->timeline;
-    char *name = xformat("%s%s%s", kind, subject ? ": " : "", subject ? subject : "");
 
     timeline_add_instant(timeline, timeline_row(timeline, "findings", row), name, time, text);
-    free(name);
 }
 
 static void add_finding(struct trace_recorder *recorder, const struct finding_row *row,
                         nanos wall_offset)
 {
-    const char *kind = finding_kind_names[row->kind];
-    char *key = xformat("%s\n%s\n%s", kind, row->source ? row->source : "",
-                        row->subject ? row->subject : "");
+    char *key = finding_row_key(row);
     struct open_finding *open = map_get_text(&recorder->findings, key);
 
-    if (!open) {
-        open = xcalloc(1, sizeof *open + strlen(key) + 1);
-        map_put_text(&recorder->findings, memcpy(open->key, key, strlen(key)), open);
-        add_news(recorder, "began", kind, row->subject, row->since - wall_offset, row->text);
+    if (open) {
+        free(key);
+    } else {
+        open = xmalloc(sizeof *open);
+        *open =
+            (struct open_finding){key, name_of_news(finding_kind_names[row->kind], row->subject)};
+        map_put_text(&recorder->findings, key, open);
+        add_news(recorder, "began", open->name, row->since - wall_offset, row->text);
     }
-    if (row->until)
-        add_news(recorder, "ended", kind, row->subject, row->until - wall_offset, row->text);
-    else
-        open->held = true;
-    free(key);
+    text_replace(&open->text, row->text);
+    open->holds = !row->until;
+    open->last_held = open->holds ? recorder->latest : row->until - wall_offset;
+    open->listed = true;
 }
 
-static bool forget_if_over(void *value, void *context)
+static void free_finding(void *value)
 {
     struct open_finding *open = value;
-    const bool over = !open->held;
 
-    (void)context;
-    open->held = false;
-    if (over)
-        free(open);
-    return over;
+    free(open->key);
+    free(open->name);
+    free(open->text);
+    free(open);
+}
+
+static bool end_if_unlisted(void *value, void *recorder)
+{
+    struct open_finding *open = value;
+
+    if (open->listed) {
+        open->listed = false;
+        return false;
+    }
+    add_news(recorder, "ended", open->name, open->last_held, open->text);
+    free_finding(open);
+    return true;
 }
 
 static void add_findings_and_events(struct trace_recorder *recorder, const struct frame *frame)
@@ -200,12 +221,13 @@ static void add_findings_and_events(struct trace_recorder *recorder, const struc
 
     for (size_t i = 0; i < frame->findings.count; i++)
         add_finding(recorder, &frame->findings.items[i], wall_offset);
-    map_remove_if(&recorder->findings, forget_if_over, NULL);
+    map_remove_if(&recorder->findings, end_if_unlisted, recorder);
     for (size_t i = 0; i < frame->events.count; i++) {
         const struct event_row *row = &frame->events.items[i];
+        char *name = name_of_news(event_kind_names[row->kind], row->subject);
 
-        add_news(recorder, "events", event_kind_names[row->kind], row->subject,
-                 row->time - wall_offset, row->text);
+        add_news(recorder, "events", name, row->time - wall_offset, row->text);
+        free(name);
     }
 }
 
@@ -234,10 +256,16 @@ bool trace_recorder_check(struct trace_recorder *recorder, struct error *error)
 
 bool trace_recorder_close(struct trace_recorder *recorder, struct error *error)
 {
-    const bool written = timeline_close(&recorder->timeline, recorder->latest, error);
+    for (size_t i = 0; i < recorder->findings.count; i++) {
+        const struct open_finding *open = map_at(&recorder->findings, i);
 
+        if (!open->holds)
+            add_news(recorder, "ended", open->name, open->last_held, open->text);
+    }
+
+    const bool written = timeline_close(&recorder->timeline, recorder->latest, error);
     array_free(&recorder->busy);
-    map_free(&recorder->findings, free);
+    map_free(&recorder->findings, free_finding);
     free(recorder);
     return written;
 }

@@ -30,6 +30,15 @@ class Why(Case):
         self.assertEqual((report["verdict"], report["findings"][0]["subject"]),
                          ("cause", "/science/beamform"))
 
+    def test_a_finding_that_later_frames_leave_out_has_ended(self):
+        times = [f"2026-01-31T14:02:{second}.000Z" for second in (10, 15, 20, 25)]
+        slow = {"kind": "slow", "subject": "modelV2", "since": times[0], "until": None}
+        (self.dir / "log").write_text("\n".join(
+            json.dumps({"schemaVersion": 1, "kind": "pipetop-frame", "time": time,
+                        "findings": [slow] if time in times[:2] else []}) for time in times))
+        report = json.loads(self.pipetop("why", "log", "--format", "json").stdout)
+        self.assertEqual([f["until"] for f in report["findings"]], [times[1]])
+
     def test_it_accounts_for_the_time_of_any_program(self):
         sleeper = self.start("sleep", 1000)
         report = json.loads(self.pipetop("why", "--proc-only", "-p", sleeper.pid, "--duration", 0.6,

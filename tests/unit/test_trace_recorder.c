@@ -100,6 +100,37 @@ static void a_finding_is_marked_once_and_unknown_counters_never(void **state)
     strbuf_free(&text);
 }
 
+/* A finding is listed for a while after it last held, and can take up again in that time. */
+static void a_lingering_finding_begins_and_ends_once(void **state)
+{
+    static const struct {
+        int second, since, until;
+    } rows[] = {{1, 1, 0}, {2, 1, 1}, {3, 1, 0}, {4, 1, 3}, {5, 1, 3}, {6, 6, 0}, {6, 1, 3}};
+    const char *path = scratch_path("lingering.json");
+    struct trace_recorder *recorder = trace_recorder_open(path, ORIGIN, &error);
+
+    (void)state;
+    for (int second = 1; second <= 7; second++) {
+        struct frame *frame = frame_create();
+
+        frame->monotonic = to_seconds(ORIGIN) + second;
+        frame->time = second * SECOND;
+        for (size_t i = 0; i < COUNT_OF(rows); i++)
+            if (rows[i].second == second)
+                *frame_push(frame, findings) =
+                    (struct finding_row){FINDING_SLOW, "model", .since = rows[i].since * SECOND,
+                                         .until = rows[i].until * SECOND};
+        trace_recorder_add_frame(recorder, frame);
+        frame_release(frame);
+    }
+    struct strbuf text = finish(recorder, path);
+    assert_int_equal(count_of(&text, "slow: model"), 4);
+    assert_int_equal(count_of(&text, "\"ts\":1000000.000,\"s\""), 1);
+    assert_int_equal(count_of(&text, "\"ts\":3000000.000,\"s\""), 1);
+    assert_int_equal(count_of(&text, "\"ts\":6000000.000,\"s\""), 2);
+    strbuf_free(&text);
+}
+
 static void a_full_disk_is_named(void **state)
 {
     const char *path = scratch_path("full.json");
@@ -158,6 +189,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frames_in_flight_together_get_threads_and_odd_hops_are_told),
         cmocka_unit_test(a_finding_is_marked_once_and_unknown_counters_never),
+        cmocka_unit_test(a_lingering_finding_begins_and_ends_once),
         cmocka_unit_test(a_full_disk_is_named),
         cmocka_unit_test(a_stalled_disk_costs_events_but_neither_time_nor_memory),
     };

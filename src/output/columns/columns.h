@@ -13,5 +13,7 @@ extern const struct table stage_table, tracker_table, buffer_table;
 extern const struct table latency_table, hop_table;
 extern const struct table finding_table, event_table;
 
+/* What tells a finding from the others, frame after frame, as text. The caller frees it. */
+char *finding_row_key(const struct finding_row *row);
 /* The frame's list of that table's rows; empty if the frame has no such list. */
 struct rows frame_rows(const struct frame *frame, const struct table *table);

@@ -1,5 +1,7 @@
 #include "output/columns/columns.h"
 
+#include <inttypes.h>
+
 #define ROW struct finding_row
 static const struct column finding_columns[] = {
     {COLUMN("since", "SINCE", TIME, since, 8, 0, "when it began"), .identity = true},
@@ -17,6 +19,12 @@ static const struct column finding_columns[] = {
 
 const struct table finding_table = {TABLE("findings", "Findings", finding_columns)};
 #undef ROW
+
+char *finding_row_key(const struct finding_row *row)
+{
+    return xformat("%d\n%" PRId64 "\n%s\n%s", (int)row->kind, row->since,
+                   row->source ? row->source : "", row->subject);
+}
 
 #define ROW struct event_row
 static const struct column event_columns[] = {
