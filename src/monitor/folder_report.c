@@ -10,7 +10,7 @@
 #include "source/trace/reader.h"
 
 enum {
-    PROSE_BYTES = 78
+    PROSE_CELLS = 78 /* unlike a table, a sentence cannot be read by scrolling sideways */
 };
 
 /* All zero is an empty one. */
@@ -80,25 +80,6 @@ static void read_to_end(struct session *session)
     waitset_free(&set);
 }
 
-/* Unlike a table, a sentence cannot be read by scrolling sideways. */
-static void fold_lines(char *text)
-{
-    char *line = text, *space = NULL;
-
-    for (char *at = text; *at; at++) {
-        if (*at == '\n') {
-            line = at + 1;
-            space = NULL;
-        } else if (*at == ' ') {
-            space = at;
-        } else if (at - line >= PROSE_BYTES && space) {
-            *space = '\n';
-            line = space + 1;
-            space = NULL;
-        }
-    }
-}
-
 static bool write_session(struct session *session, struct strbuf *out)
 {
     const struct session_state state = session_state(session);
@@ -109,9 +90,8 @@ static bool write_session(struct session *session, struct strbuf *out)
         return false;
     strbuf_format(out, "%zu frame%s over %s.\n\n", state.end, state.end == 1 ? "" : "s",
                   time_format_span(span, session_moment(session, state.end - 1).offset));
-    why_write_text(why, out);
+    why_write_wrapped(why, PROSE_CELLS, out);
     why_free(why);
-    fold_lines(out->data);
 
     const struct frame *last = session_frame(session, state.end - 1);
     if (last) {

@@ -8,13 +8,15 @@
 
 enum {
     LATE_LINES = 3,
-    ALSO_LINES = 4
+    ALSO_LINES = 4,
+    LABEL_CELLS = 14, /* the longest label, and the two spaces by which the screen knows one */
 };
 
 struct page {
     const struct why_report *report;
     struct strbuf *out;
     bool markdown;
+    size_t cells; /* of a line of text */
     const char *last_label;
     struct strbuf line;
 };
@@ -32,14 +34,36 @@ static const struct {
     [WHY_TEMPERATURE] = {"temperatureC", "hottest", " C"},
 };
 
+/* Uses up the line. A word that is too long for any line stays whole. */
+static void add_wrapped(struct page *page)
+{
+    size_t used = LABEL_CELLS;
+
+    for (char *rest = page->line.data, *word; (word = strsep(&rest, " "));) {
+        const bool is_first = word == page->line.data;
+        const size_t width = text_width(word);
+
+        if (!is_first && used + 1 + width > page->cells) {
+            strbuf_format(page->out, "\n%*s", LABEL_CELLS, "");
+            used = LABEL_CELLS;
+        } else if (!is_first) {
+            strbuf_add_char(page->out, ' ');
+            used++;
+        }
+        text_add_safe(page->out, word);
+        used += width;
+    }
+}
+
 static void end_line(struct page *page, const char *label)
 {
     if (page->markdown) {
         strbuf_format(page->out, "- **%s:** ", label);
         markdown_add_text(page->out, strbuf_text(&page->line));
     } else {
-        strbuf_format(page->out, "%-12s ", text_equal(label, page->last_label) ? "" : label);
-        text_add_safe(page->out, strbuf_text(&page->line));
+        strbuf_format(page->out, "%-*s", LABEL_CELLS,
+                      text_equal(label, page->last_label) ? "" : label);
+        add_wrapped(page);
     }
     strbuf_add_char(page->out, '\n');
     strbuf_clear(&page->line);
@@ -222,13 +246,13 @@ static void write_others(struct page *page)
     }
 }
 
-static void write_page(const struct why_report *report, bool markdown, struct strbuf *out)
+static void write_page(struct page page)
 {
     static const char *const verdicts[] = {[WHY_ALL_WELL] = "All well",
                                            [WHY_CAUSE] = "Likely cause",
                                            [WHY_CANNOT_TELL] = "Cannot tell",
                                            [WHY_ELSEWHERE] = "Elsewhere"};
-    struct page page = {report, out, markdown};
+    const struct why_report *report = page.report;
 
     write_scope(&page);
     write_story(&page);
@@ -247,12 +271,17 @@ static void write_page(const struct why_report *report, bool markdown, struct st
 
 void why_write_text(const struct why_report *report, struct strbuf *out)
 {
-    write_page(report, false, out);
+    why_write_wrapped(report, SIZE_MAX, out);
+}
+
+void why_write_wrapped(const struct why_report *report, size_t cells, struct strbuf *out)
+{
+    write_page((struct page){report, out, .cells = cells});
 }
 
 void why_write_markdown(const struct why_report *report, struct strbuf *out)
 {
-    write_page(report, true, out);
+    write_page((struct page){report, out, .markdown = true});
 }
 
 static void put_figures(struct json_writer *writer, const char *key, const struct mean *means)

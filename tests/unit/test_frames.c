@@ -6,6 +6,7 @@
 #include "output/frame_json.h"
 #include "output/sheets.h"
 #include "output/table_text.h"
+#include "output/why_report.h"
 
 static const char *const awkward[] = {
     "plain",      "=cmd|' /C calc'!A0", "a,\"b\"", "\033]0;title\a",
@@ -171,6 +172,24 @@ static void names_stay_text_in_csv_and_markdown(void **state)
     strbuf_free(&out);
 }
 
+static void an_answer_is_wrapped_between_words_and_clear_of_its_labels(void **state)
+{
+    const struct why_report report = {.to = SECOND,
+                                      .frame = frame_create(),
+                                      .verdict = WHY_CAUSE,
+                                      .conclusion =
+                                          "exactly sixteen! /a/very/long/stage/name is\033 late"};
+    struct strbuf out = {0};
+
+    (void)state;
+    why_write_wrapped(&report, 30, &out);
+    assert_contains(out.data, "\nLikely cause  exactly sixteen!\n"
+                              "              /a/very/long/stage/name\n"
+                              "              is? late\n");
+    frame_release(report.frame);
+    strbuf_free(&out);
+}
+
 static void ties_and_unknowns_keep_their_places_in_either_direction(void **state)
 {
     const struct process_row rows[] = {
@@ -201,6 +220,7 @@ int main(void)
         cmocka_unit_test(a_damaged_line_is_refused_or_prints_as_text),
         cmocka_unit_test(json_stays_valid_whatever_it_is_given),
         cmocka_unit_test(names_stay_text_in_csv_and_markdown),
+        cmocka_unit_test(an_answer_is_wrapped_between_words_and_clear_of_its_labels),
         cmocka_unit_test(ties_and_unknowns_keep_their_places_in_either_direction),
     };
 
