@@ -11,7 +11,9 @@ struct measurement {
     struct figures figures;
 };
 
-/* Borrows the path. Leaves nothing to free when it fails. A recording gives its last two minutes.
+/*
+ * Borrows the path. Leaves nothing to free when it fails. A recording gives only its last two
+ * minutes, which is all that a model keeps: see capture_omitted_seconds.
  */
 bool measurement_load(struct measurement *measurement, const char *path, struct error *error);
 /* Accepts one that is all zero. */

@@ -13,6 +13,7 @@ struct capture {
     const struct frame *summary, *last; /* copies of its own, since a worker frees them */
     nanos began;                        /* wall */
     double requested_seconds, actual_seconds, requested_rate_hz;
+    double omitted_seconds; /* of a recording, before the period */
     bool cut_short;
     const char *const *argv;
     struct command_outcome command; /* its pid is 0 if there was none */
@@ -63,6 +64,8 @@ struct capture *capture_take(const struct capture_request *request)
         .requested_rate_hz = request->requested_rate_hz,
         .cut_short = request->cut_short,
     };
+    if (request->context->recorded && request->model)
+        capture->omitted_seconds = to_seconds(request->period.from - request->model->started);
     digest_take(&capture->digest, request->model, request->period, NULL);
     return capture;
 }
@@ -84,6 +87,8 @@ static void write_schedule(const struct capture *capture, struct json_writer *js
     json_put_integer(json, "missedScheduledPolls", (int64_t)capture->digest.missed_polls);
     capture_write_distribution(json, "pollIntervalMs", &capture->digest.poll_interval_ms);
     json_put_bool(json, "cutShort", capture->cut_short);
+    if (capture->omitted_seconds > 0)
+        json_put_number(json, "omittedSeconds", capture->omitted_seconds);
     json_close_object(json);
 }
 

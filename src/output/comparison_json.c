@@ -1,5 +1,6 @@
 #include "output/comparison.h"
 
+#include "source/saved/capture_file.h"
 #include "wire/json_writer.h"
 
 #define INTERPRETATION                                                                             \
@@ -83,9 +84,13 @@ static void write_rows(const struct comparison *comparison, const char *key, enu
 
 static void write_input(const struct comparand *side, const char *key, struct json_writer *json)
 {
+    const double omitted = capture_omitted_seconds(side->document);
+
     json_open_object(json, key);
     json_put_text(json, "path", side->path);
     json_put_text(json, "sha256", side->sha256);
+    if (omitted > 0)
+        json_put_number(json, "omittedSeconds", omitted);
     json_close_object(json);
 }
 

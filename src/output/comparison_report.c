@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "output/table_text.h"
+#include "source/saved/capture_file.h"
 
 enum {
     DIFFERENCES_SHOWN = 8,
@@ -52,23 +53,36 @@ static void add_heading(struct report *report, const char *heading)
     strbuf_format(report->out, report->style->markdown ? "\n**%s**\n\n" : "\n%s:\n", heading);
 }
 
+static void describe_schedule(const cJSON *document, struct strbuf *out)
+{
+    const cJSON *schedule = json_member(document, "capture");
+    const double rate = json_number(schedule, "requestedSampleRateHz");
+    const double missed = json_number(schedule, "missedScheduledPolls");
+    const double omitted = capture_omitted_seconds(document);
+    char seconds[NUMBER_TEXT_SIZE];
+
+    strbuf_format(out, "%s s",
+                  number_fixed(seconds, json_number(schedule, "actualDurationSeconds"), 1, 8));
+    if (!isnan(rate))
+        strbuf_format(out, " at %g Hz", rate);
+    if (omitted > 0)
+        strbuf_format(out, ", not counting the recording's first %s s",
+                      number_fixed(seconds, omitted, 1, 8));
+    if (cJSON_IsTrue(json_member(schedule, "cutShort")))
+        strbuf_add_text(out, ", cut short");
+    if (missed > 0)
+        strbuf_format(out, ", missed polls: %g", missed);
+}
+
 static void describe_side(struct report *report, const char *label, const struct comparand *side)
 {
-    const cJSON *schedule = json_member(side->document, "capture");
     const cJSON *environment = json_member(side->document, "environment");
     const char *head = json_text(environment, "gitHead");
-    char seconds[NUMBER_TEXT_SIZE];
 
     strbuf_format(report->out, report->style->markdown ? "- **%s** " : "%-7s ", label);
     add_text(report, side->path);
-    strbuf_format(report->out, ": %s s at %g Hz",
-                  number_fixed(seconds, json_number(schedule, "actualDurationSeconds"), 1, 8),
-                  json_number(schedule, "requestedSampleRateHz"));
-    if (cJSON_IsTrue(json_member(schedule, "cutShort")))
-        strbuf_add_text(report->out, ", cut short");
-    if (json_number(schedule, "missedScheduledPolls") > 0)
-        strbuf_format(report->out, ", missed polls: %g",
-                      json_number(schedule, "missedScheduledPolls"));
+    strbuf_add_text(report->out, ": ");
+    describe_schedule(side->document, report->out);
     if (head)
         add_text(report, arena_format(&report->arena, ", commit %.10s", head));
     if (cJSON_IsTrue(json_member(environment, "gitDirty")))

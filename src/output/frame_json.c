@@ -20,6 +20,8 @@ static bool is_readable(const cJSON *object, struct error *error)
 
     if (!text_equal(json_text(object, "kind"), FRAME_KIND))
         return failed(error, "its kind is not " FRAME_KIND);
+    if (isnan(version))
+        return failed(error, "the key schemaVersion is missing, or not a number");
     if (version != FRAME_SCHEMA_VERSION)
         return failed(error, "its schemaVersion is %g, and this pipetop reads version %d", version,
                       FRAME_SCHEMA_VERSION);

@@ -127,9 +127,11 @@ void sheets_write_text(const struct frame *frame, uint32_t sheets, struct strbuf
         if (listing.rows.count == 0)
             continue;
         strbuf_format(out, "\n%s", listing.table->title);
-        if (tables[sheet] == &latency_table)
-            strbuf_format(out, ", ms, last %g s", frame->window_seconds);
-        strbuf_add_text(out, tables[sheet] == &hop_table ? ", ms\n" : "\n");
+        if (tables[sheet] == &latency_table || tables[sheet] == &hop_table)
+            strbuf_add_text(out, ", ms");
+        if (tables[sheet] == &latency_table && !isnan(frame->window_seconds))
+            strbuf_format(out, ", last %g s", frame->window_seconds);
+        strbuf_add_char(out, '\n');
         listing_write_text(&listing, TEXT_PRIORITY, out);
     }
     strbuf_add_char(out, '\n');

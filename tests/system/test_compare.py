@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 
+import msgq
 from harness import FIXTURES, SOURCE, Case, main, row, shared
 
 FORMATS = FIXTURES / "formats"
@@ -191,6 +192,23 @@ class Readable(Files):
             self.assertIn(line, text)
         saved = json.loads(self.compare(before, after, "--format", "json"))
         self.assertEqual(len(saved["placementDifferences"]), 4)
+
+    def test_says_how_much_of_a_long_recording_is_not_counted(self):
+        for name, seconds in ("long", 300), ("short", 60):
+            self.save(name, b"".join(msgq.event(17, tenth * 10 ** 8)
+                                     for tenth in range(1000, 1001 + seconds * 10)))
+        text = self.pipetop("compare", "long", "short").stdout
+        self.assertIn("long: 120.0 s at 20 Hz, not counting the recording's first 180.0 s\n", text)
+        self.assertIn("short: 60.0 s at 20 Hz\n", text)
+        inputs = json.loads(self.pipetop("compare", "long", "short", "--format", "json").stdout)[
+            "inputs"]
+        self.assertEqual([side.get("omittedSeconds") for side in inputs.values()], [180, None])
+
+    def test_gives_no_rate_for_a_capture_of_one_frame(self):
+        saved = sample()
+        saved["capture"].update(actualDurationSeconds=10, requestedSampleRateHz=None,
+                                missedScheduledPolls=0)
+        self.assertIn("a.json: 10.0 s\n", self.compare(saved, saved))
 
     def test_names_from_outside_stay_text(self):
         before, after = sample(), sample()

@@ -76,3 +76,8 @@ void capture_file_free(struct capture_file *file)
     digest_free(&file->digest);
     file->document = NULL;
 }
+
+double capture_omitted_seconds(const cJSON *document)
+{
+    return fmax(json_number(json_member(document, "capture"), "omittedSeconds"), 0);
+}

@@ -23,3 +23,6 @@ bool capture_file_read(struct capture_file *file, const char *path, struct error
 /* May change the text. */
 bool capture_file_parse(struct capture_file *file, struct strbuf *text, struct error *error);
 void capture_file_free(struct capture_file *file);
+
+/* How much of a recording came before its capture, and so is in none of the figures; often 0. */
+double capture_omitted_seconds(const cJSON *document);
