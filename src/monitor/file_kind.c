@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "output/capture.h"
+#include "analysis/comparison.h"
 #include "output/frame_json.h"
 #include "source/kotekan/dump.h"
 #include "source/openpilot/rlog.h"
@@ -26,7 +26,7 @@ static const struct {
     const char *name;
 } signs[] = {
     {"\"" CAPTURE_KIND "\"", FILE_CAPTURE, "capture"},
-    {"\"runtime-performance-comparison\"", FILE_UNKNOWN, "comparison"},
+    {"\"" COMPARISON_KIND "\"", FILE_UNKNOWN, "comparison"},
     {"\"requestedSampleRateHz\"", FILE_CAPTURE, "capture"},
     {"\"maxProcessInstances\"", FILE_CAPTURE, "capture"},
     {"\"observedReceiveRateHz\"", FILE_CAPTURE, "capture"},

@@ -62,14 +62,8 @@ static void announce(struct job *base)
     const struct flight_job *job = (const struct flight_job *)base;
     struct saver *saver = job->save.saver;
 
-    if (job->save.path)
-        saver_notify(saver, false, "saved %s", job->save.path);
-    else
-        saver_notify(saver, true, "%s", job->save.error.text);
-    if (job->traced)
-        saver_notify(saver, false, "saved %s", job->trace_path);
-    else
-        saver_notify(saver, true, "%s", job->trace_error.text);
+    saver_announce(saver, job->save.path, &job->save.error);
+    saver_announce(saver, job->traced ? job->trace_path : NULL, &job->trace_error);
     if (!job->pruned)
         saver_notify(saver, true, "%s", job->ledger_error.text);
 }

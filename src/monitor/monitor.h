@@ -30,7 +30,6 @@ const struct frame *monitor_frame(struct monitor *monitor);
 
 /* The model as it stands, with percentiles, findings and events over the whole period. */
 const struct frame *monitor_summary(const struct monitor *monitor, struct period period);
-/* A capture of up to the two minutes that end with that frame, as far as the model still has them.
- */
+/* A capture that ends with that frame, and begins as far back as the model still reaches. */
 struct capture *monitor_capture(const struct monitor *monitor, const struct frame *last,
                                 const struct capture_context *context);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "monitor/monitor.h"
-#include "output/capture.h"
 
 /* The recording, and what the configuration points to, must outlive the replay. */
 struct replay *replay_open(const struct monitor_config *config, const struct recording *recording);

@@ -8,6 +8,7 @@
 #include "base/file.h"
 
 enum {
+    NOTICE_LIMIT = 64,
     BACKLOG_LIMIT = 8,
     NAME_ATTEMPTS = 1000
 };
@@ -33,6 +34,14 @@ void saver_notify(struct saver *saver, bool is_failure, const char *format, ...)
     va_start(args, format);
     vsnprintf(notice->text, sizeof notice->text, format, args);
     va_end(args);
+}
+
+void saver_announce(struct saver *saver, const char *path, const struct error *error)
+{
+    if (path)
+        saver_notify(saver, false, "saved %s", path);
+    else
+        saver_notify(saver, true, "%s", error->text);
 }
 
 bool saver_is_full(struct saver *saver)
@@ -90,18 +99,14 @@ static void announce(struct job *base)
 {
     const struct save_job *job = (const struct save_job *)base;
 
-    if (job->path)
-        saver_notify(job->saver, false, "saved %s", job->path);
-    else
-        saver_notify(job->saver, true, "%s", job->error.text);
+    saver_announce(job->saver, job->path, &job->error);
 }
 
 void save_job_release(struct job *base)
 {
     struct save_job *job = (struct save_job *)base;
 
-    if (job->capture)
-        capture_free(job->capture);
+    capture_free(job->capture);
     free(job->path);
     free(job);
 }

@@ -6,10 +6,6 @@
 
 #define TRACE_EXTENSION "trace.json.gz"
 
-enum {
-    NOTICE_LIMIT = 64
-};
-
 struct saver {
     const char *dir;
     struct worker *worker;
@@ -32,6 +28,8 @@ void saver_init(struct saver *saver, const char *dir);
 void saver_free(struct saver *saver);
 
 PRINTF_LIKE(3) void saver_notify(struct saver *saver, bool is_failure, const char *format, ...);
+/* Tells how a save went. `path` is NULL if it failed. */
+void saver_announce(struct saver *saver, const char *path, const struct error *error);
 /* Says so, if too many saves are waiting for the disk to take another. */
 bool saver_is_full(struct saver *saver);
 

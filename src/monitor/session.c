@@ -3,8 +3,8 @@
 #include "output/frame_copy.h"
 
 enum {
-    ENTRY_LIMIT = 1 << 24
-}; /* half a year of frames a second apart */
+    ENTRY_LIMIT = 1 << 24 /* half a year of frames a second apart */
+};
 
 void session_init(struct session *session, const struct session_ops *ops,
                   const struct session_config *config, const char *title)
@@ -79,7 +79,8 @@ void session_close(struct session *session)
     if (!session)
         return;
     session_finish(session);
-    session->ops->close(session);
+    if (session->ops->close)
+        session->ops->close(session);
     while (session->entries.count > 0)
         drop_oldest(session);
     ring_free(&session->entries);

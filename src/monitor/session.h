@@ -5,7 +5,6 @@
 #pragma once
 
 #include "monitor/monitor.h"
-#include "output/capture.h"
 
 /* The flight recorder is on if either set of kinds, a bit for each, has a member. */
 struct flight_config {
@@ -21,8 +20,7 @@ struct session_config {
     struct capture_context capture;
     struct flight_config flight;
 
-    bool sequential; /* each frame is taken once, after the wake that made it, and need not be kept
-                      */
+    bool sequential; /* each frame is taken once, after the wake that made it, so none is kept */
     bool follow;     /* wait at the end of a log for more */
     nanos landmark;  /* an offset at which a recording gets a frame of its own; negative for none */
 };

@@ -4,15 +4,10 @@
 #include "output/capture_frame.h"
 #include "output/frame_copy.h"
 
-static void close_nothing(struct session *session)
-{
-    (void)session;
-}
-
 static struct session *open_capture(const struct session_config *config, const char *path,
                                     struct error *error)
 {
-    static const struct session_ops ops = {.close = close_nothing};
+    static const struct session_ops ops = {0};
     const struct frame *frame = session_admit(config, capture_load_frame(path, error));
 
     if (!frame)

@@ -12,7 +12,7 @@ struct session_entry {
     const struct frame *frame; /* NULL if the kind loads it on demand */
 };
 
-/* Only `close` is required. */
+/* Any may be NULL. */
 struct session_ops {
     void (*wait)(struct session *session, struct waitset *set);
     bool (*wake)(struct session *session, const struct waitset *set);

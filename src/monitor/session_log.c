@@ -87,6 +87,14 @@ static bool unpack(struct log *log, struct line *line, struct error *error)
     return true;
 }
 
+static bool note_place(struct log *log, struct line line, struct error *error)
+{
+    if (stream_compression(log->lines.stream) && !unpack(log, &line, error))
+        return false;
+    *array_push(&log->places) = (struct place){line.offset, line.length};
+    return true;
+}
+
 static struct frame *read_line(const struct log *log, struct line line, struct error *error)
 {
     return keeps_frames(log) ? frame_read_line(line.text, line.length, error)
@@ -110,10 +118,7 @@ static bool take_line(struct log *log, struct line line, struct error *error)
                       log->first_fault.text);
     }
 
-    const bool placed =
-        keeps_frames(log) || !stream_compression(log->lines.stream) || unpack(log, &line, error);
-    if (placed && !keeps_frames(log))
-        *array_push(&log->places) = (struct place){line.offset, line.length};
+    const bool placed = keeps_frames(log) || note_place(log, line, error);
     if (placed)
         session_append(&log->session, advance_offset(log, frame), frame,
                        keeps_frames(log) ? frame_hold(frame) : NULL);
@@ -148,8 +153,10 @@ static bool step(struct log *log)
         log->is_pipe ? stream_is_starved(log->lines.stream) : log->session.config->follow;
 
     log->is_caught_up = result == LINE_NONE;
-    if (result == LINE_READ ? take_line(log, line, &error) : result == LINE_NONE && waits)
-        return result == LINE_READ;
+    if (result == LINE_READ && take_line(log, line, &error))
+        return true;
+    if (result == LINE_NONE && waits)
+        return false;
     state->growing = false;
     state->failed = result != LINE_NONE || !take_end(log, &error);
     if (state->failed)
