@@ -1,5 +1,4 @@
-/* Which cells of the panes a broken budget marks. It goes by a frame's findings, so replays do too.
- */
+/* Which cells a broken budget marks. It goes by a frame's findings, so replays are marked too. */
 #pragma once
 
 #include "model/frame.h"

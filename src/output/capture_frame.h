@@ -11,6 +11,5 @@
  */
 struct frame *capture_saved_frame(const struct capture_file *file);
 
-/* The same from a path, but the collector's files get one made from their figures. NULL on failure.
- */
+/* The same from a path; for the collector's, one made from their figures. NULL on failure. */
 struct frame *capture_load_frame(const char *path, struct error *error);

@@ -55,22 +55,28 @@ static void add_label(struct exporter *exporter, const char *name, const char *v
     strbuf_add_char(labels, '"');
 }
 
+static void keep_series(struct exporter *exporter, double value, double (*merge)(double, double))
+{
+    const char *labels = strbuf_text(&exporter->labels);
+    const size_t size = exporter->labels.length + 1;
+    struct series_line *line = map_get_text(&exporter->lines, labels);
+
+    if (line) {
+        line->value = merge(line->value, value);
+    } else if (exporter->lines.count == SERIES_LIMIT) {
+        exporter->omitted++;
+    } else {
+        line = xmalloc(sizeof *line + size);
+        line->value = value;
+        map_put_text(&exporter->lines, memcpy(line->labels, labels, size), line);
+    }
+}
+
 /* Ends the labels. `merge` settles between two values for the same ones. */
 static void add_series(struct exporter *exporter, double value, double (*merge)(double, double))
 {
-    const char *labels = strbuf_text(&exporter->labels);
-    struct series_line *line = map_get_text(&exporter->lines, labels);
-
-    if (isfinite(value) && line) {
-        line->value = merge(line->value, value);
-    } else if (isfinite(value) && exporter->lines.count == SERIES_LIMIT) {
-        exporter->omitted++;
-    } else if (isfinite(value)) {
-        line = xmalloc(sizeof *line + exporter->labels.length + 1);
-        line->value = value;
-        map_put_text(&exporter->lines, memcpy(line->labels, labels, exporter->labels.length + 1),
-                     line);
-    }
+    if (isfinite(value))
+        keep_series(exporter, value, merge);
     strbuf_clear(&exporter->labels);
 }
 

@@ -93,11 +93,8 @@ static bool add_section(const struct dialect *dialect, const char *heading, stru
 static void write_listing(struct listing listing, const char *key, struct json_writer *writer)
 {
     json_open_array(writer, key);
-    for (size_t i = 0; i < listing.rows.count; i++) {
-        json_open_object(writer, NULL);
-        table_write_members(listing.table, listing.rows.items[i], writer);
-        json_close_object(writer);
-    }
+    for (size_t i = 0; i < listing.rows.count; i++)
+        table_write_row(listing.table, listing.rows.items[i], NULL, writer);
     json_close_array(writer);
     listing_free(&listing);
 }
@@ -185,11 +182,6 @@ void scope_report_write_csv(const struct scope_report *report, struct strbuf *ou
     listing_free(&listing);
 }
 
-static bool is_any(const struct scope_change *change)
-{
-    return change;
-}
-
 static bool is_in_both(const struct scope_change *change)
 {
     return change->before && change->after;
@@ -208,6 +200,7 @@ static bool stood_still(const struct scope_change *change)
     return is_in_both(change) && !has_moved(change);
 }
 
+/* A NULL `wanted` takes them all. */
 static struct listing list_changes(const struct scope_report *after, const scope_changes *changes,
                                    bool (*wanted)(const struct scope_change *change))
 {
@@ -217,7 +210,7 @@ static struct listing list_changes(const struct scope_report *after, const scope
     for (size_t i = 0; i < changes->count; i++) {
         const struct scope_change *change = &changes->items[i];
 
-        if (wanted(change) &&
+        if ((!wanted || wanted(change)) &&
             row_matches(scope_table(grouping), change->after ? change->after : change->before,
                         after->filter))
             *array_push(&listing.rows) = change;
@@ -296,7 +289,7 @@ void scope_comparison_write_json(const struct scope_report *before,
     write_side(after, "after", writer);
     write_names(list_loners(after, &changes, SCOPE_NEW), "newScopes", writer);
     write_names(list_loners(after, &changes, SCOPE_VANISHED), "vanishedScopes", writer);
-    write_listing(list_changes(after, &changes, is_any), "scopes", writer);
+    write_listing(list_changes(after, &changes, NULL), "scopes", writer);
     close_document(writer);
     array_free(&changes);
 }

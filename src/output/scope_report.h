@@ -23,8 +23,7 @@ void scope_report_write(const struct scope_report *report, enum prose prose, str
 void scope_report_write_json(const struct scope_report *report, struct json_writer *writer);
 void scope_report_write_csv(const struct scope_report *report, struct strbuf *out);
 
-/* The filter is the later report's. Without `all`, scopes whose figures stood still are left out.
- */
+/* The filter is the later report's. Only `all` shows the scopes whose figures stood still. */
 void scope_comparison_write(const struct scope_report *before, const struct scope_report *after,
                             bool all, enum prose prose, struct strbuf *out);
 void scope_comparison_write_json(const struct scope_report *before,

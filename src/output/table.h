@@ -11,6 +11,7 @@
 #include "base/arena.h"
 #include "base/strbuf.h"
 
+/* The order matters: text comes first, the numbers lie together, and what nests comes last. */
 enum column_type {
     COLUMN_TEXT,   /* const char * */
     COLUMN_PATH,   /* const char *, whose end says more than its start */
@@ -25,7 +26,6 @@ enum column_type {
     COLUMN_TEXTS,  /* ARRAY(const char *) */
     COLUMN_LIST,   /* ARRAY of rows of `table` */
     COLUMN_OBJECT, /* pointer to a row of `table`, or NULL */
-    COLUMN_TYPE_COUNT,
 };
 
 struct column {

@@ -4,8 +4,8 @@
 #include <math.h>
 
 enum {
-    PADDING = 8
-}; /* the most that aligning one allocation wastes */
+    PADDING = 8 /* the most that aligning one allocation wastes */
+};
 
 void table_clear_row(const struct table *table, void *row)
 {

@@ -9,8 +9,8 @@ enum {
     JSON_DECIMALS = 6
 };
 
-static void write_object(const struct table *table, const void *row, const char *key,
-                         struct json_writer *writer)
+void table_write_row(const struct table *table, const void *row, const char *key,
+                     struct json_writer *writer)
 {
     json_open_object(writer, key);
     table_write_members(table, row, writer);
@@ -22,7 +22,7 @@ void table_write_list(const struct table *table, struct rows rows, const char *k
 {
     json_open_array(writer, key);
     for (size_t i = 0; i < rows.count; i++)
-        write_object(table, table_row(table, rows, i), NULL, writer);
+        table_write_row(table, table_row(table, rows, i), NULL, writer);
     json_close_array(writer);
 }
 
@@ -55,7 +55,7 @@ static void write_member(const struct column *column, const void *row, struct js
     else if (column->type == COLUMN_LIST)
         table_write_list(column->table, column_rows(column, row), key, writer);
     else if (column->type == COLUMN_OBJECT)
-        write_object(column->table, *(const void *const *)field, key, writer);
+        table_write_row(column->table, *(const void *const *)field, key, writer);
     else
         json_put_text(writer, key, column_text(column, row));
 }

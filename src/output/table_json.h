@@ -7,6 +7,8 @@
 
 /* Writes the row's members into the object that is open. */
 void table_write_members(const struct table *table, const void *row, struct json_writer *writer);
+void table_write_row(const struct table *table, const void *row, const char *key,
+                     struct json_writer *writer);
 void table_write_list(const struct table *table, struct rows rows, const char *key,
                       struct json_writer *writer);
 

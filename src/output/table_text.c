@@ -2,10 +2,9 @@
 
 #include "base/text.h"
 
-/* Text is padded to at most the first. The last column, and Markdown, are cut at the second. */
 enum {
-    WIDEST_PADDED = 72,
-    WIDEST_CELL = 1024,
+    WIDEST_PADDED = 72, /* a column of text that has another after it */
+    WIDEST_CELL = 1024, /* the last one */
     NUMBER_CELLS = 12
 };
 
@@ -98,12 +97,12 @@ void markdown_add_text(struct strbuf *out, const char *text)
 
 static void add_markdown_cell(const struct column *column, const void *row, struct strbuf *out)
 {
+    const char *text = column_text(column, row);
     struct strbuf cell = {0};
 
-    if (!column_text(column, row))
+    if (!text)
         show_in_full(column, row, WIDEST_CELL, &cell);
-    markdown_add_text(out,
-                      column_text(column, row) ? column_text(column, row) : strbuf_text(&cell));
+    markdown_add_text(out, text ? text : strbuf_text(&cell));
     strbuf_free(&cell);
 }
 
@@ -140,7 +139,7 @@ bool column_fits_csv(const struct column *column)
     return column->type != COLUMN_LIST && column->type != COLUMN_OBJECT;
 }
 
-void csv_add_text(struct strbuf *out, const char *text)
+static void csv_add_text(struct strbuf *out, const char *text)
 {
     const char first = text[strspn(text, " ")];
     const bool formula = first && strchr("=+-@", first);

@@ -11,7 +11,6 @@ void listing_write_csv(const struct listing *listing, struct strbuf *out);
 
 bool column_fits_csv(const struct column *column);
 /* One field, quoted if need be, that no spreadsheet will take for a formula. */
-void csv_add_text(struct strbuf *out, const char *text);
 void csv_add_cell(struct strbuf *out, const struct column *column, const void *row);
 /* Text that stays text in a line of Markdown or a cell of its tables. */
 void markdown_add_text(struct strbuf *out, const char *text);

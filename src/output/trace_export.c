@@ -245,15 +245,13 @@ static bool is_anchored(const struct exporter *exporter, const struct span *mark
 static bool continue_flow(struct exporter *exporter, const struct span *mark, bool flowing)
 {
     const bool starts = mark->kind == SPAN_FLOW_START, steps = mark->kind == SPAN_FLOW_STEP;
+    const char phase = starts ? 's' : steps ? 't' : 'f';
+    const struct track *track = trace_note_of(exporter->trace, mark)->track;
 
     if (!is_anchored(exporter, mark) || !(starts || flowing))
         return flowing && steps;
     exporter->last_link += starts;
-    open_linked(exporter,
-                starts  ? 's'
-                : steps ? 't'
-                        : 'f',
-                mark, place_of(exporter, trace_note_of(exporter->trace, mark)->track), mark->start);
+    open_linked(exporter, phase, mark, place_of(exporter, track), mark->start);
     if (mark->kind == SPAN_FLOW_END)
         json_put_text(&exporter->writer.json, "bp", "e");
     end_event(exporter);

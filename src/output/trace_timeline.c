@@ -11,11 +11,6 @@ enum {
     KEY_BYTES = 256,
 };
 
-struct timeline_lane {
-    int tid;
-    nanos busy_until;
-};
-
 struct timeline_group {
     int pid;
     struct map rows; /* of struct timeline_row */
@@ -115,7 +110,7 @@ static void add_lane(struct timeline *timeline, struct timeline_row *row)
     char *name =
         row->lanes.count ? xformat("%s #%zu", row->name, row->lanes.count + 1) : xstrdup(row->name);
 
-    *arena_push(&timeline->arena, &row->lanes) = (struct timeline_lane){place.tid, LONG_AGO};
+    *arena_push(&timeline->arena, &row->lanes) = (struct lane){LONG_AGO, place.tid};
     trace_write_name(&timeline->writer, "thread", place, name, 0);
     free(name);
 }

@@ -7,6 +7,7 @@
 #include "base/arena.h"
 #include "base/array.h"
 #include "base/map.h"
+#include "output/trace_lanes.h"
 #include "output/trace_spool.h"
 #include "output/trace_writer.h"
 
@@ -21,7 +22,7 @@ struct timeline_row {
     const char *name;
     int pid;
     uint64_t taken; /* for whoever must remember how many samples it has written here */
-    ARRAY(struct timeline_lane) lanes;
+    ARRAY(struct lane) lanes;
 };
 
 struct timeline {

@@ -162,11 +162,12 @@ static void json_stays_valid_whatever_it_is_given(void **state)
 
 static void names_stay_text_in_csv_and_markdown(void **state)
 {
+    const struct column *name = table_column(&process_table, "name");
     struct strbuf out = {0};
 
     (void)state;
-    csv_add_text(&out, "=1+1");
-    csv_add_text(&out, "a,\"b\"\n");
+    csv_add_cell(&out, name, &(struct process_row){.name = "=1+1"});
+    csv_add_cell(&out, name, &(struct process_row){.name = "a,\"b\"\n"});
     markdown_add_text(&out, "a|[b](c) <d>");
     assert_string_equal(out.data, "\"'=1+1\"\"a,\"\"b\"\"?\"a\\|\\[b\\](c) \\<d\\>");
     strbuf_free(&out);

@@ -24,7 +24,8 @@ static const struct column temperature_columns[] = {
     {COLUMN("celsius", "TEMP C", FIXED, celsius, 6, 0, "its temperature"), .decimals = 1},
 };
 
-const struct table temperature_table = {TABLE("temperatures", "Temperatures", temperature_columns)};
+static const struct table temperature_table = {
+    TABLE("temperatures", "Temperatures", temperature_columns)};
 #undef ROW
 
 #define ROW struct interrupt_row

@@ -78,7 +78,7 @@ static bool refuse(const struct trace_reader *reader, struct error *error)
 static void take_signature(struct trace_reader *reader)
 {
     const off_t at = lseek(stream_fd(reader->stream), 0, SEEK_CUR);
-    const size_t length = at < 0 ? 0 : at < SIGNATURE_BYTES ? (size_t)at : SIGNATURE_BYTES;
+    const size_t length = at < 0 ? 0 : size_min((size_t)at, SIGNATURE_BYTES);
 
     reader->signature_at = at - (off_t)length;
     const ssize_t got =
@@ -130,11 +130,10 @@ static bool choose_syntax(struct trace_reader *reader, struct error *error)
         [TRACE_SYNTAX_UTF16] =
             "it is UTF-16 text; convert it with `iconv -f UTF-16 -t UTF-8`, and read that",
     };
-    const size_t length = reader->pending.length;
+    const size_t length = size_min(reader->pending.length, TRACE_HEAD_BYTES);
     size_t start;
 
-    reader->syntax = trace_syntax_of((const uint8_t *)reader->pending.data,
-                                     length < TRACE_HEAD_BYTES ? length : TRACE_HEAD_BYTES, &start);
+    reader->syntax = trace_syntax_of((const uint8_t *)reader->pending.data, length, &start);
     if (refusals[reader->syntax])
         return failed(error, "%s", refusals[reader->syntax]);
     if (reader->syntax == TRACE_SYNTAX_PUFFIN)
