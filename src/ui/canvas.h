@@ -29,8 +29,6 @@ struct area {
 
 /* Blanks the canvas, at that size, and returns all of it. All zero is an empty canvas. */
 struct area canvas_reset(struct canvas *canvas, int width, int height);
-/* Appends the characters as lines of UTF-8 without trailing spaces. */
-void canvas_write_text(const struct canvas *canvas, struct strbuf *out);
 void canvas_free(struct canvas *canvas);
 
 /* As much of that rectangle as lies in the area. */

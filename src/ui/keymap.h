@@ -29,9 +29,6 @@ struct keymap {
         (title_), (bindings_), COUNT_OF(bindings_)                                                 \
     }
 
-/* Every table of the program; NULL-terminated. */
-extern const struct keymap *const all_keymaps[];
-
 /* The binding that takes the key just now, or NULL. */
 const struct binding *keymap_find(const struct keymap *keymap, struct view *view, int key);
 void binding_act(const struct binding *binding, struct view *view);

@@ -1,3 +1,4 @@
+#include "../support/screen.h"
 #include "../support/support.h"
 
 #include <locale.h>

@@ -1,4 +1,5 @@
 /* The manual, held against the tables of options, keys, columns and kinds. */
+#include "../support/screen.h"
 #include "../support/support.h"
 
 #include "analysis/why.h"
@@ -7,7 +8,6 @@
 #include "monitor/folder.h"
 #include "output/columns/columns.h"
 #include "output/scope_columns.h"
-#include "ui/keymap.h"
 #include "ui/trace_view.h"
 
 #define MANUAL "pipetop.1"

@@ -1,3 +1,6 @@
+#include "screen.h"
+
+#include "base/text.h"
 #include "ui/browser_report.h"
 #include "ui/browser_view.h"
 #include "ui/dashboard.h"
@@ -16,3 +19,18 @@ const struct keymap *const all_keymaps[] = {
     &player_keymap,  &detail_keymap,         &log_keymap,   &list_keymap, &graph_keymap,
     &browser_keymap, &browser_report_keymap, &trace_keymap, NULL,
 };
+
+void canvas_write_text(const struct canvas *canvas, struct strbuf *out)
+{
+    for (int y = 0; y < canvas->height; y++) {
+        const struct cell *line = &canvas->cells[y * canvas->width];
+        int end = canvas->width;
+
+        while (end > 0 && line[end - 1].character == ' ')
+            end--;
+        for (int x = 0; x < end; x++)
+            if (line[x].character)
+                text_encode(out, line[x].character);
+        strbuf_add_char(out, '\n');
+    }
+}

@@ -1,0 +1,11 @@
+/* What tests of the screen share. */
+#pragma once
+
+#include "ui/canvas.h"
+#include "ui/keymap.h"
+
+/* Every table of keys in the program; NULL-terminated. */
+extern const struct keymap *const all_keymaps[];
+
+/* Appends the characters as lines of UTF-8 without trailing spaces. */
+void canvas_write_text(const struct canvas *canvas, struct strbuf *out);
