@@ -57,7 +57,7 @@ enum style cell_style(const struct table *table, const struct column *column, co
 
 bool cells_hide_source(const struct grid *grid, const struct column *column)
 {
-    const struct frame *frame = player_frame(grid->context);
+    const struct frame *frame = grid_frame(grid);
     size_t nodes = 0;
 
     if (!frame || !text_equal(column->key, "source"))
@@ -74,7 +74,7 @@ void draw_frame_cell(const struct player *player, struct grid_cell cell, const s
 
     if (style != STYLE_PLAIN)
         cell.style = style;
-    if (budget_breaks_cell(player_frame(player), table, row, column)) {
+    if (budget_breaks_cell(player->frame, table, row, column)) {
         cell.style = STYLE_BAD;
         draw_char(cell.gap, 0, 0, STYLE_BAD, '!');
     }

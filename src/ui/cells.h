@@ -9,6 +9,11 @@ enum style cell_style(const struct table *table, const struct column *column, co
 
 /* These suit a grid whose context is the player. */
 
+static inline const struct frame *grid_frame(const struct grid *grid)
+{
+    return ((const struct player *)grid->context)->frame;
+}
+
 /* Hides the source where there is but one node. */
 bool cells_hide_source(const struct grid *grid, const struct column *column);
 void cells_draw(const struct grid *grid, struct grid_cell cell);

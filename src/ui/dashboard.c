@@ -61,7 +61,7 @@ static bool wake(struct view *view, const struct waitset *set)
 {
     const bool changed = player_wake(view->player, set);
 
-    if (session_state(view->player->session).failed && !player_frame(view->player))
+    if (session_state(view->player->session).failed && !view->player->frame)
         view_close(view);
     return pass_on_notices(view) || changed;
 }

@@ -9,7 +9,6 @@
 #include "ui/header.h"
 #include "ui/identity.h"
 #include "ui/list_view.h"
-#include "ui/pane_layout.h"
 #include "ui/why_page.h"
 
 enum {
@@ -82,7 +81,7 @@ static struct detail *updated(struct view *view)
     if (detail->revision == view->player->revision)
         return detail;
     detail->revision = view->player->revision;
-    detail->row = find_row(detail, player_frame(view->player));
+    detail->row = find_row(detail, view->player->frame);
     if (detail->kind->inner)
         grid_set_rows(&detail->inner.grid,
                       detail->row ? detail->kind->inner_rows(detail->row) : (struct rows){0});
@@ -150,7 +149,7 @@ static void draw_plots(struct detail *detail, struct area area)
 
 static int draw_facts(const struct detail *detail, struct area area)
 {
-    const struct frame *frame = player_frame(detail->view.player);
+    const struct frame *frame = detail->view.player->frame;
     const struct detail_kind *kind = detail->kind;
     struct facts facts = {area};
 
@@ -179,8 +178,8 @@ static int plot_height(const struct detail *detail, int height)
 
     const int rows = count < (size_t)height ? int_max(1, (int)count) : height;
     const int plot =
-        int_clamp(height - PANE_CHROME - rows, int_max(LOWEST_PLOT, height / 4), TALLEST_PLOT);
-    return height - plot >= PANE_CHROME + int_min(rows, FEWEST_ROWS) ? plot : 0;
+        int_clamp(height - GRID_CHROME - rows, int_max(LOWEST_PLOT, height / 4), TALLEST_PLOT);
+    return height - plot >= GRID_CHROME + int_min(rows, FEWEST_ROWS) ? plot : 0;
 }
 
 static void draw(struct view *view, struct area area)
@@ -195,7 +194,7 @@ static void draw(struct view *view, struct area area)
     const struct area rule = area_take_top(&area, 1);
     draw_format(rule, draw_rule(rule, STYLE_ACCENT, kind->noun), 0, STYLE_ACCENT, "%s%s",
                 detail->name ? detail->name : "", detail->name ? " " : "");
-    area_take_top(&area, findings_draw_about(player_frame(view->player), detail->name, detail->pid,
+    area_take_top(&area, findings_draw_about(view->player->frame, detail->name, detail->pid,
                                              area_part(area, 0, 0, area.width, area.height / 6)));
     area_take_top(&area, draw_facts(detail, area_part(area, 0, 0, area.width, area.height / 2)));
 
@@ -226,7 +225,7 @@ static bool is_service(struct view *view)
 static void open_process(struct view *view, int pid)
 {
     const struct process_row *process =
-        pid > 0 ? frame_find_process(player_frame(view->player), pid) : NULL;
+        pid > 0 ? frame_find_process(view->player->frame, pid) : NULL;
 
     if (process)
         detail_open(view, &process_table, process);
@@ -318,7 +317,7 @@ void detail_open_subject(struct view *view, const char *subject, const char *sou
 {
     static const struct table *const tables[] = {&stage_table, &service_table, &buffer_table,
                                                  &hop_table,   &latency_table, &source_table};
-    const struct frame *frame = player_frame(view->player);
+    const struct frame *frame = view->player->frame;
     const void *row = NULL;
 
     for (size_t i = 0; i < COUNT_OF(tables); i++) {

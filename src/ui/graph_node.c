@@ -242,7 +242,8 @@ static void draw_box(struct area area, const struct graph_node *node, enum style
     if (node->kind == GRAPH_PROCESS) {
         const double mib = node->process ? node->process->rss_mib : NAN;
 
-        draw_pair(area_line(inside, 1), 0, "rss ", number_bytes(text, mib * 0x100000, VALUE_CELLS));
+        draw_pair(area_line(inside, 1), 0, "rss ",
+                  number_bytes(text, mib * (1 << 20), VALUE_CELLS));
     }
 }
 

@@ -2,6 +2,8 @@
 
 #include <limits.h>
 
+#include "ui/cells.h"
+
 enum {
     SMALL_GRAPH = 24, /* nodes: few enough to be worth panning for their figures */
     HEADER_SLACK = 4, /* rows that the header may take or give back without a change of level */
@@ -125,7 +127,7 @@ void graph_pane_free(struct graph_pane *pane)
     frame_release(pane->frame);
 }
 
-void graph_pane_select(struct graph_pane *pane, uint32_t node)
+static void select_node(struct graph_pane *pane, uint32_t node)
 {
     pane->selected = node;
     pane->user_selects = true;
@@ -134,7 +136,7 @@ void graph_pane_select(struct graph_pane *pane, uint32_t node)
 
 void graph_pane_step(struct graph_pane *pane, int right, int down)
 {
-    graph_pane_select(
+    select_node(
         pane, graph_layout_step(&pane->picture.layout, &pane->graph, pane->selected, right, down));
 }
 
@@ -182,7 +184,7 @@ static bool select_next(struct graph_pane *pane, int direction,
             next = i;
     }
     if (first != GRAPH_NONE)
-        graph_pane_select(pane, next != GRAPH_NONE ? next : first);
+        select_node(pane, next != GRAPH_NONE ? next : first);
     return first != GRAPH_NONE;
 }
 
@@ -315,8 +317,8 @@ static void draw_status(const struct graph_pane *pane, struct area area)
     const struct area rule = area_take_top(&area, 1);
 
     draw_fill(rule, STYLE_DIM, U'─');
-    if (pane->frame->buffers.count > 0 && pane->frame->buffers.items[0].snapshot)
-        draw_text(rule, 1, 0, STYLE_WARNING, " buffer fills are one snapshot, taken at the end ");
+    if (fills_are_a_snapshot(pane->frame))
+        draw_text(rule, 1, 0, STYLE_WARNING, " buffer " SNAPSHOT_NOTE " ");
     area_take_left(&area, 1);
     graph_node_describe(area_take_top(&area, 1), node);
     const int x = draw_neighbours(pane, area, 0, "from ", &node->inputs);

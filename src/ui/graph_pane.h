@@ -33,9 +33,9 @@ void graph_pane_free(struct graph_pane *pane);
 
 /* NULL if the graph is empty. */
 const struct graph_node *graph_pane_selected(const struct graph_pane *pane);
+
 /* The rest need a graph that is not empty. */
 
-void graph_pane_select(struct graph_pane *pane, uint32_t node);
 void graph_pane_step(struct graph_pane *pane, int right, int down);
 void graph_pane_pan(struct graph_pane *pane, int right, int down);
 void graph_pane_zoom(struct graph_pane *pane, int levels);

@@ -129,8 +129,6 @@ static void draw_junction(struct area area, int x, int y, struct junction cell)
 static bool is_lit(const struct graph_picture *picture, const struct graph_wire *wire,
                    uint32_t selected, const bool *feeds_selected)
 {
-    if (selected == GRAPH_NONE)
-        return false;
     if (wire->to == GRAPH_NONE && feeds_selected[wire->from])
         return wire->x1 < picture->layout.boxes.items[selected].x;
     return wire->from == selected || wire->to == selected;
@@ -140,11 +138,11 @@ static void gather_wires(const struct graph_picture *picture, const struct graph
                          struct wiring *wiring)
 {
     const struct graph *graph = picture->graph;
-    bool *feeds_selected = xcalloc(graph->nodes.count + 1, sizeof *feeds_selected);
+    const graph_indices *inputs = &graph->nodes.items[focus->selected].inputs;
+    bool *feeds_selected = xcalloc(graph->nodes.count, sizeof *feeds_selected);
 
-    if (focus->selected != GRAPH_NONE)
-        for (size_t i = 0; i < graph->nodes.items[focus->selected].inputs.count; i++)
-            feeds_selected[graph->nodes.items[focus->selected].inputs.items[i]] = true;
+    for (size_t i = 0; i < inputs->count; i++)
+        feeds_selected[inputs->items[i]] = true;
     for (size_t i = 0; i < picture->layout.wires.count; i++) {
         const struct graph_wire *wire = &picture->layout.wires.items[i];
 
@@ -207,7 +205,7 @@ static enum style accent_of(const struct graph_node *node, uint32_t index,
 static void draw_boxes(const struct graph_picture *picture, struct area area,
                        const struct graph_focus *focus)
 {
-    struct canvas scratch = {.ascii = area.canvas->ascii};
+    struct canvas scratch = {0};
 
     for (size_t i = 0; i < picture->layout.boxes.count; i++) {
         const struct graph_box *box = &picture->layout.boxes.items[i];

@@ -13,7 +13,7 @@ struct graph_picture {
 /* What to show of it. */
 struct graph_focus {
     int x, y;           /* of the top left corner */
-    uint32_t selected;  /* or GRAPH_NONE */
+    uint32_t selected;  /* a node */
     const char *search; /* empty for none */
 };
 

@@ -19,7 +19,7 @@ static struct graph_pane *pane_of(struct view *view)
 
 static void draw(struct view *view, struct area area)
 {
-    graph_pane_show(pane_of(view), player_frame(view->player));
+    graph_pane_show(pane_of(view), view->player->frame);
     graph_pane_draw(pane_of(view), header_draw(view->player, area));
 }
 
@@ -124,11 +124,6 @@ static void find_fault(struct view *view)
         view_notify(view, "nothing here is at fault");
 }
 
-static void leave(struct view *view)
-{
-    view_close(view);
-}
-
 #define WITH(act, argument) .act_with = (act), (argument), has_nodes
 static const struct binding bindings[] = {
     {{K_LEFT}, NULL, "select upstream", WITH(step_across, -1)},
@@ -166,7 +161,7 @@ static const struct binding bindings[] = {
     {{K_PAGE_DOWN}, NULL, "pan a page down", WITH(pan_down, 3)},
     {{K_HOME}, NULL, "pan to the top left", WITH(pan_to_end, -1)},
     {{K_END}, NULL, "pan to the bottom right", WITH(pan_to_end, 1)},
-    {{'g'}, NULL, "return to the panes", leave},
+    {{'g'}, NULL, "return to the panes", view_close},
 };
 
 const struct keymap graph_keymap = KEYMAP("Pipeline", bindings);
@@ -180,6 +175,6 @@ struct view *graph_view_create(struct player *player)
     struct graph_view *graph = xcalloc(1, sizeof *graph);
 
     graph->view = (struct view){.ops = &ops, .player = player};
-    graph_pane_show(&graph->pane, player_frame(player));
+    graph_pane_show(&graph->pane, player->frame);
     return &graph->view;
 }

@@ -11,6 +11,7 @@
 enum {
     GRID_COLUMN_LIMIT = 32, /* of the table and the extras together */
     GRID_EXTRA_LIMIT = 3,
+    GRID_CHROME = 2, /* lines that grid_draw_titled takes for the rule and the titles */
 };
 
 struct grid;

@@ -87,7 +87,6 @@ static void add_machine(struct strip *strip, const struct system_row *system)
 /* With `room` on a line of their own, sources are named in full and say what they found. */
 static void add_source(struct strip *strip, const struct source_row *source, int room)
 {
-    const bool has_room = room > 0;
     static const struct {
         const char *word;
         enum style style;
@@ -97,6 +96,7 @@ static void add_source(struct strip *strip, const struct source_row *source, int
         [SOURCE_UNAVAILABLE] = {"unavailable", STYLE_WARNING, 5},
         [SOURCE_ERROR] = {"error", STYLE_BAD, 1},
     };
+    const bool has_room = room > 0;
     const char *name = has_room && source->name ? source->name : source_kind_names[source->kind];
     const bool is_well = source->status == SOURCE_AVAILABLE;
     const bool goes_without_saying = source->kind == SOURCE_PROC || source->kind == SOURCE_FILE;

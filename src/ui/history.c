@@ -4,7 +4,7 @@
 #include "output/frame_copy.h"
 #include "ui/identity.h"
 
-#define LOADING_TIME (4 * MILLISECOND) /* a picture */
+#define LOADING_TIME (4 * MILLISECOND) /* the most that one picture spends on loading frames */
 
 enum {
     BYTE_LIMIT = 64 << 20

@@ -29,7 +29,7 @@ static struct grid *grid_of(struct view *view)
     struct list_view *list = (struct list_view *)view;
 
     if (list->revision != view->player->revision)
-        grid_set_rows(&list->grid, rows_of(player_frame(view->player), list->grid.table));
+        grid_set_rows(&list->grid, rows_of(view->player->frame, list->grid.table));
     list->revision = view->player->revision;
     return &list->grid;
 }
@@ -38,7 +38,7 @@ static void draw(struct view *view, struct area area)
 {
     struct grid *grid = grid_of(view);
     const bool is_snapshot =
-        grid->table == &buffer_table && fills_are_a_snapshot(player_frame(view->player));
+        grid->table == &buffer_table && fills_are_a_snapshot(view->player->frame);
 
     grid_draw_titled(grid, header_draw(view->player, area),
                      is_snapshot ? "Buffers; " SNAPSHOT_NOTE : grid->table->title, true);

@@ -4,8 +4,7 @@
 #include <stddef.h>
 
 enum {
-    PANE_CHROME = 2, /* lines for the rule and the titles */
-    PANE_FOLDED = 1,
+    PANE_FOLDED = 1 /* line */
 };
 
 struct pane_claim {

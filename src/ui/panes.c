@@ -32,7 +32,7 @@ static const struct pane_kind {
 static void draw_share(const struct grid *grid, struct area cell, const void *row)
 {
     const struct hop_row *hop = row;
-    const struct frame *frame = player_frame(grid->context);
+    const struct frame *frame = grid_frame(grid);
     bool dominates = true;
 
     for (size_t i = 0; i < frame->hops.count; i++)
@@ -75,7 +75,7 @@ const struct table *pane_table(enum pane pane)
 
 static struct rows rows_of(const struct panes *panes, enum pane pane)
 {
-    const struct frame *frame = player_frame(panes->player);
+    const struct frame *frame = panes->player->frame;
 
     return frame ? frame_rows(frame, kinds[pane].table) : (struct rows){0};
 }
@@ -106,7 +106,7 @@ const void *panes_selected(struct panes *panes)
 
 static void write_title(const struct panes *panes, enum pane pane, char title[TITLE_SIZE])
 {
-    const struct frame *frame = player_frame(panes->player);
+    const struct frame *frame = panes->player->frame;
     const struct process_pane *processes = &panes->processes;
     const size_t used =
         (size_t)snprintf(title, TITLE_SIZE, "%d %s", pane + 1, kinds[pane].table->title);
@@ -145,7 +145,7 @@ static const struct source_row *culprit_of(const struct frame *frame, const stru
 static void explain_absence(const struct panes *panes, enum pane pane, struct area line)
 {
     const struct pane_kind *kind = &kinds[pane];
-    const struct source_row *source = culprit_of(player_frame(panes->player), kind);
+    const struct source_row *source = culprit_of(panes->player->frame, kind);
     const char *reason = source && source->detail && *source->detail ? source->detail
                          : source || !kind->sources                  ? "nothing yet"
                                                                      : "no source";
@@ -191,7 +191,7 @@ static void draw_pane(struct panes *panes, enum pane pane, struct area area)
     write_title(panes, pane, title);
     if (panes_has_rows(panes, pane) && (area.height > PANE_FOLDED || focused)) {
         if (pane == PANE_STAGES)
-            stage_pane_fit(&panes->stages, (size_t)int_max(0, area.height - PANE_CHROME));
+            stage_pane_fit(&panes->stages, (size_t)int_max(0, area.height - GRID_CHROME));
         grid_draw_titled(grid, area, title, focused);
         return;
     }
@@ -201,21 +201,21 @@ static void draw_pane(struct panes *panes, enum pane pane, struct area area)
     if (!panes_has_rows(panes, pane))
         explain_absence(panes, pane, area);
     else if (pane == PANE_HOPS)
-        summarise_hops(player_frame(panes->player), area);
+        summarise_hops(panes->player->frame, area);
     else
         draw_format(area, 0, 0, STYLE_DIM, " %zu rows ", rows_of(panes, pane).count);
 }
 
 static struct pane_claim claim_of(const struct panes *panes, enum pane pane)
 {
-    const size_t count = pane == PANE_STAGES ? stage_pane_lines(player_frame(panes->player))
-                                             : rows_of(panes, pane).count;
+    const size_t count =
+        pane == PANE_STAGES ? stage_pane_lines(panes->player->frame) : rows_of(panes, pane).count;
     const int rows = count < ENDLESS ? (int)count : ENDLESS;
 
     if (rows == 0)
         return (struct pane_claim){pane == PANE_HOPS ? 0 : PANE_FOLDED, PANE_FOLDED, 1};
-    return (struct pane_claim){PANE_CHROME + (pane == PANE_PROCESSES ? ENDLESS : rows),
-                               PANE_CHROME + (pane == PANE_HOPS ? rows : FEWEST_ROWS),
+    return (struct pane_claim){GRID_CHROME + (pane == PANE_PROCESSES ? ENDLESS : rows),
+                               GRID_CHROME + (pane == PANE_HOPS ? rows : FEWEST_ROWS),
                                kinds[pane].weight};
 }
 
@@ -223,7 +223,7 @@ static struct pane_claim claim_of(const struct panes *panes, enum pane pane)
 static bool has_room_for_hops(const struct pane_claim *claims, int height)
 {
     for (enum pane i = 0; i < PANE_HOPS; i++)
-        height -= int_min(claims[i].wanted, PANE_CHROME + COMFORTABLE_ROWS);
+        height -= int_min(claims[i].wanted, GRID_CHROME + COMFORTABLE_ROWS);
     return height >= claims[PANE_HOPS].wanted;
 }
 
@@ -259,7 +259,7 @@ void panes_draw(struct panes *panes, struct area area)
 {
     const unsigned left = 1U << PANE_SERVICES | 1U << PANE_PROCESSES;
 
-    if (!player_frame(panes->player))
+    if (!panes->player->frame)
         return;
     if (panes->focus == PANE_HOPS && !panes_has_rows(panes, PANE_HOPS))
         panes->focus = PANE_LATENCY;

@@ -33,11 +33,6 @@ extern const struct keymap player_keymap;
 void player_init(struct player *player, struct session *session, const struct clock *clock);
 void player_free(struct player *player);
 
-static inline const struct frame *player_frame(const struct player *player)
-{
-    return player->frame;
-}
-
 /* Whether there is a choice of moments, and the one on screen is not simply the present. */
 bool player_shows_time(const struct player *player);
 

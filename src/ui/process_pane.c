@@ -2,8 +2,8 @@
 
 #include "output/columns/columns.h"
 
-#define THREAD_MARK                                                                                \
-    (-1.0) /* as a start time, which also sets a main thread apart from its process */
+/* A start time that marks a thread's row, and so sets a main thread apart from its process. */
+#define THREAD_MARK (-1.0)
 
 enum {
     NAME_WIDTH = 15,
@@ -138,8 +138,7 @@ static void draw_history(const struct grid *grid, struct area cell, const void *
         return;
     }
 
-    const struct process_row *owner =
-        frame_find_process(player_frame(grid->context), row->parent_pid);
+    const struct process_row *owner = frame_find_process(grid_frame(grid), row->parent_pid);
     draw_trail(grid->context, cell,
                (struct trail){
                    {{&process_table, owner}, {&process_detail_table}, {&thread_table, &thread}}},
@@ -177,9 +176,8 @@ const struct process_row *process_pane_selected(struct process_pane *pane)
 {
     const struct process_row *row = grid_selected(&pane->grid);
 
-    return row && is_thread(row)
-               ? frame_find_process(player_frame(pane->grid.context), row->parent_pid)
-               : row;
+    return row && is_thread(row) ? frame_find_process(grid_frame(&pane->grid), row->parent_pid)
+                                 : row;
 }
 
 void process_pane_attend(struct process_pane *pane, struct attention *attention)

@@ -66,11 +66,6 @@ void view_close(struct view *view)
     keep_only(view->stack, position_of(view));
 }
 
-bool view_can_return(struct view *view)
-{
-    return position_of(view) > 0;
-}
-
 __attribute__((format(printf, 3, 0))) static void set_message(struct stack *stack, bool is_failure,
                                                               const char *format, va_list args)
 {
@@ -134,14 +129,9 @@ void view_confirm(struct view *view, void (*agreed)(struct view *view), const ch
     va_end(args);
 }
 
-static void go_back(struct view *view)
+static bool has_view_below(struct view *view)
 {
-    view_close(view);
-}
-
-static void show_help(struct view *view)
-{
-    help_toggle(view);
+    return position_of(view) > 0;
 }
 
 static void repaint(struct view *view)
@@ -155,8 +145,8 @@ static void quit(struct view *view)
 }
 
 static const struct binding general_bindings[] = {
-    {{K_ESCAPE}, "back", "return to the view below", go_back, .applies = view_can_return},
-    {{'?', 'h', K_F1}, "help", "show or hide the help", show_help},
+    {{K_ESCAPE}, "back", "return to the view below", view_close, .applies = has_view_below},
+    {{'?', 'h', K_F1}, "help", "show or hide the help", help_toggle},
     {{CONTROL('L')}, NULL, "draw the screen afresh", repaint},
     {{'q', K_F10}, "quit", "quit; so does Ctrl-C, and Ctrl-Z suspends", quit},
 };

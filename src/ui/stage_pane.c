@@ -85,7 +85,7 @@ static void add_stage(struct stage_pane *pane, const struct stage_row *stage, si
 static bool arrange(struct grid *grid)
 {
     struct stage_pane *pane = (struct stage_pane *)grid;
-    const struct frame *frame = player_frame(grid->context);
+    const struct frame *frame = grid_frame(grid);
 
     if (!frame)
         return false;
@@ -107,7 +107,7 @@ static bool is_input(const struct column *column)
 static bool hides(const struct grid *grid, const struct column *column)
 {
     const struct stage_pane *pane = (const struct stage_pane *)grid;
-    const struct frame *frame = player_frame(grid->context);
+    const struct frame *frame = grid_frame(grid);
 
     if (!frame || cells_hide_source(grid, column))
         return true;

@@ -151,7 +151,7 @@ static void find(struct view *view, const char *text)
 
 static void ask_for_scope(struct view *view)
 {
-    view_ask(view, &(struct question){"find", .changed = narrow, .answered = find});
+    view_ask(view, &(struct question){"Find", .changed = narrow, .answered = find});
 }
 
 static void regroup(struct view *view)

@@ -7,7 +7,6 @@
 #include "ui/trace_screen.h"
 
 enum {
-    TABLE_FRAME = 2,   /* a table's lines that are no rows */
     SPLIT_HEIGHT = 12, /* below this only the pane with the focus is shown */
     TALL_HEIGHT = 30,  /* from this on a call's arguments get a line of their own */
 };
@@ -207,9 +206,10 @@ static void draw_pane(struct trace_screen *screen, enum trace_pane pane, struct 
         flame_draw(&screen->flame, area, trace_screen_scope(screen), focused);
         return;
     }
-    char *title = pane == TRACE_PANE_LATENCY
-                      ? xformat("Latency, ms, last %g s", to_seconds(config->window))
-                      : xformat("Scopes by %s, ms", config->grouping ? "path" : "name");
+    char *title =
+        pane == TRACE_PANE_LATENCY
+            ? xformat("Latency, ms, last %g s", to_seconds(config->window))
+            : xformat("Scopes by %s, ms", config->grouping == SCOPES_BY_PATH ? "path" : "name");
     grid_draw_titled(&screen->grids[pane], area, title, screen->chooser == pane);
     free(title);
 }
@@ -218,10 +218,10 @@ static void draw_pane(struct trace_screen *screen, enum trace_pane pane, struct 
 static int table_height(const struct trace_screen *screen, enum trace_pane pane, int height,
                         int tables)
 {
-    const int wanted = (int)fmin((double)screen->grids[pane].rows.count, height) + TABLE_FRAME;
+    const int wanted = (int)fmin((double)screen->grids[pane].rows.count, height) + GRID_CHROME;
     const int chart = (int)fmin((double)screen->flame.lines.count, height) + 4;
 
-    return int_min(int_max(wanted, TABLE_FRAME + 1),
+    return int_min(int_max(wanted, GRID_CHROME + 1),
                    int_max(height * 2 / (3 + 2 * tables), (height - chart) / tables));
 }
 

@@ -44,8 +44,6 @@ struct view_ops {
 void view_open(struct view *view, struct view *next);
 /* Closes the view and those above it, once the key or wake-up in progress has been dealt with. */
 void view_close(struct view *view);
-/* Whether there is one below it. */
-bool view_can_return(struct view *view);
 
 /* A line in place of the footer, until the next key or for some seconds. */
 PRINTF_LIKE(2) void view_notify(struct view *view, const char *format, ...);
