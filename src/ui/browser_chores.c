@@ -4,8 +4,8 @@
 
 #include "monitor/folder_report.h"
 #include "monitor/folder_unzip.h"
-#include "ui/browser_report.h"
 #include "ui/dashboard.h"
+#include "ui/page.h"
 #include "ui/trace_view.h"
 
 struct chore {
@@ -67,7 +67,7 @@ static void show_text(struct chore *chore)
 {
     const char *title = chore->kind == CHORE_COMPARE ? "Comparison" : chore->file.name;
 
-    view_open(&chore->browser->view, browser_report_create(title, strbuf_text(&chore->text)));
+    view_open(&chore->browser->view, page_of_tables(title, strbuf_text(&chore->text)));
 }
 
 static bool unzip(struct chore *chore)

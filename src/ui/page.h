@@ -13,4 +13,8 @@ void page_add_term(struct page *page, const char *term, const char *meaning);
 void page_add_text(struct page *page, const char *text);
 
 struct view *page_view(struct page *page);
+
+/* A finished page for text with tables in it, whose lines scroll sideways and never wrap. */
+struct view *page_of_tables(const char *title, const char *text);
+
 bool page_has_title(const struct view *view, const char *title);

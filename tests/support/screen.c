@@ -1,7 +1,6 @@
 #include "screen.h"
 
 #include "base/text.h"
-#include "ui/browser_report.h"
 #include "ui/browser_view.h"
 #include "ui/dashboard.h"
 #include "ui/detail.h"
@@ -15,9 +14,9 @@
 #include "ui/trace_view.h"
 
 const struct keymap *const all_keymaps[] = {
-    &general_keymap, &grid_keymap,           &page_keymap,  &pane_keymap, &views_keymap,
-    &player_keymap,  &detail_keymap,         &log_keymap,   &list_keymap, &graph_keymap,
-    &browser_keymap, &browser_report_keymap, &trace_keymap, NULL,
+    &general_keymap, &grid_keymap,   &page_keymap, &pane_keymap, &views_keymap,
+    &player_keymap,  &detail_keymap, &log_keymap,  &list_keymap, &graph_keymap,
+    &browser_keymap, &trace_keymap,  NULL,
 };
 
 void canvas_write_text(const struct canvas *canvas, struct strbuf *out)
