@@ -89,6 +89,8 @@ const void *grid_row(struct grid *grid, size_t position);
 const void *grid_selected(struct grid *grid);
 /* Moves the cursor to the row that has this one's identity. */
 void grid_select(struct grid *grid, const void *row);
+/* Returns the cursor to the first row, whichever item is there. */
+void grid_unselect(struct grid *grid);
 void grid_move(struct grid *grid, long rows);
 
 /* A line of titles and then the rows. Only a grid with the focus shows its cursor. */
