@@ -3,9 +3,8 @@
 #include <math.h>
 
 enum {
-    ASYNC_LINE_LIMIT = 64, /* what fits on none of them is drawn over the last */
-    SHORTEST_VIEW = 10,    /* nanoseconds */
-    LEGIBLE_SHARE = 12,    /* a call under this part of the view is zoomed in on */
+    SHORTEST_VIEW = 10, /* nanoseconds */
+    LEGIBLE_SHARE = 12, /* a call under this part of the view is zoomed in on */
 };
 
 /* A call, in the order in which those of a scope are stepped through. */
@@ -15,134 +14,10 @@ struct call {
     uint32_t index;
 };
 
-static void add_to_line(struct flame *flame, size_t depth, size_t index)
-{
-    const size_t last = flame->sections.count - 1;
-    struct flame_section *section = &flame->sections.items[last];
-
-    if (depth == section->depth) {
-        *array_push(&flame->lines) = (struct flame_line){last};
-        section->depth++;
-    }
-    *array_push(&flame->lines.items[section->heading + 1 + depth].spans) = (uint32_t)index;
-}
-
-static void lay_out_nested(struct flame *flame, const span_list *spans)
-{
-    struct nesting nesting = {0};
-
-    for (size_t i = 0; i < spans->count; i++) {
-        nesting_enter(&nesting, &spans->items[i]);
-        add_to_line(flame, nesting.levels.count - 1, i);
-    }
-    array_free(&nesting.levels);
-}
-
-static void lay_out_async(struct flame *flame, const span_list *spans)
-{
-    nanos ends[ASYNC_LINE_LIMIT] = {0};
-    size_t used = 0;
-
-    for (size_t i = 0; i < spans->count; i++) {
-        size_t line = 0;
-
-        while (line < used && line + 1 < ASYNC_LINE_LIMIT && ends[line] > spans->items[i].start)
-            line++;
-        used += line == used;
-        ends[line] = span_end(&spans->items[i]);
-        add_to_line(flame, line, i);
-    }
-}
-
-static void add_section(struct flame *flame, const struct track *track, const span_list *spans,
-                        const uint32_t *labels)
-{
-    if (spans->count == 0)
-        return;
-    *array_push(&flame->sections) =
-        (struct flame_section){track, spans, labels, flame->lines.count};
-    *array_push(&flame->lines) = (struct flame_line){flame->sections.count - 1};
-    (track ? lay_out_nested : lay_out_async)(flame, spans);
-}
-
-static int compare_tracks(const void *left, const void *right)
-{
-    const struct track *a = *(struct track *const *)left, *b = *(struct track *const *)right;
-    const int64_t keys[][2] = {
-        {a->process->sort_index, b->process->sort_index},
-        {a->process->index, b->process->index},
-        {a->sort_index, b->sort_index},
-        {a->index, b->index},
-    };
-
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (keys[i][0] != keys[i][1])
-            return keys[i][0] < keys[i][1] ? -1 : 1;
-    return 0;
-}
-
-static void lay_out(struct flame *flame, const struct scopes *scopes)
-{
-    const struct trace *trace = flame->trace;
-    const size_t count = trace->tracks.count;
-    const struct track **tracks = xcalloc(count + 1, sizeof *tracks);
-
-    for (size_t i = 0; i < count; i++)
-        tracks[i] = trace->tracks.items[i];
-    qsort(tracks, count, sizeof *tracks, compare_tracks);
-    for (size_t i = 0; i < count; i++)
-        add_section(flame, tracks[i], &tracks[i]->spans, scopes->labels[tracks[i]->index]);
-    add_section(flame, NULL, &trace->async_spans, scopes->labels[count]);
-    free(tracks);
-}
-
-static void drop_layout(struct flame *flame)
-{
-    for (size_t i = 0; i < flame->lines.count; i++)
-        array_free(&flame->lines.items[i].spans);
-    array_free(&flame->lines);
-    array_free(&flame->sections);
-}
-
 void flame_free(struct flame *flame)
 {
-    drop_layout(flame);
+    flame_layout_free(&flame->layout);
     *flame = (struct flame){0};
-}
-
-static const struct span *span_on(const struct flame *flame, size_t line, size_t position)
-{
-    const uint32_t index = flame->lines.items[line].spans.items[position];
-
-    return &flame_section_at(flame, line)->spans->items[index];
-}
-
-size_t flame_count_started(const struct flame *flame, size_t line, nanos time)
-{
-    size_t low = 0, high = flame->lines.items[line].spans.count;
-
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-
-        if (span_on(flame, line, middle)->start <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static int compare_indices(const void *left, const void *right)
-{
-    const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-
-    return (a > b) - (a < b);
-}
-
-/* NULL if the span is not on that line, which is no heading. */
-static const uint32_t *find_on_line(const struct flame_line *line, uint32_t index)
-{
-    return bsearch(&index, line->spans.items, line->spans.count, sizeof index, compare_indices);
 }
 
 static uint32_t track_number(const struct flame_section *section)
@@ -153,7 +28,7 @@ static uint32_t track_number(const struct flame_section *section)
 static void select_call(struct flame *flame, const struct flame_section *section, uint32_t index)
 {
     flame->cursor = section->heading + 1;
-    while (!find_on_line(&flame->lines.items[flame->cursor], index))
+    while (!flame_find_on_line(&flame->layout.lines.items[flame->cursor], index))
         flame->cursor++;
     flame->has_call = true;
     flame->call = index;
@@ -166,8 +41,8 @@ static void find_call_again(struct flame *flame)
     const struct span old = flame->call_copy;
 
     flame->has_call = false;
-    for (size_t i = 0; i < flame->sections.count; i++) {
-        const struct flame_section *section = &flame->sections.items[i];
+    for (size_t i = 0; i < flame->layout.sections.count; i++) {
+        const struct flame_section *section = &flame->layout.sections.items[i];
 
         if (track_number(section) != flame->call_track)
             continue;
@@ -213,14 +88,14 @@ void flame_pin(struct flame *flame, nanos length)
 
 void flame_set_trace(struct flame *flame, const struct trace *trace, const struct scopes *scopes)
 {
-    const bool was_empty = flame->lines.count == 0;
+    const bool was_empty = flame->layout.lines.count == 0;
 
-    drop_layout(flame);
+    flame_layout_free(&flame->layout);
     flame->trace = trace;
-    lay_out(flame, scopes);
+    flame_layout_make(&flame->layout, trace, scopes);
     if (was_empty || trace->first < flame->origin)
         flame->origin = trace->first;
-    if (flame->cursor >= flame->lines.count)
+    if (flame->cursor >= flame->layout.lines.count)
         flame->cursor = 0;
     if (flame->has_call)
         find_call_again(flame);
@@ -300,17 +175,19 @@ static nanos distance(const struct span *span, nanos time)
 
 static void select_position(struct flame *flame, size_t position)
 {
-    select_call(flame, flame_section_at(flame, flame->cursor),
-                flame->lines.items[flame->cursor].spans.items[position]);
+    select_call(flame, flame_section_at(&flame->layout, flame->cursor),
+                flame->layout.lines.items[flame->cursor].spans.items[position]);
 }
 
 static void select_nearest(struct flame *flame, nanos time)
 {
-    const size_t line = flame->cursor, count = flame->lines.items[line].spans.count;
-    size_t position = flame_count_started(flame, line, time);
+    const struct flame_layout *layout = &flame->layout;
+    const size_t line = flame->cursor, count = layout->lines.items[line].spans.count;
+    size_t position = flame_count_started(layout, line, time);
 
-    if (position == count || (position > 0 && distance(span_on(flame, line, position - 1), time) <=
-                                                  distance(span_on(flame, line, position), time)))
+    if (position == count ||
+        (position > 0 && distance(flame_span_on(layout, line, position - 1), time) <=
+                             distance(flame_span_on(layout, line, position), time)))
         position--;
     select_position(flame, position);
 }
@@ -318,12 +195,12 @@ static void select_nearest(struct flame *flame, nanos time)
 void flame_move(struct flame *flame, long lines)
 {
     const nanos time = point_of_interest(flame);
-    const long last = (long)flame->lines.count - 1;
+    const long last = (long)flame->layout.lines.count - 1;
 
     if (last < 0)
         return;
     flame->cursor = (size_t)clamp((long)flame->cursor + (flame->has_call ? lines : 0), 1, last);
-    if (flame->lines.items[flame->cursor].spans.count == 0)
+    if (flame->layout.lines.items[flame->cursor].spans.count == 0)
         flame->cursor = lines < 0 ? flame->cursor - 1 : flame->cursor + 1;
     select_nearest(flame, time);
 }
@@ -334,9 +211,9 @@ bool flame_step_along(struct flame *flame, int direction)
         flame_move(flame, 0);
         return flame->has_call;
     }
-    const struct flame_line *line = &flame->lines.items[flame->cursor];
+    const struct flame_line *line = &flame->layout.lines.items[flame->cursor];
     const size_t position =
-        (size_t)(find_on_line(line, flame->call) - line->spans.items + direction);
+        (size_t)(flame_find_on_line(line, flame->call) - line->spans.items + direction);
     if (position >= line->spans.count)
         return false;
     select_position(flame, position);
@@ -354,8 +231,8 @@ static bool comes_before(const struct call *a, const struct call *b)
 /* Moves `call` on, in the order of storage, until it is one of the scope's. */
 static bool next_call(const struct flame *flame, const struct scope_row *scope, struct call *call)
 {
-    for (; call->section < flame->sections.count; call->section++, call->index = 0) {
-        const struct flame_section *section = &flame->sections.items[call->section];
+    for (; call->section < flame->layout.sections.count; call->section++, call->index = 0) {
+        const struct flame_section *section = &flame->layout.sections.items[call->section];
 
         for (; call->index < section->spans->count; call->index++) {
             if (flame_span_is_of(section, call->index, scope)) {
@@ -369,7 +246,7 @@ static bool next_call(const struct flame *flame, const struct scope_row *scope, 
 
 static struct call selected_call(const struct flame *flame)
 {
-    return (struct call){flame->call_copy.start, flame->lines.items[flame->cursor].section,
+    return (struct call){flame->call_copy.start, flame->layout.lines.items[flame->cursor].section,
                          flame->call};
 }
 
@@ -387,7 +264,7 @@ static bool go_to_next(struct flame *flame, const struct scope_row *scope, struc
         }
     }
     if (found) {
-        select_call(flame, &flame->sections.items[best.section], best.index);
+        select_call(flame, &flame->layout.sections.items[best.section], best.index);
         reveal_call(flame);
     }
     return found;
@@ -412,7 +289,8 @@ void flame_select_slowest(struct flame *flame, const struct scope_row *scope, na
     nanos longest = -1;
 
     for (struct call call = {0}; next_call(flame, scope, &call); call.index++) {
-        const struct span *span = &flame->sections.items[call.section].spans->items[call.index];
+        const struct span *span =
+            &flame->layout.sections.items[call.section].spans->items[call.index];
 
         if (span->duration > longest && trace_ends_within(flame->trace, span, window)) {
             best = call;
@@ -420,7 +298,7 @@ void flame_select_slowest(struct flame *flame, const struct scope_row *scope, na
         }
     }
     if (longest >= 0) {
-        select_call(flame, &flame->sections.items[best.section], best.index);
+        select_call(flame, &flame->layout.sections.items[best.section], best.index);
         reveal_call(flame);
     }
 }
@@ -428,7 +306,7 @@ void flame_select_slowest(struct flame *flame, const struct scope_row *scope, na
 bool flame_call_is_of(const struct flame *flame, const struct scope_row *scope)
 {
     return flame->has_call &&
-           flame_span_is_of(flame_section_at(flame, flame->cursor), flame->call, scope);
+           flame_span_is_of(flame_section_at(&flame->layout, flame->cursor), flame->call, scope);
 }
 
 size_t flame_call_number(const struct flame *flame, const struct scope_row *scope, size_t *count)

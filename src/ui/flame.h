@@ -1,28 +1,13 @@
 /* A flame chart for each thread, one beneath another, with a stretch of time and a call in view. */
 #pragma once
 
-#include "analysis/scopes.h"
 #include "ui/canvas.h"
-
-/* A thread, or all the async spans. */
-struct flame_section {
-    const struct track *track; /* NULL for the async spans */
-    const span_list *spans;
-    const uint32_t *labels;
-    size_t heading; /* its first line; those of its spans follow */
-    size_t depth;
-};
-
-struct flame_line {
-    size_t section;
-    ARRAY(uint32_t) spans; /* indices, in order of start; none for a heading */
-};
+#include "ui/flame_layout.h"
 
 /* All zero is an empty chart. */
 struct flame {
     const struct trace *trace;
-    ARRAY(struct flame_section) sections;
-    ARRAY(struct flame_line) lines;
+    struct flame_layout layout;
 
     nanos origin;       /* what the axis calls zero */
     nanos from, length; /* in view */
@@ -71,18 +56,3 @@ size_t flame_call_number(const struct flame *flame, const struct scope_row *scop
 /* The calls of `marked`, which may be NULL, stand out. */
 void flame_draw(struct flame *flame, struct area area, const struct scope_row *marked,
                 bool focused);
-
-static inline const struct flame_section *flame_section_at(const struct flame *flame, size_t line)
-{
-    return &flame->sections.items[flame->lines.items[line].section];
-}
-
-static inline bool flame_span_is_of(const struct flame_section *section, size_t index,
-                                    const struct scope_row *scope)
-{
-    return scope && section->labels[index] == scope->label && scope->async == !section->track &&
-           section->spans->items[index].kind == SPAN_WHOLE;
-}
-
-/* How many of the line's spans start at or before `time`. */
-size_t flame_count_started(const struct flame *flame, size_t line, nanos time);

@@ -57,7 +57,7 @@ static void draw_block(struct area line, int left, int right, enum style style, 
 
 static void draw_span(const struct painter *painter, uint32_t index, int left, int right)
 {
-    const struct flame_section *section = flame_section_at(painter->flame, painter->line);
+    const struct flame_section *section = flame_section_at(&painter->flame->layout, painter->line);
     const struct span *span = &section->spans->items[index];
     const char *name = trace_name_at(painter->flame->trace, span->name);
 
@@ -74,8 +74,8 @@ static void draw_specks(const struct painter *painter, int x, size_t first, size
     enum {
         LOOKED_AT = 256
     };
-    const struct flame_section *section = flame_section_at(painter->flame, painter->line);
-    const uint32_t *indices = painter->flame->lines.items[painter->line].spans.items;
+    const struct flame_section *section = flame_section_at(&painter->flame->layout, painter->line);
+    const uint32_t *indices = painter->flame->layout.lines.items[painter->line].spans.items;
     const struct span *span = &section->spans->items[indices[first]];
     enum style style = hue_of(trace_name_at(painter->flame->trace, span->name));
 
@@ -89,17 +89,18 @@ static void draw_specks(const struct painter *painter, int x, size_t first, size
 static void draw_spans(const struct painter *painter)
 {
     const struct flame *flame = painter->flame;
-    const struct span *spans = flame_section_at(flame, painter->line)->spans->items;
-    const uint32_t *indices = flame->lines.items[painter->line].spans.items;
-    size_t first = flame_count_started(flame, painter->line, flame->from - 1);
+    const struct flame_layout *layout = &flame->layout;
+    const struct span *spans = flame_section_at(layout, painter->line)->spans->items;
+    const uint32_t *indices = layout->lines.items[painter->line].spans.items;
+    size_t first = flame_count_started(layout, painter->line, flame->from - 1);
 
     for (int x = 0; x < painter->area.width;) {
-        const size_t under = flame_count_started(flame, painter->line, time_at(painter, x + 0.5));
+        const size_t under = flame_count_started(layout, painter->line, time_at(painter, x + 0.5));
         const struct span *span = under ? &spans[indices[under - 1]] : NULL;
         const int right = span ? edge_of(painter, span_end(span)) : 0;
         const bool is_block = right > x && (double)span->duration >= painter->cell;
         const int next = is_block ? right : x + 1;
-        const size_t end = flame_count_started(flame, painter->line, time_at(painter, next));
+        const size_t end = flame_count_started(layout, painter->line, time_at(painter, next));
 
         if (is_block)
             draw_span(painter, indices[under - 1], x > 0 || span->start >= flame->from ? x : -1,
@@ -179,7 +180,7 @@ static void draw_axis(const struct painter *painter, struct area area)
 static void scroll_to_cursor(struct flame *flame, long height)
 {
     const long cursor = (long)flame->cursor, above = height > 1 && cursor > 0;
-    const long heading = (long)flame_section_at(flame, flame->cursor)->heading;
+    const long heading = (long)flame_section_at(&flame->layout, flame->cursor)->heading;
     long top = (long)flame->top;
 
     if (cursor < top - 1 || cursor > top + height + 1)
@@ -188,26 +189,27 @@ static void scroll_to_cursor(struct flame *flame, long height)
         top = cursor - above;
     else if (cursor >= top + height)
         top = cursor + 1 - height;
-    if (top > (long)flame->lines.count - height)
-        top = (long)flame->lines.count - height;
+    if (top > (long)flame->layout.lines.count - height)
+        top = (long)flame->layout.lines.count - height;
     flame->top = top > 0 ? (size_t)top : 0;
 }
 
 static void draw_title(const struct flame *flame, struct area area, bool focused)
 {
-    const size_t section = flame->lines.items[flame->cursor].section;
+    const size_t section = flame->layout.lines.items[flame->cursor].section;
     char length[TIME_TEXT_SIZE];
 
     draw_format(area, draw_rule(area, focused ? STYLE_ACCENT : STYLE_DIM, "Flame chart") + 1, 0,
                 STYLE_DIM, " %s%s in view, thread %zu of %zu ", flame->pinned ? "newest " : "",
-                duration_format(length, (double)flame->length), section + 1, flame->sections.count);
+                duration_format(length, (double)flame->length), section + 1,
+                flame->layout.sections.count);
 }
 
 void flame_draw(struct flame *flame, struct area area, const struct scope_row *marked, bool focused)
 {
     struct painter painter = {flame, marked, area};
 
-    if (flame->lines.count == 0 || area.width == 0)
+    if (flame->layout.lines.count == 0 || area.width == 0)
         return;
     painter.cell = (double)flame->length / area.width;
     draw_title(flame, area_take_top(&area, 1), focused);
@@ -216,12 +218,12 @@ void flame_draw(struct flame *flame, struct area area, const struct scope_row *m
     if (area.height > 0)
         scroll_to_cursor(flame, area.height);
 
-    for (int y = 0; y < area.height && flame->top + (size_t)y < flame->lines.count; y++) {
+    for (int y = 0; y < area.height && flame->top + (size_t)y < flame->layout.lines.count; y++) {
         painter.line = flame->top + (size_t)y;
         painter.area = area_line(area, y);
 
         /* The top line always says whose spans follow. */
-        const struct flame_section *section = flame_section_at(flame, painter.line);
+        const struct flame_section *section = flame_section_at(&flame->layout, painter.line);
         if (painter.line == section->heading || (y == 0 && area.height > 1)) {
             draw_heading(flame, painter.area, section->track);
             continue;

@@ -5,7 +5,7 @@
 
 static bool has_chart(struct view *view)
 {
-    return trace_screen_of(view)->flame.lines.count > 0;
+    return trace_screen_of(view)->flame.layout.lines.count > 0;
 }
 
 static bool in_chart(struct view *view)

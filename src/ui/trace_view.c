@@ -219,7 +219,7 @@ static int table_height(const struct trace_screen *screen, enum trace_pane pane,
                         int tables)
 {
     const int wanted = (int)fmin((double)screen->grids[pane].rows.count, height) + GRID_CHROME;
-    const int chart = (int)fmin((double)screen->flame.lines.count, height) + 4;
+    const int chart = (int)fmin((double)screen->flame.layout.lines.count, height) + 4;
 
     return int_min(int_max(wanted, GRID_CHROME + 1),
                    int_max(height * 2 / (3 + 2 * tables), (height - chart) / tables));
@@ -255,7 +255,7 @@ static void draw(struct view *view, struct area area)
         draw_format(note, 0, 0, STYLE_PLAIN, "reading: %.0f%%, %" PRIu64 " events",
                     trace_watch_progress(watch) * 100, watch->trace.events);
         draw_bar(area_line(note, 1), STYLE_ACCENT, trace_watch_progress(watch));
-    } else if (screen->flame.lines.count == 0) {
+    } else if (screen->flame.layout.lines.count == 0) {
         draw_wrapped(note, 0, STYLE_PLAIN,
                      watch->config.follow ? "waiting for spans"
                                           : trace_summary_excuse(&watch->report.summary));
