@@ -1,5 +1,7 @@
 /* Prints a session's frames as they come. */
 #include "cli/commands.h"
+#include "cli/progress.h"
+#include "cli/session_input.h"
 #include "cli/signals.h"
 #include "cli/sink.h"
 #include "output/frame_json.h"
@@ -92,12 +94,6 @@ static void print_new_frames(struct batch *batch)
         print(batch, session_frame(batch->session, batch->next));
 }
 
-static void report_notices(struct session *session)
-{
-    for (struct notice notice; session_take_notice(session, &notice);)
-        report("%s", notice.text);
-}
-
 static void obey_signals(struct batch *batch)
 {
     const size_t end = session_state(batch->session).end;
@@ -125,8 +121,11 @@ static void run(struct batch *batch)
         session_wake(batch->session, &set);
         obey_signals(batch);
         print_new_frames(batch);
-        report_notices(batch->session);
+        input_report_notices(batch->session);
+        if (batch->options->output)
+            input_show_progress(batch->session);
     }
+    progress_clear();
     waitset_free(&set);
 }
 
@@ -152,7 +151,7 @@ int show_in_batch(const struct options *options, struct session *session)
 
     run(&batch);
     session_finish(session);
-    report_notices(session);
+    input_report_notices(session);
     frame_release(batch.held);
     strbuf_free(&batch.text);
     sink_close(&batch.sink);

@@ -10,8 +10,6 @@
 #include "output/capture_environment.h"
 #include "output/trace_recorder.h"
 
-#define PROGRESS_PERIOD (SECOND / 4)
-
 struct run {
     const struct options *options;
     struct monitor *monitor;
@@ -20,8 +18,6 @@ struct run {
     struct trace_recorder *trace; /* NULL without --trace */
     nanos traced_until;
     const struct frame *last;
-    struct progress progress;
-    nanos progress_shown;
     bool cut_short;
 };
 
@@ -35,17 +31,14 @@ static void trace_frame(struct run *run, const struct frame *frame)
     run->traced_until = run->model->now;
 }
 
-static void show_progress(struct run *run)
+static void show_progress(const struct run *run)
 {
     const struct model *model = run->model;
 
-    if (model->now - run->progress_shown < PROGRESS_PERIOD)
-        return;
-    run->progress_shown = model->now;
-    progress_show(&run->progress,
-                  "Capturing: %.1f of %g s, %u polls, %.0f missed; Ctrl-C ends it early",
-                  to_seconds(model->now - model->started), run->options->duration,
-                  model->polls.count, (double)model->missed_polls);
+    if (progress_is_due(model->now))
+        progress_show("Capturing: %.1f of %g s, %u polls, %.0f missed; Ctrl-C ends it early",
+                      to_seconds(model->now - model->started), run->options->duration,
+                      model->polls.count, (double)model->missed_polls);
 }
 
 static void wake_monitor(struct run *run, const struct waitset *set)
@@ -94,7 +87,7 @@ static void sample(struct run *run)
             wake_monitor(run, &set);
     }
     waitset_free(&set);
-    progress_clear(&run->progress);
+    progress_clear();
 }
 
 /* A frame over a sliver of time is noise, and one made after the command ended lacks it. */
@@ -196,7 +189,7 @@ static bool begin(struct run *run, struct error *error)
 
 int command_capture(const struct options *options)
 {
-    struct run run = {.options = options, .progress_shown = LONG_AGO};
+    struct run run = {.options = options};
     struct error error;
     const bool begun = begin(&run, &error);
     int status = begun ? EXIT_DONE : report_failure(&error);

@@ -1,6 +1,7 @@
 /* `pipetop check`. */
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/session_input.h"
 #include "monitor/budget_file.h"
 
 /* Each line begins as a compiler's would, so that editors and CI can lead to the rule. */
@@ -43,7 +44,7 @@ int command_check(const struct options *options)
     struct error error;
     int status;
 
-    if (!measurement_load(&measurement, options->operands.items[0], &error))
+    if (!input_load_measurement(&measurement, options->operands.items[0], &error))
         return report_failure(&error);
     if (budget_file_load(&file, options->budget, options->baseline, &measurement.figures, true,
                          &error)) {

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/progress.h"
 
 static void (*before_fatal)(void);
 
@@ -22,6 +23,7 @@ void report(const char *format, ...)
     strbuf_add_text(&line, "pipetop: ");
     text_add_safe(&line, text);
     strbuf_add_char(&line, '\n');
+    progress_clear();
     file_write_all(STDERR_FILENO, line.data, line.length);
     strbuf_free(&line);
 }

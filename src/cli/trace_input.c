@@ -2,13 +2,11 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "cli/progress.h"
 #include "cli/report.h"
 #include "output/scope_columns.h"
 #include "source/trace/detect.h"
 #include "source/trace/reader.h"
-
-#define PROGRESS_AFTER (400 * MILLISECOND)
-#define PROGRESS_EVERY (150 * MILLISECOND)
 
 enum scope_grouping trace_grouping(const struct options *options)
 {
@@ -28,41 +26,35 @@ bool trace_report_prepare(const struct options *options, struct scope_report *re
     return result->sort;
 }
 
-void trace_progress_show(struct trace_progress *progress, const struct trace *trace,
-                         double fraction)
+void trace_progress_show(const char *path, const struct trace *trace, double fraction)
 {
-    const nanos now = clock_now(&system_clock);
     char events[NUMBER_TEXT_SIZE];
 
-    if (progress->due == 0)
-        progress->due = now + PROGRESS_AFTER;
-    if (now < progress->due)
+    if (!progress_is_due(clock_now(&system_clock)))
         return;
-    progress->due = now + PROGRESS_EVERY;
     number_fixed(events, (double)trace->events, 0, 5);
     if (isnan(fraction))
-        progress_show(&progress->line, "reading: %s events", events);
+        progress_show("Reading %s: %s events", basename(path), events);
     else
-        progress_show(&progress->line, "reading: %.0f%%, %s events", fraction * 100, events);
+        progress_show("Reading %s: %.0f%%, %s events", basename(path), fraction * 100, events);
 }
 
-static void show_progress(const struct trace *trace, double fraction, void *progress)
+static void show_progress(const struct trace *trace, double fraction, void *path)
 {
-    trace_progress_show(progress, trace, fraction);
+    trace_progress_show(path, trace, fraction);
 }
 
 char *trace_report_load(const struct options *options, const char *operand, struct trace *trace,
                         struct scope_report *result, struct error *error)
 {
     const enum scope_grouping grouping = trace_grouping(options);
-    struct trace_progress progress = {0};
     char *path = trace_locate(operand, grouping == SCOPES_BY_PATH, error);
     const bool loaded =
-        path && trace_read(path, trace, show_progress, &progress, error) &&
+        path && trace_read(path, trace, show_progress, path, error) &&
         (scopes_measure(trace, (struct scope_request){grouping}, &result->scopes, error) ||
          failed_within(error, "cannot measure %s", path));
 
-    progress_clear(&progress.line);
+    progress_clear();
     if (!loaded) {
         free(path);
         return NULL;

@@ -2,18 +2,10 @@
 #pragma once
 
 #include "cli/options.h"
-#include "cli/progress.h"
 #include "output/scope_report.h"
 
-/* All zero before the reading starts. */
-struct trace_progress {
-    struct progress line;
-    nanos due;
-};
-
 /* Shows nothing until the reading has taken a while. */
-void trace_progress_show(struct trace_progress *progress, const struct trace *trace,
-                         double fraction);
+void trace_progress_show(const char *path, const struct trace *trace, double fraction);
 
 enum scope_grouping trace_grouping(const struct options *options);
 

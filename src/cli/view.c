@@ -1,5 +1,6 @@
 /* `pipetop view`: hands each kind of file to what shows it. */
 #include "cli/commands.h"
+#include "cli/session_input.h"
 #include "monitor/file_kind.h"
 
 int command_view(const struct options *options)
@@ -23,7 +24,6 @@ int command_view(const struct options *options)
         return EXIT_USAGE;
     }
 
-    struct session *session =
-        session_open_files(&options->session, paths->items, paths->count, &error);
+    struct session *session = input_open_session(options, &error);
     return session ? show_session(options, session) : report_failure(&error);
 }

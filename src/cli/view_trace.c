@@ -1,5 +1,6 @@
 /* `pipetop view` for a trace: on the screen, or printed, once or as it grows. */
 #include "cli/commands.h"
+#include "cli/progress.h"
 #include "cli/screen.h"
 #include "cli/signals.h"
 #include "cli/sink.h"
@@ -9,13 +10,11 @@
 /* Not following, it reads all before the screen opens, so that a failure is an exit status. */
 static bool catch_up(struct trace_watch *watch)
 {
-    struct trace_progress progress = {0};
-
     do {
         trace_watch_wake(watch, clock_now(&system_clock));
-        trace_progress_show(&progress, &watch->trace, trace_watch_progress(watch));
+        trace_progress_show(watch->path, &watch->trace, trace_watch_progress(watch));
     } while (!watch->caught_up && !watch->failed && !watch->config.follow);
-    progress_clear(&progress.line);
+    progress_clear();
     return !watch->failed;
 }
 

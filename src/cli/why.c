@@ -3,6 +3,8 @@
 
 #include "base/file.h"
 #include "cli/commands.h"
+#include "cli/progress.h"
+#include "cli/session_input.h"
 #include "cli/signals.h"
 #include "monitor/why.h"
 
@@ -21,7 +23,9 @@ static void watch(struct session *session, nanos deadline)
         waitset_wake_by(&set, deadline);
         waitset_wait(&set, clock_now(&system_clock));
         session_wake(session, &set);
+        input_show_progress(session);
     }
+    progress_clear();
     if (session_state(session).end == 0)
         session_hurry(session);
     waitset_free(&set);
@@ -32,8 +36,7 @@ static int answer(const struct options *options, struct session *session)
     struct why_report *why = session_state(session).failed ? NULL : session_why_overall(session);
     struct strbuf text = {0};
 
-    for (struct notice notice; session_take_notice(session, &notice);)
-        report("%s", notice.text);
+    input_report_notices(session);
     if (!why)
         return EXIT_FAILED;
     if (options->format == FORMAT_JSON)
@@ -72,7 +75,7 @@ int command_why(const struct options *options)
     if (options->output && !file_prepare_new(options->output, &error))
         return report_failure(&error);
     if (paths->count > 0)
-        session = session_open_files(&options->session, paths->items, paths->count, &error);
+        session = input_open_session(options, &error);
     else if (pids_exist(&options->session.monitor, &error))
         session = session_open_live(&options->session, &error);
     if (!session)

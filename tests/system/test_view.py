@@ -2,9 +2,11 @@
 import bz2
 import gzip
 import json
+import os
+import pty
 import subprocess
 
-from harness import FIXTURES, PATIENCE, Case, main, row, shared
+from harness import FIXTURES, PATIENCE, PIPETOP, Case, main, row, shared
 
 SAMPLE = FIXTURES / "formats" / "frames-1.jsonl"
 
@@ -35,6 +37,30 @@ class Logs(Case):
         self.pipetop("--proc-only", "-d", 0.1, "-n", 3, "--sort", "rss", "-o", "log.json")
         replayed = self.pipetop("view", "log.json", "--format", "json").stdout
         self.assertEqual(replayed, (self.dir / "log.json").read_text())
+
+    def said_on_a_terminal(self, *args):
+        master, terminal = pty.openpty()
+        self.addCleanup(os.close, master)
+        self.addCleanup(os.close, terminal)
+        process = self.start(PIPETOP, *args, stdout=subprocess.DEVNULL, stderr=terminal)
+        process.wait(PATIENCE)
+        os.write(terminal, b".")
+        said = b""
+        while not said.endswith(b"."):
+            said += os.read(master, 1 << 16)
+        return said[:-1]
+
+    def test_a_large_file_is_named_while_it_is_read_but_only_to_a_terminal(self):
+        name = "big\x1b[2J"
+        (self.dir / name).write_bytes(self.text.ljust(2 << 20))
+        (self.dir / "budget").write_text("hop.total.p99 < 1\n")
+        line = b"Reading big?[2J (2.0M)"
+        shown = line + b"\r" + b" " * len(line) + b"\r"
+        for args in (["view", name], ["why", name], ["compare", name, name],
+                     ["check", name, "--budget", "budget"]):
+            self.assertEqual(self.said_on_a_terminal(*args)[:len(shown)], shown, args)
+        self.assertNotIn("Reading", self.pipetop("view", name).stderr)
+        self.assertEqual(self.said_on_a_terminal("view", SAMPLE), b"")
 
     def test_a_log_saved_another_way_reads_the_same(self):
         expected = self.view(self.text)

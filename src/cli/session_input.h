@@ -1,0 +1,13 @@
+/* What the commands that read frames share. These tell the user of any long wait. */
+#pragma once
+
+#include "cli/options.h"
+#include "monitor/measurement.h"
+
+/* The files that the operands name. NULL on failure. */
+struct session *input_open_session(const struct options *options, struct error *error);
+bool input_load_measurement(struct measurement *measurement, const char *path, struct error *error);
+
+/* How far a file has been read, if the session is of one and that is taking a while. */
+void input_show_progress(const struct session *session);
+void input_report_notices(struct session *session);
