@@ -68,11 +68,11 @@ int command_view_folder(const struct options *options, const char *dir)
     struct error error;
 
     if (options->format == FORMAT_PROMETHEUS || options->format == FORMAT_DOT) {
-        report("cannot list %s in that format: use text, json or csv", dir);
+        report("bad --format: a folder is listed as text, json or csv");
         return EXIT_USAGE;
     }
     if (options->sort && !order) {
-        report("--sort %s: files sort by time, kind, size or name", options->sort);
+        report("bad --sort: there is no column '%s'; try time, kind, size or name", options->sort);
         return EXIT_USAGE;
     }
     struct folder_scan *scan = folder_scan_open(dir, &error);
