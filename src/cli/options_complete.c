@@ -119,12 +119,17 @@ static bool complete_flight(struct options *options, struct error *error)
     return good;
 }
 
+static bool shows_frames(const struct options *options)
+{
+    return options->command == COMMAND_WATCH || options->command == COMMAND_VIEW;
+}
+
 static bool complete_frames(struct options *options, struct error *error)
 {
     struct session_config *session = &options->session;
     const bool is_watch = options->command == COMMAND_WATCH;
 
-    if (is_watch || options->command == COMMAND_VIEW)
+    if (shows_frames(options))
         options->batch |=
             options->output || options->format != FORMAT_DEFAULT || !isatty(STDOUT_FILENO);
     session->sequential = options->batch;
@@ -168,7 +173,7 @@ bool options_complete(struct options *options, struct error *error)
     fill_defaults(options);
     if (text_equal(options->output, "-")) {
         options->output = NULL;
-        options->batch = true;
+        options->batch = shows_frames(options);
     }
     if (options->format == FORMAT_DEFAULT)
         options->format =

@@ -18,6 +18,12 @@ class Why(Case):
         self.assertLessEqual(faults,
                              {(f["kind"], f["subject"]) for f in report["findings"]})
 
+    def test_naming_standard_output_changes_nothing(self):
+        self.pipetop("view", shared("openpilot/streams/degraded.rlog.zst"), "-d", 0.1,
+                     "-o", "log.json")
+        self.assertEqual(self.pipetop("why", "log.json", "-o", "-").stdout,
+                         self.pipetop("why", "log.json").stdout)
+
     def test_a_move_to_the_models_core_is_shown_with_the_kernel_line(self):
         self.pipetop("why", shared("openpilot/streams/proclog.rlog"), "-o", "why.md")
         lines = (self.dir / "why.md").read_text().splitlines()
