@@ -36,15 +36,13 @@ struct page *page_create(const char *title)
     return page;
 }
 
-/* Returns its copy of the text. */
-static const char *add(struct page *page, const char *term, const char *text, size_t length,
-                       enum style style)
+static void add(struct page *page, const char *term, const char *text, size_t length,
+                enum style style)
 {
     const struct paragraph paragraph = {arena_strdup(&page->arena, term),
                                         arena_strndup(&page->arena, text, length), style};
 
     *arena_push(&page->arena, &page->paragraphs) = paragraph;
-    return paragraph.text;
 }
 
 void page_add_heading(struct page *page, const char *text)
@@ -61,14 +59,9 @@ void page_add_term(struct page *page, const char *term, const char *meaning)
 
 void page_add_text(struct page *page, const char *text)
 {
-    while (*text) {
-        const size_t length = strcspn(text, "\n");
-        const char *gap = memmem(text, length < TERM_WIDTH ? length : TERM_WIDTH, "  ", 2);
-        const char *rest = gap ? gap + strspn(gap, " ") : text;
-
-        add(page, gap ? arena_strndup(&page->arena, text, (size_t)(gap - text)) : NULL, rest,
-            length - (size_t)(rest - text), STYLE_PLAIN);
-        text += length + (text[length] == '\n');
+    for (size_t length; *text; text += length + (text[length] == '\n')) {
+        length = strcspn(text, "\n");
+        add(page, NULL, text, length, STYLE_PLAIN);
     }
 }
 
@@ -81,10 +74,9 @@ struct view *page_of_tables(const char *title, const char *text)
 {
     struct page *page = page_create(title);
 
-    for (size_t length; *text; text += length + (text[length] == '\n')) {
-        length = strcspn(text, "\n");
-        page->width = int_max(page->width, cells_of(add(page, NULL, text, length, STYLE_PLAIN)));
-    }
+    page_add_text(page, text);
+    for (size_t i = 0; i < page->paragraphs.count; i++)
+        page->width = int_max(page->width, cells_of(page->paragraphs.items[i].text));
     return &page->view;
 }
 

@@ -9,7 +9,7 @@ extern const struct keymap page_keymap;
 struct page *page_create(const char *title);
 void page_add_heading(struct page *page, const char *text);
 void page_add_term(struct page *page, const char *term, const char *meaning);
-/* A paragraph for each line. A short start that two spaces follow is set as a term. */
+/* A paragraph for each line. */
 void page_add_text(struct page *page, const char *text);
 
 struct view *page_view(struct page *page);

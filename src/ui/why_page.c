@@ -4,6 +4,24 @@
 #include "output/columns/columns.h"
 #include "ui/page.h"
 
+enum {
+    LABEL_WIDTH = 12 /* of the column that why_write_text starts each line with */
+};
+
+static void add_report(struct page *page, const struct why_report *report)
+{
+    struct strbuf text = {0};
+
+    why_write_text(report, &text);
+    for (char *rest = text.data; *rest;) {
+        char *line = strsep(&rest, "\n");
+
+        line[LABEL_WIDTH] = '\0';
+        page_add_term(page, line, line + LABEL_WIDTH + 1);
+    }
+    strbuf_free(&text);
+}
+
 void why_page_open(struct view *view, const struct table *table, const void *row)
 {
     const struct player *player = view->player;
@@ -12,19 +30,16 @@ void why_page_open(struct view *view, const struct table *table, const void *row
     const int pid = row && table == &process_table ? ((const struct process_row *)row)->pid : 0;
     struct why_report *report =
         session_why(player->session, player->index, subject, int_max(pid, 0));
-    struct strbuf text = {0};
 
     if (!report) {
         view_complain(view, "cannot say why: this moment is not in the history");
         return;
     }
-    strbuf_format(&text, "Why%s%s", subject ? ": " : "", subject ? subject : "");
 
-    struct page *page = page_create(text.data);
-    strbuf_clear(&text);
-    why_write_text(report, &text);
-    page_add_text(page, strbuf_text(&text));
+    char *title = xformat("Why%s%s", subject ? ": " : "", subject ? subject : "");
+    struct page *page = page_create(title);
+    add_report(page, report);
     view_open(view, page_view(page));
-    strbuf_free(&text);
+    free(title);
     why_free(report);
 }
