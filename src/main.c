@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "cli/commands.h"
+#include "cli/option_table.h"
 #include "monitor/live_budget.h"
 
 static int (*const commands[COMMAND_COUNT])(const struct options *options) = {
@@ -24,6 +25,14 @@ static int describe(const struct options *options)
     const int status = deliver(NULL, &text);
     strbuf_free(&text);
     return status;
+}
+
+static int refuse(enum command command, const struct error *error)
+{
+    const char *name = command_specs[command].name;
+
+    report("%s (see pipetop %s%s--help)", error->text, name, *name ? " " : "");
+    return EXIT_USAGE;
 }
 
 static int run(struct options *options)
@@ -48,7 +57,7 @@ int main(int argc, char **argv)
 {
     struct options options;
     struct error error;
-    int status = EXIT_USAGE;
+    int status;
 
     setlocale(LC_CTYPE, ""); /* only this, so that numbers never get a decimal comma */
     mallopt(M_ARENA_MAX, 1); /* the workers are too idle to deserve heaps of their own */
@@ -58,7 +67,7 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is then an error with a message */
 
     if (!options_parse(&options, argv + (argc > 0), &error))
-        report("%s (see pipetop --help)", error.text);
+        status = refuse(options.command, &error);
     else
         status = options.help || options.version ? describe(&options) : run(&options);
     options_free(&options);

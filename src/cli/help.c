@@ -2,7 +2,7 @@
 #include "cli/option_table.h"
 
 enum {
-    HELP_COLUMN = 30
+    HELP_COLUMN = 32
 };
 
 static void write_formats(unsigned formats, struct strbuf *out)

@@ -159,7 +159,7 @@ bool options_check_sort(const struct options *options, struct error *error)
 static bool check_required(const struct options *options, struct error *error)
 {
     if (options->command == COMMAND_CAPTURE && !options->output)
-        return failed(error, "bad usage: capture needs --output FILE, and a real file");
+        return failed(error, "bad usage: capture needs --output FILE, which cannot be -");
     if (!options->budget && (options->command == COMMAND_CHECK || options->baseline))
         return failed(error, "bad usage: %s needs --budget FILE",
                       options->command == COMMAND_CHECK ? "check" : "--baseline");

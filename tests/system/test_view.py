@@ -62,6 +62,10 @@ class Logs(Case):
         self.assertNotIn("Reading", self.pipetop("view", name).stderr)
         self.assertEqual(self.said_on_a_terminal("view", SAMPLE), b"")
 
+    def test_bad_usage_points_to_the_help_of_the_command(self):
+        self.assertIn("(see pipetop view --help)",
+                      self.pipetop("view", SAMPLE, "--all", status=2).stderr)
+
     def test_a_log_saved_another_way_reads_the_same(self):
         expected = self.view(self.text)
         resorted = "\n".join(json.dumps(frame, sort_keys=True) for frame in self.written)
