@@ -96,6 +96,7 @@ int command_view_trace(const struct options *options)
         .delay = from_seconds(options->delay),
         .window = from_seconds(options->window),
     };
+    const char *path = options->operands.items[0];
     struct scope_report wanted;
     struct error error;
 
@@ -105,8 +106,12 @@ int command_view_trace(const struct options *options)
     }
     if (!trace_report_prepare(options, &wanted))
         return EXIT_USAGE;
+    if (options->budget || options->session.monitor.expectations.count > 0) {
+        report("cannot apply --budget or --expect to %s: it is a trace", path);
+        return EXIT_FAILED;
+    }
 
-    struct trace_watch *watch = trace_watch_open(options->operands.items[0], &config, &error);
+    struct trace_watch *watch = trace_watch_open(path, &config, &error);
     if (!watch)
         return report_failure(&error);
     watch->report = wanted;

@@ -66,6 +66,12 @@ class Logs(Case):
         self.assertIn("(see pipetop view --help)",
                       self.pipetop("view", SAMPLE, "--all", status=2).stderr)
 
+    def test_a_budget_is_refused_for_a_trace_rather_than_ignored(self):
+        (self.dir / "trace").write_text('[{"name":"a","ph":"X","ts":0,"dur":9,"pid":1,"tid":1}]')
+        (self.dir / "budget").write_text("a.max < 0\n")
+        for option in ("--budget=budget", "--expect=a=1"):
+            self.assertIn("it is a trace", self.pipetop("view", "trace", option, status=1).stderr)
+
     def test_a_log_saved_another_way_reads_the_same(self):
         expected = self.view(self.text)
         resorted = "\n".join(json.dumps(frame, sort_keys=True) for frame in self.written)
