@@ -48,9 +48,9 @@ static void describe(const struct bus *bus)
         strbuf_format(&text, "cannot read %s: %s", folder->path, strerror(folder->problem));
     else
         strbuf_format(&text, "no %squeues in %s", file ? "readable " : "", folder->path);
-    if (folder->overflowing)
-        strbuf_format(&text, "; some are left out: over %d queues, or %d entries", QUEUE_FILE_LIMIT,
-                      FOLDER_ENTRY_LIMIT);
+    if (folder->overflow.limit)
+        strbuf_format(&text, "; some are left out: over %d %s", folder->overflow.limit,
+                      folder->overflow.things);
     if (file)
         strbuf_format(&text, "; %s: %s", file->name,
                       file->problem == EBADMSG ? "unrecognised layout" : strerror(file->problem));

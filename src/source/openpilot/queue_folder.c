@@ -122,7 +122,7 @@ static void attach_file(const struct scan *scan, struct queue_file *file)
     struct channel *channel =
         decoder_channel_named(scan->context->decoder, service_name(file->name));
     if (!channel) {
-        scan->folder->overflowing = true;
+        scan->folder->overflow = (struct overflow){CHANNEL_LIMIT, "services since the start"};
         queue_close(&file->tap.queue);
         return;
     }
@@ -146,7 +146,7 @@ static struct queue_file *add_file(struct queue_folder *folder, const char *name
         !queue_infer_layout((uint64_t)status->st_size, &layout))
         return NULL;
     if (folder->files.count == QUEUE_FILE_LIMIT) {
-        folder->overflowing = true;
+        folder->overflow = (struct overflow){QUEUE_FILE_LIMIT, "queues"};
         return NULL;
     }
 
@@ -215,7 +215,7 @@ static void list_entries(const struct scan *scan, DIR *entries)
     }
     for (const struct dirent *entry; (entry = readdir(entries)); count++) {
         if (count == FOLDER_ENTRY_LIMIT) {
-            folder->overflowing = true;
+            folder->overflow = (struct overflow){FOLDER_ENTRY_LIMIT, "entries in the folder"};
             return;
         }
         check_entry(scan, entry->d_name);
@@ -227,7 +227,7 @@ void queue_folder_scan(struct queue_folder *folder, struct tap_context *context)
     DIR *entries = opendir(folder->path);
 
     folder->problem = entries ? 0 : errno;
-    folder->overflowing = false;
+    folder->overflow = (struct overflow){0};
     if (entries) {
         list_entries(&(struct scan){folder, context, dirfd(entries)}, entries);
         closedir(entries);

@@ -22,12 +22,18 @@ struct queue_file {
     struct tap tap;
 };
 
+/* The limit for which some files were left out. */
+struct overflow {
+    int limit; /* 0 if none was */
+    const char *things;
+};
+
 struct queue_folder {
     char *path;
     struct map files; /* of struct queue_file, by name; only those that are or may be queues */
     size_t open_count;
-    int problem;      /* with the folder itself, as an errno */
-    bool overflowing; /* some files were left out */
+    int problem; /* with the folder itself, as an errno */
+    struct overflow overflow;
     bool scanned;
     bool unsettled; /* something has been changing, so the next scan cannot be skipped */
     struct timespec modified;
