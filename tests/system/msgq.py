@@ -7,6 +7,8 @@ import threading
 
 from harness import shared
 
+ROAD_CAMERA, CAR_STATE, PROC_LOG, MANAGER_STATE, ERROR_LOG = 1, 21, 32, 76, 83  # tags
+
 
 class Queue:
     """A publisher. `ring` is in bytes."""
@@ -43,8 +45,31 @@ class Queue:
 def event(tag, stamp, body=b"", valid=True):
     """A message whose body is a struct with this data and no pointers."""
     body += bytes(-len(body) % 8)
-    words = struct.pack("<IHHQHB5xIHH", 0, 2, 1, stamp, tag, not valid, 0, len(body) // 8, 0) + body
+    data_words = min(len(body) // 8, 0xffff)
+    words = struct.pack("<IHHQHB5xIHH", 0, 2, 1, stamp, tag, not valid, 0, data_words, 0) + body
     return struct.pack("<II", 0, len(words) // 8) + words
+
+
+def text_event(tag, stamp, text):
+    """A message whose whole body is the text."""
+    message = bytearray(event(tag, stamp, text + b"\0"))
+    message[32:40] = struct.pack("<II", 1, (len(text) + 1) << 3 | 2)
+    return bytes(message)
+
+
+def list_event(tag, stamp, pointer, entries):
+    """A message with a list at that pointer of its body. An entry is two words and a name."""
+    size, names = 3 * len(entries), b"".join(name.ljust(8, b"\0") for _, name in entries)
+    pointers = [bytes(8)] * 3
+    pointers[pointer] = struct.pack("<II", (2 - pointer) << 2 | 1, size << 3 | 7)
+    elements = b"".join(
+        data.ljust(16, b"\0") + struct.pack("<II", (size - 3 * (i + 1) + i) << 2 | 1,
+                                            (len(name) + 1) << 3 | 2)
+        for i, (data, name) in enumerate(entries))
+    message = bytearray(event(tag, stamp, b"".join(pointers) + struct.pack(
+        "<IHH", len(entries) << 2, 2, 1) + elements + names))
+    message[36:40] = struct.pack("<HH", 0, 3)
+    return bytes(message)
 
 
 def _envelope(message):

@@ -1,73 +1,24 @@
-"""Each limit on outside input, overstepped while memory and CPU time are capped."""
+"""Each limit that refuses input, overstepped while memory and CPU time are capped."""
 import gzip
 import json
 import os
-import resource
 import struct
-import tempfile
-from pathlib import Path
 
 import msgq
-from harness import FIXTURES, PIPETOP, Case, main, row
+from capped import MEMORY_MIB, MIB, SECOND, Capped, bomb, caps, each
+from harness import FIXTURES, main, row
 from kotekan_mock import Request, Server
+from msgq import CAR_STATE, MANAGER_STATE, PROC_LOG
 
-MIB = 1 << 20
-CPU_SECONDS = 20
-MEMORY_MIB = 1024
 CAPTURE = FIXTURES / "formats" / "capture-1.json"
-SECOND = 10**9
-CAR_STATE, PROC_LOG, MANAGER_STATE = 21, 32, 76
 
 
-def caps():
-    """Options for starting pipetop. ASan reserves terabytes, so it must watch its own memory."""
-    sanitized = b"__asan_init" in Path(PIPETOP).read_bytes()
-
-    def set_limits():
-        resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
-        if not sanitized:
-            resource.setrlimit(resource.RLIMIT_AS, (MEMORY_MIB * MIB, MEMORY_MIB * MIB))
-
-    asan = f"{os.environ.get('ASAN_OPTIONS', '')}:quarantine_size_mb=16:malloc_context_size=0"
-    return {"preexec_fn": set_limits,
-            "env": {**os.environ, "ASAN_OPTIONS": f"{asan}:hard_rss_limit_mb={MEMORY_MIB}"}}
-
-
-def bomb(head, filler=b" ", mib=2 * MEMORY_MIB, tail=b""):
-    """A small gzip of `head`, that many MiB of `filler`, and `tail`."""
-    block = gzip.compress(filler * (MIB // len(filler)))
-    return gzip.compress(head) + block * mib + gzip.compress(tail)
-
-
-def each(pattern, count, between=b","):
-    return between.join(pattern % i for i in range(count))
-
-
-class Capped(Case):
-    def file(self, content, name="input"):
-        (self.dir / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.dir / name).write_bytes(content)
-        return name
-
-    def crowd(self, entries):
-        """A folder of links, which are the quickest entries to make, and in memory if possible."""
-        memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
-        folder = tempfile.TemporaryDirectory(prefix="pipetop-test-", dir=memory)
-        self.addCleanup(folder.cleanup)
-        for i in range(entries):
-            if i % 1000 == 0:
-                os.mkfifo(pipe := f"{folder.name}/{i}")
-            else:
-                os.link(pipe, f"{folder.name}/{i}")
-        return folder.name
-
-    def refused(self, words, *args, status=1):
-        message = self.pipetop(*args, status=status, **caps()).stderr
-        self.assertRegex(message, r"\Apipetop: .*\n\Z")
-        self.assertIn(words, message)
-
-    def frame(self, *args):
-        return self.frames(*args, **caps())[-1]
+class Options(Capped):
+    def test_pids_endpoints_and_files(self):
+        for words, args in [("at most 64 processes", ["-p", each(b"%d", 66).decode()[2:]]),
+                            ("over the limit of 256", ["--url=127.0.0.1:1"] * 257),
+                            ("over the limit of 4096 files", ["view", *["a"] * 4097])]:
+            self.refused(words, *args, "-b", status=2)
 
 
 class Captures(Capped):
@@ -186,6 +137,13 @@ class Traces(Capped):
 
     def test_threads(self):
         self.refused_trace("250,000 threads", b"[" + each(self.SPAN + b'a","tid":%d}', 250_001))
+
+    def test_paths(self):
+        inner = each(b'{"ph":"B","ts":1,"name":"%d"},{"ph":"E","ts":1}', 1000)
+        self.refused_trace("a million distinct", b"[" + b",".join(
+            b'{"ph":"B","ts":1,"tid":%d,"name":"%d"},' % (i, i)
+            + inner.replace(b'"ts"', b'"tid":%d,"ts"' % i) + b',{"ph":"E","ts":2,"tid":%d}' % i
+            for i in range(1000)), "--by", "path")
 
     def test_bytes_of_paths(self):
         nested = each(b'{"ph":"B","name":"a long name","ts":%d}', 20_000)

@@ -1,5 +1,6 @@
 """Bad days on the device: a disk that is really full or read-only, and few descriptors."""
 import ctypes
+import gzip
 import json
 import os
 import resource
@@ -11,6 +12,7 @@ from pathlib import Path
 import msgq
 from harness import FIXTURES, PATIENCE, Case, main, row
 from kotekan_mock import Server
+from tmux import Terminal
 
 QUICK = ("--proc-only", "-d", "0.1")
 CAPTURE = FIXTURES / "formats" / "capture-1.json"
@@ -105,6 +107,16 @@ class Disk(Case):
                               "--trace", self.disk / "trace.json", status=1)
         self.assertIn(f"trace.json: {FULL}", result.stderr)
         self.assertEqual(json.loads((self.dir / "capture.json").read_text())["schemaVersion"], 1)
+
+    def test_unzipping_stops_short_of_filling_the_disk(self):
+        log = (FIXTURES / "formats" / "frames-1.jsonl").read_bytes()
+        (self.disk / "log.jsonl.gz").write_bytes(gzip.compress(log + b"\n" * (8 << 20)))
+        terminal = Terminal(self, "view", self.disk, size=(200, 24))
+        terminal.wait("1 found")
+        terminal.press("u")
+        terminal.match(r"it would take over 3\.\d+M, and fill the disk")
+        self.assertEqual(self.files(), ["log.jsonl.gz"])
+        terminal.quit()
 
     def test_the_flight_recorder_names_a_full_disk_and_ends_well(self):
         sleeper = self.start("sleep", 1000)
