@@ -4,20 +4,18 @@
 #include "output/columns/columns.h"
 #include "ui/page.h"
 
-enum {
-    LABEL_WIDTH = 12 /* of the column that why_write_text starts each line with */
-};
-
+/* Each line starts with a label, which may be empty, and at least two spaces. */
 static void add_report(struct page *page, const struct why_report *report)
 {
     struct strbuf text = {0};
 
     why_write_text(report, &text);
     for (char *rest = text.data; *rest;) {
-        char *line = strsep(&rest, "\n");
+        char *label = strsep(&rest, "\n"), *gap = strstr(label, "  ");
+        const char *statement = gap + strspn(gap, " ");
 
-        line[LABEL_WIDTH] = '\0';
-        page_add_term(page, line, line + LABEL_WIDTH + 1);
+        *gap = '\0';
+        page_add_term(page, label, statement);
     }
     strbuf_free(&text);
 }
