@@ -37,6 +37,23 @@ static int check(const struct budget *budget, const struct figures *figures, con
     return status;
 }
 
+static void warn_if_partly_counted(const struct measurement *measurement)
+{
+    const double omitted = capture_omitted_seconds(measurement->file.document);
+
+    if (omitted > 0)
+        report("%s: the recording's first %.1f s are not counted; a capture holds at most %g s",
+               measurement->path, omitted, to_seconds(SERIES_AGE_LIMIT));
+}
+
+/* A budget must not pass on a log that was mostly not read. */
+static bool is_whole(const struct measurement *measurement, struct error *error)
+{
+    return !measurement->is_cut ||
+           failed(error, "cannot check %s: it is over the limit of %g s; check each segment alone",
+                  measurement->path, to_seconds(SERIES_AGE_LIMIT));
+}
+
 int command_check(const struct options *options)
 {
     struct measurement measurement;
@@ -46,8 +63,11 @@ int command_check(const struct options *options)
 
     if (!input_load_measurement(&measurement, options->operands.items[0], &error))
         return report_failure(&error);
-    if (budget_file_load(&file, options->budget, options->baseline, &measurement.figures, true,
+    if (is_whole(&measurement, &error) &&
+        budget_file_load(&file, options->budget, options->baseline, &measurement.figures, true,
                          &error)) {
+        warn_if_partly_counted(&measurement);
+        warn_if_partly_counted(&file.baseline);
         status = check(&file.budget, &measurement.figures, options->budget);
         budget_file_free(&file);
     } else {

@@ -13,9 +13,11 @@ static const struct monitor_config replay_config = {
     .window = 10 * SECOND,
 };
 
-static bool capture_recording(struct capture_file *file, const struct recording_format *format,
-                              const char *path, struct error *error)
+static bool capture_recording(struct measurement *measurement,
+                              const struct recording_format *format, struct error *error)
 {
+    const char *path = measurement->path;
+    struct capture_file *file = &measurement->file;
     struct recording *recording = format->open(&path, 1, error);
     struct strbuf text = {0};
 
@@ -24,6 +26,8 @@ static bool capture_recording(struct capture_file *file, const struct recording_
 
     struct capture *capture =
         replay_capture(&replay_config, recording, NEVER, &(struct capture_context){0});
+    measurement->is_cut =
+        !recording->opens_at_end && recording->end - recording->start > SERIES_AGE_LIMIT;
     recording->close(recording);
     capture_render(capture, &text);
     capture_free(capture);
@@ -36,8 +40,10 @@ static bool capture_recording(struct capture_file *file, const struct recording_
     return parsed;
 }
 
-static bool read_any(struct capture_file *file, const char *path, struct error *error)
+static bool read_any(struct measurement *measurement, struct error *error)
 {
+    const char *path = measurement->path;
+    struct capture_file *file = &measurement->file;
     struct file_identity identity;
     struct stat status;
 
@@ -46,7 +52,7 @@ static bool read_any(struct capture_file *file, const char *path, struct error *
     if (!file_identify(path, &identity, error))
         return false;
     if (identity.kind == FILE_RECORDING)
-        return capture_recording(file, identity.format, path, error);
+        return capture_recording(measurement, identity.format, error);
     if (identity.kind == FILE_FRAME_LOG || identity.kind == FILE_TRACE)
         return failed(error, "cannot read %s: it is not a capture, but a %s", path,
                       identity.kind == FILE_TRACE ? "trace" : "log of kind " FRAME_KIND);
@@ -56,7 +62,7 @@ static bool read_any(struct capture_file *file, const char *path, struct error *
 bool measurement_load(struct measurement *measurement, const char *path, struct error *error)
 {
     *measurement = (struct measurement){.path = path};
-    if (!read_any(&measurement->file, path, error))
+    if (!read_any(measurement, error))
         return false;
     measurement->frame = capture_saved_frame(&measurement->file);
     figures_gather(&measurement->figures, &measurement->file.digest, measurement->frame, NULL);

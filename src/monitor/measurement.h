@@ -9,6 +9,7 @@ struct measurement {
     struct capture_file file;
     struct frame *frame; /* NULL for the reference collector's captures */
     struct figures figures;
+    bool is_cut; /* it is a log, all of which matters, and too long to be counted whole */
 };
 
 /*

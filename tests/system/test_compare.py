@@ -203,6 +203,12 @@ class Readable(Files):
         inputs = json.loads(self.pipetop("compare", "long", "short", "--format", "json").stdout)[
             "inputs"]
         self.assertEqual([side.get("omittedSeconds") for side in inputs.values()], [180, None])
+        budget = self.save("budget", "findings.thermal.count < 1")
+        self.assertRegex(self.pipetop("check", "short", "--baseline", "long", "--budget",
+                                      budget).stderr,
+                         r"\Apipetop: long: .* first 180.0 s are not counted.*\n\Z")
+        self.assertIn("cannot check long: it is over the limit of 120 s",
+                      self.pipetop("check", "long", "--budget", budget, status=1).stderr)
 
     def test_gives_no_rate_for_a_capture_of_one_frame(self):
         saved = sample()
