@@ -110,9 +110,9 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
     [COMMAND_STATS] = {"stats", "[TRACE|DIR] [OPTIONS]",
         "give statistics for each scope of a trace", 0, 1, REPORT_FORMATS | AS(CSV)},
     [COMMAND_VIEW] = {"view", "[FILE ...|DIR|-] [OPTIONS]",
-        "look at a log, rlog, dump, capture, trace or folder", 0, 4096, FRAME_FORMATS},
+        "look at a log, rlog, dump, capture, trace or folder", 0, FILE_OPERAND_LIMIT, FRAME_FORMATS},
     [COMMAND_WHY] = {"why", "[FILE ...] [OPTIONS]",
-        "name the likeliest cause, in about ten lines", 0, 4096, REPORT_FORMATS},
+        "name the likeliest cause, in about ten lines", 0, FILE_OPERAND_LIMIT, REPORT_FORMATS},
 };
 
 const struct format_spec format_specs[FORMAT_COUNT] = {

@@ -25,6 +25,10 @@ struct option_spec {
     double least, most;
 };
 
+enum {
+    FILE_OPERAND_LIMIT = 4096
+};
+
 struct command_spec {
     const char *name; /* empty for COMMAND_WATCH */
     const char *usage;

@@ -201,6 +201,10 @@ static bool check_fit(const struct parser *parser)
     if (options->format != FORMAT_DEFAULT && !(command->formats >> options->format & 1))
         return failed(parser->error, "bad --format: %s does not write %s", name,
                       format_specs[options->format].name);
+    if (options->operands.count > FILE_OPERAND_LIMIT &&
+        command->most_operands == FILE_OPERAND_LIMIT)
+        return failed(parser->error, "bad usage: %zu files are over the limit of %d",
+                      options->operands.count, FILE_OPERAND_LIMIT);
     if (options->operands.count > command->most_operands)
         return failed(parser->error, "bad usage: %s does not take '%s'", name,
                       options->operands.items[command->most_operands]);

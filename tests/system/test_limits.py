@@ -17,7 +17,7 @@ class Options(Capped):
     def test_pids_endpoints_and_files(self):
         for words, args in [("at most 64 processes", ["-p", each(b"%d", 66).decode()[2:]]),
                             ("over the limit of 256", ["--url=127.0.0.1:1"] * 257),
-                            ("over the limit of 4096 files", ["view", *["a"] * 4097])]:
+                            ("4097 files are over the limit of 4096", ["view", *["a"] * 4097])]:
             self.refused(words, *args, "-b", status=2)
 
 
