@@ -54,21 +54,36 @@ static void keep_unchanged(int folder, char *text, entry_list *entries)
     }
 }
 
-/* Returns how many of the oldest it removed, which is at most `removable`. */
-static size_t prune(int folder, const entry_list *entries, size_t removable, uint64_t limit)
+/* How many of the oldest must go, which is at most `removable`. */
+static size_t count_surplus(const entry_list *entries, size_t removable, uint64_t limit)
 {
     uint64_t total = 0;
-    size_t removed = 0;
+    size_t surplus = 0;
 
     for (size_t i = 0; i < entries->count; i++)
         total += entries->items[i].size;
-    for (; removed < removable && (total > limit || entries->count - removed > FILE_LIMIT);
-         removed++) {
-        if (unlinkat(folder, entries->items[removed].name, 0) != 0 && errno != ENOENT)
-            break;
-        total -= entries->items[removed].size;
+    while (surplus < removable && (total > limit || entries->count - surplus > FILE_LIMIT))
+        total -= entries->items[surplus++].size;
+    return surplus;
+}
+
+/* Lists the files that stay. One that cannot be removed stays too, to be tried again. */
+static bool prune(int folder, const entry_list *entries, size_t surplus, struct strbuf *list,
+                  struct error *error)
+{
+    bool pruned = true;
+
+    for (size_t i = 0; i < entries->count; i++) {
+        const struct entry *entry = &entries->items[i];
+
+        if (i < surplus && (unlinkat(folder, entry->name, 0) == 0 || errno == ENOENT))
+            continue;
+        if (i < surplus)
+            pruned = failed_errno(error, "cannot remove the old recording %s", entry->name);
+        strbuf_format(list, "%" PRIu64 " %" PRId64 " %s\n", entry->size, entry->modified,
+                      entry->name);
     }
-    return removed;
+    return pruned;
 }
 
 static bool update(int folder, const char *ledger, const char *const *paths, size_t count,
@@ -92,14 +107,13 @@ static bool update(int folder, const char *ledger, const char *const *paths, siz
             *array_push(&entries) = entry;
     }
     strbuf_clear(&text);
-    for (size_t i = prune(folder, &entries, older, limit); i < entries.count; i++)
-        strbuf_format(&text, "%" PRIu64 " %" PRId64 " %s\n", entries.items[i].size,
-                      entries.items[i].modified, entries.items[i].name);
 
+    const bool pruned =
+        prune(folder, &entries, count_surplus(&entries, older, limit), &text, error);
     const bool saved = file_save(ledger, &text, DRAFT_REPLACE, error);
     strbuf_free(&text);
     array_free(&entries);
-    return saved;
+    return pruned && saved;
 }
 
 bool ledger_update(const char *dir, const char *const *paths, size_t count, uint64_t limit,

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <signal.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -161,6 +162,30 @@ static const char *record(const char *name, uint64_t limit)
     return path;
 }
 
+/* Takes the place of libc's, since root may remove any file. */
+int unlinkat(int fd, const char *name, int flag)
+{
+    if (strcmp(name, "pipetop-immutable.json") != 0)
+        return (int)syscall(SYS_unlinkat, fd, name, flag);
+    errno = EPERM;
+    return -1;
+}
+
+static void a_recording_that_cannot_be_removed_is_named_and_spares_no_other(void **state)
+{
+    const char *paths[] = {store_text(scratch_path("stuck/pipetop-immutable.json"), "old"),
+                           store_text(scratch_path("stuck/pipetop-plain.json"), "old")};
+    struct error error;
+
+    (void)state;
+    assert_true(ledger_update(scratch_path("stuck"), paths, 2, 0, &error));
+    for (int attempt = 0; attempt < 2; attempt++) {
+        assert_false(ledger_update(scratch_path("stuck"), NULL, 0, 0, &error));
+        assert_contains(error.text, "pipetop-immutable.json: Operation not permitted");
+        assert_int_not_equal(access(paths[1], F_OK), 0);
+    }
+}
+
 static void the_disk_cap_removes_only_what_the_recorder_wrote(void **state)
 {
     const char *stranger = store_text(scratch_path("ledger/pipetop-20200101-000000.json"), "mine");
@@ -228,6 +253,7 @@ int main(void)
         cmocka_unit_test(gzip_members_are_one_content_and_a_cut_one_gives_what_it_has),
         cmocka_unit_test(lines_come_back_whole_with_their_offsets),
         cmocka_unit_test(an_endless_line_is_refused),
+        cmocka_unit_test(a_recording_that_cannot_be_removed_is_named_and_spares_no_other),
         cmocka_unit_test(the_disk_cap_removes_only_what_the_recorder_wrote),
         cmocka_unit_test(a_stuck_job_does_not_hold_up_the_exit),
     };
