@@ -52,10 +52,7 @@ static void announce_trace(struct job *job)
 {
     const struct trace_closing *closing = (const struct trace_closing *)job;
 
-    if (closing->written)
-        saver_notify(closing->saver, false, "saved %s", closing->path);
-    else
-        saver_notify(closing->saver, true, "%s", closing->error.text);
+    saver_announce(closing->saver, closing->written ? closing->path : NULL, &closing->error);
 }
 
 static void release_closing(struct job *job)

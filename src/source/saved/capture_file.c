@@ -5,10 +5,6 @@
 #include "wire/stream.h"
 #include "wire/unicode.h"
 
-enum {
-    READ_STEP = 64 * 1024
-};
-
 static bool is_capture(const cJSON *document, struct error *error)
 {
     const char *kind = json_text(document, "kind");
@@ -39,20 +35,6 @@ bool capture_file_parse(struct capture_file *file, struct strbuf *text, struct e
     return false;
 }
 
-static bool read_content(struct stream *stream, const char *path, struct strbuf *text,
-                         struct error *error)
-{
-    while (text->length <= CAPTURE_BYTE_LIMIT) {
-        const ssize_t got = stream_read(stream, strbuf_room(text, READ_STEP), READ_STEP, error);
-
-        strbuf_truncate(text, text->length + (got > 0 ? (size_t)got : 0));
-        if (got <= 0)
-            return got == 0;
-    }
-    return failed(error, "cannot read %s: it is over the limit of %d MiB", path,
-                  CAPTURE_BYTE_LIMIT >> 20);
-}
-
 bool capture_file_read(struct capture_file *file, const char *path, struct error *error)
 {
     struct stream *stream = stream_open(path, error);
@@ -61,7 +43,7 @@ bool capture_file_read(struct capture_file *file, const char *path, struct error
     if (!stream)
         return false;
     const bool read =
-        read_content(stream, path, &text, error) &&
+        stream_read_all(stream, CAPTURE_BYTE_LIMIT, &text, error) &&
         (capture_file_parse(file, &text, error) || failed_within(error, "cannot read %s", path));
     if (read && stream_compression(stream))
         sha256_of_file(path, file->sha256); /* a pipe keeps the hash of its content */
