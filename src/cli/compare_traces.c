@@ -38,7 +38,9 @@ static int print(const struct options *options, const struct scope_report *befor
 
 int command_compare_traces(const struct options *options)
 {
-    struct scope_report before = {0}, after = {.filter = options->filter};
+    struct scope_report before = {0};
+    struct scope_report after = {.filter = options->filter,
+                                 .cells = delivery_cells(options->output)};
     struct error error;
 
     if (options->output && !file_prepare_new(options->output, &error))

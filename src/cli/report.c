@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -32,6 +33,15 @@ int report_failure(const struct error *error)
 {
     report("%s", error->text);
     return EXIT_FAILED;
+}
+
+size_t delivery_cells(const char *path)
+{
+    struct winsize size;
+
+    if (path || ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0)
+        return SIZE_MAX;
+    return size.ws_col;
 }
 
 int deliver(const char *path, const struct strbuf *result)

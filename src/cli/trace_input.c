@@ -15,7 +15,8 @@ enum scope_grouping trace_grouping(const struct options *options)
 
 bool trace_report_prepare(const struct options *options, struct scope_report *result)
 {
-    *result = (struct scope_report){.filter = options->filter};
+    *result =
+        (struct scope_report){.filter = options->filter, .cells = delivery_cells(options->output)};
     if (!options->sort)
         return true;
     result->sort = scope_column_named(trace_grouping(options), options->sort);

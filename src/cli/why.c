@@ -1,5 +1,4 @@
 /* `pipetop why`. */
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -32,16 +31,6 @@ static void watch(struct session *session, nanos deadline)
     waitset_free(&set);
 }
 
-/* Only a terminal limits a line: in a file or a pipe each statement stays on one. */
-static size_t line_cells(const char *output)
-{
-    struct winsize size;
-
-    if (output || ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0)
-        return SIZE_MAX;
-    return size.ws_col;
-}
-
 static int answer(const struct options *options, struct session *session)
 {
     struct why_report *why = session_state(session).failed ? NULL : session_why_overall(session);
@@ -55,7 +44,7 @@ static int answer(const struct options *options, struct session *session)
     else if (options->format == FORMAT_MARKDOWN)
         why_write_markdown(why, &text);
     else
-        why_write_wrapped(why, line_cells(options->output), &text);
+        why_write_wrapped(why, delivery_cells(options->output), &text);
 
     const int status = deliver(options->output, &text);
     strbuf_free(&text);

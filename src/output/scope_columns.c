@@ -52,19 +52,19 @@ static const struct table scope_tables[] = {
 #define CHANGE_COLUMNS                                                                             \
     {COLUMN("status", "STATUS", ENUM, fate, 8, 0, "what became of its mean"),                      \
      .names = scope_fate_names},                                                                   \
-    {COLUMN("countBefore", "N BEFORE", FIXED, count_before, 6, 0, "calls before")},                \
-    {COLUMN("countAfter", "N AFTER", FIXED, count_after, 6, 0, "calls after")},                    \
+    {COLUMN("countBefore", "N BEFORE", FIXED, count_before, 6, 4, "calls before")},                \
+    {COLUMN("countAfter", "N AFTER", FIXED, count_after, 6, 4, "calls after")},                    \
     MS("meanBeforeMs", "MEAN BEFORE", mean_before_ms, 0, "the mean before"),                       \
     MS("meanAfterMs", "MEAN AFTER", mean_after_ms, 0, "the mean after"),                           \
-    MS("meanDeltaMs", "DELTA", mean_delta_ms, 0, "the change in the mean"),                        \
+    MS("meanDeltaMs", "DELTA", mean_delta_ms, 5, "the change in the mean"),                        \
     PERCENT("meanPercent", "MEAN%", mean_percent, 0, "the same, in percent"),                      \
     MS("p50DeltaMs", NULL, p50_delta_ms, 0, "the change in the median"),                           \
-    PERCENT("p50Percent", "P50%", p50_percent, 0, "the same, in percent"),                         \
+    PERCENT("p50Percent", "P50%", p50_percent, 3, "the same, in percent"),                         \
     MS("p95DeltaMs", NULL, p95_delta_ms, 0, "the change in the 95th percentile"),                  \
-    PERCENT("p95Percent", "P95%", p95_percent, 0, "the same, in percent"),                         \
-    MS("totalDeltaMs", "TOTAL DELTA", total_delta_ms, 0, "the change in the total"),               \
+    PERCENT("p95Percent", "P95%", p95_percent, 1, "the same, in percent"),                         \
+    MS("totalDeltaMs", "TOTAL DELTA", total_delta_ms, 2, "the change in the total"),               \
     PERCENT("totalPercent", NULL, total_percent, 0, "the same, in percent"),                       \
-    MS("selfDeltaMs", "SELF DELTA", self_delta_ms, 0, "the change in self time"),                  \
+    MS("selfDeltaMs", "SELF DELTA", self_delta_ms, 6, "the change in self time"),                  \
     {COLUMN("withinNoise", "NOISE", FLAG, within_noise, 5, 0,                                      \
             "the means differ by less than two standard errors")},                                 \
     {DATA_COLUMN("weightMs", FIXED, weight_ms, "the change in the mean, times the calls after")},  \

@@ -55,9 +55,19 @@ static uint8_t decimals_for(const struct listing *listing)
     return 3;
 }
 
+static void add_fitted(const struct listing *listing, unsigned priority, size_t cells,
+                       struct strbuf *out)
+{
+    const size_t hidden = listing_write_fitted(listing, priority, cells, out);
+
+    if (hidden > 0)
+        strbuf_format(out, "(%zu more column%s in a wider terminal, a pipe or a file)\n", hidden,
+                      hidden == 1 ? "" : "s");
+}
+
 /* A report has room for the same decimals throughout, which lines the figures up. */
-static void add_aligned(const struct dialect *dialect, struct listing listing, unsigned priority,
-                        struct strbuf *out)
+static void add_aligned(const struct dialect *dialect, const struct scope_report *report,
+                        struct listing listing, unsigned priority, struct strbuf *out)
 {
     const uint8_t decimals = decimals_for(&listing);
     struct table table = *listing.table;
@@ -65,6 +75,8 @@ static void add_aligned(const struct dialect *dialect, struct listing listing, u
 
     for (size_t i = 0; i < table.column_count; i++) {
         columns[i] = table.columns[i];
+        if (&table.columns[i] == report->sort)
+            columns[i].priority = 0;
         if (columns[i].type == COLUMN_NUMBER) {
             columns[i].type = COLUMN_FIXED;
             columns[i].decimals = decimals;
@@ -72,19 +84,23 @@ static void add_aligned(const struct dialect *dialect, struct listing listing, u
     }
     table.columns = columns;
     listing.table = &table;
-    dialect->add_table(&listing, priority, out);
+    if (dialect == &dialects[PROSE_TEXT] && report->cells > 0)
+        add_fitted(&listing, priority, report->cells, out);
+    else
+        dialect->add_table(&listing, priority, out);
     free(columns);
 }
 
 /* Frees the listing. Returns whether it had rows. */
-static bool add_section(const struct dialect *dialect, const char *heading, struct listing listing,
-                        unsigned priority, struct strbuf *out)
+static bool add_section(const struct dialect *dialect, const struct scope_report *report,
+                        const char *heading, struct listing listing, unsigned priority,
+                        struct strbuf *out)
 {
     const bool has_rows = listing.rows.count > 0;
 
     if (has_rows) {
         strbuf_format(out, "%s%s, in ms%s", dialect->heading, heading, dialect->after_heading);
-        add_aligned(dialect, listing, priority, out);
+        add_aligned(dialect, report, listing, priority, out);
     }
     listing_free(&listing);
     return has_rows;
@@ -143,14 +159,15 @@ void scope_report_write(const struct scope_report *report, enum prose prose, str
     add_title(dialect, "Trace statistics", out);
     add_summary(dialect, "", &report->summary, out);
 
-    bool shown =
-        add_section(dialect, "Scopes", list_scopes(report, scopes, OF_THREADS), UINT_MAX, out);
-    shown |=
-        add_section(dialect, "Async scopes", list_scopes(report, scopes, OF_ASYNC), UINT_MAX, out);
+    bool shown = add_section(dialect, report, "Scopes", list_scopes(report, scopes, OF_THREADS),
+                             UINT_MAX, out);
+    shown |= add_section(dialect, report, "Async scopes", list_scopes(report, scopes, OF_ASYNC),
+                         UINT_MAX, out);
     if (report->recent) {
         char *heading = xformat("Latency, last %g s", to_seconds(report->window));
 
-        add_section(dialect, heading, list_scopes(report, report->recent, OF_THREADS | OF_ASYNC),
+        add_section(dialect, report, heading,
+                    list_scopes(report, report->recent, OF_THREADS | OF_ASYNC),
                     SCOPE_BRIEF_PRIORITY + 1, out);
         free(heading);
     }
@@ -247,12 +264,13 @@ void scope_comparison_write(const struct scope_report *before, const struct scop
     add_summary(dialect, "before: ", &before->summary, out);
     add_summary(dialect, "after:  ", &after->summary, out);
 
-    bool shown = add_section(dialect, "Changes, the weightiest first",
-                             list_changes(after, &changes, all ? is_in_both : has_moved), 0, out);
-    shown |= add_section(dialect, "New scopes", list_loners(after, &changes, SCOPE_NEW),
+    bool shown =
+        add_section(dialect, after, "Changes, the weightiest first",
+                    list_changes(after, &changes, all ? is_in_both : has_moved), UINT_MAX, out);
+    shown |= add_section(dialect, after, "New scopes", list_loners(after, &changes, SCOPE_NEW),
                          SCOPE_BRIEF_PRIORITY, out);
-    shown |= add_section(dialect, "Vanished scopes", list_loners(after, &changes, SCOPE_VANISHED),
-                         SCOPE_BRIEF_PRIORITY, out);
+    shown |= add_section(dialect, after, "Vanished scopes",
+                         list_loners(after, &changes, SCOPE_VANISHED), SCOPE_BRIEF_PRIORITY, out);
     if (!all && still.rows.count > 0)
         strbuf_format(out, "\n%zu scope%s did not change; --all shows %s\n", still.rows.count,
                       still.rows.count == 1 ? "" : "s", still.rows.count == 1 ? "it" : "them");

@@ -17,13 +17,15 @@ struct scope_report {
     nanos window;
     const struct column *sort; /* NULL for the total */
     const char *filter;
+    size_t cells; /* that a line of a text table may take; 0 for any number */
 };
 
 void scope_report_write(const struct scope_report *report, enum prose prose, struct strbuf *out);
 void scope_report_write_json(const struct scope_report *report, struct json_writer *writer);
 void scope_report_write_csv(const struct scope_report *report, struct strbuf *out);
 
-/* The filter is the later report's. Only `all` shows the scopes whose figures stood still. */
+/* The filter and the cells are the later report's. Only `all` shows the scopes whose figures stood
+ * still. */
 void scope_comparison_write(const struct scope_report *before, const struct scope_report *after,
                             bool all, enum prose prose, struct strbuf *out);
 void scope_comparison_write_json(const struct scope_report *before,

@@ -5,7 +5,8 @@
 enum {
     WIDEST_PADDED = 72, /* a column of text that has another after it */
     WIDEST_CELL = 1024, /* the last one */
-    NUMBER_CELLS = 12
+    NUMBER_CELLS = 12,
+    GAP = 2
 };
 
 static bool is_shown(const struct column *column, unsigned priority)
@@ -41,7 +42,7 @@ static void write_text_line(const struct table *table, const size_t *widths, siz
 
     for (size_t i = 0; i <= last; i++) {
         const struct column *column = &table->columns[i];
-        const size_t most = i == last ? WIDEST_CELL : WIDEST_PADDED;
+        const size_t most = i == last ? WIDEST_CELL : widths[i];
 
         if (widths[i] == 0)
             continue;
@@ -56,30 +57,80 @@ static void write_text_line(const struct table *table, const size_t *widths, siz
             strbuf_add(out, cell.data, cell.length);
             owed = 0;
         }
-        owed += padding - before + 2;
+        owed += padding - before + GAP;
     }
     strbuf_add_char(out, '\n');
     strbuf_free(&cell);
 }
 
-void listing_write_text(const struct listing *listing, unsigned priority, struct strbuf *out)
+/* Of the columns after the first, with the gap before each. */
+static size_t width_of_rest(const struct table *table, const size_t *widths)
+{
+    size_t total = 0;
+
+    for (size_t i = 1; i < table->column_count; i++)
+        total += widths[i] ? GAP + widths[i] : 0;
+    return total;
+}
+
+/* Returns false if only those that must stay are left. */
+static bool hide_least_wanted(const struct table *table, size_t *widths)
+{
+    size_t least = 0;
+
+    for (size_t i = 1; i < table->column_count; i++)
+        if (widths[i] && table->columns[i].priority >= table->columns[least].priority)
+            least = i;
+    if (table->columns[least].priority == 0)
+        return false;
+    widths[least] = 0;
+    return true;
+}
+
+/* The first column gives way down to two fifths of the line. Returns how many others were hidden.
+ */
+static size_t fit(const struct table *table, size_t *widths, size_t cells)
+{
+    const size_t share = cells / 5 * 2;
+    const size_t kept =
+        size_min(widths[0], share > table->columns->width ? share : table->columns->width);
+    size_t hidden = 0;
+
+    while (kept + width_of_rest(table, widths) > cells && hide_least_wanted(table, widths))
+        hidden++;
+
+    const size_t rest = width_of_rest(table, widths);
+    widths[0] = kept + rest < cells ? size_min(widths[0], cells - rest) : kept;
+    return hidden;
+}
+
+size_t listing_write_fitted(const struct listing *listing, unsigned priority, size_t cells,
+                            struct strbuf *out)
 {
     const struct table *table = listing->table;
     size_t *widths = xcalloc(table->column_count, sizeof *widths);
     struct strbuf scratch = {0};
-    size_t last = 0;
 
-    for (size_t i = 0; i < table->column_count; i++) {
-        if (is_shown(&table->columns[i], priority)) {
+    for (size_t i = 0; i < table->column_count; i++)
+        if (is_shown(&table->columns[i], priority))
             widths[i] = measure(listing, &table->columns[i], &scratch);
-            last = i;
-        }
-    }
+
+    const size_t hidden = fit(table, widths, cells);
+    size_t last = table->column_count - 1;
+
+    while (last > 0 && widths[last] == 0)
+        last--;
     write_text_line(table, widths, last, NULL, out);
     for (size_t i = 0; i < listing->rows.count; i++)
         write_text_line(table, widths, last, listing->rows.items[i], out);
     strbuf_free(&scratch);
     free(widths);
+    return hidden;
+}
+
+void listing_write_text(const struct listing *listing, unsigned priority, struct strbuf *out)
+{
+    listing_write_fitted(listing, priority, SIZE_MAX, out);
 }
 
 void markdown_add_text(struct strbuf *out, const char *text)

@@ -5,6 +5,9 @@
 
 /* The columns that have a title, as wide as their content; those of `priority` or less. */
 void listing_write_text(const struct listing *listing, unsigned priority, struct strbuf *out);
+/* The same, in lines of `cells` if the columns of priority 0 fit. Returns how many it left out. */
+size_t listing_write_fitted(const struct listing *listing, unsigned priority, size_t cells,
+                            struct strbuf *out);
 void listing_write_markdown(const struct listing *listing, unsigned priority, struct strbuf *out);
 /* A header of keys, and every column that is not nested. */
 void listing_write_csv(const struct listing *listing, struct strbuf *out);

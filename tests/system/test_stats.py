@@ -10,6 +10,7 @@ import struct
 
 import chrome_trace
 from harness import BUILD, Case, main, row, shared
+from tmux import Terminal
 
 SAMPLES = ["capture.puffin", "chromium.json.gz", "clang.json", "cmake-live.json", "node.json",
            "pytorch-rocm.json.gz", "speedscope-open-array.json", "synthetic-ct_kit.gz",
@@ -215,6 +216,28 @@ class Stats(TraceCase):
         self.assertEqual([e["ph"] for e in events if e["name"] == "f"], ["s", "f"])
         self.assertTrue(row(events, name="process_name", args={"name": "GPU"}))
         self.assertTrue(row(events, name="stuck (never ended)"))
+
+
+class OnATerminal(Case):
+    def table(self, *args, width):
+        (self.dir / "t").write_text(json.dumps([span("n" * 70, 0, 1234567), span("short", 0, 1)]))
+        terminal = Terminal(self, *args, size=(width, 24))
+        self.assertEqual(terminal.status(), 0)
+        lines = terminal.wait("short ").strip().splitlines()
+        return lines[next(i for i, line in enumerate(lines) if line.startswith("NAME")):]
+
+    def test_a_narrow_table_keeps_a_line_a_row_and_its_sorting_column(self):
+        titles, _, _, note = self.table("stats", "t", "--sort", "iqr", width=80)
+        self.assertEqual(titles.split(), ["NAME", "COUNT", "TOTAL", "SELF", "MAX", "IQR"])
+        self.assertEqual(note, "(11 more columns in a wider terminal, a pipe or a file)")
+
+    def test_a_wide_table_is_what_a_pipe_gets(self):
+        self.assertEqual(self.table("stats", "t", width=250),
+                         self.pipetop("stats", "t").stdout.splitlines()[-3:])
+
+    def test_a_comparison_fits_too(self):
+        titles, _, _, _ = self.table("compare", "t", "t", "--all", width=80)
+        self.assertRegex(titles, "^NAME +STATUS +MEAN BEFORE +MEAN AFTER +MEAN% +NOISE$")
 
 
 class Compare(TraceCase):
