@@ -131,7 +131,7 @@ static void blame_lean_branch(const struct flow *join)
     }
     if (longest) {
         longest->starves_join = true;
-        longest->is_proven |= longest->lean_backlog > 1 && join->backlog == join->input->frames;
+        longest->filled_join |= longest->lean_backlog > 1 && join->backlog == join->input->frames;
     }
 }
 
@@ -152,9 +152,11 @@ static void follow_streaks(struct flow *flow, const struct flow *last, nanos now
     flow->blocked_readings = flow->blocked ? last->blocked_readings + 1 : 0;
     flow->suspect_readings = is_suspect(flow, now) ? last->suspect_readings + 1 : 0;
     flow->suspect_since = last->suspect_readings ? last->suspect_since : now;
-    flow->is_proven |=
-        last->suspect_readings > 0 &&
-        (last->is_proven || (has_full_input(flow) && last->backlog == flow->backlog));
+    if (last->suspect_readings > 0) {
+        flow->filled_input =
+            last->filled_input || (has_full_input(flow) && last->backlog == flow->backlog);
+        flow->filled_join |= last->filled_join;
+    }
     flow->strained_at = flow->blocked_readings + flow->suspect_readings >= READINGS_TO_CONFIRM
                             ? now
                             : last->strained_at;
@@ -210,16 +212,21 @@ void flow_assess(struct pipeline *pipeline, const struct model *model)
     free(before);
 }
 
+static bool has_piled_up(const struct flow *flow)
+{
+    return has_high_backlog(flow) || flow->filled_input || flow->filled_join;
+}
+
 bool flow_is_bottleneck(const struct pipeline *pipeline, const struct stage *stage)
 {
     const struct flow *flow = &stage->flow;
     const bool has_lasted = pipeline->assessed_at - flow->suspect_since >= TIME_TO_CONFIRM;
 
     if (pipeline->snapshot)
-        return flow->suspect_readings > 0 && (has_high_backlog(flow) || flow->is_proven);
+        return flow->suspect_readings > 0 && has_piled_up(flow);
     if (flow->suspect_readings < READINGS_TO_CONFIRM)
         return false;
-    return has_high_backlog(flow) ? flow->is_proven || has_lasted : flow->is_proven && has_lasted;
+    return has_lasted ? has_piled_up(flow) : has_high_backlog(flow) && flow->filled_input;
 }
 
 bool flow_is_blocked(const struct pipeline *pipeline, const struct stage *stage)
@@ -232,6 +239,6 @@ bool flow_is_hung(const struct pipeline *pipeline, const struct stage *stage)
     const struct flow *flow = &stage->flow;
     const nanos still = pipeline->assessed_at - flow->moved_at;
 
-    return flow->suspect_readings > 1 && (has_high_backlog(flow) || flow->is_proven) &&
-           still >= TIME_TO_HANG && still >= STEPS_TO_HANG * flow->slowest_step;
+    return flow->suspect_readings > 1 && has_piled_up(flow) && still >= TIME_TO_HANG &&
+           still >= STEPS_TO_HANG * flow->slowest_step;
 }

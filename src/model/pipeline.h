@@ -69,7 +69,10 @@ struct flow {
     const struct buffer *ring;   /* an output whose fill is unknown */
     bool blocked;                /* some output is full */
     bool starves_join; /* a later stage waits for this one, and its other input has filled up */
-    bool is_proven;    /* while it has been a suspect, a buffer has filled to the last frame */
+
+    /* At any time since it became a suspect: */
+    bool filled_input; /* its own was full to the last frame in two readings running */
+    bool filled_join;  /* that of the join was, with frames queued for this stage too */
 
     unsigned suspect_readings, blocked_readings; /* in a row */
     nanos suspect_since;

@@ -191,6 +191,21 @@ static void nobody_is_blamed_in_a_pipeline_that_keeps_up(void **state)
     assert_int_equal(alarms, 0);
 }
 
+/* In each, the other input of a join is full for a reading or two, behind a short queue. */
+static void a_join_that_fills_for_a_moment_blames_nobody(void **state)
+{
+    static const uint64_t seeds[] = {1005428, 1005541, 1005648, 1005801};
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(seeds); i++) {
+        uint64_t seed = seeds[i];
+        struct simulation sim = invent(&seed);
+
+        assert_int_equal(watch(&sim), 0);
+        assert_true(kept_up(&sim));
+    }
+}
+
 static void a_planted_slow_stage_and_no_other_is_named(void **state)
 {
     uint64_t seed = 5;
@@ -212,6 +227,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nobody_is_blamed_in_a_pipeline_that_keeps_up),
+        cmocka_unit_test(a_join_that_fills_for_a_moment_blames_nobody),
         cmocka_unit_test(a_planted_slow_stage_and_no_other_is_named),
     };
 
