@@ -1,5 +1,7 @@
 #include "analysis/budget.h"
 
+#include "analysis/figure_sieve.h"
+
 bool budget_pattern_matches(const char *pattern, const char *name)
 {
     const char *after_star = NULL, *retry = NULL;
@@ -80,33 +82,34 @@ static bool is_judged_as_another(const struct budget *budget, const struct budge
 }
 
 static bool check_rule(const struct budget *budget, const struct budget_rule *rule,
-                       const struct figures *figures, breach_list *out)
+                       struct figure_sieve *sieve, breach_list *out)
 {
     bool has_data = false;
 
     if (!strchr(rule->pattern, '*')) {
-        const struct figure *figure = figures_find(figures, rule->pattern);
+        const struct figure *figure = figures_find(sieve->figures, rule->pattern);
 
         return figure && judge(budget, rule, figure, out);
     }
-    for (size_t i = 0; i < figures->by_name.count; i++) {
-        const struct figure *figure = map_at(&figures->by_name, i);
-
+    figure_sieve_begin(sieve, rule->pattern);
+    for (const struct figure *figure; (figure = figure_sieve_next(sieve, 0));)
         if (budget_pattern_matches(rule->pattern, figure->name) &&
             !is_judged_as_another(budget, rule, figure))
             has_data |= judge(budget, rule, figure, out);
-    }
     return has_data;
 }
 
 void budget_check(const struct budget *budget, const struct figures *figures, breach_list *out)
 {
+    struct figure_sieve sieve = {figures};
+
     for (size_t i = 0; i < budget->rules.count; i++) {
         const struct budget_rule *rule = &budget->rules.items[i];
 
-        if (!check_rule(budget, rule, figures, out))
+        if (!check_rule(budget, rule, &sieve, out))
             *array_push(out) = (struct breach){rule, NULL, rule->limit, NAN};
     }
+    figure_sieve_free(&sieve);
 }
 
 /* Enough that a value just past its limit does not read the same as it. */

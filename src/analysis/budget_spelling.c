@@ -7,11 +7,18 @@
 #include <ctype.h>
 #include <limits.h>
 
+#include "analysis/figure_sieve.h"
 #include "base/text.h"
 
 enum {
     FAR = 1 << 20,
     LONG_WORD = 8, /* two slips in a shorter word make another word */
+};
+
+/* The names that a rule can mean. */
+struct vocabulary {
+    struct figure_sieve known, baseline;
+    bool complete; /* see budget_proofread */
 };
 
 struct guess {
@@ -78,19 +85,20 @@ static void consider_words(struct guess *guess, const char *word, const char *co
         consider(guess, word, *words);
 }
 
-static void consider_figures(struct guess *guess, const char *pattern,
-                             const struct figures *figures)
+static void consider_figures(struct guess *guess, const char *pattern, struct figure_sieve *sieve)
 {
-    for (size_t i = 0; figures && i < figures->by_name.count; i++)
-        consider(guess, pattern, ((const struct figure *)map_at(&figures->by_name, i))->name);
+    figure_sieve_begin(sieve, pattern);
+    for (const struct figure *figure; (figure = figure_sieve_next(sieve, guess->distance - 1));)
+        consider(guess, pattern, figure->name);
 }
 
-static bool matches_any(const char *pattern, const struct figures *figures)
+static bool matches_any(const char *pattern, struct figure_sieve *sieve)
 {
-    if (!figures || !strchr(pattern, '*'))
-        return figures && figures_find(figures, pattern);
-    for (size_t i = 0; i < figures->by_name.count; i++)
-        if (budget_pattern_matches(pattern, ((struct figure *)map_at(&figures->by_name, i))->name))
+    if (!strchr(pattern, '*'))
+        return sieve->figures && figures_find(sieve->figures, pattern);
+    figure_sieve_begin(sieve, pattern);
+    for (const struct figure *figure; (figure = figure_sieve_next(sieve, 0));)
+        if (budget_pattern_matches(pattern, figure->name))
             return true;
     return false;
 }
@@ -172,26 +180,26 @@ static bool is_a_slip(const char *pattern, struct guess guess, bool complete)
     return guess.distance == 1 || (strcspn(word, ".") >= LONG_WORD && !may_be_a_service);
 }
 
-static struct guess nearest_figure(const char *pattern, const struct budget *budget,
-                                   const struct figures *known, size_t within)
+static struct guess nearest_figure(const char *pattern, struct vocabulary *vocabulary,
+                                   size_t within)
 {
     struct guess guess = {NULL, within + 1};
 
-    consider_figures(&guess, pattern, known);
-    consider_figures(&guess, pattern, budget->baseline);
+    consider_figures(&guess, pattern, &vocabulary->known);
+    consider_figures(&guess, pattern, &vocabulary->baseline);
     return guess;
 }
 
-static bool is_known(const char *pattern, const struct budget *budget, const struct figures *known)
+static bool is_known(const char *pattern, struct vocabulary *vocabulary)
 {
-    return matches_any(pattern, known) || matches_any(pattern, budget->baseline);
+    return matches_any(pattern, &vocabulary->known) || matches_any(pattern, &vocabulary->baseline);
 }
 
-static bool has_its_statistic(const char *pattern, const struct budget *budget,
-                              const struct figures *known, struct error *error)
+static bool has_its_statistic(const char *pattern, struct vocabulary *vocabulary,
+                              struct error *error)
 {
     char *longer = xformat("%s.%s", pattern, statistic_names[STATISTIC_P95]);
-    const bool lacking = is_known(longer, budget, known);
+    const bool lacking = is_known(longer, vocabulary);
 
     if (lacking)
         error_set(error, "the name needs a statistic at its end, as in %.320s", longer);
@@ -200,24 +208,23 @@ static bool has_its_statistic(const char *pattern, const struct budget *budget,
 }
 
 /* For a name that is not known. */
-static bool is_plausible(const char *pattern, const struct budget *budget,
-                         const struct figures *known, bool complete, struct error *error)
+static bool is_plausible(const char *pattern, struct vocabulary *vocabulary, struct error *error)
 {
+    const bool of_service = figures_have_service(vocabulary->known.figures, pattern);
     struct strbuf mended = {0};
 
     strbuf_add_text(&mended, pattern);
 
     const bool malformed = mend_ending(&mended);
-    const bool impossible = malformed || (complete && figures_have_service(known, pattern));
+    const bool impossible = malformed || (vocabulary->complete && of_service);
     const size_t slips = !strchr(pattern, '*') ? 2 : stars_stand_alone(pattern);
-    const struct guess guess = nearest_figure(pattern, budget, known, impossible ? FAR - 1 : slips);
-    const bool mistyped = impossible || is_a_slip(pattern, guess, complete);
+    const struct guess guess = nearest_figure(pattern, vocabulary, impossible ? FAR - 1 : slips);
+    const bool mistyped = impossible || is_a_slip(pattern, guess, vocabulary->complete);
 
     if (mistyped) {
         /* A known figure is the better guess, unless it takes more edits to get there. */
-        const bool use_mended = malformed &&
-                                edit_distance(pattern, mended.data, FAR - 1) <= guess.distance &&
-                                !figures_have_service(known, pattern);
+        const bool use_mended = malformed && !of_service &&
+                                edit_distance(pattern, mended.data, FAR - 1) <= guess.distance;
 
         error_set(error, "unknown name %.160s; the nearest is %.160s", pattern,
                   use_mended || !guess.name ? mended.data : guess.name);
@@ -226,19 +233,31 @@ static bool is_plausible(const char *pattern, const struct budget *budget,
     return !mistyped;
 }
 
+static bool proofread_rule(const struct budget_rule *rule, struct vocabulary *vocabulary,
+                           struct error *error)
+{
+    if (!is_known(rule->pattern, vocabulary) &&
+        !(has_its_statistic(rule->pattern, vocabulary, error) &&
+          is_plausible(rule->pattern, vocabulary, error)))
+        return false;
+    if (rule->relative && !vocabulary->baseline.figures)
+        return failed(error, "a limit of %+g%% needs --baseline", rule->limit);
+    return true;
+}
+
 bool budget_proofread(const struct budget *budget, const struct figures *known, bool complete,
                       struct error *error)
 {
-    for (size_t i = 0; i < budget->rules.count; i++) {
+    struct vocabulary vocabulary = {{known}, {budget->baseline}, complete};
+    bool sound = true;
+
+    for (size_t i = 0; sound && i < budget->rules.count; i++) {
         const struct budget_rule *rule = &budget->rules.items[i];
 
-        if (!is_known(rule->pattern, budget, known) &&
-            !(has_its_statistic(rule->pattern, budget, known, error) &&
-              is_plausible(rule->pattern, budget, known, complete, error)))
-            return failed_within(error, "line %zu", rule->line);
-        if (rule->relative && !budget->baseline)
-            return failed(error, "line %zu: a limit of %+g%% needs --baseline", rule->line,
-                          rule->limit);
+        sound = proofread_rule(rule, &vocabulary, error) ||
+                failed_within(error, "line %zu", rule->line);
     }
-    return true;
+    figure_sieve_free(&vocabulary.known);
+    figure_sieve_free(&vocabulary.baseline);
+    return sound;
 }

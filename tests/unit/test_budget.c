@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include "analysis/budget.h"
+#include "analysis/figure_sieve.h"
 #include "base/text.h"
 #include "output/budget_cells.h"
 #include "output/columns/columns.h"
@@ -219,6 +220,32 @@ static void stars_match_as_the_shells_do(void **state)
     }
 }
 
+static bool passes(const char *pattern, const char *name, size_t edits)
+{
+    struct figure figure = {name};
+    struct figures figures = {0};
+    struct figure_sieve sieve = {&figures};
+
+    map_put_text(&figures.by_name, name, &figure);
+    figure_sieve_begin(&sieve, pattern);
+
+    const bool passed = figure_sieve_next(&sieve, edits) != NULL;
+    figure_sieve_free(&sieve);
+    figures_free(&figures);
+    return passed;
+}
+
+static void the_sieve_holds_back_only_what_is_too_far(void **state)
+{
+    (void)state;
+    assert_true(passes("*", "hop.total.p95", 0));
+    assert_true(passes("h*.to*.p9*", "hop.total.p95", 0));
+    assert_true(passes("hop.ttoal.p95", "hop.total.p95", 1));
+    assert_true(passes("hpo.ttoal.p95", "hop.total.p95", 2));
+    assert_false(passes("*.readout.max", "hop.total.p95", 0));
+    assert_false(passes("process.modeld.rssMiB.max", "hop.total.p95", 2));
+}
+
 static void a_damaged_budget_gets_a_verdict_or_a_message(void **state)
 {
     struct strbuf text = {0};
@@ -304,6 +331,7 @@ int main(void)
         cmocka_unit_test(mistakes_are_named_with_their_line),
         cmocka_unit_test(what_is_over_a_limit_is_refused),
         cmocka_unit_test(stars_match_as_the_shells_do),
+        cmocka_unit_test(the_sieve_holds_back_only_what_is_too_far),
         cmocka_unit_test(a_damaged_budget_gets_a_verdict_or_a_message),
         cmocka_unit_test(a_finding_marks_the_cell_of_its_figure),
     };
