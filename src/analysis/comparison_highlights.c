@@ -109,7 +109,7 @@ static void narrow(struct highlights *highlights)
 {
     const size_t eligible =
         highlights->changed ? highlights->changed : count_of(highlights, CHANGE_WITHIN_RESOLUTION);
-    bool *chosen = xcalloc(eligible + 1, sizeof *chosen);
+    bool *chosen = xcalloc(eligible, sizeof *chosen);
     size_t kept = 0;
 
     choose_among(highlights->rows.items, eligible, chosen);

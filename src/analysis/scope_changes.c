@@ -67,7 +67,7 @@ static struct scope_change change_of(const struct scope_row *before, const struc
         .total_delta_ms = delta_of(old->total_ms, new->total_ms),
         .total_percent = percent_of(old->total_ms, new->total_ms),
         .self_delta_ms = delta_of(old->self_ms, new->self_ms),
-        .weight_ms = before &&after ? fabs(delta) * new->count : known->total_ms,
+        .weight_ms = (before && after) ? fabs(delta) * new->count : known->total_ms,
     };
 }
 
@@ -129,8 +129,8 @@ scope_changes scopes_compare(const struct scopes *before, const struct scopes *a
 {
     struct matcher matcher = {
         .sides = {before, after},
-        .paired = {xcalloc(before->rows.count + 1, sizeof(bool)),
-                   xcalloc(after->rows.count + 1, sizeof(bool))},
+        .paired = {xcalloc(before->rows.count, sizeof(bool)),
+                   xcalloc(after->rows.count, sizeof(bool))},
     };
 
     pair_rows(&matcher, false);

@@ -39,10 +39,8 @@ static void add_instance(struct digest *digest, const struct instance *instance,
     row.rss_mib = tally_finish(&rss);
     if (row.rss_mib.count == 0)
         return;
-    row.comm = arena_strdup(&digest->arena, instance->comm ? instance->comm : "");
-    row.requested_name = instance->requested_name
-                             ? arena_strdup(&digest->arena, instance->requested_name)
-                             : row.comm;
+    row.comm = arena_strdup(&digest->arena, instance->comm);
+    row.requested_name = arena_strdup(&digest->arena, instance->requested_name);
     *arena_push(&digest->arena, &digest->instances) = row;
 }
 

@@ -156,11 +156,10 @@ static void add_state(struct arena *arena, struct service_digest *out,
     struct state_digest counts = {.name = arena_strdup(arena, state->name)};
 
     for (size_t i = range.first; i < range.end; i++) {
-        const double index = series_at(&state->samples, i)->value;
-        const bool known = index >= 0 && index < (double)state->label_count;
+        const size_t label = (size_t)series_at(&state->samples, i)->value;
 
         if (is_newest_of_poll(&state->samples.ring, i))
-            count_label(arena, &counts, known ? state->labels[(size_t)index] : "missing");
+            count_label(arena, &counts, state->labels[label]);
     }
     if (counts.labels.count > 0)
         *arena_push(arena, &out->states) = counts;

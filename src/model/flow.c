@@ -183,7 +183,7 @@ static struct flow *flow_at(const struct pipeline *pipeline, size_t index)
 
 void flow_assess(struct pipeline *pipeline, const struct model *model)
 {
-    struct flow *before = xcalloc(pipeline->stages.count + 1, sizeof *before);
+    struct flow *before = xcalloc(pipeline->stages.count, sizeof *before);
 
     for (size_t i = 0; i < pipeline->stages.count; i++) {
         before[i] = *flow_at(pipeline, i);

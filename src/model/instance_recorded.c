@@ -14,7 +14,7 @@ static int busiest_first(const void *left, const void *right)
     const struct process_row *a = &(*(const struct process *const *)left)->row;
     const struct process_row *b = &(*(const struct process *const *)right)->row;
 
-    if (a->cpu_percent > b->cpu_percent || a->cpu_percent < b->cpu_percent)
+    if (a->cpu_percent != b->cpu_percent)
         return a->cpu_percent > b->cpu_percent ? -1 : 1;
     return (a->pid > b->pid) - (a->pid < b->pid);
 }

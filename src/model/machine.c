@@ -83,7 +83,7 @@ void machine_report_cores(struct machine *machine, const struct core_times *core
         machine_expect_core(machine, cores[i].id);
 
     struct core_row *rows = machine->row.cores.items;
-    bool *was_online = xcalloc(machine->row.cores.count + 1, sizeof *was_online);
+    bool *was_online = xcalloc(machine->row.cores.count, sizeof *was_online);
 
     for (size_t i = 0; i < machine->row.cores.count; i++) {
         was_online[i] = rows[i].online;

@@ -104,14 +104,6 @@ struct service *service_add(struct model *model, const char *name)
     return service;
 }
 
-struct service *service_find(const struct model *model, const char *name)
-{
-    for (size_t i = 0; i < model->services.all.count; i++)
-        if (strcmp(model->services.all.items[i]->name, name) == 0)
-            return model->services.all.items[i];
-    return NULL;
-}
-
 void service_drop_reports(struct service *service)
 {
     for (size_t i = 0; i < service->metrics.count; i++)

@@ -186,8 +186,6 @@ static inline nanos message_spacing(const struct message *earlier, const struct 
 
 /* The model owns the service, and its address never changes. It starts out with no duty. */
 struct service *service_add(struct model *model, const char *name);
-/* NULL if there is none. */
-struct service *service_find(const struct model *model, const char *name);
 /* Removes its metrics and states. */
 void service_drop_reports(struct service *service);
 

@@ -5,19 +5,6 @@
 #define ANSWER_GOOD_FOR (20 * SECOND)
 #define QUESTION_KEPT_FOR (60 * SECOND)
 
-static struct thread_owner *question(const struct model *model, int tid)
-{
-    return map_get(&model->watchlist.thread_owners, &tid, sizeof tid);
-}
-
-const struct process *thread_owner_find(const struct model *model, int tid)
-{
-    const struct process *leader = process_find(model, tid);
-    const struct thread_owner *owner = leader ? NULL : question(model, tid);
-
-    return owner ? process_find(model, owner->pid) : leader;
-}
-
 const struct process *thread_owner_ask(struct model *model, int tid)
 {
     struct watchlist *list = &model->watchlist;
@@ -25,7 +12,7 @@ const struct process *thread_owner_ask(struct model *model, int tid)
 
     if (leader || tid <= 0)
         return leader;
-    struct thread_owner *owner = question(model, tid);
+    struct thread_owner *owner = map_get(&list->thread_owners, &tid, sizeof tid);
 
     if (!owner) {
         if (list->thread_owners.count >= THREAD_OWNER_LIMIT)

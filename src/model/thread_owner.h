@@ -18,8 +18,6 @@ struct thread_owner {
  * first of its process until the next poll of /proc. Costs one or two lookups in a hash map.
  */
 const struct process *thread_owner_ask(struct model *model, int tid);
-/* The same for whoever cannot change the model: it knows only what has been asked lately. */
-const struct process *thread_owner_find(const struct model *model, int tid);
 
 /* Calls `look_up`, which returns a pid or 0, for the new questions and for some old ones. */
 void thread_owners_answer(struct model *model, int (*look_up)(int tid, void *context),

@@ -382,7 +382,7 @@ static void a_thread_leads_to_its_process_and_a_stale_id_to_none(void **state)
     assert_null(thread_owner_ask(&fake->model, 25));
     assert_null(thread_owner_ask(&fake->model, 5000000));
     fake_proc_poll(fake, MILLISECOND);
-    assert_string_equal(thread_owner_find(&fake->model, 25)->row.name, "camerad");
+    assert_string_equal(thread_owner_ask(&fake->model, 25)->row.name, "camerad");
     assert_null(thread_owner_ask(&fake->model, 5000000));
 }
 

@@ -40,6 +40,15 @@ static void run_feeds(struct bench *bench, struct feed *feeds, size_t count, dou
 
 #define run(feeds, seconds) run_feeds(*state, feeds, COUNT_OF(feeds), seconds)
 
+static struct service *service_named(const struct bench *bench, const char *name)
+{
+    struct service *const *service = bench->model.services.all.items;
+
+    while (strcmp((*service)->name, name) != 0)
+        service++;
+    return *service;
+}
+
 static double onset_seconds(struct bench *bench)
 {
     return to_seconds(bench_frame(bench)->findings.items[0].since - BENCH_START);
@@ -93,7 +102,7 @@ static void the_end_of_a_silence_is_not_taken_for_slowness(void **state)
     feeds[0].hz = 0;
     run(feeds, 4);
 
-    const struct service *service = service_find(&bench->model, "radarState");
+    const struct service *service = service_named(bench, "radarState");
     assert_int_equal(service->last_gap.to, NEVER);
     feeds[0].hz = 20;
     run(feeds, 10);
@@ -216,8 +225,8 @@ static void an_input_is_the_cause_even_if_its_reader_seems_to_fail_first(void **
     struct feed feeds[] = {{TAG_PLAN, .hz = 20}, {TAG_RADAR, .hz = 20}};
 
     run(feeds, 2);
-    service_find(&bench->model, "longitudinalPlan")->publisher_pid = 77;
-    struct service *radar = service_find(&bench->model, "radarState");
+    service_named(bench, "longitudinalPlan")->publisher_pid = 77;
+    struct service *radar = service_named(bench, "radarState");
     *array_push(&radar->subscribers) = (struct subscriber){77};
     feeds[0].hz = 0;
     run(feeds, 0.1);
