@@ -96,14 +96,14 @@ static bool counts(const struct grouper *grouper, const struct span *span)
 static void add_call(struct group *group, const struct span *span)
 {
     *array_push(&group->durations) = span->duration;
-    group->longest = span->duration > group->longest ? span->duration : group->longest;
+    group->longest = nanos_max(group->longest, span->duration);
 }
 
 /* Children that partly overlap each other are not taken from their parent twice. */
 static void take_from_parent(struct grouper *grouper, const struct nesting_level *parent,
                              nanos *covered, const struct span *child)
 {
-    const nanos from = child->start > *covered ? child->start : *covered;
+    const nanos from = nanos_max(child->start, *covered);
 
     if (span_end(child) <= from)
         return;

@@ -3,8 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-/* A rate is off when its short mean and its long one both lie outside this share of the right one.
- */
+/* A rate is off when its short mean and its long one both miss the right one by this share. */
 #define RATE_TOLERANCE 0.2
 #define RATE_TOLERANCE_ONCE_OFF 0.15
 #define SHORT_MEAN_SECONDS 1.0
@@ -84,7 +83,7 @@ static void check_silence(const struct check *check)
         const nanos from = service->sent != LONG_AGO ? service->sent : service->watched_since;
         const nanos started = service->runs_parked ? LONG_AGO : check->model->services.started;
 
-        add_silence(check, (struct period){from > started ? from : started, now});
+        add_silence(check, (struct period){nanos_max(from, started), now});
     } else if (service->gap_closed == now && service->last_gap.to != NEVER &&
                service->last_gap.to - service->last_gap.from > limit) {
         add_silence(check, service->last_gap);

@@ -50,8 +50,7 @@ static void count_stalled(const struct model *model, const struct service *servi
         vote->first_publisher = publisher;
     vote->one_publisher &= publisher > 0 && publisher == vote->first_publisher;
     vote->publisher_died |= publisher > 0 && !process_find(model, publisher);
-    if (service->last_gap.to < vote->common.to)
-        vote->common.to = service->last_gap.to;
+    vote->common.to = nanos_min(vote->common.to, service->last_gap.to);
 }
 
 static struct vote take_vote(const struct model *model, nanos onset)

@@ -32,7 +32,7 @@ static void *take(struct arena *arena, size_t size, size_t alignment)
     size_t start = block ? (block->used + alignment - 1) & ~(alignment - 1) : 0;
 
     if (!block || start + size > block->size) {
-        const size_t step = arena->bytes < LARGEST_BLOCK ? arena->bytes : LARGEST_BLOCK;
+        const size_t step = size_min(arena->bytes, LARGEST_BLOCK);
 
         if (block)
             block->used = block->size;

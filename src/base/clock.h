@@ -39,6 +39,16 @@ static inline nanos clock_now(const struct clock *clock)
     return clock->read(clock, TIME_MONOTONIC);
 }
 
+static inline nanos nanos_min(nanos a, nanos b)
+{
+    return a < b ? a : b;
+}
+
+static inline nanos nanos_max(nanos a, nanos b)
+{
+    return a > b ? a : b;
+}
+
 static inline double to_seconds(nanos time)
 {
     return (double)time / 1e9;

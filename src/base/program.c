@@ -62,7 +62,7 @@ static void read_until(int fd, nanos deadline, struct strbuf *out)
         const ssize_t got = read(fd, chunk, sizeof chunk);
         if (got <= 0)
             return;
-        const size_t kept = (size_t)got < room ? (size_t)got : room;
+        const size_t kept = size_min((size_t)got, room);
         strbuf_add(out, chunk, kept);
         room -= kept;
     }

@@ -7,7 +7,7 @@
 static void grow(struct ring *ring)
 {
     const size_t wanted = (size_t)ring->capacity + ring->capacity / 2 + 4;
-    const uint32_t capacity = wanted < ring->limit ? (uint32_t)wanted : ring->limit;
+    const uint32_t capacity = (uint32_t)size_min(wanted, ring->limit);
     const size_t size = ring->item_size;
 
     ring->items = xreallocarray(ring->items, capacity, size);

@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/alloc.h"
+
 enum {
     BLOCK_BYTES = 64,
     ROUNDS = 64
@@ -77,7 +79,7 @@ static void add(struct hash *hash, const void *data, size_t length)
 {
     for (const uint8_t *rest = data; length > 0;) {
         const size_t used = hash->length % BLOCK_BYTES;
-        const size_t step = length < BLOCK_BYTES - used ? length : BLOCK_BYTES - used;
+        const size_t step = size_min(length, BLOCK_BYTES - used);
 
         memcpy(hash->block + used, rest, step);
         hash->length += step;

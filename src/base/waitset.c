@@ -15,8 +15,7 @@ void waitset_add(struct waitset *set, int fd, short events)
 
 void waitset_wake_by(struct waitset *set, nanos deadline)
 {
-    if (deadline < set->deadline)
-        set->deadline = deadline;
+    set->deadline = nanos_min(set->deadline, deadline);
 }
 
 void waitset_wait(struct waitset *set, nanos now)

@@ -4,16 +4,13 @@
 #include "model/model.h"
 
 enum {
-    POINT_LIMIT = 8192, /* two minutes at 50 Hz, with room to spare */
     DEPARTED_LIMIT = 2 * TARGETS_PER_POLL_LIMIT
 };
-
-#define KEPT_FOR (SERIES_AGE_LIMIT + 2 * SECOND)
 
 static void add_point(struct activity *activity, const struct process_reading *reading,
                       double rss_mib)
 {
-    const size_t expired = ring_first_after(&activity->points, reading->time - KEPT_FOR);
+    const size_t expired = ring_first_after(&activity->points, reading->time - SERIES_KEPT_FOR);
 
     if (expired > 1)
         ring_drop_oldest(&activity->points, expired - 1);
@@ -26,7 +23,7 @@ void activity_record(struct process *process, const struct process_reading *befo
 {
     if (!process->activity) {
         process->activity = xcalloc(1, sizeof *process->activity);
-        process->activity->points = RING_OF(struct activity_point, POINT_LIMIT);
+        process->activity->points = RING_OF(struct activity_point, SERIES_POLL_LIMIT);
         process->activity->first_seen = process->first_seen;
     }
     const struct activity_point *newest = ring_newest(&process->activity->points);
@@ -40,7 +37,8 @@ void activity_expire(struct process *process, nanos now)
 {
     const struct activity *activity = process->activity;
 
-    if (activity && now - activity_at(activity, activity->points.count - 1)->time > KEPT_FOR) {
+    if (activity &&
+        now - activity_at(activity, activity->points.count - 1)->time > SERIES_KEPT_FOR) {
         activity_free(process->activity);
         process->activity = NULL;
     }
@@ -63,7 +61,7 @@ double activity_cpu_seconds(const struct activity *activity, struct period perio
 
 static void drop_least_busy(struct instances *instances, nanos now)
 {
-    const struct period recent = {now - KEPT_FOR, NEVER};
+    const struct period recent = {now - SERIES_KEPT_FOR, NEVER};
     struct activity **least = NULL;
     double least_seconds = 0;
 

@@ -104,8 +104,3 @@ static inline bool digest_wants(const struct digest_filter *filter, const char *
 {
     return !filter || filter->wants(filter->context, subject);
 }
-
-static inline struct distribution no_samples(void)
-{
-    return tally_finish(&(struct tally){0});
-}

@@ -27,3 +27,8 @@ struct distribution tally_finish(struct tally *tally);
 
 /* Reorders the values, which must be finite; linear time. NaN if there are none. */
 double percentile_of(double *values, size_t count, double quantile);
+
+static inline struct distribution no_samples(void)
+{
+    return tally_finish(&(struct tally){0});
+}

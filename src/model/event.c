@@ -60,7 +60,7 @@ void event_add(struct model *model, enum event_kind kind, nanos time, const char
     if (model->events.count == EVENT_LIMIT)
         drop_oldest(&model->events);
     *(struct event *)ring_push(&model->events) = (struct event){
-        .noted = model->now > model->last_frame ? model->now : model->last_frame + 1,
+        .noted = nanos_max(model->now, model->last_frame + 1),
         .time = time,
         .kind = kind,
         .count = 1,

@@ -139,8 +139,7 @@ static bool is_suspect(const struct flow *flow, nanos now)
 {
     if (flow->blocked || flow->lean_backlog == 0)
         return false;
-    /* A join that waits for each frame of one input is not to blame while it works on that frame.
-     */
+    /* A join that waits for each frame of one input is not to blame while it works on one. */
     return flow->starves_join ||
            (has_high_backlog(flow) && !(is_lean_join(flow) && now - flow->waited_at < WAIT_MEMORY));
 }
@@ -171,9 +170,7 @@ static void follow_movement(struct flow *flow, const struct flow *last, nanos la
                      : was_suspect && flow->position == last->position ? last->moved_at
                                                                        : now;
     if (was_suspect)
-        flow->slowest_step = flow->moved_at - last->moved_at > last->slowest_step
-                                 ? flow->moved_at - last->moved_at
-                                 : last->slowest_step;
+        flow->slowest_step = nanos_max(flow->moved_at - last->moved_at, last->slowest_step);
 }
 
 static struct flow *flow_at(const struct pipeline *pipeline, size_t index)

@@ -2,13 +2,9 @@
 
 #include "model/activity.h"
 
-enum {
-    ROUND_LIMIT = 8192
-};
-
 void instances_init(struct instances *instances)
 {
-    *instances = (struct instances){.rounds = RING_OF(struct target_round, ROUND_LIMIT)};
+    *instances = (struct instances){.rounds = RING_OF(struct target_round, SERIES_POLL_LIMIT)};
 }
 
 struct instance *instance_find(const struct instances *instances, int pid, uint64_t start_ticks)
@@ -34,7 +30,7 @@ struct instance *instance_add(struct instances *instances, int pid, uint64_t sta
         .start_ticks = start_ticks,
         .requested_name = xstrdup(requested_name),
         .comm = xstrdup(comm),
-        .samples = RING_OF(struct instance_sample, ROUND_LIMIT),
+        .samples = RING_OF(struct instance_sample, SERIES_POLL_LIMIT),
     };
     *array_push(&instances->seen) = instance;
     return instance;
@@ -66,7 +62,7 @@ void instances_forget(struct instances *instances, nanos now)
         struct instance *instance = instances->seen.items[i];
         const struct instance_sample *last = ring_newest(&instance->samples);
 
-        if (last && now - last->time > SERIES_AGE_LIMIT + 2 * SECOND)
+        if (last && now - last->time > SERIES_KEPT_FOR)
             free_instance(instance);
         else
             instances->seen.items[kept++] = instance;

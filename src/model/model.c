@@ -1,15 +1,11 @@
 #include "model/model.h"
 
-enum {
-    POLL_LIMIT = 8192
-}; /* two minutes at 50 Hz, with room to spare */
-
 void model_init(struct model *model, const struct clock *clock, nanos window)
 {
     *model = (struct model){
         .window = window,
         .last_gap = LONG_AGO,
-        .polls = RING_OF(struct poll_record, POLL_LIMIT),
+        .polls = RING_OF(struct poll_record, SERIES_POLL_LIMIT),
         .events = RING_OF(struct event, EVENT_LIMIT),
     };
     model_set_time(model, clock);

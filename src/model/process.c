@@ -43,13 +43,18 @@ struct process *process_add(struct model *model, int pid, size_t size)
     return process;
 }
 
+static void free_text(struct process *process)
+{
+    free(process->comm);
+    free(process->title);
+    free(process->command);
+}
+
 static void release(struct model *model, struct process *process)
 {
     activity_retire(model, process);
     inspection_end(model, process);
-    free(process->comm);
-    free(process->title);
-    free(process->command);
+    free_text(process);
 }
 
 void process_reset(struct model *model, struct process *process, size_t size)
@@ -188,9 +193,7 @@ void processes_free(struct model *model)
 
         activity_free(process->activity);
         inspection_free(process->inspection);
-        free(process->comm);
-        free(process->title);
-        free(process->command);
+        free_text(process);
     }
     map_free(&model->processes, free);
 }

@@ -4,8 +4,14 @@
 #include "base/ring.h"
 #include "model/distribution.h"
 
-/* The longest window and the longest capture, and so the age to which samples are kept. */
+/* The longest window and the longest capture. */
 #define SERIES_AGE_LIMIT (120 * SECOND)
+/* The margin lets a capture of the full length, taken a moment late, be whole. */
+#define SERIES_KEPT_FOR (SERIES_AGE_LIMIT + 2 * SECOND)
+
+enum {
+    SERIES_POLL_LIMIT = 8192 /* polls in that time at 50 Hz, with room to spare */
+};
 
 /* The times after `from`, up to and including `to`; monotonic. */
 struct period {
@@ -43,8 +49,7 @@ static inline const struct sample *series_newest(const struct series *series)
 /* For any ring of items that begin with their time: pushes, after forgetting the too old. */
 static inline void *timed_ring_push(struct ring *ring, nanos time)
 {
-    /* The margin lets a capture of the full length, taken a moment late, be whole. */
-    ring_forget(ring, time - SERIES_AGE_LIMIT - 2 * SECOND);
+    ring_forget(ring, time - SERIES_KEPT_FOR);
     return ring_push(ring);
 }
 

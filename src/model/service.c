@@ -51,9 +51,7 @@ static nanos periods(const struct model *model, const struct service *service, d
 
     if (!(hz > 0) || model->services.thinned)
         return NEVER;
-
-    const nanos span = from_seconds(count / hz);
-    return span > floor ? span : floor;
+    return nanos_max(from_seconds(count / hz), floor);
 }
 
 nanos service_silence_limit(const struct model *model, const struct service *service)
@@ -69,11 +67,10 @@ nanos service_gap_limit(const struct model *model, const struct service *service
 nanos service_quiet_time(const struct model *model, const struct service *service)
 {
     const struct message *newest = ring_newest(&service->messages);
-    const nanos until = model->services.complete_until;
 
     if (newest && newest->received == model->now)
         return 0;
-    return (model->now < until ? model->now : until) - service->heard;
+    return nanos_min(model->now, model->services.complete_until) - service->heard;
 }
 
 nanos service_sent_time(const struct service *service, const struct message *message)

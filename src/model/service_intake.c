@@ -9,11 +9,6 @@ enum {
     FRAME_JUMP_LIMIT = 2000
 };
 
-static nanos later(nanos a, nanos b)
-{
-    return a > b ? a : b;
-}
-
 /* No message that this poll sees was published before this. */
 static nanos round_start(const struct model *model, const struct service *service)
 {
@@ -85,8 +80,9 @@ static void note_spacing(struct model *model, struct service *service,
         service->run++;
     }
     if (has_open_gap(service)) /* though the stamps show none: the message was held up */
-        note_gap(model, service,
-                 (struct period){service->last_gap.from, later(sent, round_start(model, service))});
+        note_gap(
+            model, service,
+            (struct period){service->last_gap.from, nanos_max(sent, round_start(model, service))});
 }
 
 static void note_validity(struct model *model, struct service *service, bool valid)
@@ -121,7 +117,7 @@ void service_receive(struct model *model, struct service *service, nanos stamp, 
     service->message_count++;
     service->present = service->has_published = service->unbroken = true;
     service->sent = service_sent_time(service, &message);
-    service->heard = later(service->sent, round_start(model, service));
+    service->heard = nanos_max(service->sent, round_start(model, service));
     note_validity(model, service, valid);
 }
 
@@ -164,7 +160,7 @@ bool service_recall(const struct model *model, struct service *service, nanos st
 void service_lose_track(const struct model *model, struct service *service)
 {
     if (has_open_gap(service))
-        service->last_gap.to = later(service->last_gap.from, round_start(model, service));
+        service->last_gap.to = nanos_max(service->last_gap.from, round_start(model, service));
     service->watched_since = model->now;
     service->unbroken = service->has_frame_id = false;
     service->run = 0;

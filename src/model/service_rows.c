@@ -58,7 +58,7 @@ static double rate_of_few(const struct model *model, const struct service *servi
                           struct period window, size_t messages)
 {
     const struct sample *interval = series_before(&service->intervals, window.to);
-    const nanos from = window.from > service->watched_since ? window.from : service->watched_since;
+    const nanos from = nanos_max(window.from, service->watched_since);
     const double watched = to_seconds(window.to - from);
     const double expected_hz = service_expected_hz(model, service);
 

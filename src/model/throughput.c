@@ -55,9 +55,7 @@ static double sample_rate(const struct stage *stage, nanos now, nanos span)
 
 static nanos time_for(double frames, double hz, nanos shortest)
 {
-    const nanos time = from_seconds(frames / hz);
-
-    return time > shortest ? time : shortest;
+    return nanos_max(from_seconds(frames / hz), shortest);
 }
 
 double throughput_of(const struct pipeline *pipeline, const struct stage *stage, double expected_hz)

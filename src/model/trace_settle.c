@@ -91,8 +91,8 @@ static void widen_range(struct trace *trace, const span_list *spans)
         const struct span *span = &spans->items[i];
         const nanos end = span->kind == SPAN_WHOLE ? span_end(span) : span->start;
 
-        trace->first = span->start < trace->first ? span->start : trace->first;
-        trace->last = end > trace->last ? end : trace->last;
+        trace->first = nanos_min(trace->first, span->start);
+        trace->last = nanos_max(trace->last, end);
     }
     trace->held += spans->count;
 }
