@@ -116,8 +116,8 @@ static int by_likelihood(const struct node *a, const struct node *b)
 
 static int by_rank(const void *left, const void *right)
 {
-    const struct node *a = *(const struct node *const *)left,
-                      *b = *(const struct node *const *)right;
+    const struct node *a = *(const struct node *const *)left;
+    const struct node *b = *(const struct node *const *)right;
 
     if (a->root != b->root)
         return by_likelihood(a->root, b->root);

@@ -60,8 +60,8 @@ static void compare_setting(struct comparison *comparison, const struct setting 
 {
     const cJSON *before = value_of(&comparison->before, setting);
     const cJSON *after = value_of(&comparison->after, setting);
-    const bool unknown = !before && !after,
-               unequal = !unknown && !cJSON_Compare(before, after, true);
+    const bool unknown = !before && !after;
+    const bool unequal = !unknown && !cJSON_Compare(before, after, true);
     struct arena *arena = &comparison->arena;
 
     if ((setting->listing != IF_KNOWN_AND_UNEQUAL && unequal) ||

@@ -62,7 +62,7 @@ static unsigned flags_of(const struct measure *measure, enum statistic statistic
            (measure->presence & bit ? FIGURE_PRESENCE : 0U) | (measure->alias ? FIGURE_ALIAS : 0U);
 }
 
-static struct figure pattern_for(struct figures *figures, const struct measure *measure)
+static struct figure prototype_of(struct figures *figures, const struct measure *measure)
 {
     const struct unit *unit = unit_of(measure);
 
@@ -99,7 +99,7 @@ static void add(struct figures *figures, const struct measure *measure, struct f
 
 void figures_add_plain(struct figures *figures, const struct measure *measure, double value)
 {
-    add(figures, measure, pattern_for(figures, measure), STATISTIC_NONE, value);
+    add(figures, measure, prototype_of(figures, measure), STATISTIC_NONE, value);
 }
 
 void figures_add_distribution(struct figures *figures, const struct measure *measure,
@@ -111,13 +111,13 @@ void figures_add_distribution(struct figures *figures, const struct measure *mea
         [STATISTIC_P90] = values->p90, [STATISTIC_P95] = values->p95,
         [STATISTIC_P99] = values->p99, [STATISTIC_MAX] = values->max,
     };
-    struct figure pattern = pattern_for(figures, measure);
+    struct figure prototype = prototype_of(figures, measure);
 
     add(figures, measure, (struct figure){.samples = NAN, .unit = "", .pid = measure->pid},
         STATISTIC_COUNT, samples);
-    pattern.samples = samples;
+    prototype.samples = samples;
     for (enum statistic statistic = STATISTIC_MIN; statistic <= STATISTIC_MAX; statistic++)
-        add(figures, measure, pattern, statistic, all[statistic]);
+        add(figures, measure, prototype, statistic, all[statistic]);
 }
 
 void figures_gather(struct figures *figures, const struct digest *digest, const struct frame *frame,

@@ -115,8 +115,7 @@ static bool is_managed(const struct model *model, int pid)
     return watch && watch->origin == WATCH_MANAGER;
 }
 
-/* Stages that were put on one core wake together and take turns, which is fine while it has room.
- */
+/* Stages put on one core wake together and take turns, which is fine while it has room. */
 static bool shares_by_design(const struct model *model, const struct process *process)
 {
     const struct contention *contention = &process->inspection->contention;

@@ -11,8 +11,15 @@ enum {
 };
 
 const char *const event_kind_names[] = {
-    "frame-skip", "frame-repeat", "gap", "invalid-message", "reader-reset", "publisher-restart",
-    "alert",      "log",          NULL,
+    [EVENT_FRAME_SKIP] = "frame-skip",
+    [EVENT_FRAME_REPEAT] = "frame-repeat",
+    [EVENT_GAP] = "gap",
+    [EVENT_INVALID_MESSAGE] = "invalid-message",
+    [EVENT_READER_RESET] = "reader-reset",
+    [EVENT_PUBLISHER_RESTART] = "publisher-restart",
+    [EVENT_ALERT] = "alert",
+    [EVENT_LOG] = "log",
+    [EVENT_KIND_COUNT] = NULL,
 };
 
 static void drop_oldest(struct ring *events)

@@ -11,10 +11,27 @@ enum {
 };
 
 const char *const finding_kind_names[] = {
-    "bottleneck",   "hung",         "starved",   "dropping",       "silent",  "slow",
-    "invalid",      "process-down", "restarted", "cpu-contention", "blocked", "system-stall",
-    "placement",    "packet-drops", "leak",      "slots",          "thermal", "memory",
-    "high-latency", "budget",       NULL,
+    [FINDING_BOTTLENECK] = "bottleneck",
+    [FINDING_HUNG] = "hung",
+    [FINDING_STARVED] = "starved",
+    [FINDING_DROPPING] = "dropping",
+    [FINDING_SILENT] = "silent",
+    [FINDING_SLOW] = "slow",
+    [FINDING_INVALID] = "invalid",
+    [FINDING_PROCESS_DOWN] = "process-down",
+    [FINDING_RESTARTED] = "restarted",
+    [FINDING_CPU_CONTENTION] = "cpu-contention",
+    [FINDING_BLOCKED] = "blocked",
+    [FINDING_SYSTEM_STALL] = "system-stall",
+    [FINDING_PLACEMENT] = "placement",
+    [FINDING_PACKET_DROPS] = "packet-drops",
+    [FINDING_LEAK] = "leak",
+    [FINDING_SLOTS] = "slots",
+    [FINDING_THERMAL] = "thermal",
+    [FINDING_MEMORY] = "memory",
+    [FINDING_HIGH_LATENCY] = "high-latency",
+    [FINDING_BUDGET] = "budget",
+    [FINDING_KIND_COUNT] = NULL,
 };
 
 static void free_finding(void *value)

@@ -3,6 +3,17 @@
 #include "base/text.h"
 #include "model/model.h"
 
+static const struct process_detail unknown_detail = {
+    .anonymous_mib = NAN,
+    .file_mib = NAN,
+    .shared_mib = NAN,
+    .blocked_percent = NAN,
+    .major_faults_per_second = NAN,
+    .write_bytes_per_second = NAN,
+    .udp_drops = NAN,
+    .growth_mib_per_minute = NAN,
+};
+
 void inspections_clear_reasons(struct model *model)
 {
     for (size_t i = 0; i < model->watchlist.inspected.count; i++)
@@ -16,7 +27,7 @@ struct inspection *inspection_require(struct model *model, struct process *proce
         process->inspection = xmalloc(sizeof *process->inspection);
         *process->inspection = (struct inspection){
             .began = model->now,
-            .detail = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN},
+            .detail = unknown_detail,
             .placement.time = LONG_AGO,
         };
         trend_init(&process->inspection->memory);

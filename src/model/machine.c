@@ -5,15 +5,37 @@
 #include <stdio.h>
 #include <string.h>
 
+static const struct system_row unknown_system = {
+    .uptime_seconds = NAN,
+    .cpu_percent = NAN,
+    .load1 = NAN,
+    .load5 = NAN,
+    .load15 = NAN,
+    .memory_total_mib = NAN,
+    .memory_available_mib = NAN,
+    .memory_percent = NAN,
+    .swap_used_mib = NAN,
+    .dirty_mib = NAN,
+    .cpu_pressure = NAN,
+    .memory_pressure = NAN,
+    .io_pressure = NAN,
+    .temperature_c = NAN,
+    .disk_latency_ms = NAN,
+    .end_to_end_ms = NAN,
+    .self_cpu_percent = NAN,
+    .self_rss_mib = NAN,
+    .wake_delay_ms = NAN,
+    .missed_polls = NAN,
+    .top_writer_bytes_per_second = NAN,
+};
+
 void machine_init(struct machine *machine)
 {
     *machine = (struct machine){
-        .row = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN,
-                NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN},
+        .row = unknown_system,
         .core_change.time = LONG_AGO,
         .interrupt_change.time = LONG_AGO,
     };
-    machine->row.top_writer_bytes_per_second = NAN;
 }
 
 static struct core_row unmeasured_core(int id, bool online)

@@ -33,8 +33,8 @@ struct buffer_row {
 struct port {
     struct stage *stage;
     int backlog; /* for a consumer, the full frames it has not released; -1 if unknown */
-    int acquired,
-        released; /* slots; they say only that it has moved, and by how much modulo size */
+    /* Slots, which say only that it has moved, and by how much modulo the buffer's size. */
+    int acquired, released;
 };
 
 typedef ARRAY(struct port) port_list;
