@@ -57,13 +57,11 @@ static void keep_onsets(const struct model *model, fault_list *faults)
 {
     for (size_t i = 0; i < faults->count; i++) {
         struct fault *fault = &faults->items[i];
+        const struct finding *finding = findings_find(&model->findings, fault->kind,
+                                                      model->services.source, fault->service->name);
 
-        for (size_t j = 0; j < model->findings.open.count; j++) {
-            const struct finding *finding = map_at(&model->findings.open, j);
-
-            if (finding->kind == fault->kind && !strcmp(finding->subject, fault->service->name))
-                fault->since = finding->since;
-        }
+        if (finding)
+            fault->since = finding->since;
     }
 }
 

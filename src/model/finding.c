@@ -130,15 +130,21 @@ void findings_end_round(struct findings *findings)
     map_remove_if(&findings->open, retire_if_over, findings);
 }
 
-bool findings_hold(const struct findings *findings, enum finding_kind kind, const char *source,
-                   const char *subject)
+const struct finding *findings_find(const struct findings *findings, enum finding_kind kind,
+                                    const char *source, const char *subject)
 {
     char key[KEY_LIMIT];
 
     if (findings->open.count == 0)
-        return false;
-    const struct finding *finding =
-        map_get_text(&findings->open, make_key(key, kind, source, subject));
+        return NULL;
+    return map_get_text(&findings->open, make_key(key, kind, source, subject));
+}
+
+bool findings_hold(const struct findings *findings, enum finding_kind kind, const char *source,
+                   const char *subject)
+{
+    const struct finding *finding = findings_find(findings, kind, source, subject);
+
     return finding && finding->confirmed;
 }
 

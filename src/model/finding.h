@@ -89,6 +89,9 @@ void findings_begin_round(struct findings *findings, nanos now);
 PRINTF_LIKE(3)
 void findings_claim(struct findings *findings, const struct claim *claim, const char *format, ...);
 void findings_end_round(struct findings *findings);
+/* The open finding, confirmed or not; NULL if there is none. */
+const struct finding *findings_find(const struct findings *findings, enum finding_kind kind,
+                                    const char *source, const char *subject);
 /* Whether that finding is being shown, for a rule that clears at another level than it fires. */
 bool findings_hold(const struct findings *findings, enum finding_kind kind, const char *source,
                    const char *subject);
