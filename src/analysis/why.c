@@ -99,6 +99,12 @@ static int pid_of_story(const struct why_report *report)
     return rows[0].pid;
 }
 
+/* A share that is unknown is less than any that is known. */
+static bool is_busier(const struct process_row *a, const struct process_row *b)
+{
+    return a->cpu_percent > fmax(b->cpu_percent, -1);
+}
+
 static int pid_to_describe(const struct why_question *question, const struct frame *latest)
 {
     const struct process_row *busiest = NULL;
@@ -113,7 +119,7 @@ static int pid_to_describe(const struct why_question *question, const struct fra
     for (size_t i = 0; i < latest->processes.count; i++) {
         const struct process_row *process = &latest->processes.items[i];
 
-        if (process->watched && (!busiest || process->cpu_percent > busiest->cpu_percent))
+        if (process->watched && (!busiest || is_busier(process, busiest)))
             busiest = process;
     }
     return busiest ? busiest->pid : -1;

@@ -52,11 +52,12 @@ static candidate_list gather(const struct model *model, struct period period)
 static int busiest_first(const void *left, const void *right)
 {
     const struct candidate *a = left, *b = right;
+    const double a_mib = fmax(a->rss_mib, 0), b_mib = fmax(b->rss_mib, 0); /* either may be NaN */
 
     if (a->cpu_seconds != b->cpu_seconds)
         return a->cpu_seconds > b->cpu_seconds ? -1 : 1;
-    if (a->rss_mib > b->rss_mib || a->rss_mib < b->rss_mib)
-        return a->rss_mib > b->rss_mib ? -1 : 1;
+    if (a_mib != b_mib)
+        return a_mib > b_mib ? -1 : 1;
     return (a->pid > b->pid) - (a->pid < b->pid);
 }
 

@@ -1,6 +1,7 @@
 #include "../support/support.h"
 
 #include "analysis/causes.h"
+#include "analysis/why.h"
 #include "model/model.h"
 #include "monitor/journal.h"
 
@@ -235,6 +236,21 @@ static void findings_that_blame_each_other_still_have_one_head(void **state)
     assert_ranked(rows, COUNT_OF(rows), "cpu-contention:b >cpu-contention:a slow:c");
 }
 
+static void why_describes_the_busiest_process_even_behind_one_not_yet_measured(void **state)
+{
+    struct process_row rows[] = {
+        {.pid = 1, .cpu_percent = NAN, .watched = true},
+        {.pid = 2, .cpu_percent = 40, .watched = true},
+        {.pid = 3, .cpu_percent = 10, .watched = true},
+    };
+    const struct frame frame = {.processes = {rows, COUNT_OF(rows)}};
+    struct why_report *report = why_begin(&(struct why_question){0}, &frame, &frame);
+
+    (void)state;
+    assert_int_equal(report->pid, 2);
+    why_free(report);
+}
+
 int main(void)
 {
 #define WITH_MODEL(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
@@ -249,6 +265,7 @@ int main(void)
         cmocka_unit_test(a_stall_takes_the_blame_from_its_victims_but_not_from_older_trouble),
         cmocka_unit_test(a_bottleneck_outranks_trouble_that_makes_nothing_late),
         cmocka_unit_test(findings_that_blame_each_other_still_have_one_head),
+        cmocka_unit_test(why_describes_the_busiest_process_even_behind_one_not_yet_measured),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
