@@ -17,7 +17,7 @@ bool child_start(struct child *child, char *const *argv, struct watchlist *watch
     signals_catch(SIGCHLD);
     if (!program_start((const char *const *)argv, &child->outcome.pid, error))
         return false;
-    watchlist_add(watchlist, WATCH_COMMAND, child->outcome.pid, NULL);
+    watchlist_add(watchlist, WATCH_COMMAND, child->outcome.pid);
     return true;
 }
 

@@ -10,12 +10,11 @@ static struct watch *find_from(const struct watchlist *list, enum watch_origin o
     return NULL;
 }
 
-void watchlist_add(struct watchlist *list, enum watch_origin origin, int pid, const char *name)
+void watchlist_add(struct watchlist *list, enum watch_origin origin, int pid)
 {
     if (list->watches.count >= WATCH_LIMIT || find_from(list, origin, pid))
         return;
-    *array_push(&list->watches) = (struct watch){
-        .origin = origin, .pid = pid, .name = name ? xstrdup(name) : NULL, .running = true};
+    *array_push(&list->watches) = (struct watch){.origin = origin, .pid = pid, .running = true};
 }
 
 static void remove_at(struct watchlist *list, size_t index)

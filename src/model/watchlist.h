@@ -22,7 +22,7 @@ enum {
 struct watch {
     enum watch_origin origin;
     int pid;    /* a manager keeps listing the pid of a process that died */
-    char *name; /* NULL when the process's own is to be shown */
+    char *name; /* the manager's for it; otherwise NULL */
 
     /* For WATCH_EXPLICIT, once the process has been seen. */
     char *last_name;
@@ -44,7 +44,7 @@ struct watchlist {
 };
 
 /* Does nothing if that origin already watches the pid, or beyond WATCH_LIMIT. */
-void watchlist_add(struct watchlist *list, enum watch_origin origin, int pid, const char *name);
+void watchlist_add(struct watchlist *list, enum watch_origin origin, int pid);
 void watchlist_remove(struct watchlist *list, enum watch_origin origin, int pid);
 
 struct managed_process {

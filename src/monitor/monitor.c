@@ -73,7 +73,7 @@ struct monitor *monitor_open(const struct monitor_config *config, struct error *
     model->expectations = config->expectations.items;
     model->expectation_count = config->expectations.count;
     for (size_t i = 0; i < config->pids.count; i++)
-        watchlist_add(&model->watchlist, WATCH_EXPLICIT, config->pids.items[i], NULL);
+        watchlist_add(&model->watchlist, WATCH_EXPLICIT, config->pids.items[i]);
     if (!open_sources(monitor, error)) {
         monitor_close(monitor);
         return NULL;

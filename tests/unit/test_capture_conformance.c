@@ -112,7 +112,7 @@ static void open_bench(struct bench *bench, const cJSON *inputs)
                                            .capturing = true};
     model_init(&bench->model, &bench->clock.clock, 10 * SECOND);
     watchlist_add(&bench->model.watchlist, WATCH_EXPLICIT,
-                  json_member(inputs, "explicitPids")->child->valueint, NULL);
+                  json_member(inputs, "explicitPids")->child->valueint);
 
     struct source_state *bus = source_state_add(&bench->model, SOURCE_BUS, "bus");
     source_state_set(bus, SOURCE_AVAILABLE, "fed by a test");

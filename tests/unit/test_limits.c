@@ -49,7 +49,7 @@ static void store_lines(struct fake_proc *fake, const char *path, int count, int
 static void move_counters(struct fake_proc *fake, const char *path, int count, line_maker *add)
 {
     fake_proc_spawn(fake, 20, "lidar");
-    watchlist_add(&fake->model.watchlist, WATCH_EXPLICIT, 20, NULL);
+    watchlist_add(&fake->model.watchlist, WATCH_EXPLICIT, 20);
     store_lines(fake, path, count, 0, add);
     fake_proc_start(fake);
     fake_proc_run(fake, 2);
@@ -146,7 +146,7 @@ static void of_1024_watches_a_poll_reads_64(void **state)
 
     fake->config.capturing = true;
     for (int pid = 100; pid < 10000; pid++)
-        watchlist_add(&fake->model.watchlist, WATCH_EXPLICIT, pid, NULL);
+        watchlist_add(&fake->model.watchlist, WATCH_EXPLICIT, pid);
     fake_proc_start(fake);
     fake_proc_poll(fake, SECOND / 20);
 
@@ -160,7 +160,7 @@ static void a_capture_follows_256_processes_and_counts_the_rest(void **state)
     struct fake_proc *fake = *state;
 
     fake->config.capturing = true;
-    watchlist_add(&fake->model.watchlist, WATCH_EXPLICIT, 20, NULL);
+    watchlist_add(&fake->model.watchlist, WATCH_EXPLICIT, 20);
     fake_proc_start(fake);
     for (int i = 0; i < 300; i++) {
         struct fake_process *process = fake_proc_spawn(fake, 20, "again");

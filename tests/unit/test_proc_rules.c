@@ -8,7 +8,7 @@
 
 static struct fake_process *spawn_watched(struct fake_proc *fake, int pid, const char *name)
 {
-    watchlist_add(&fake->model.watchlist, WATCH_EXPLICIT, pid, NULL);
+    watchlist_add(&fake->model.watchlist, WATCH_EXPLICIT, pid);
     return fake_proc_spawn(fake, pid, name);
 }
 
@@ -332,7 +332,7 @@ static void a_pid_that_ends_is_down_even_when_it_is_reused(void **state)
     struct fake_process *failing = spawn_watched(fake, 20, "failing");
     struct fake_process *replaced = spawn_watched(fake, 21, "replaced");
 
-    watchlist_add(&fake->model.watchlist, WATCH_EXPLICIT, 99, NULL);
+    watchlist_add(&fake->model.watchlist, WATCH_EXPLICIT, 99);
     fake_proc_start(fake);
     failing->threads[0].state = 'Z';
     failing->exit_status = 3 << 8;

@@ -320,7 +320,7 @@ static void churn_leaves_nothing_growing(void **state)
     for (int pid = 100; pid < 400; pid++) {
         struct fake_process *process = fake_proc_spawn(fake, pid, "brief");
 
-        watchlist_add(&fake->model.watchlist, WATCH_SERVER, pid, NULL);
+        watchlist_add(&fake->model.watchlist, WATCH_SERVER, pid);
         thread_owner_ask(&fake->model, pid + 1000);
         fake_proc_frame(fake, 10 * SECOND);
         watchlist_remove(&fake->model.watchlist, WATCH_SERVER, pid);
@@ -420,7 +420,7 @@ static void instances_follow_reuse_and_failure(void **state)
 
     process->threads[0].cpu_percent = 30;
     fake->config.capturing = true;
-    watchlist_add(&fake->model.watchlist, WATCH_EXPLICIT, 20, NULL);
+    watchlist_add(&fake->model.watchlist, WATCH_EXPLICIT, 20);
     fake_proc_start(fake);
     fake_proc_poll(fake, 0);
     fake_proc_poll(fake, SECOND / 20);
@@ -452,7 +452,7 @@ static void a_commands_descendants_are_watched_from_their_first_poll(void **stat
     fake->config.capturing = true;
     fake_proc_start(fake);
     fake_proc_spawn(fake, 20, "launch")->parent_pid = FAKE_SELF_PID;
-    watchlist_add(&fake->model.watchlist, WATCH_COMMAND, 20, NULL);
+    watchlist_add(&fake->model.watchlist, WATCH_COMMAND, 20);
     fake_proc_poll(fake, SECOND / 20);
 
     struct fake_process *child = fake_proc_spawn(fake, 21, "launch");

@@ -118,7 +118,7 @@ void server_process_update(struct server_process *server, struct node *node, str
     }
     node->pipeline->pid = server->pid;
     if (process)
-        watchlist_add(&model->watchlist, WATCH_SERVER, server->pid, NULL);
+        watchlist_add(&model->watchlist, WATCH_SERVER, server->pid);
     if (process && process->row.detail && !node->pipeline->stale)
         read_threads(node, process->row.detail);
 

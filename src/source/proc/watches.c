@@ -118,7 +118,7 @@ void watches_follow_command(struct watches *watches, struct proc_context *contex
                 continue;
             some_new = task->descendant = true;
             if (!task_has_ended(task))
-                watchlist_add(&model->watchlist, WATCH_COMMAND, task->process.row.pid, NULL);
+                watchlist_add(&model->watchlist, WATCH_COMMAND, task->process.row.pid);
         }
     }
 }
