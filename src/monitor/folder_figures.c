@@ -77,12 +77,12 @@ void folder_write_figures(const struct figures *figures, struct strbuf *out)
     for (size_t i = 0; i < figures->by_name.count; i++) {
         const struct figure *figure = map_at(&figures->by_name, i);
 
-        if (isnan(figure->value) || figure->flags & (FIGURE_ALIAS | FIGURE_PRESENCE))
+        if (isnan(figure->value) || figure->flags & FIGURE_ALIAS)
             continue;
-        if (figure->statistic == STATISTIC_NONE)
-            *array_push(&plain.rows) = figure;
-        else
+        if (figure->statistic != STATISTIC_NONE)
             add_statistic(&sheet, figure);
+        else if (!(figure->flags & FIGURE_PRESENCE))
+            *array_push(&plain.rows) = figure;
     }
     for (size_t i = 0; i < sheet.measures.count; i++) {
         const struct measure_row *row = map_at(&sheet.measures, i);

@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 
-from harness import Case, main, shared
+from harness import FIXTURES, Case, main, shared
 from tmux import Terminal
 
 
@@ -101,6 +101,14 @@ class Screen(Folder):
         terminal.wait("Files in")
         terminal.press("s")
         terminal.wait("P95", "modelV2.reportedModelExecutionMs")
+        terminal.quit()
+
+    def test_a_captures_statistics_have_each_latencys_median(self):
+        shutil.copy(FIXTURES / "formats/capture-1.json", self.dir)
+        terminal = Terminal(self, "view", size=(160, 200))
+        terminal.wait("1 found")
+        terminal.press("s")
+        terminal.match(r"/science/beamform\.frame_time +2\.62 +1\.03 +11\.7 ")
         terminal.quit()
 
     def test_traces_open_have_statistics_and_compare(self):
