@@ -108,21 +108,15 @@ static const struct core_row *find_core(const struct model *model, int id)
     return (size_t)id < system->cores.count ? &system->cores.items[id] : NULL;
 }
 
-static bool is_managed(const struct model *model, int pid)
-{
-    const struct watch *watch = watchlist_find(&model->watchlist, pid);
-
-    return watch && watch->origin == WATCH_MANAGER;
-}
-
 /* Stages put on one core wake together and take turns, which is fine while it has room. */
 static bool shares_by_design(const struct model *model, const struct process *process)
 {
     const struct contention *contention = &process->inspection->contention;
     const struct core_row *core = find_core(model, contention->core);
 
-    return core && core->busy_percent < FULL_CORE_PERCENT && is_managed(model, process->row.pid) &&
-           is_managed(model, contention->rival_pid);
+    return core && core->busy_percent < FULL_CORE_PERCENT &&
+           process_is_managed(model, process->row.pid) &&
+           process_is_managed(model, contention->rival_pid);
 }
 
 static void add_rival(struct strbuf *text, const struct model *model, const struct process *process)

@@ -37,6 +37,19 @@ struct inspection *inspection_require(struct model *model, struct process *proce
     return process->inspection;
 }
 
+/* A manager may list only a wrapper, as openpilot's does for pandad, whose child does the work. */
+static void follow_wrapped_publishers(struct model *model)
+{
+    for (size_t i = 0; i < model->services.all.count; i++) {
+        struct process *process = process_find(model, model->services.all.items[i]->publisher_pid);
+
+        if (!process || (process->inspection && process->inspection->reasons & INSPECT_WATCHED))
+            continue;
+        if (process_is_managed(model, process->row.pid))
+            inspection_require(model, process, INSPECT_WATCHED);
+    }
+}
+
 void inspections_follow_watchlist(struct model *model)
 {
     for (size_t i = 0; i < model->watchlist.watches.count; i++) {
@@ -52,6 +65,7 @@ void inspections_follow_watchlist(struct model *model)
             text_replace(&inspection->given_name, watch->name);
         process_rename(process);
     }
+    follow_wrapped_publishers(model);
 }
 
 static void show(struct process *process)

@@ -66,7 +66,10 @@ struct inspection {
 void inspections_clear_reasons(struct model *model);
 struct inspection *inspection_require(struct model *model, struct process *process,
                                       enum inspection_reason reason);
-/* Gives INSPECT_WATCHED and their names to the processes on the watchlist. */
+/*
+ * Gives INSPECT_WATCHED and their names to the processes on the watchlist, and the first also to a
+ * publisher that one of a manager's has started.
+ */
 void inspections_follow_watchlist(struct model *model);
 void inspections_settle(struct model *model);
 

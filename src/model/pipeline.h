@@ -61,7 +61,7 @@ struct buffer {
     struct ring arrivals; /* of struct arrival; only while some stage has an expected rate */
 };
 
-/* How a stage stands among its buffers. Kept by flow_assess. */
+/* How a stage stands among its buffers. Kept by flow_assess, and dated by a dump's player. */
 struct flow {
     const struct buffer *input, *lean_input; /* where its backlog is highest and lowest, or NULL */
     int backlog, lean_backlog;

@@ -26,6 +26,21 @@ struct process *process_find(const struct model *model, int pid)
     return map_get(&model->processes, &pid, sizeof pid);
 }
 
+static bool is_listed_by_manager(const struct model *model, int pid)
+{
+    const struct watch *watch = watchlist_find(&model->watchlist, pid);
+
+    return watch && watch->origin == WATCH_MANAGER;
+}
+
+bool process_is_managed(const struct model *model, int pid)
+{
+    const struct process *process = process_find(model, pid);
+
+    return process && (is_listed_by_manager(model, pid) ||
+                       is_listed_by_manager(model, process->row.parent_pid));
+}
+
 static void clear(const struct model *model, struct process *process, int pid, size_t size)
 {
     memset(process, 0, size);

@@ -76,6 +76,8 @@ struct frame;
 
 /* NULL if there is none. */
 struct process *process_find(const struct model *model, int pid);
+/* Whether a manager lists it, or the wrapper that started it. */
+bool process_is_managed(const struct model *model, int pid);
 
 /*
  * Adds a process of which nothing is known yet. `size` is that of a struct which begins with it;

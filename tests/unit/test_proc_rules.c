@@ -99,6 +99,35 @@ static void managed_processes_may_share_a_core_that_has_room(void **state)
                     "behind card");
 }
 
+static void a_publisher_behind_a_managers_wrapper_is_watched(void **state)
+{
+    struct fake_proc *fake = *state;
+    const struct managed_process managed[] = {{"pandad", 20, true, true},
+                                              {"encoderd", 24, true, true}};
+
+    fake_proc_spawn(fake, 20, "python");
+    struct fake_process *native = fake_proc_spawn(fake, 21, "pandad");
+
+    native->parent_pid = 20;
+    fake_proc_spawn(fake, 22, "helper")->parent_pid = 20;
+    fake_proc_spawn(fake, 23, "stranger");
+    set_load(native->threads, 0, 25, 45);
+    set_load(fake_proc_spawn(fake, 24, "encoderd")->threads, 0, 13, 0);
+    service_add(&fake->model, "can")->publisher_pid = 21;
+    service_add(&fake->model, "other")->publisher_pid = 23;
+    watchlist_set_managed(&fake->model.watchlist, managed, COUNT_OF(managed), fake->model.now);
+    fake->cores = "cpu0 0 0 0 0\n";
+    fake_proc_start(fake);
+    fake->cores = "cpu0 38 0 0 62\n";
+    assert_int_equal(fake_proc_run(fake, 1), 0);
+    assert_true(fake_proc_row(fake, 21)->watched);
+    assert_false(fake_proc_row(fake, 22)->watched);
+    assert_false(fake_proc_row(fake, 23)->watched);
+    fake->cores = "cpu0 138 0 0 62\n";
+    fake_proc_run(fake, 1);
+    assert_int_equal(fake_proc_finding(fake, FINDING_CPU_CONTENTION, "pandad")->pid, 21);
+}
+
 static void with_nothing_watched_only_pinned_processes_contend(void **state)
 {
     struct fake_proc *fake = *state;
@@ -403,6 +432,7 @@ int main(void)
         FAKE_PROC_TEST(contention_names_a_competitor_that_is_one_thread_of_many),
         FAKE_PROC_TEST(a_thread_that_never_gets_its_core_waits_all_the_time),
         FAKE_PROC_TEST(managed_processes_may_share_a_core_that_has_room),
+        FAKE_PROC_TEST(a_publisher_behind_a_managers_wrapper_is_watched),
         FAKE_PROC_TEST(with_nothing_watched_only_pinned_processes_contend),
         FAKE_PROC_TEST(blocking_is_told_with_its_place_the_disk_and_the_top_writer),
         FAKE_PROC_TEST(a_stopped_process_is_blocked),
