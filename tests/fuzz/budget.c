@@ -3,6 +3,20 @@
 #include "analysis/budget.h"
 #include "support/fuzz.h"
 
+enum {
+    RULES_TRIED = 4
+};
+
+/* Each rule is held against every figure, so trying them all would leave few runs to the parser. */
+static struct budget some_rules_of(struct budget budget, size_t choice)
+{
+    if (budget.rules.count > RULES_TRIED) {
+        budget.rules.items += choice % (budget.rules.count - RULES_TRIED + 1);
+        budget.rules.count = RULES_TRIED;
+    }
+    return budget;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct figures figures;
@@ -18,9 +32,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     strbuf_add(&text, data, size);
     if (budget_parse(&budget, &text, &error)) {
-        budget.baseline = &figures;
-        budget_proofread(&budget, &figures, size % 2, &error);
-        budget_check(&budget, &figures, &breaches);
+        struct budget some = some_rules_of(budget, size / 2);
+
+        some.baseline = &figures;
+        budget_proofread(&some, &figures, size % 2, &error);
+        budget_check(&some, &figures, &breaches);
         for (size_t i = 0; i < breaches.count; i++)
             breach_describe(&breaches.items[i], &text);
     }

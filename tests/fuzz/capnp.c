@@ -7,7 +7,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct manual_clock clock = manual_clock_at(1000 * SECOND, 0);
+    struct manual_clock clock = manual_clock_at(1000 * SECOND, 1700000000 * SECOND);
     struct model model;
 
     model_init(&model, &clock.clock, 10 * SECOND);
