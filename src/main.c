@@ -1,7 +1,7 @@
 #include <locale.h>
-#include <malloc.h>
 #include <signal.h>
 
+#include "base/heap.h"
 #include "cli/commands.h"
 #include "cli/option_table.h"
 #include "monitor/live_budget.h"
@@ -60,8 +60,7 @@ int main(int argc, char **argv)
     int status;
 
     setlocale(LC_CTYPE, ""); /* only this, so that numbers never get a decimal comma */
-    mallopt(M_ARENA_MAX, 1); /* the workers are too idle to deserve heaps of their own */
-    mallopt(M_MXFAST, 0);    /* merging fast bins after each JSON reply costs more than they save */
+    heap_prepare();
     alloc_on_failure(report_out_of_memory);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is then an error with a message */

@@ -4,7 +4,6 @@
 #ifdef HAVE_CONFIG_H /* so not in configure's probes */
 #include <ctype.h>
 #include <locale.h>
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,10 +12,6 @@
 #include <unistd.h>
 
 #define DEFFILEMODE 0666
-
-/* Hints that musl's allocator does not need. */
-#define mallopt(parameter, value) ((void)0)
-#define malloc_trim(pad) ((void)0)
 
 #ifndef RENAME_NOREPLACE
 #define RENAME_NOREPLACE 1

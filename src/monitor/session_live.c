@@ -1,6 +1,5 @@
 /* The running system as a session, with its recent past, a trace, and the flight recorder. */
-#include <malloc.h>
-
+#include "base/heap.h"
 #include "monitor/flight_recorder.h"
 #include "monitor/session_kind.h"
 #include "output/frame_copy.h"
@@ -113,12 +112,12 @@ static void trace_frame(struct live *live, const struct frame *frame)
         stop_trace(live);
 }
 
-/* A capture or a large reply leaves holes in the heap, which would stay resident for good. */
+/* A capture or a source that ends leaves holes in the heap, which would stay resident for good. */
 static void give_back_memory(struct live *live, nanos now)
 {
     if (now - live->trimmed < TRIM_PERIOD)
         return;
-    malloc_trim(0);
+    heap_give_back();
     live->trimmed = now;
 }
 
@@ -205,6 +204,7 @@ struct session *session_open_live(const struct session_config *config, struct er
 
     if (records && !flight_recorder_check(config->dir, error))
         return NULL;
+    heap_prepare_to_last();
 
     struct monitor *monitor = monitor_open(&config->monitor, error);
     if (!monitor)

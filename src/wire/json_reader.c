@@ -3,6 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+enum {
+    VALUE_PADDING = 16 /* bytes that align a value's key and its text */
+};
+
 static const char *skip_space(const char *text, const char *end)
 {
     while (text < end && (*text == ' ' || *text == '\t' || *text == '\r' || *text == '\n'))
@@ -52,13 +56,27 @@ static size_t count_values(const char *text, size_t length)
     return count;
 }
 
-cJSON *json_parse_within(const char *text, size_t length, size_t value_limit, struct error *error)
-{
-    if (length > value_limit && count_values(text, length) > value_limit) {
-        error_set(error, "it is over the limit of %zu values", value_limit);
-        return NULL;
-    }
+/* cJSON has one allocator for all callers, and gives it no context. */
+static _Thread_local struct arena *parsing_into;
 
+static void *allocate(size_t size)
+{
+    return parsing_into ? arena_alloc(parsing_into, size) : malloc(size);
+}
+
+static void release(void *block)
+{
+    if (!parsing_into)
+        free(block);
+}
+
+__attribute__((constructor)) static void install_allocator(void)
+{
+    cJSON_InitHooks(&(cJSON_Hooks){allocate, release});
+}
+
+static cJSON *parse_whole(const char *text, size_t length, struct error *error)
+{
     const char *stop = text, *end = text + length;
     cJSON *value = cJSON_ParseWithLengthOpts(text, length, &stop, false);
 
@@ -69,9 +87,27 @@ cJSON *json_parse_within(const char *text, size_t length, size_t value_limit, st
     return NULL;
 }
 
+cJSON *json_parse_within(const char *text, size_t length, size_t value_limit, struct arena *arena,
+                         struct error *error)
+{
+    const size_t values = arena || length > value_limit ? count_values(text, length) : 0;
+
+    if (values > value_limit) {
+        error_set(error, "it is over the limit of %zu values", value_limit);
+        return NULL;
+    }
+    if (arena)
+        arena_reserve(arena, (values + 1) * (sizeof(cJSON) + VALUE_PADDING) + length);
+    parsing_into = arena;
+
+    cJSON *value = parse_whole(text, length, error);
+    parsing_into = NULL;
+    return value;
+}
+
 cJSON *json_parse(const char *text, size_t length, struct error *error)
 {
-    return json_parse_within(text, length, JSON_VALUE_LIMIT, error);
+    return json_parse_within(text, length, JSON_VALUE_LIMIT, NULL, error);
 }
 
 const cJSON *json_member(const cJSON *object, const char *key)

@@ -3,6 +3,7 @@
 
 #include <cJSON.h>
 
+#include "base/arena.h"
 #include "base/error.h"
 
 enum {
@@ -11,8 +12,13 @@ enum {
 
 /* Returns NULL unless all of `text` is one value. The caller owns the result: cJSON_Delete. */
 cJSON *json_parse(const char *text, size_t length, struct error *error);
-/* The same, for a kind of document that has a lower limit. */
-cJSON *json_parse_within(const char *text, size_t length, size_t value_limit, struct error *error);
+/*
+ * The same, for a kind of document that has a lower limit. If there is an `arena`, it owns the
+ * tree, in one block: a large tree in the heap's small pieces leaves holes among all that outlives
+ * it.
+ */
+cJSON *json_parse_within(const char *text, size_t length, size_t value_limit, struct arena *arena,
+                         struct error *error);
 
 /* Keys are case-sensitive. Each accepts a NULL or non-object `object`. */
 const cJSON *json_member(const cJSON *object, const char *key);

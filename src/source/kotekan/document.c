@@ -4,16 +4,17 @@
 
 #define LAST_PLAUSIBLE_SECOND 4.2e9 /* in the year 2103 */
 
-cJSON *document_parse(const char *text, size_t length, struct error *error)
+cJSON *document_parse(const char *text, size_t length, struct arena *arena, struct error *error)
 {
     if (length > 0 && text[0] == '<') {
         error_set(error, "the reply is HTML, not JSON");
         return NULL;
     }
-    cJSON *document = json_parse_within(text, length, KOTEKAN_VALUE_LIMIT, error);
+    cJSON *document = json_parse_within(text, length, KOTEKAN_VALUE_LIMIT, arena, error);
     if (!document || cJSON_IsObject(document) || cJSON_IsNull(document))
         return document;
-    cJSON_Delete(document);
+    if (!arena)
+        cJSON_Delete(document);
     error_set(error, "not a JSON object");
     return NULL;
 }

@@ -38,8 +38,8 @@ static inline const cJSON *first_item(const cJSON *object, const char *key)
     return list && cJSON_IsArray(list) ? list->child : NULL;
 }
 
-/* An object or null, within the limits. The caller owns it. NULL on failure. */
-cJSON *document_parse(const char *text, size_t length, struct error *error);
+/* An object or null, within the limits. `arena` owns it, or else the caller. NULL on failure. */
+cJSON *document_parse(const char *text, size_t length, struct arena *arena, struct error *error);
 /* Whether the value is null, or an object of at most KOTEKAN_NAME_LIMIT objects and nulls. */
 bool document_check_map(const cJSON *map, const char *of_what, struct error *error);
 

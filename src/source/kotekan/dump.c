@@ -107,7 +107,7 @@ static cJSON *read_document(const char *path, struct error *error)
     cJSON *document = NULL;
 
     if (read_content(path, &content, error)) {
-        document = document_parse(strbuf_text(&content), content.length, error);
+        document = document_parse(strbuf_text(&content), content.length, NULL, error);
         if (!document || !buffers_check(json_member(document, "buffers"), error) ||
             !document_check_map(json_member(document, "trackers"), "stages", error)) {
             error_prefix(error, "cannot read %s as a crash dump", path);

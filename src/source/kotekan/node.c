@@ -170,9 +170,10 @@ static bool read_reply(struct node *node, struct model *model, enum endpoint end
     if (endpoint == ENDPOINT_METRICS)
         return stage_metrics_read(node->pipeline, reply->body, reply->length, model->now, error);
 
-    cJSON *document = document_parse(reply->body, reply->length, error);
+    struct arena arena = {0};
+    const cJSON *document = document_parse(reply->body, reply->length, &arena, error);
     const bool understood = document && read_document(node, model, endpoint, document, error);
-    cJSON_Delete(document);
+    arena_free(&arena);
     return understood;
 }
 

@@ -27,7 +27,8 @@ bool capture_file_parse(struct capture_file *file, struct strbuf *text, struct e
     *file = (struct capture_file){0};
     sha256_of(strbuf_text(text), text->length, file->sha256);
     unicode_to_utf8(text);
-    file->document = json_parse_within(strbuf_text(text), text->length, CAPTURE_VALUE_LIMIT, error);
+    file->document =
+        json_parse_within(strbuf_text(text), text->length, CAPTURE_VALUE_LIMIT, NULL, error);
     if (file->document && is_capture(file->document, error) &&
         capture_read_keys(&file->digest, file->document, error))
         return true;
