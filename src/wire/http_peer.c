@@ -1,6 +1,7 @@
 #include "wire/http_internal.h"
 
 #include <strings.h>
+#include <unistd.h>
 
 #define MIB ((size_t)1 << 20)
 /* Beyond a mebibyte each, the bodies in flight share this, so that many floods cannot add up. */
@@ -114,9 +115,16 @@ static void set_access(struct http_peer *peer, const struct http_peer_options *o
     }
 }
 
+static bool check_readable(const char *path, struct error *error)
+{
+    return !path || access(path, R_OK) == 0 || failed_errno(error, "cannot read %s", path);
+}
+
 struct http_peer *http_add_peer(struct http *http, const struct url *url,
                                 const struct http_peer_options *options, struct error *error)
 {
+    if (!check_readable(options->ca_file, error) || !check_readable(options->netrc_file, error))
+        return NULL;
     if (url->secure && !(http->curl->version_info(CURLVERSION_NOW)->features & CURL_VERSION_SSL)) {
         error_set(error, "this build has no TLS, so it cannot read https");
         return NULL;
@@ -206,6 +214,8 @@ static void explain_failure(struct http_peer *peer, CURLcode result, struct erro
         error_set(out, "the reply is not HTTP");
     else if (result == CURLE_PEER_FAILED_VERIFICATION)
         error_set(out, "its TLS certificate is not trusted, or is for another name");
+    else if (result == CURLE_SSL_CACERT_BADFILE)
+        error_set(out, "no certificates to trust could be read; name a PEM file with --cacert");
     else
         error_set(out, "%s", peer->http->curl->easy_strerror(result));
 }

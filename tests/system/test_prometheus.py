@@ -92,8 +92,17 @@ class Mocks(Programs):
         tls.load_cert_chain(self.dir / "cert", self.dir / "key")
         address = Server(self, up, tls=tls).address
         self.watch(f"https://{address}").until(says(address, "error", "certificate"))
+        self.watch(f"https://{address}", more=["--cacert", "key"]).until(
+            says(address, "error", "certificate"))
         self.watch(f"https://{address}", more=["--cacert", "cert"]).until(
             says(address, "available"))
+
+    def test_a_missing_certificate_file_is_refused_for_either_kind_of_server(self):
+        address = Server(self, up).address
+        for option in "--metrics", "--url":
+            result = self.pipetop("-b", "-n", 1, option, f"https://{address}", "--cacert", "absent",
+                                  status=1)
+            self.assertIn("cannot read absent: No such file", result.stderr)
 
     def test_credentials_are_sent_and_never_shown(self):
         secret = f"hush{time.monotonic_ns()}"

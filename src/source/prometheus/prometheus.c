@@ -1,7 +1,5 @@
 #include "source/prometheus/prometheus.h"
 
-#include <unistd.h>
-
 #include "base/file.h"
 #include "base/text.h"
 #include "source/prometheus/scrape.h"
@@ -253,18 +251,11 @@ static bool read_token(const char *path, struct strbuf *token, struct error *err
     return true;
 }
 
-static bool check_readable(const char *path, struct error *error)
-{
-    return !path || access(path, R_OK) == 0 || failed_errno(error, "cannot read %s", path);
-}
-
 static bool add_targets(struct prometheus *prometheus, struct error *error)
 {
     const struct source_config *config = &prometheus->config;
     struct strbuf token = {0};
-    bool added = check_readable(config->ca_file, error) &&
-                 check_readable(config->netrc_file, error) &&
-                 (!config->token_file || read_token(config->token_file, &token, error));
+    bool added = !config->token_file || read_token(config->token_file, &token, error);
 
     for (size_t i = 0; added && i < config->metrics_urls.count; i++) {
         struct url url;
