@@ -167,7 +167,7 @@ static void add_rows(struct builder *builder, const struct frame *frame, const s
     const struct rows rows = frame_rows(frame, table);
     const struct column *name = table_column(table, "name"),
                         *source = table_column(table, "source");
-    struct sorted_row *sorted = xcalloc(rows.count + 1, sizeof *sorted);
+    struct sorted_row *sorted = xcalloc(rows.count, sizeof *sorted);
 
     for (size_t i = 0; i < rows.count; i++) {
         const void *row = table_row(table, rows, i);

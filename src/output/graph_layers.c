@@ -211,7 +211,7 @@ static int compare_ranks(const void *left, const void *right)
 /* Orders a layer by where its neighbours lie. One without any stays under the one above it. */
 static void order_layer(const vertex_list *layer, bool by_inputs)
 {
-    struct weighed *order = xcalloc(layer->count + 1, sizeof *order);
+    struct weighed *order = xcalloc(layer->count, sizeof *order);
     double weight = -1;
 
     for (size_t i = 0; i < layer->count; i++) {

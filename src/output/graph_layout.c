@@ -284,7 +284,7 @@ void graph_lay_out(struct graph_layout *layout, const struct graph *graph,
                    const struct graph_metrics *metrics)
 {
     struct placer placer = {.layout = layout, .graph = graph, .metrics = metrics};
-    struct vertex **scratch = xcalloc(graph->nodes.count + 1, sizeof *scratch);
+    struct vertex **scratch = xcalloc(graph->nodes.count, sizeof *scratch);
     int y = 0;
 
     *layout = (struct graph_layout){0};

@@ -330,8 +330,8 @@ bool trace_export(struct trace *trace, const char *path, struct error *error)
     struct exporter exporter = {
         .trace = trace,
         .file = stream_writer_create(draft.fd, path),
-        .processes = xcalloc(trace->processes.count + 1, sizeof *exporter.processes),
-        .tracks = xcalloc(trace->tracks.count + 1, sizeof *exporter.tracks),
+        .processes = xcalloc(trace->processes.count, sizeof *exporter.processes),
+        .tracks = xcalloc(trace->tracks.count, sizeof *exporter.tracks),
     };
     write_all(&exporter);
     release(&exporter);

@@ -74,7 +74,7 @@ void flame_layout_make(struct flame_layout *layout, const struct trace *trace,
                        const struct scopes *scopes)
 {
     const size_t count = trace->tracks.count;
-    const struct track **tracks = xcalloc(count + 1, sizeof *tracks);
+    const struct track **tracks = xcalloc(count, sizeof *tracks);
 
     *layout = (struct flame_layout){0};
     for (size_t i = 0; i < count; i++)

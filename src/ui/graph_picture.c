@@ -160,7 +160,7 @@ static void draw_wires(const struct graph_picture *picture, struct area area,
                        const struct graph_focus *focus)
 {
     struct wiring wiring = {
-        area, xcalloc((size_t)area.width * (size_t)area.height + 1, sizeof *wiring.cells)};
+        area, xcalloc((size_t)area.width * (size_t)area.height, sizeof *wiring.cells)};
 
     gather_wires(picture, focus, &wiring);
     for (int y = 0; y < area.height; y++)

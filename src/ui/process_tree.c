@@ -74,7 +74,7 @@ void process_tree_arrange(struct listing *listing, int (*parent_of)(const struct
                           struct branch *branches)
 {
     const size_t count = listing->rows.count;
-    struct node *nodes = xcalloc(count + 1, sizeof *nodes);
+    struct node *nodes = xcalloc(count, sizeof *nodes);
     struct output out = {listing, branches};
 
     for (size_t i = 0; i < count; i++)

@@ -149,7 +149,7 @@ static void assess_snapshot(struct player *player, const struct model *model)
     const struct map *stages = &player->pipeline->stages;
 
     flow_assess(player->pipeline, model);
-    player->final_flows = xcalloc(stages->count + 1, sizeof *player->final_flows);
+    player->final_flows = xcalloc(stages->count, sizeof *player->final_flows);
     for (size_t i = 0; i < stages->count; i++)
         player->final_flows[i] = ((const struct stage *)map_at(stages, i))->flow;
     date_flows(player, model);
@@ -164,7 +164,7 @@ struct source *dump_play(const struct recording *recording, struct model *model)
     struct source_state *state = source_state_add(model, SOURCE_FILE, dump->name);
     struct player *player = xmalloc(sizeof *player);
     struct pipeline *pipeline = pipeline_add(model, state);
-    struct track *track = xcalloc(dump->track_count + 1, sizeof *track);
+    struct track *track = xcalloc(dump->track_count, sizeof *track);
 
     *player = (struct player){{&ops}, dump, pipeline, track};
     source_state_set(state, SOURCE_AVAILABLE,
