@@ -1,4 +1,5 @@
 """Runs pipetop with its memory and CPU time capped, and makes inputs that overstep a limit."""
+import functools
 import gzip
 import os
 import resource
@@ -15,6 +16,7 @@ CPU_SECONDS = 20
 SECOND = 10**9
 
 
+@functools.cache
 def is_sanitized():
     """ASan reserves terabytes, so such a build must watch its own memory."""
     return b"__asan_init" in Path(PIPETOP).read_bytes()
