@@ -1,5 +1,4 @@
-/* Keeps the heap close to what is in use. Only glibc's needs telling; elsewhere these do nothing.
- */
+/* Keeps the heap close to what is in use. Without glibc these do nothing. */
 #pragma once
 
 void heap_prepare(void);

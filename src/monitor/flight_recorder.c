@@ -79,7 +79,7 @@ static void trace_the_past(const struct flight_recorder *recorder, struct flight
     struct session *session = recorder->session;
     const struct model *model = monitor_model(recorder->monitor);
     const nanos wanted = recorder->triggered - FLIGHT_BEFORE;
-    const nanos origin = wanted > model->started ? wanted : model->started;
+    const nanos origin = nanos_max(wanted, model->started);
 
     job->trace_path = saver_unused_path(session->config->dir, job->save.stem, TRACE_EXTENSION);
     job->trace = trace_recorder_open(job->trace_path, origin, &job->trace_error);

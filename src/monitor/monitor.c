@@ -239,7 +239,7 @@ struct capture *monitor_capture(const struct monitor *monitor, const struct fram
     const nanos oldest = model->now - SERIES_AGE_LIMIT;
     const nanos end = from_seconds(last->monotonic) + MICROSECOND; /* past any rounding */
     const struct period period = {oldest < model->started ? model->started - 1 : oldest,
-                                  end < model->now ? end : model->now};
+                                  nanos_min(end, model->now)};
     const bool remembered = period.to > period.from;
     const struct frame *summary = remembered ? monitor_summary(monitor, period) : frame_hold(last);
     const struct capture_request request = {

@@ -49,7 +49,7 @@ void replay_skip(struct replay *replay, nanos time)
 {
     const nanos latest = replay->recording->end - 1;
 
-    time = time < latest ? time : latest;
+    time = nanos_min(time, latest);
     if (replay->recording->step > 0 && time > schedule_due(&replay->frames)) {
         schedule_take(&replay->polls, time);
         schedule_take(&replay->frames, time);
@@ -64,7 +64,7 @@ static void poll_at(struct replay *replay, nanos time)
 
 const struct frame *replay_next(struct replay *replay, nanos end)
 {
-    const nanos stop = end < replay->recording->end ? end : replay->recording->end;
+    const nanos stop = nanos_min(end, replay->recording->end);
     const nanos due = schedule_due(&replay->frames);
     /* A sliver at the end joins the frame before it, instead of making one of its own. */
     const nanos time = due + replay->frames.period / 20 < stop ? due : stop;
@@ -88,8 +88,8 @@ struct capture *replay_capture(const struct monitor_config *config,
     struct capture_context recorded = *context;
     const struct frame *last = NULL;
 
-    end = end > recording->start ? end : recording->start;
-    replay_skip(replay, (end < recording->end ? end : recording->end) - SERIES_AGE_LIMIT);
+    end = nanos_max(end, recording->start);
+    replay_skip(replay, nanos_min(end, recording->end) - SERIES_AGE_LIMIT);
     for (const struct frame *frame; (frame = replay_next(replay, end)); last = frame)
         frame_release(last);
     recorded.recorded = true;

@@ -87,8 +87,7 @@ static bool hide_least_wanted(const struct table *table, size_t *widths)
     return true;
 }
 
-/* The first column gives way down to two fifths of the line. Returns how many others were hidden.
- */
+/* The first column gives way down to two fifths of the line. Returns how many others it hid. */
 static size_t fit(const struct table *table, size_t *widths, size_t cells)
 {
     const size_t share = cells / 5 * 2;

@@ -55,9 +55,7 @@ static void find_call_again(struct flame *flame)
 
 static nanos whole_length(const struct flame *flame)
 {
-    const nanos length = flame->trace->last - flame->trace->first;
-
-    return length > SHORTEST_VIEW ? length : SHORTEST_VIEW;
+    return nanos_max(flame->trace->last - flame->trace->first, SHORTEST_VIEW);
 }
 
 static nanos clamp(nanos value, nanos least, nanos most)

@@ -116,7 +116,7 @@ void player_wait(struct player *player, struct waitset *set)
         const nanos due = session_moment(player->session, next).offset;
         const nanos latest = player->offset + LONGEST_PAUSE;
 
-        waitset_wake_by(set, player->play_origin + (due < latest ? due : latest));
+        waitset_wake_by(set, player->play_origin + nanos_min(due, latest));
     }
 }
 

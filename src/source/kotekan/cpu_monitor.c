@@ -41,11 +41,8 @@ void cpu_monitor_find_ended(const cJSON *trackers, tid_list *ended)
     struct cpu_tracker_name name;
     nanos newest = 0;
 
-    for (const cJSON *entry = first_member(monitor); entry; entry = entry->next) {
-        const nanos sampled = last_sampled(entry);
-
-        newest = sampled > newest ? sampled : newest;
-    }
+    for (const cJSON *entry = first_member(monitor); entry; entry = entry->next)
+        newest = nanos_max(newest, last_sampled(entry));
     ended->count = 0;
     for (const cJSON *entry = first_member(monitor); entry; entry = entry->next) {
         if (!cpu_monitor_split_name(entry->string, &name) || name.is_system)

@@ -77,7 +77,7 @@ static struct recording span_of(const struct dump *dump)
                              : buffers_newest_arrival(&(struct pipeline){0},
                                                       json_member(dump->document, "buffers"));
     const nanos whole = count ? last - dump->happenings.items[0].time : 0;
-    const nanos span = whole < SPAN_LIMIT ? whole : SPAN_LIMIT;
+    const nanos span = nanos_min(whole, SPAN_LIMIT);
 
     return (struct recording){
         .start = SECOND,

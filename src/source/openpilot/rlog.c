@@ -45,7 +45,7 @@ static void follow_segments(struct player *player, struct model *model)
         const struct segment *current = &route->segments.items[player->segment];
         const nanos next = player->segment + 1 < route->segments.count ? current[1].start : NEVER;
         const bool meets_next = next - current->end <= SEAM_LIMIT;
-        const nanos ragged = current->disorder < RAGGED_LIMIT ? current->disorder : RAGGED_LIMIT;
+        const nanos ragged = nanos_min(current->disorder, RAGGED_LIMIT);
 
         model->services.complete_until = meets_next ? NEVER : current->end - ragged;
         if (!meets_next && model->now > current->end) {

@@ -88,8 +88,8 @@ static struct cluster main_cluster(struct cluster clusters[CLUSTER_LIMIT])
     for (size_t round = 0; round < CLUSTER_LIMIT; round++) {
         for (struct cluster *part = clusters; part < clusters + CLUSTER_LIMIT; part++) {
             if (part != largest && belongs_with(part, largest)) {
-                largest->first = part->first < largest->first ? part->first : largest->first;
-                largest->last = part->last > largest->last ? part->last : largest->last;
+                largest->first = nanos_min(largest->first, part->first);
+                largest->last = nanos_max(largest->last, part->last);
                 /* Which of the two was written first is no longer known. */
                 largest->disorder = largest->last - largest->first;
                 part->count = 0;
@@ -135,8 +135,8 @@ static bool looks_thinned(const struct survey *survey, const struct segment *seg
 
     for (size_t i = 0; i < catalog_size; i++) {
         const struct cluster *seen = &survey->by_tag[catalog[i].tag];
-        const nanos first = seen->first > segment->start ? seen->first : segment->start;
-        const nanos last = seen->last < segment->end ? seen->last : segment->end;
+        const nanos first = nanos_max(seen->first, segment->start);
+        const nanos last = nanos_min(seen->last, segment->end);
 
         if (catalog[i].hz < FAST_HZ || seen->count < 2)
             continue;

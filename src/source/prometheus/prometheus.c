@@ -44,11 +44,6 @@ struct prometheus {
     size_t series; /* of all the targets */
 };
 
-static nanos later(nanos a, nanos b)
-{
-    return a > b ? a : b;
-}
-
 static void fail(struct target *target, enum source_status status, const char *reason)
 {
     if (!target->pipeline->stale)
@@ -118,7 +113,7 @@ static void on_reply(void *owner, const struct http_reply *reply)
 
     nanos rest = target->cost * IDLE_PER_BUSY;
     if (target->state->status != SOURCE_AVAILABLE)
-        rest = later(rest, reply->length > FLOOD_BYTES ? FLOOD_RETRY_PERIOD : RETRY_PERIOD);
+        rest = nanos_max(rest, reply->length > FLOOD_BYTES ? FLOOD_RETRY_PERIOD : RETRY_PERIOD);
     target->due = next_slot(target->prometheus, model->now + rest);
 }
 
@@ -271,9 +266,9 @@ static bool add_targets(struct prometheus *prometheus, struct error *error)
 /* Once a frame, but often enough for the window to hold a few. */
 static nanos scrape_period(const struct source_config *config, nanos window)
 {
-    const nanos longest = later(window / 2, SECOND);
+    const nanos longest = nanos_max(window / 2, SECOND);
 
-    return later(config->frame_period < longest ? config->frame_period : longest, SHORTEST_PERIOD);
+    return nanos_max(nanos_min(config->frame_period, longest), SHORTEST_PERIOD);
 }
 
 bool prometheus_open(const struct source_config *config, struct model *model,

@@ -66,8 +66,8 @@ static void read_event(struct json_trace *reader, struct s6_frame *frame,
     }
     json_scaled_integer(&depth, 0, &call.depth);
     call.span.name = trace_name(reader->trace, json_trace_text(reader, &name));
-    frame->first = call.span.start < frame->first ? call.span.start : frame->first;
-    frame->last = call.span.start > frame->last ? call.span.start : frame->last;
+    frame->first = nanos_min(frame->first, call.span.start);
+    frame->last = nanos_max(frame->last, call.span.start);
     if (begins)
         begin_call(reader, frame, call, event);
     else
