@@ -2,8 +2,8 @@
 #include <signal.h>
 
 #include "base/heap.h"
-#include "cli/commands.h"
-#include "cli/option_table.h"
+#include "cli/command/commands.h"
+#include "cli/options/option_table.h"
 #include "monitor/live_budget.h"
 
 static int (*const commands[COMMAND_COUNT])(const struct options *options) = {

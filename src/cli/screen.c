@@ -2,11 +2,11 @@
 
 #include <unistd.h>
 
-#include "cli/commands.h"
+#include "cli/command/commands.h"
 #include "cli/signals.h"
-#include "ui/dashboard.h"
-#include "ui/stack.h"
-#include "ui/terminal.h"
+#include "ui/dashboard/dashboard.h"
+#include "ui/term/terminal.h"
+#include "ui/widget/stack.h"
 
 /* Of a picture, unless a key replaces it; reading a file has news hundreds of times a second. */
 #define SHORTEST_SHOWING (30 * MILLISECOND)

@@ -1,8 +1,8 @@
 /* What the commands that read frames share. These tell the user of any long wait. */
 #pragma once
 
-#include "cli/options.h"
-#include "monitor/measurement.h"
+#include "cli/options/options.h"
+#include "monitor/files/measurement.h"
 
 /* The files that the operands name. NULL on failure. */
 struct session *input_open_session(const struct options *options, struct error *error);

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "cli/progress.h"
 #include "cli/report.h"
-#include "output/scope_columns.h"
+#include "output/trace/scope_columns.h"
 #include "source/trace/detect.h"
 #include "source/trace/reader.h"
 

@@ -1,8 +1,8 @@
 /* What the commands that read traces share. */
 #pragma once
 
-#include "cli/options.h"
-#include "output/scope_report.h"
+#include "cli/options/options.h"
+#include "output/trace/scope_report.h"
 
 /* Shows nothing until the reading has taken a while. */
 void trace_progress_show(const char *path, const struct trace *trace, double fraction);

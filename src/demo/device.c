@@ -1,8 +1,8 @@
 #include "demo/device.h"
 
-#include "wire/proc_files.h"
-#include "wire/proc_machine.h"
-#include "wire/proc_scan.h"
+#include "wire/proc/proc_files.h"
+#include "wire/proc/proc_machine.h"
+#include "wire/proc/proc_scan.h"
 
 enum {
     DEVICE_TYPE_PC = 5,

@@ -12,7 +12,7 @@
 #include "demo/fault.h"
 #include "demo/queue.h"
 #include "demo/role.h"
-#include "wire/json_writer.h"
+#include "wire/json/json_writer.h"
 
 enum {
     EXIT_USAGE = 2,

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "wire/json_writer.h"
+#include "wire/json/json_writer.h"
 
 #define JSON_TYPE "Application/JSON"
 

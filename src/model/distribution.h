@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 #include "base/array.h"
-#include "model/missing.h"
+#include "model/capture/missing.h"
 
 struct distribution {
     size_t count;

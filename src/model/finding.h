@@ -96,6 +96,6 @@ const struct finding *findings_find(const struct findings *findings, enum findin
 bool findings_hold(const struct findings *findings, enum finding_kind kind, const char *source,
                    const char *subject);
 
-/* Adds every finding that held in the period, unranked: see analysis/causes.h. */
+/* Adds every finding that held in the period, unranked: see analysis/live/causes.h. */
 void findings_snapshot(const struct model *model, struct period period, struct frame *frame);
 void findings_free(struct findings *findings);

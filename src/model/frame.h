@@ -7,15 +7,15 @@
 #pragma once
 
 #include "base/arena.h"
-#include "model/chain.h"
 #include "model/event.h"
 #include "model/finding.h"
 #include "model/latency.h"
-#include "model/machine.h"
-#include "model/pipeline.h"
-#include "model/process.h"
-#include "model/service.h"
 #include "model/source_state.h"
+#include "model/system/machine.h"
+#include "model/system/process.h"
+#include "model/topology/chain.h"
+#include "model/topology/pipeline.h"
+#include "model/topology/service.h"
 
 struct frame {
     nanos time;       /* wall */

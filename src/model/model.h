@@ -4,9 +4,9 @@
  */
 #pragma once
 
+#include "model/capture/instance.h"
 #include "model/frame.h"
-#include "model/instance.h"
-#include "model/watchlist.h"
+#include "model/system/watchlist.h"
 
 /* A rate that the user expects of a service or a stage. */
 struct expectation {

@@ -1,6 +1,6 @@
 #include "monitor/live_budget.h"
 
-#include "monitor/budget_file.h"
+#include "monitor/files/budget_file.h"
 
 /* One broad rule must not take the room of every other finding. */
 enum {

@@ -1,10 +1,10 @@
 #include "monitor/monitor.h"
 
-#include "analysis/causes.h"
-#include "analysis/rules.h"
+#include "analysis/live/causes.h"
+#include "analysis/live/rules.h"
 #include "monitor/live_budget.h"
 #include "monitor/schedule.h"
-#include "output/frame_copy.h"
+#include "output/frame/frame_copy.h"
 #include "source/kotekan/kotekan.h"
 #include "source/openpilot/bus.h"
 #include "source/proc/proc.h"

@@ -1,7 +1,7 @@
 /* The schedule: polls the sources, runs the rules and yields frames. */
 #pragma once
 
-#include "output/capture.h"
+#include "output/capture/capture.h"
 #include "source/source.h"
 
 struct monitor_config {

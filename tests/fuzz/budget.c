@@ -1,6 +1,6 @@
 /* A budget: parsed, proofread and checked. */
 /* Seeds: docs/examples/openpilot.budget tests/data/formats/budget-1.budget */
-#include "analysis/budget.h"
+#include "analysis/capture/budget.h"
 #include "support/fuzz.h"
 
 enum {

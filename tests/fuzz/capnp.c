@@ -1,7 +1,7 @@
 /* Messages through the Cap'n Proto reader, every body's decoder, the rules and a frame. */
 /* Seeds: ../shared/data/openpilot/messages/[a-z]*.bin */
 /* Seeds: ../shared/data/openpilot/streams/proclog.rlog */
-#include "analysis/rules.h"
+#include "analysis/live/rules.h"
 #include "source/openpilot/decoder.h"
 #include "support/fuzz.h"
 

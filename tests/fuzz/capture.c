@@ -1,8 +1,8 @@
 /* A capture, read and compared with itself. */
 /* Seeds: tests/data/formats/capture-1.json ../shared/data/openpilot/captures/after.json */
-#include "monitor/measurement.h"
-#include "output/capture_frame.h"
-#include "output/comparison.h"
+#include "monitor/files/measurement.h"
+#include "output/capture/capture_frame.h"
+#include "output/capture/comparison.h"
 #include "support/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,13 +1,13 @@
 /* A line of a frame log, through everything that is done with a frame that was read. */
 /* Seeds: tests/data/formats/frames-1.jsonl tests/data/screen/frames.json */
-#include "analysis/why.h"
-#include "monitor/journal.h"
-#include "output/frame_json.h"
-#include "output/frame_prometheus.h"
-#include "output/frame_select.h"
-#include "output/graph_dot.h"
-#include "output/sheets.h"
-#include "output/why_report.h"
+#include "analysis/live/why.h"
+#include "monitor/session/journal.h"
+#include "output/frame/frame_json.h"
+#include "output/frame/frame_prometheus.h"
+#include "output/frame/frame_select.h"
+#include "output/frame/sheets.h"
+#include "output/frame/why_report.h"
+#include "output/graph/graph_dot.h"
 #include "support/fuzz.h"
 
 static void explain(const struct frame *frame, struct strbuf *out)

@@ -1,6 +1,6 @@
 /* Replies separated by NULs. Each begins with a line that names its endpoint: "buffers.json". */
 /* Seeds: ../shared/data/kotekan/[a-fh-z]*_!(*.*)/0[01] ../shared/data/kotekan/[ch]_!(*.*) */
-#include "analysis/rules.h"
+#include "analysis/live/rules.h"
 #include "source/kotekan/node.h"
 #include "support/fuzz.h"
 

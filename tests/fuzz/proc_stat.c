@@ -3,9 +3,9 @@
 #include "base/alloc.h"
 #include "base/strbuf.h"
 #include "support/fuzz.h"
-#include "wire/proc_machine.h"
-#include "wire/proc_scan.h"
-#include "wire/proc_task.h"
+#include "wire/proc/proc_machine.h"
+#include "wire/proc/proc_scan.h"
+#include "wire/proc/proc_task.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

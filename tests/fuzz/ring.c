@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "support/fuzz.h"
 #include "wire/capnp.h"
-#include "wire/queue.h"
+#include "wire/msgq/queue.h"
 
 enum {
     FILE_BYTES = 24 + 24 * 15 + 250 * 1024

@@ -1,8 +1,8 @@
 /* Any bytes as a trace: read, measured by path, thinned as when followed, and measured again. */
 /* Seeds: ../shared/data/traces/!(*.expected.json|SOURCES*|*-run) */
 /* Seeds: ../shared/data/traces/synthetic-s6-run/[mp]* */
-#include "analysis/scopes.h"
-#include "output/trace_arguments.h"
+#include "analysis/trace/scopes.h"
+#include "output/trace/trace_arguments.h"
 #include "source/trace/detect.h"
 #include "source/trace/reader.h"
 #include "support/fuzz.h"

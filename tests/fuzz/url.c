@@ -1,6 +1,6 @@
 /* A URL from the command line. */
 /* Seeds: tests/fuzz/seeds/url.txt */
-#include "wire/url.h"
+#include "wire/http/url.h"
 #include "support/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,6 +1,6 @@
 #include "bus_bench.h"
 
-#include "analysis/rules.h"
+#include "analysis/live/rules.h"
 #include "source/openpilot/bus.h"
 #include "support.h"
 

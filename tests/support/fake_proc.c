@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "analysis/rules.h"
+#include "analysis/live/rules.h"
 #include "base/text.h"
-#include "output/frame_copy.h"
+#include "output/frame/frame_copy.h"
 #include "source/proc/proc.h"
 #include "support.h"
 

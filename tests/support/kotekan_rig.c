@@ -1,8 +1,8 @@
 #include "kotekan_rig.h"
 
-#include "analysis/causes.h"
-#include "analysis/rules.h"
-#include "output/frame_copy.h"
+#include "analysis/live/causes.h"
+#include "analysis/live/rules.h"
+#include "output/frame/frame_copy.h"
 #include "support.h"
 
 void rig_open(struct kotekan_rig *rig, double unix_ms)

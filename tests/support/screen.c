@@ -1,17 +1,17 @@
 #include "screen.h"
 
 #include "base/text.h"
-#include "ui/browser_view.h"
-#include "ui/dashboard.h"
-#include "ui/detail.h"
-#include "ui/graph_view.h"
-#include "ui/grid.h"
-#include "ui/list_view.h"
-#include "ui/log_view.h"
-#include "ui/page.h"
-#include "ui/player.h"
-#include "ui/stack.h"
-#include "ui/trace_view.h"
+#include "ui/browser/browser_view.h"
+#include "ui/dashboard/dashboard.h"
+#include "ui/dashboard/detail.h"
+#include "ui/dashboard/list_view.h"
+#include "ui/dashboard/log_view.h"
+#include "ui/dashboard/player.h"
+#include "ui/graph/graph_view.h"
+#include "ui/trace/trace_view.h"
+#include "ui/widget/grid.h"
+#include "ui/widget/page.h"
+#include "ui/widget/stack.h"
 
 const struct keymap *const all_keymaps[] = {
     &general_keymap, &grid_keymap,   &page_keymap, &pane_keymap, &views_keymap,

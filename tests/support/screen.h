@@ -1,8 +1,8 @@
 /* What tests of the screen share. */
 #pragma once
 
-#include "ui/canvas.h"
-#include "ui/keymap.h"
+#include "ui/term/canvas.h"
+#include "ui/widget/keymap.h"
 
 /* Every table of keys in the program; NULL-terminated. */
 extern const struct keymap *const all_keymaps[];

@@ -3,11 +3,11 @@
 
 #include <fnmatch.h>
 
-#include "analysis/budget.h"
-#include "analysis/figure_sieve.h"
+#include "analysis/capture/budget.h"
+#include "analysis/capture/figure_sieve.h"
 #include "base/text.h"
-#include "output/budget_cells.h"
 #include "output/columns/columns.h"
+#include "output/frame/budget_cells.h"
 
 static struct distribution of_one(double value)
 {

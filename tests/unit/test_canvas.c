@@ -4,8 +4,8 @@
 #include <locale.h>
 #include <math.h>
 
-#include "ui/chart.h"
-#include "ui/key.h"
+#include "ui/term/key.h"
+#include "ui/widget/chart.h"
 
 static struct canvas canvas;
 

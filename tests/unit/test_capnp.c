@@ -1,7 +1,7 @@
 #include "../support/bus_bench.h"
 #include "../support/support.h"
 #include "base/text.h"
-#include "wire/json_reader.h"
+#include "wire/json/json_reader.h"
 
 typedef void sample_check(const cJSON *expected, const struct strbuf *message);
 

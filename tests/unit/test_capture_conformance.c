@@ -6,11 +6,11 @@
 
 #include "base/text.h"
 #include "monitor/schedule.h"
-#include "output/capture.h"
+#include "output/capture/capture.h"
 #include "source/openpilot/decoder.h"
 #include "source/proc/proc.h"
 #include "wire/capnp.h"
-#include "wire/json_reader.h"
+#include "wire/json/json_reader.h"
 
 struct bench {
     const char *root;

@@ -1,7 +1,7 @@
 /* pipetop-capture(5), held against the tables that it documents. */
 #include "../support/support.h"
 
-#include "analysis/figures.h"
+#include "analysis/capture/figures.h"
 #include "output/columns/columns.h"
 
 static struct strbuf load_page(void)

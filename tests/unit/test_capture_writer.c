@@ -1,11 +1,11 @@
 /* Captures from a model made by hand, the names of their figures, and live budgets. */
 #include "../support/support.h"
 
+#include "monitor/files/measurement.h"
 #include "monitor/live_budget.h"
-#include "monitor/measurement.h"
-#include "output/capture.h"
+#include "output/capture/capture.h"
+#include "output/capture/comparison.h"
 #include "output/columns/columns.h"
-#include "output/comparison.h"
 
 #define START (100 * SECOND)
 

@@ -4,8 +4,8 @@
 #include <locale.h>
 
 #include "output/columns/columns.h"
-#include "ui/dashboard.h"
-#include "ui/stack.h"
+#include "ui/dashboard/dashboard.h"
+#include "ui/widget/stack.h"
 
 struct rig {
     struct session_config config;

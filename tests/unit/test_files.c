@@ -10,7 +10,7 @@
 
 #include "base/file.h"
 #include "base/worker.h"
-#include "monitor/ledger.h"
+#include "monitor/recorder/ledger.h"
 #include "wire/line_reader.h"
 
 static void assert_file_holds(const char *path, const char *expected)

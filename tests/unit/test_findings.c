@@ -1,9 +1,9 @@
 #include "../support/support.h"
 
-#include "analysis/causes.h"
-#include "analysis/why.h"
+#include "analysis/live/causes.h"
+#include "analysis/live/why.h"
 #include "model/model.h"
-#include "monitor/journal.h"
+#include "monitor/session/journal.h"
 
 #define START (1000 * SECOND)
 #define POLL (100 * MILLISECOND)

@@ -2,11 +2,11 @@
 
 #include "base/text.h"
 #include "output/columns/columns.h"
-#include "output/frame_copy.h"
-#include "output/frame_json.h"
-#include "output/sheets.h"
-#include "output/table_text.h"
-#include "output/why_report.h"
+#include "output/frame/frame_copy.h"
+#include "output/frame/frame_json.h"
+#include "output/frame/sheets.h"
+#include "output/frame/why_report.h"
+#include "output/table/table_text.h"
 
 static const char *const awkward[] = {
     "plain",      "=cmd|' /C calc'!A0", "a,\"b\"", "\033]0;title\a",

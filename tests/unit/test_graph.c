@@ -3,8 +3,8 @@
 
 #include <locale.h>
 
-#include "output/graph_dot.h"
-#include "ui/graph_pane.h"
+#include "output/graph/graph_dot.h"
+#include "ui/graph/graph_pane.h"
 
 static void add_words(struct frame *frame, const char *words, struct buffer_row *buffer, bool in)
 {

@@ -4,9 +4,9 @@
 #include <locale.h>
 
 #include "output/columns/columns.h"
-#include "ui/grid.h"
-#include "ui/pane_layout.h"
-#include "ui/process_tree.h"
+#include "ui/dashboard/process_tree.h"
+#include "ui/widget/grid.h"
+#include "ui/widget/pane_layout.h"
 
 static struct process_row process(int pid, const char *name, double cpu, double rss)
 {

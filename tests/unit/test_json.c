@@ -1,6 +1,6 @@
 #include "../support/support.h"
 
-#include "wire/json_reader.h"
+#include "wire/json/json_reader.h"
 
 static void a_tree_in_an_arena_takes_one_block(void **state)
 {

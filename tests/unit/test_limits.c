@@ -9,9 +9,9 @@
 
 #include "../support/fake_proc.h"
 #include "../support/support.h"
-#include "monitor/saver.h"
-#include "output/graph.h"
-#include "output/trace_timeline.h"
+#include "monitor/recorder/saver.h"
+#include "output/graph/graph.h"
+#include "output/trace/trace_timeline.h"
 
 /* ASan reserves terabytes, so it must watch its own memory. */
 #ifdef __SANITIZE_ADDRESS__

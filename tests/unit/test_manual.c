@@ -2,13 +2,13 @@
 #include "../support/screen.h"
 #include "../support/support.h"
 
-#include "analysis/why.h"
+#include "analysis/live/why.h"
 #include "base/text.h"
-#include "cli/option_table.h"
-#include "monitor/folder.h"
+#include "cli/options/option_table.h"
+#include "monitor/files/folder.h"
 #include "output/columns/columns.h"
-#include "output/scope_columns.h"
-#include "ui/trace_view.h"
+#include "output/trace/scope_columns.h"
+#include "ui/trace/trace_view.h"
 
 #define MANUAL "pipetop.1"
 #define FINDINGS "pipetop-findings.7"

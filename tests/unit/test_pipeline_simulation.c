@@ -4,8 +4,8 @@
 #include "../support/kotekan_rig.h"
 #include "../support/support.h"
 
-#include "analysis/rules.h"
-#include "model/flow.h"
+#include "analysis/live/rules.h"
+#include "model/topology/flow.h"
 
 #define DURATION (8 * SECOND)
 #define POLL_PERIOD (100 * MILLISECOND)

@@ -1,9 +1,9 @@
 #include <math.h>
 
 #include "../support/support.h"
-#include "wire/proc_machine.h"
-#include "wire/proc_scan.h"
-#include "wire/proc_task.h"
+#include "wire/proc/proc_machine.h"
+#include "wire/proc/proc_scan.h"
+#include "wire/proc/proc_task.h"
 
 #define STAT_TAIL                                                                                  \
     " D 7 1 1 0 -1 4194304 101 0 6 0 5000000000 12 0 0 -55 -5 3 0 143017 3133440 413 "             \

@@ -2,9 +2,9 @@
 
 #include "../support/fake_proc.h"
 #include "../support/support.h"
-#include "analysis/rules.h"
-#include "model/process_report.h"
-#include "model/trend.h"
+#include "analysis/live/rules.h"
+#include "model/system/process_report.h"
+#include "model/system/trend.h"
 
 static struct fake_process *spawn_watched(struct fake_proc *fake, int pid, const char *name)
 {

@@ -5,7 +5,7 @@
 
 #include "../support/fake_proc.h"
 #include "../support/support.h"
-#include "model/thread_owner.h"
+#include "model/system/thread_owner.h"
 
 static void store_command(struct fake_proc *fake, const char *path, const char *bytes, size_t size)
 {

@@ -1,7 +1,7 @@
 #include "../support/kotekan_rig.h"
 #include "../support/support.h"
 
-#include "output/frame_prometheus.h"
+#include "output/frame/frame_prometheus.h"
 #include "source/prometheus/scrape.h"
 
 static struct kotekan_rig rig; /* for its model, clock and frames */

@@ -11,8 +11,8 @@
 #include "../support/support.h"
 #include "base/bytes.h"
 #include "base/text.h"
-#include "wire/json_reader.h"
-#include "wire/queue.h"
+#include "wire/json/json_reader.h"
+#include "wire/msgq/queue.h"
 
 enum {
     RING = 256000

@@ -1,7 +1,7 @@
 /* Rates, findings and events of services, from messages fed straight to the decoder. */
 #include "../support/bus_bench.h"
 #include "../support/support.h"
-#include "model/service_intake.h"
+#include "model/topology/service_intake.h"
 
 enum {
     TAG_RADAR = 12,

@@ -4,11 +4,11 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "analysis/scopes.h"
-#include "output/trace_export.h"
+#include "analysis/trace/scopes.h"
+#include "output/trace/trace_export.h"
 #include "source/trace/formats.h"
 #include "source/trace/reader.h"
-#include "wire/json_records.h"
+#include "wire/json/json_records.h"
 
 #define X(name, ts, dur) "{'ph':'X','name':'" name "','ts':" #ts ",'dur':" #dur "},"
 #define HALF(phase, name, ts) "{'ph':'" phase "','name':'" name "','ts':" #ts "},"

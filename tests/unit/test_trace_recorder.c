@@ -5,8 +5,8 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "output/trace_recorder.h"
-#include "output/trace_spool.h"
+#include "output/trace/trace_recorder.h"
+#include "output/trace/trace_spool.h"
 
 #define ORIGIN (100 * SECOND)
 

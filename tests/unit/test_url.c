@@ -1,6 +1,6 @@
 #include "../support/support.h"
 
-#include "wire/url.h"
+#include "wire/http/url.h"
 
 static void addresses_are_read_as_people_type_them(void **state)
 {

@@ -11,8 +11,8 @@
 #include "../support/fake_event.h"
 #include "../support/fake_queue.h"
 #include "../support/support.h"
-#include "monitor/journal.h"
-#include "monitor/session.h"
+#include "monitor/session/journal.h"
+#include "monitor/session/session.h"
 #include "source/kotekan/node.h"
 #include "source/prometheus/scrape.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/frame.h"
-#include "output/table.h"
+#include "output/table/table.h"
 
 extern const struct table frame_table;
 extern const struct table system_table, core_table;

@@ -1,8 +1,8 @@
 /* What kotekan's JSON documents, served or dumped, have in common. */
 #pragma once
 
-#include "model/pipeline.h"
-#include "wire/json_reader.h"
+#include "model/topology/pipeline.h"
+#include "wire/json/json_reader.h"
 
 #define CPU_MONITOR "cpu_monitor"
 

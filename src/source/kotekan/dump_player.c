@@ -1,7 +1,7 @@
 #include "source/kotekan/dump_player.h"
 
 #include "base/text.h"
-#include "model/flow.h"
+#include "model/topology/flow.h"
 #include "source/kotekan/buffers.h"
 #include "source/kotekan/cpu_monitor.h"
 #include "source/kotekan/trackers.h"

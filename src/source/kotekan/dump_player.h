@@ -2,7 +2,7 @@
 #pragma once
 
 #include "source/source.h"
-#include "wire/json_reader.h"
+#include "wire/json/json_reader.h"
 
 /* A sample of the tracker at that place in the document. */
 struct happening {

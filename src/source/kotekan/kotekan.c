@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "source/kotekan/server_process.h"
-#include "wire/port_probe.h"
+#include "wire/http/port_probe.h"
 
 #define SEARCH_PERIOD (2 * SECOND)
 #define REPLY_LIMIT ((size_t)32 << 20)

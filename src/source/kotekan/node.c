@@ -1,7 +1,7 @@
 #include "source/kotekan/node.h"
 
 #include "base/text.h"
-#include "model/flow.h"
+#include "model/topology/flow.h"
 #include "source/kotekan/buffers.h"
 #include "source/kotekan/stage_metrics.h"
 #include "source/kotekan/trackers.h"

@@ -4,7 +4,7 @@
 #include "source/kotekan/cpu_monitor.h"
 #include "source/kotekan/endpoint.h"
 #include "source/kotekan/server_clock.h"
-#include "wire/http.h"
+#include "wire/http/http.h"
 
 struct node {
     struct source_state *state;

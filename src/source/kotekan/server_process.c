@@ -1,6 +1,6 @@
 #include "source/kotekan/server_process.h"
 
-#include "wire/listener.h"
+#include "wire/proc/listener.h"
 
 #define FIRST_INTERVAL (2 * SECOND)
 #define LONGEST_INTERVAL (300 * SECOND)

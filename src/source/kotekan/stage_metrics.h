@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/pipeline.h"
+#include "model/topology/pipeline.h"
 
 bool stage_metrics_read(struct pipeline *pipeline, const char *text, size_t length, nanos now,
                         struct error *error);

@@ -1,6 +1,6 @@
 /* The messages about the device itself: its state, its processes and its screen. */
 #include "base/text.h"
-#include "model/service_intake.h"
+#include "model/topology/service_intake.h"
 #include "source/openpilot/body.h"
 
 /* Byte offsets; a name ending in _POINTER is the index of one. */

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "model/service_intake.h"
+#include "model/topology/service_intake.h"
 #include "source/openpilot/body.h"
 
 /* Byte offsets; a name ending in _POINTER is the index of one. */

@@ -1,7 +1,7 @@
 /* Log lines on the bus. Both kinds carry a JSON record; any other text is the line itself. */
 #include "base/text.h"
 #include "source/openpilot/body.h"
-#include "wire/json_reader.h"
+#include "wire/json/json_reader.h"
 
 /* Byte offsets; a name ending in _POINTER is the index of one. */
 enum {

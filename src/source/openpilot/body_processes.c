@@ -1,7 +1,7 @@
 /* procLog: the only figures on processes and cores that a recorded log has. */
-#include "model/process_report.h"
+#include "model/system/process_report.h"
 #include "source/openpilot/body.h"
-#include "wire/url.h"
+#include "wire/http/url.h"
 
 /* Byte offsets; a name ending in _POINTER is the index of one. */
 enum {

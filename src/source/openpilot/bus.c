@@ -2,9 +2,9 @@
 
 #include <errno.h>
 
-#include "model/service_intake.h"
+#include "model/topology/service_intake.h"
 #include "source/openpilot/queue_folder.h"
-#include "wire/queue_guard.h"
+#include "wire/msgq/queue_guard.h"
 
 /* Resizing a file does not touch its folder, so now and then it is scanned regardless. */
 #define LOOK_PERIOD (500 * MILLISECOND)

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "model/service.h"
+#include "model/topology/service.h"
 
 /* The tags that the code refers to. Names have changed over the years; tags have not. */
 enum tag {

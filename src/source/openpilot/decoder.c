@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "model/service_intake.h"
+#include "model/topology/service_intake.h"
 #include "source/openpilot/body.h"
 
 static void set_type(struct channel *channel, const struct service_type *type)

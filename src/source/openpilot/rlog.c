@@ -1,6 +1,6 @@
 #include "source/openpilot/rlog.h"
 
-#include "model/service_intake.h"
+#include "model/topology/service_intake.h"
 #include "source/openpilot/decoder.h"
 #include "source/openpilot/rlog_sorter.h"
 

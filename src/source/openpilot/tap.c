@@ -2,8 +2,8 @@
 
 #include "base/bytes.h"
 #include "base/text.h"
-#include "model/service_intake.h"
-#include "model/thread_owner.h"
+#include "model/system/thread_owner.h"
+#include "model/topology/service_intake.h"
 
 enum {
     PACKET_BYTES = 48,

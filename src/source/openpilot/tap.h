@@ -2,7 +2,7 @@
 #pragma once
 
 #include "source/openpilot/decoder.h"
-#include "wire/queue.h"
+#include "wire/msgq/queue.h"
 
 /* The names of the queues that carry visionipc's packets, which are not Events. */
 #define FRAME_QUEUE_PREFIX "visionipc_"

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "wire/url.h"
+#include "wire/http/url.h"
 
 enum {
     BATCH_SIZE = 128,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "source/source.h"
-#include "wire/proc_files.h"
+#include "wire/proc/proc_files.h"
 
 struct proc_context {
     struct model *model;

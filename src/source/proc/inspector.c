@@ -3,7 +3,7 @@
 #include "source/proc/contention.h"
 #include "source/proc/threads.h"
 #include "source/proc/writers.h"
-#include "wire/proc_scan.h"
+#include "wire/proc/proc_scan.h"
 
 enum {
     SPLIT_EVERY_FRAMES = 10 /* or when the total has changed */

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "wire/proc_scan.h"
+#include "wire/proc/proc_scan.h"
 
 /* By the kernel's numbers. */
 static const char *const policy_names[] = {"other", "fifo", "rr",       "batch",

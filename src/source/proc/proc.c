@@ -4,23 +4,23 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "model/thread_owner.h"
+#include "model/system/thread_owner.h"
 #include "source/proc/blocking.h"
 #include "source/proc/contention.h"
-#include "source/proc/disks.h"
-#include "source/proc/gauges.h"
 #include "source/proc/inspector.h"
-#include "source/proc/interfaces.h"
-#include "source/proc/interrupts.h"
-#include "source/proc/kernel_log.h"
+#include "source/proc/machine/disks.h"
+#include "source/proc/machine/gauges.h"
+#include "source/proc/machine/interfaces.h"
+#include "source/proc/machine/interrupts.h"
+#include "source/proc/machine/kernel_log.h"
+#include "source/proc/machine/sensors.h"
 #include "source/proc/rates.h"
-#include "source/proc/sensors.h"
 #include "source/proc/sockets.h"
 #include "source/proc/targets.h"
 #include "source/proc/tasks.h"
 #include "source/proc/watches.h"
 #include "source/proc/writers.h"
-#include "wire/proc_scan.h"
+#include "wire/proc/proc_scan.h"
 
 /* A frame that follows another more closely than this keeps its rates. */
 #define SHORTEST_INTERVAL (50 * MILLISECOND)

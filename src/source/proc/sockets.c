@@ -1,9 +1,9 @@
 #include "source/proc/sockets.h"
 
 #include "base/text.h"
-#include "model/inspection.h"
-#include "wire/proc_machine.h"
-#include "wire/proc_scan.h"
+#include "model/system/inspection.h"
+#include "wire/proc/proc_machine.h"
+#include "wire/proc/proc_scan.h"
 
 enum {
     SOCKET_LIMIT = 16384,

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "model/digest.h"
+#include "model/capture/digest.h"
 #include "source/proc/task.h"
 
 struct target_reading {

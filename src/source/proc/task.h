@@ -1,8 +1,8 @@
 /* What this source keeps about each process, behind the model's part. */
 #pragma once
 
-#include "model/inspection.h"
-#include "wire/proc_task.h"
+#include "model/system/inspection.h"
+#include "wire/proc/proc_task.h"
 
 struct task {
     struct process process;

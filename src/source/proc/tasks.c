@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "model/activity.h"
+#include "model/system/activity.h"
 
 enum {
     TIME_READ_EVERY = 32,             /* idle processes */

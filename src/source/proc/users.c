@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "wire/proc_scan.h"
+#include "wire/proc/proc_scan.h"
 
 enum {
     USER_LIMIT = 65536

@@ -1,7 +1,7 @@
 /* Users' names, from /etc/passwd alone: a lookup through the C library may ask the network. */
 #pragma once
 
-#include "wire/proc_files.h"
+#include "wire/proc/proc_files.h"
 
 struct users {
     struct map by_id;

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "source/proc/task.h"
-#include "wire/proc_scan.h"
+#include "wire/proc/proc_scan.h"
 
 int watches_owner_of(int tid, void *context)
 {

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "source/proc/task.h"
-#include "wire/proc_scan.h"
+#include "wire/proc/proc_scan.h"
 
 enum {
     WRITER_LIMIT = 512

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "source/prometheus/scrape.h"
-#include "wire/http.h"
+#include "wire/http/http.h"
 #include "wire/unicode.h"
 
 #define REPLY_LIMIT ((size_t)32 << 20)

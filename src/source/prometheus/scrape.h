@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/pipeline.h"
+#include "model/topology/pipeline.h"
 
 struct scrape {
     const char *text; /* followed by a NUL */

@@ -3,8 +3,8 @@
 
 #include "base/sha256.h"
 #include "base/strbuf.h"
-#include "model/digest.h"
-#include "wire/json_reader.h"
+#include "model/capture/digest.h"
+#include "wire/json/json_reader.h"
 
 enum {
     CAPTURE_BYTE_LIMIT = 128 << 20,

@@ -1,8 +1,8 @@
 /* From the keys of a capture to its digest. */
 #pragma once
 
-#include "model/digest.h"
-#include "wire/json_reader.h"
+#include "model/capture/digest.h"
+#include "wire/json/json_reader.h"
 
 /*
  * Fails, naming the key, if one that a comparison needs is absent or if any that it reads has the

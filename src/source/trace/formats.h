@@ -4,8 +4,8 @@
 #include <sys/types.h>
 
 #include "base/error.h"
-#include "model/trace.h"
-#include "wire/json_scan.h"
+#include "model/trace/trace.h"
+#include "wire/json/json_scan.h"
 
 /* What the JSON formats keep from one record to the next. */
 struct json_trace {

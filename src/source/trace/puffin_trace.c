@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "source/trace/formats.h"
-#include "wire/json_writer.h"
+#include "wire/json/json_writer.h"
 #include "wire/puffin.h"
 
 struct scope_name {

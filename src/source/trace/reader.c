@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "source/trace/detect.h"
 #include "source/trace/formats.h"
-#include "wire/json_records.h"
+#include "wire/json/json_records.h"
 #include "wire/stream.h"
 
 enum {

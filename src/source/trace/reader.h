@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/trace.h"
+#include "model/trace/trace.h"
 
 enum trace_step {
     TRACE_STEP_MORE,

@@ -4,11 +4,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "analysis/causes.h"
+#include "analysis/live/causes.h"
 #include "base/file.h"
 #include "monitor/monitor.h"
-#include "output/frame_json.h"
-#include "output/sheets.h"
+#include "output/frame/frame_json.h"
+#include "output/frame/sheets.h"
 
 enum {
     STOPS = 4

@@ -1,0 +1,52 @@
+/* What differs between two captures: their figures, their circumstances and their placement. */
+#pragma once
+
+#include "analysis/capture/figures.h"
+#include "wire/json/json_reader.h"
+
+#define COMPARISON_KIND "runtime-performance-comparison"
+
+/* One side. Everything in it is borrowed. */
+struct comparand {
+    const char *path, *sha256;
+    const cJSON *document;
+    const struct frame *frame; /* NULL for the reference collector's, which have none */
+    const struct figures *figures;
+};
+
+struct comparison_row {
+    const struct figure *figure; /* of either side; only its description counts */
+    unsigned flags;              /* of both */
+    double before, after, delta, percent;
+    double samples;  /* the fewer of the two; NaN if unknown */
+    bool superseded; /* a better measure of the same thing has data on both sides */
+};
+
+/* A setting of version 1. The values may be NULL. */
+struct setting_difference {
+    const char *field;
+    const cJSON *before, *after;
+};
+
+struct difference {
+    const char *field, *before, *after;
+};
+
+typedef ARRAY(struct difference) difference_list;
+
+struct comparison {
+    struct comparand before, after;
+    ARRAY(struct comparison_row) rows; /* in the bytewise order of their names */
+    ARRAY(struct setting_difference) settings;
+    difference_list circumstances; /* the settings that are unequal, and more besides, in words */
+    difference_list placement;
+    struct arena arena;
+};
+
+void comparison_make(struct comparison *comparison, const struct comparand *before,
+                     const struct comparand *after);
+void comparison_free(struct comparison *comparison);
+
+/* The parts of comparison_make. */
+void comparison_find_circumstances(struct comparison *comparison);
+void comparison_find_placement(struct comparison *comparison);

@@ -1,0 +1,155 @@
+#include "analysis/capture/figures.h"
+
+#include "analysis/capture/figure_measure.h"
+#include "base/text.h"
+
+#define STEP_MARGIN 1.1 /* polls are not evenly spaced, so neither are steps */
+
+const char *const statistic_names[] = {"sampleCount", "min", "mean", "std", "p50",
+                                       "p90",         "p95", "p99",  "max", NULL};
+
+const char *const figure_plain_endings[] = {
+    "observedReceiveRateHz", "invalidMessages",  "messages",   "rateHz", "observedInstances",
+    "cpuUserPercent",        "cpuSystemPercent", "fullFrames", "count",  NULL};
+
+const char *const figure_process_measures[] = {"cpuPercentOneCore", "cpuClockPercent", "rssMiB",
+                                               NULL};
+
+/* The last row stands for any other name. */
+static const struct unit {
+    const char *ending, *symbol;
+    double resolution;
+} units[] = {
+    {"Ms", "ms", 0.01},         {"Percent", "%", 0.5}, {"MiB", "MiB", 0.25}, {"Hz", "Hz", 0},
+    {"TemperatureC", "C", 0.5}, {"DrawW", "W", 0.05},  {"", "", 0},
+};
+
+static const struct unit *unit_of(const struct measure *measure)
+{
+    const char *last =
+        measure->name[2] ? measure->name[2] : measure->name[measure->name[1] != NULL];
+    const struct unit *unit = units;
+
+    while (*unit->ending && !(measure->unit ? text_equal(measure->unit, unit->symbol)
+                                            : text_ends_with(last, unit->ending)))
+        unit++;
+    return unit;
+}
+
+static const char *join(struct arena *arena, const char *const parts[3], enum statistic statistic)
+{
+    const char *const all[] = {parts[0], parts[1], parts[2], statistic_names[statistic]};
+    size_t size = 0;
+
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        size += all[i] ? strlen(all[i]) + 1 : 0;
+
+    char *name = arena_alloc(arena, size), *end = stpcpy(name, all[0]);
+    for (size_t i = 1; i < COUNT_OF(all); i++)
+        if (all[i])
+            end = stpcpy(stpcpy(end, "."), all[i]);
+    return name;
+}
+
+static unsigned flags_of(const struct measure *measure, enum statistic statistic)
+{
+    const unsigned bit = 1U << statistic;
+
+    return (measure->version_1 & bit ? FIGURE_VERSION_1 : 0U) |
+           (measure->summary & bit ? FIGURE_SUMMARY : 0U) |
+           (measure->added & bit ? FIGURE_ADDED : 0U) |
+           (measure->headline & bit ? FIGURE_HEADLINE : 0U) |
+           (measure->presence & bit ? FIGURE_PRESENCE : 0U) | (measure->alias ? FIGURE_ALIAS : 0U);
+}
+
+static struct figure prototype_of(struct figures *figures, const struct measure *measure)
+{
+    const struct unit *unit = unit_of(measure);
+
+    return (struct figure){
+        .samples = NAN,
+        .resolution = unit->resolution,
+        .unit = measure->unit ? arena_strdup(&figures->arena, measure->unit) : unit->symbol,
+        .direction = measure->direction,
+        .pid = measure->pid,
+    };
+}
+
+static void add(struct figures *figures, const struct measure *measure, struct figure figure,
+                enum statistic statistic, double value)
+{
+    figures->overflowed |= figures->by_name.count == FIGURE_LIMIT;
+    if (figures->overflowed)
+        return;
+    figure.name = join(&figures->arena, measure->name, statistic);
+    if (figures_find(figures, figure.name))
+        return;
+    if (measure->preferred[0])
+        figure.preferred = join(&figures->arena, measure->preferred, statistic);
+    figure.value = isfinite(value) ? value : NAN;
+    figure.statistic = statistic;
+    if (statistic > STATISTIC_COUNT && !(statistic == STATISTIC_MEAN && measure->step_averages_out))
+        figure.resolution = fmax(figure.resolution, measure->step * STEP_MARGIN);
+    figure.flags = flags_of(measure, statistic);
+
+    struct figure *kept = arena_alloc(&figures->arena, sizeof *kept);
+    *kept = figure;
+    map_put_text(&figures->by_name, kept->name, kept);
+}
+
+void figures_add_plain(struct figures *figures, const struct measure *measure, double value)
+{
+    add(figures, measure, prototype_of(figures, measure), STATISTIC_NONE, value);
+}
+
+void figures_add_distribution(struct figures *figures, const struct measure *measure,
+                              const struct distribution *values, double samples)
+{
+    const double all[] = {
+        [STATISTIC_MIN] = values->min, [STATISTIC_MEAN] = values->mean,
+        [STATISTIC_STD] = values->std, [STATISTIC_P50] = values->p50,
+        [STATISTIC_P90] = values->p90, [STATISTIC_P95] = values->p95,
+        [STATISTIC_P99] = values->p99, [STATISTIC_MAX] = values->max,
+    };
+    struct figure prototype = prototype_of(figures, measure);
+
+    add(figures, measure, (struct figure){.samples = NAN, .unit = "", .pid = measure->pid},
+        STATISTIC_COUNT, samples);
+    prototype.samples = samples;
+    for (enum statistic statistic = STATISTIC_MIN; statistic <= STATISTIC_MAX; statistic++)
+        add(figures, measure, prototype, statistic, all[statistic]);
+}
+
+void figures_gather(struct figures *figures, const struct digest *digest, const struct frame *frame,
+                    const struct digest_filter *filter)
+{
+    *figures = (struct figures){0};
+    for (size_t i = 0; i < digest->services.count; i++)
+        figures_add_service(figures, digest, &digest->services.items[i]);
+    figures_add_processes(figures, digest);
+    if (frame)
+        figures_add_frame(figures, frame, filter);
+}
+
+bool figures_have_service(const struct figures *figures, const char *name)
+{
+    char *rate = xformat("%.*s.observedReceiveRateHz", (int)strcspn(name, "."), name);
+    const bool found = figures_find(figures, rate) != NULL;
+
+    free(rate);
+    return found;
+}
+
+const char *figure_finding_kind(const struct figure *figure)
+{
+    const bool counts = text_starts_with(figure->name, FINDINGS_SUBJECT ".") &&
+                        text_ends_with(figure->name, ".count");
+
+    return counts ? figure->name + sizeof FINDINGS_SUBJECT : NULL;
+}
+
+void figures_free(struct figures *figures)
+{
+    map_free(&figures->by_name, NULL);
+    arena_free(&figures->arena);
+}

@@ -1,0 +1,271 @@
+/* Processes that are down, starved of a core, blocked, moved, leaking or losing packets. */
+#include "analysis/live/rules.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+#include "base/number.h"
+#include "base/strbuf.h"
+#include "model/system/inspection.h"
+
+/* A restart is over at once, so it is shown for this long. */
+#define RESTART_SHOWN_FOR (10 * SECOND)
+
+enum {
+    FULL_CORE_PERCENT = 85
+};
+
+/* Each finding is raised at the first level, and holds until it falls below the second. */
+static const double waiting_percent[] = {25, 15};
+static const double blocked_percent[] = {20, 10};
+
+static const char *const signal_names[] = {
+    [SIGHUP] = "SIGHUP",   [SIGINT] = "SIGINT",   [SIGQUIT] = "SIGQUIT", [SIGILL] = "SIGILL",
+    [SIGTRAP] = "SIGTRAP", [SIGABRT] = "SIGABRT", [SIGBUS] = "SIGBUS",   [SIGFPE] = "SIGFPE",
+    [SIGKILL] = "SIGKILL", [SIGSEGV] = "SIGSEGV", [SIGPIPE] = "SIGPIPE", [SIGTERM] = "SIGTERM",
+};
+
+static void add_death(struct strbuf *text, int exit_code)
+{
+    const long long number = -(long long)exit_code;
+
+    if (exit_code >= 0)
+        strbuf_format(text, "exit code %d", exit_code);
+    else if (number < (long long)COUNT_OF(signal_names) && signal_names[number])
+        strbuf_format(text, "signal %lld, %s", number, signal_names[number]);
+    else
+        strbuf_format(text, "signal %lld", number);
+}
+
+static void claim_text(struct findings *findings, const struct claim *claim, struct strbuf *text)
+{
+    findings_claim(findings, claim, "%s", strbuf_text(text));
+    strbuf_free(text);
+}
+
+static void claim_down(const struct watch *watch, struct findings *findings)
+{
+    const char *name = watch_name(watch);
+    struct strbuf text = {0};
+    char number[32];
+
+    snprintf(number, sizeof number, "pid %d", watch->pid);
+    if (watch->origin == WATCH_MANAGER)
+        strbuf_format(&text, "%s should be running and is not", name);
+    else if (name)
+        strbuf_format(&text, "%s (%s) has ended", name, number);
+    else
+        strbuf_format(&text, "there is no process with %s", number);
+    if (watch->exit_code != 0 || (watch->origin == WATCH_MANAGER && watch->pid > 0)) {
+        strbuf_add_text(&text, watch->exit_code < 0 ? ": killed by " : ": ");
+        add_death(&text, watch->exit_code);
+    }
+    claim_text(findings,
+               &(struct claim){FINDING_PROCESS_DOWN, name ? name : number, .pid = watch->pid,
+                               .since = watch->down_since},
+               &text);
+}
+
+static void claim_restart(const struct watch *watch, struct findings *findings)
+{
+    struct strbuf text = {0};
+
+    strbuf_format(&text, "%s restarted as pid %d; pid %d ended", watch->name, watch->pid,
+                  watch->previous_pid);
+    if (watch->exit_code != 0) {
+        strbuf_add_text(&text, " with ");
+        add_death(&text, watch->exit_code);
+    }
+    claim_text(findings,
+               &(struct claim){FINDING_RESTARTED, watch->name, .pid = watch->pid,
+                               .since = watch->restarted_at},
+               &text);
+}
+
+static struct claim claim_on(const struct process *process, enum finding_kind kind, nanos since)
+{
+    return (struct claim){kind, process->row.name, .pid = process->row.pid, .since = since};
+}
+
+static bool reaches(const struct findings *findings, const struct claim *claim, double value,
+                    const double levels[2])
+{
+    return value >= levels[0] ||
+           (value >= levels[1] && findings_hold(findings, claim->kind, NULL, claim->subject));
+}
+
+static void add_who(struct strbuf *text, const struct process *process, int tid, const char *thread)
+{
+    strbuf_add_text(text, process->row.name);
+    if (tid != process->row.pid)
+        strbuf_format(text, " (thread %s)", thread);
+}
+
+static const struct core_row *find_core(const struct model *model, int id)
+{
+    const struct system_row *system = &model->machine.row;
+
+    return (size_t)id < system->cores.count ? &system->cores.items[id] : NULL;
+}
+
+/* Stages put on one core wake together and take turns, which is fine while it has room. */
+static bool shares_by_design(const struct model *model, const struct process *process)
+{
+    const struct contention *contention = &process->inspection->contention;
+    const struct core_row *core = find_core(model, contention->core);
+
+    return core && core->busy_percent < FULL_CORE_PERCENT &&
+           process_is_managed(model, process->row.pid) &&
+           process_is_managed(model, contention->rival_pid);
+}
+
+static void add_rival(struct strbuf *text, const struct model *model, const struct process *process)
+{
+    const struct contention *contention = &process->inspection->contention;
+    const struct core_row *core = find_core(model, contention->core);
+
+    if (contention->rival_pid == process->row.pid)
+        strbuf_format(text, ", behind its own thread %s (%.0f%% CPU)", contention->rival,
+                      contention->rival_percent);
+    else if (contention->rival_pid > 0)
+        strbuf_format(text, ", behind %s (pid %d, %.0f%% CPU)", contention->rival,
+                      contention->rival_pid, contention->rival_percent);
+    else
+        strbuf_add_text(text, ", though no busy process is seen there");
+    if (core && core->irq_percent >= 10)
+        strbuf_format(text, "; interrupts take %.0f%% of that core", core->irq_percent);
+    if (core && core->steal_percent >= 10)
+        strbuf_format(text, "; the hypervisor takes %.0f%% of that core", core->steal_percent);
+}
+
+static void judge_contention(const struct model *model, const struct process *process,
+                             struct findings *findings)
+{
+    const struct contention *contention = &process->inspection->contention;
+    struct claim claim = claim_on(process, FINDING_CPU_CONTENTION, contention->since);
+    struct strbuf text = {0};
+
+    if (!reaches(findings, &claim, contention->sustained_percent, waiting_percent) ||
+        shares_by_design(model, process))
+        return;
+    claim.severity = contention->percent;
+    if (contention->rival_pid > 0 &&
+        findings_hold(findings, FINDING_PLACEMENT, NULL, contention->rival))
+        claim.cause = contention->rival;
+    add_who(&text, process, contention->tid, contention->thread);
+    strbuf_format(&text, " waits for core %d (%.0f%% of the time)", contention->core,
+                  contention->percent);
+    add_rival(&text, model, process);
+    claim_text(findings, &claim, &text);
+}
+
+static void add_disk_evidence(struct strbuf *text, const struct machine *machine,
+                              const struct process_detail *detail)
+{
+    const struct system_row *system = &machine->row;
+    char number[NUMBER_TEXT_SIZE];
+
+    if (detail->major_faults_per_second >= 1)
+        strbuf_format(text, "; %.0f major faults a second", detail->major_faults_per_second);
+    if (system->top_writer)
+        strbuf_format(text, "; the top writer is %s (%s/s)", system->top_writer,
+                      number_bytes(number, system->top_writer_bytes_per_second, 5));
+    if (isfinite(system->disk_latency_ms))
+        strbuf_format(text, "; %s takes %.1f ms a request", machine->slowest_disk,
+                      system->disk_latency_ms);
+    if (system->dirty_mib >= 1)
+        strbuf_format(text, "; %.0f MiB is dirty", system->dirty_mib);
+}
+
+static void judge_blockage(const struct model *model, const struct process *process,
+                           struct findings *findings)
+{
+    const struct blockage *blockage = &process->inspection->blockage;
+    struct claim claim = claim_on(process, FINDING_BLOCKED, blockage->since);
+    struct strbuf text = {0};
+
+    if (blockage->stopped_since) {
+        claim.since = blockage->stopped_since;
+        findings_claim(findings, &claim, "%s is stopped by a signal or a debugger", claim.subject);
+        return;
+    }
+    if (!reaches(findings, &claim, blockage->percent, blocked_percent))
+        return;
+    claim.severity = blockage->percent;
+    add_who(&text, process, blockage->tid, blockage->thread);
+    strbuf_format(&text, " is blocked in the kernel %.0f%% of the time", blockage->percent);
+    if (blockage->wchan[0])
+        strbuf_format(&text, ", in %s", blockage->wchan);
+    add_disk_evidence(&text, &model->machine, &process->inspection->detail);
+    claim_text(findings, &claim, &text);
+}
+
+static void judge_growth(const struct model *model, const struct process *process,
+                         struct findings *findings)
+{
+    const struct growth *growth = &process->inspection->memory.growth;
+    const struct claim claim = claim_on(process, FINDING_LEAK, growth->since);
+    const double available_mib = model->machine.row.memory_available_mib;
+    struct strbuf text = {0};
+    char span[TIME_TEXT_SIZE];
+
+    if (!(growth->mib_per_minute > 0))
+        return;
+    strbuf_format(&text, "%s grows steadily by %.*f MiB a minute (%.0f MiB in %s)", claim.subject,
+                  growth->mib_per_minute < 10 ? 2 : 0, growth->mib_per_minute, growth->mib,
+                  time_format_span(span, model->now - growth->since));
+    if (isfinite(available_mib))
+        strbuf_format(
+            &text, "; memory runs out in about %s",
+            time_format_span(span, from_seconds(60 * available_mib / growth->mib_per_minute)));
+    claim_text(findings, &claim, &text);
+}
+
+static void judge_loss(const struct process *process, struct findings *findings)
+{
+    const struct packet_loss *loss = &process->inspection->loss;
+    const struct claim claim = claim_on(process, FINDING_PACKET_DROPS, loss->since);
+
+    if (loss->per_second > 0)
+        findings_claim(findings, &claim,
+                       "%s loses %.*f UDP datagrams a second at port %d (%.0f so far): it reads "
+                       "too slowly, or its receive buffer is too small",
+                       claim.subject, loss->per_second < 10, loss->per_second, loss->port,
+                       process->inspection->detail.udp_drops);
+}
+
+static void judge_placement(const struct model *model, const struct process *process,
+                            struct findings *findings)
+{
+    const struct placement_change *change = &process->inspection->placement;
+    const struct claim claim = claim_on(process, FINDING_PLACEMENT, change->time);
+
+    if (placement_change_is_recent(change, model->now))
+        findings_claim(findings, &claim, "%s %s", claim.subject, change->text);
+}
+
+void process_rules(const struct model *model, struct findings *findings)
+{
+    const struct watchlist *list = &model->watchlist;
+
+    for (size_t i = 0; i < list->watches.count; i++) {
+        const struct watch *watch = &list->watches.items[i];
+
+        if (watch->down_since)
+            claim_down(watch, findings);
+        else if (watch->restarted_at && model->now - watch->restarted_at < RESTART_SHOWN_FOR)
+            claim_restart(watch, findings);
+    }
+    for (size_t i = 0; i < list->inspected.count; i++) {
+        const struct process *process = list->inspected.items[i];
+
+        judge_placement(model, process, findings);
+        if (process->inspection->reasons & (INSPECT_WATCHED | INSPECT_WAITING))
+            judge_contention(model, process, findings);
+        if (process->row.watched) {
+            judge_blockage(model, process, findings);
+            judge_growth(model, process, findings);
+            judge_loss(process, findings);
+        }
+    }
+}

@@ -1,0 +1,29 @@
+/* `pipetop view`: hands each kind of file to what shows it. */
+#include "cli/command/commands.h"
+#include "cli/session_input.h"
+#include "monitor/files/file_kind.h"
+
+int command_view(const struct options *options)
+{
+    const text_list *paths = &options->operands;
+    struct file_identity identity;
+    struct error error;
+
+    if (paths->count == 0)
+        return command_view_folder(options, options->session.dir);
+    if (!file_identify(paths->items[0], &identity, &error))
+        return report_failure(&error);
+    if (paths->count == 1 && identity.kind == FILE_FOLDER)
+        return command_view_folder(options, paths->items[0]);
+    /* A file that is about to be followed may still be too short to say what it is. */
+    if (paths->count == 1 &&
+        (identity.kind == FILE_TRACE || (identity.kind == FILE_UNKNOWN && options->follow)))
+        return command_view_trace(options);
+    if (!options_check_sort(options, &error)) {
+        report("%s", error.text);
+        return EXIT_USAGE;
+    }
+
+    struct session *session = input_open_session(options, &error);
+    return session ? show_session(options, session) : report_failure(&error);
+}

@@ -1,0 +1,124 @@
+/* `pipetop view` for a trace: on the screen, or printed, once or as it grows. */
+#include "cli/command/commands.h"
+#include "cli/progress.h"
+#include "cli/screen.h"
+#include "cli/signals.h"
+#include "cli/sink.h"
+#include "cli/trace_input.h"
+#include "ui/trace/trace_view.h"
+
+/* Not following, it reads all before the screen opens, so that a failure is an exit status. */
+static bool catch_up(struct trace_watch *watch)
+{
+    do {
+        trace_watch_wake(watch, clock_now(&system_clock));
+        trace_progress_show(watch->path, &watch->trace, trace_watch_progress(watch));
+    } while (!watch->caught_up && !watch->failed && !watch->config.follow);
+    progress_clear();
+    return !watch->failed;
+}
+
+/* The rows of CSV go on under the one header. */
+static bool print(const struct options *options, const struct trace_watch *watch, struct sink *sink,
+                  struct error *error)
+{
+    struct strbuf text = {0};
+
+    if (!sink->is_empty && options->format != FORMAT_JSON && options->format != FORMAT_CSV)
+        strbuf_add_char(&text, '\n');
+    trace_report_render(options, &watch->report, true, &text);
+
+    const size_t skipped =
+        options->format == FORMAT_CSV && !sink->is_empty ? strcspn(text.data, "\n") + 1 : 0;
+    const bool written =
+        sink_write(sink, &(struct strbuf){text.data + skipped, text.length - skipped}, error);
+    strbuf_free(&text);
+    return written;
+}
+
+/* Waits for the next turn, and to catch up unless `patience` runs out. False if it is all over. */
+static bool await_update(struct trace_watch *watch, struct sink *sink, nanos patience)
+{
+    const nanos due = watch->due, began = clock_now(&system_clock);
+    struct waitset set = {0};
+    bool updated = false;
+
+    while (!updated && !watch->failed && !sink->is_closed && !signals_want_exit()) {
+        waitset_reset(&set);
+        signals_wait(&set);
+        trace_watch_wait(watch, &set);
+        waitset_add(&set, sink->fd, 0); /* reports only that the reader has gone */
+        waitset_wait(&set, clock_now(&system_clock));
+        sink->is_closed |= waitset_events(&set, sink->fd) & (POLLERR | POLLHUP);
+
+        const nanos now = clock_now(&system_clock);
+        trace_watch_wake(watch, now);
+        updated = now >= due && (watch->caught_up || now - began >= patience);
+    }
+    waitset_free(&set);
+    return updated && !watch->failed;
+}
+
+static int print_tables(const struct options *options, struct trace_watch *watch)
+{
+    struct sink sink;
+    struct error error;
+    uint64_t printed = 0;
+
+    if (!sink_open(&sink, options->output, false, &error))
+        return report_failure(&error);
+    signals_catch(SIGINT);
+    signals_catch(SIGTERM);
+    if (!options->follow)
+        trace_report_warn(options, &watch->report);
+
+    bool written = true, ready = watch->caught_up || await_update(watch, &sink, NEVER);
+    while (ready) {
+        written = print(options, watch, &sink, &error);
+        printed++;
+        if (!written || !options->follow || (double)printed >= options->iterations)
+            break;
+        /* A writer that is never caught up with must not silence the output. */
+        ready = await_update(watch, &sink, 2 * watch->config.delay);
+    }
+    sink_close(&sink);
+    if (watch->failed)
+        return report_failure(&watch->error);
+    return written ? EXIT_DONE : report_failure(&error);
+}
+
+int command_view_trace(const struct options *options)
+{
+    const struct trace_watch_config config = {
+        .grouping = trace_grouping(options),
+        .for_screen = !options->batch,
+        .follow = options->follow,
+        .delay = from_seconds(options->delay),
+        .window = from_seconds(options->window),
+    };
+    const char *path = options->operands.items[0];
+    struct scope_report wanted;
+    struct error error;
+
+    if (options->format == FORMAT_PROMETHEUS || options->format == FORMAT_DOT) {
+        report("bad --format: a trace is printed as text, json or csv");
+        return EXIT_USAGE;
+    }
+    if (!trace_report_prepare(options, &wanted))
+        return EXIT_USAGE;
+    if (options->budget || options->session.monitor.expectations.count > 0) {
+        report("cannot apply --budget or --expect to %s: it is a trace", path);
+        return EXIT_FAILED;
+    }
+
+    struct trace_watch *watch = trace_watch_open(path, &config, &error);
+    if (!watch)
+        return report_failure(&error);
+    watch->report = wanted;
+    if (catch_up(watch) && !options->batch)
+        return screen_run(trace_view_create(watch, options->at));
+
+    const int status = watch->failed ? report_failure(&watch->error) : print_tables(options, watch);
+    trace_watch_close(watch);
+    return status;
+}

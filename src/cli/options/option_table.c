@@ -1,0 +1,126 @@
+#include "cli/options/option_table.h"
+
+#define ON(command) (1U << COMMAND_##command)
+#define AS(format) (1U << FORMAT_##format)
+
+#define LIVE (ON(WATCH) | ON(CAPTURE) | ON(WHY))
+#define FRAMES (ON(WATCH) | ON(VIEW))
+#define ANALYSED (LIVE | ON(VIEW))
+#define EVERY ((1U << COMMAND_COUNT) - 1)
+#define FRAME_FORMATS (AS(TEXT) | AS(JSON) | AS(CSV) | AS(PROMETHEUS) | AS(DOT))
+#define REPORT_FORMATS (AS(TEXT) | AS(JSON) | AS(MARKDOWN))
+
+#define SET(type, field) OPTION_##type, offsetof(struct options, field)
+#define SOURCES(type, field) SET(type, session.monitor.sources.field)
+
+// clang-format off
+const struct option_spec option_specs[] = {
+    {"bus", 0, "DIR", LIVE, SOURCES(TEXT, bus_dir),
+     "the folder that holds openpilot's queue files"},
+    {"url", 'a', "URL", LIVE, SOURCES(TEXTS, kotekan_urls),
+     "a kotekan server: HOST[:PORT]; repeatable"},
+    {"metrics", 0, "URL", LIVE, SOURCES(TEXTS, metrics_urls),
+     "a Prometheus text endpoint; repeatable"},
+    {"stage-label", 0, "LABEL", LIVE, SOURCES(TEXT, stage_label),
+     "the label that groups metrics into stages"},
+    {"cacert", 0, "FILE", LIVE, SOURCES(TEXT, ca_file),
+     "certificates to trust for https"},
+    {"netrc-file", 0, "FILE", LIVE, SOURCES(TEXT, netrc_file),
+     "logins and passwords for --metrics"},
+    {"token-file", 0, "FILE", LIVE, SOURCES(TEXT, token_file),
+     "a bearer token for --metrics"},
+    {"proc-only", 0, NULL, LIVE, SET(FLAG, proc_only),
+     "look for nothing but processes"},
+    {"root", 0, "DIR", LIVE, SOURCES(TEXT, root),
+     "read proc/ and sys/ under DIR instead of /"},
+    {"pid", 'p', "PID", LIVE, SET(PIDS, session),
+     "watch it closely; repeatable, commas work"},
+    {"expect", 0, "NAME=HZ", ANALYSED, SET(EXPECTATION, session),
+     "the rate of a service or a stage; repeatable"},
+    {"budget", 0, "FILE", ANALYSED | ON(CHECK), SET(TEXT, budget),
+     "the limits to hold the figures against"},
+    {"baseline", 0, "CAPTURE", ANALYSED | ON(CHECK), SET(TEXT, baseline),
+     "what a budget's relative limits refer to"},
+    {"redact", 0, NULL, ANALYSED, SET(FLAG, session.monitor.redacted),
+     "leave out command lines and log lines"},
+
+    {"delay", 'd', "SECONDS", ANALYSED, SET(NUMBER, delay),
+     "time between frames (1)", 0.1, 86400},
+    {"rate", 0, "HZ", ANALYSED, SET(NUMBER, rate),
+     "polls a second (10; capture 20)", 1, 50},
+    {"window", 0, "SECONDS", ANALYSED, SET(NUMBER, window),
+     "span of the percentiles (10)", 0.1, 120},
+    {"history", 0, "SECONDS", FRAMES, SET(NUMBER, history),
+     "how far back the screen can rewind (120)", 0, 86400},
+    {"duration", 0, "SECONDS", ON(CAPTURE) | ON(WHY), SET(NUMBER, duration),
+     "how long to watch (capture 30; why 10)", 0.1, 120},
+    {"at", 0, "SECONDS", ON(VIEW), SET(NUMBER, at),
+     "start this long after the beginning", 0, 1e9},
+    {"follow", 0, NULL, ON(VIEW), SET(FLAG, follow),
+     "keep reading a trace or a log as it grows"},
+
+    {"batch", 'b', NULL, FRAMES, SET(FLAG, batch),
+     "print frames instead of drawing them"},
+    {"iterations", 'n', "COUNT", FRAMES, SET(COUNT, iterations),
+     "stop after this many frames", 1, 1e15},
+    {"format", 0, "FORMAT", EVERY & ~ON(CAPTURE) & ~ON(CHECK), SET(FORMAT, format),
+     "one of"},
+    {"output", 'o', "FILE", EVERY & ~ON(CHECK), SET(TEXT, output),
+     "write to FILE; - is standard output"},
+    {"sort", 0, "COLUMN", FRAMES | ON(STATS), SET(TEXT, sort),
+     "sort by cpu, rss or any other column"},
+    {"filter", 0, "TEXT", FRAMES | ON(STATS) | ON(COMPARE), SET(TEXT, filter),
+     "keep only the rows that contain TEXT"},
+    {"tables", 0, "LIST", FRAMES, SET(TEXT, tables),
+     "the tables to print as text or CSV"},
+    {"busiest", 0, "COUNT", FRAMES, SET(COUNT, busiest),
+     "print only watched and this many busy processes", 0, 1e9},
+    {"by", 0, "name|path", ON(STATS) | ON(COMPARE) | ON(VIEW), SET(TEXT, by),
+     "group a trace's scopes by name or by path"},
+    {"all", 0, NULL, ON(COMPARE), SET(FLAG, all),
+     "show every figure, not just the main changes"},
+    {"trace", 0, "FILE", ON(CAPTURE) | ON(STATS), SET(TEXT, trace),
+     "also write a Chrome trace; .gz is gzipped"},
+    {"source-root", 0, "DIR", ON(WATCH) | ON(CAPTURE), SET(TEXT, session.capture.source_root),
+     "the openpilot checkout that captures describe"},
+
+    {"dir", 0, "DIR", FRAMES, SET(TEXT, session.dir),
+     "where to save, and what to browse (.)"},
+    {"record-on", 0, "KINDS", ON(WATCH), SET(TEXT, record_on),
+     "record around these findings or events, or any"},
+    {"record-cooldown", 0, "SECONDS", ON(WATCH), SET(NUMBER, record_cooldown),
+     "the least time between recordings (60)", 0, 1e7},
+    {"record-limit", 0, "MIB", ON(WATCH), SET(NUMBER, record_limit_mib),
+     "the most that recordings may take (256)", 0, 1e9},
+
+    {"help", 'h', NULL, EVERY, SET(FLAG, help), "show this help"},
+    {"version", 'V', NULL, EVERY, SET(FLAG, version), "show the version"},
+    {NULL},
+};
+
+const struct command_spec command_specs[COMMAND_COUNT] = {
+    [COMMAND_WATCH] = {"", "[--batch] [OPTIONS]",
+        "show which stage of a pipeline is late, and why", 0, 0, FRAME_FORMATS},
+    [COMMAND_CAPTURE] = {"capture", "--output FILE [OPTIONS] [-- COMMAND ...]",
+        "measure for a while and save the figures", 0, 0, 0},
+    [COMMAND_COMPARE] = {"compare", "BEFORE AFTER [OPTIONS]",
+        "show what changed between two captures or traces", 2, 2, REPORT_FORMATS},
+    [COMMAND_CHECK] = {"check", "CAPTURE --budget FILE [--baseline CAPTURE]",
+        "hold a capture against a budget", 1, 1, 0},
+    [COMMAND_STATS] = {"stats", "[TRACE|DIR] [OPTIONS]",
+        "give statistics for each scope of a trace", 0, 1, REPORT_FORMATS | AS(CSV)},
+    [COMMAND_VIEW] = {"view", "[FILE ...|DIR|-] [OPTIONS]",
+        "look at a log, rlog, dump, capture, trace or folder", 0, FILE_OPERAND_LIMIT, FRAME_FORMATS},
+    [COMMAND_WHY] = {"why", "[FILE ...] [OPTIONS]",
+        "name the likeliest cause, in about ten lines", 0, FILE_OPERAND_LIMIT, REPORT_FORMATS},
+};
+
+const struct format_spec format_specs[FORMAT_COUNT] = {
+    [FORMAT_TEXT] = {"text", {".txt"}},
+    [FORMAT_JSON] = {"json", {".json", ".jsonl", ".ndjson"}},
+    [FORMAT_CSV] = {"csv", {".csv"}},
+    [FORMAT_MARKDOWN] = {"markdown", {".md", ".markdown"}},
+    [FORMAT_PROMETHEUS] = {"prometheus", {".prom"}},
+    [FORMAT_DOT] = {"dot", {".dot", ".gv"}},
+};
+// clang-format on

@@ -1,0 +1,241 @@
+/*
+ * Reads the command line by the table. Unlike getopt_long it takes no abbreviations, since a later
+ * option could make a script's abbreviation ambiguous.
+ */
+#include "cli/options/options.h"
+
+#include <limits.h>
+
+#include "base/text.h"
+#include "cli/options/option_table.h"
+
+struct parser {
+    struct options *options;
+    char **next;    /* the arguments not yet read */
+    uint64_t given; /* a bit for each option */
+    bool has_command;
+    struct error *error;
+};
+
+static bool set_number(const struct option_spec *spec, const char *text, double *field,
+                       struct error *error)
+{
+    const bool whole = spec->type == OPTION_COUNT;
+
+    if (!text_to_number(text, field) || (whole && *field != floor(*field)))
+        return failed(error, "'%s' is not a %snumber", text, whole ? "whole " : "");
+    if (*field < spec->least || *field > spec->most)
+        return failed(error, "%s is not between %g and %.0f", text, spec->least, spec->most);
+    return true;
+}
+
+static bool add_pids(struct monitor_config *config, const char *text, struct error *error)
+{
+    for (const char *item = text;; item++) {
+        char *end;
+        const long pid = strtol(item, &end, 10);
+        bool known = false;
+
+        if (pid <= 0 || pid > INT_MAX || (*end && *end != ','))
+            return failed(error, "'%s' is not a list of process ids", text);
+        for (size_t i = 0; i < config->pids.count; i++)
+            known |= config->pids.items[i] == pid;
+        if (!known && config->pids.count == TARGETS_PER_POLL_LIMIT)
+            return failed(error, "at most %d processes can be named", TARGETS_PER_POLL_LIMIT);
+        if (!known)
+            *array_push(&config->pids) = (int)pid;
+        if (!*(item = end))
+            return true;
+    }
+}
+
+static bool add_expectation(struct monitor_config *config, const char *text, struct error *error)
+{
+    const char *equals = strrchr(text, '=');
+    double hz;
+
+    if (!equals || equals == text || !text_to_number(equals + 1, &hz) || hz < 0 || hz > 1e9 ||
+        (hz > 0 && hz < 1e-6))
+        return failed(error, "'%s' is not a name and a rate, such as modelV2=20", text);
+    *array_push(&config->expectations) =
+        (struct expectation){xstrndup(text, (size_t)(equals - text)), hz};
+    return true;
+}
+
+static bool set_format(enum format *field, const char *text, struct error *error)
+{
+    for (enum format format = FORMAT_TEXT; format < FORMAT_COUNT; format++) {
+        if (strcmp(format_specs[format].name, text) == 0) {
+            *field = format;
+            return true;
+        }
+    }
+    return failed(error, "there is no format '%s'", text);
+}
+
+static bool set_value(struct options *options, const struct option_spec *spec, const char *text,
+                      struct error *error)
+{
+    void *field = (char *)options + spec->offset;
+
+    switch (spec->type) {
+    case OPTION_FLAG:
+        *(bool *)field = true;
+        return true;
+    case OPTION_TEXT:
+        *(const char **)field = text;
+        return *text || field == &options->filter || failed(error, "it is empty");
+    case OPTION_TEXTS:
+        *array_push((text_list *)field) = text;
+        return true;
+    case OPTION_PIDS:
+        return add_pids(&options->session.monitor, text, error);
+    case OPTION_EXPECTATION:
+        return add_expectation(&options->session.monitor, text, error);
+    case OPTION_FORMAT:
+        return set_format(field, text, error);
+    default:
+        return set_number(spec, text, field, error);
+    }
+}
+
+/* `attached` is what followed the option in the same argument, or NULL. */
+static bool take_option(struct parser *parser, const struct option_spec *spec, const char *attached)
+{
+    const char *value = attached;
+
+    if (!spec->argument && attached)
+        return failed(parser->error, "bad --%s: it takes no value", spec->name);
+    if (spec->argument && !attached && *parser->next)
+        value = *parser->next++;
+    if (spec->argument && !value)
+        return failed(parser->error, "bad --%s: %s is missing", spec->name, spec->argument);
+    parser->given |= UINT64_C(1) << (spec - option_specs);
+    return set_value(parser->options, spec, value ? value : "", parser->error) ||
+           failed_within(parser->error, "bad --%s", spec->name);
+}
+
+static bool take_long(struct parser *parser, const char *word)
+{
+    const size_t length = strcspn(word, "=");
+
+    for (const struct option_spec *spec = option_specs; spec->name; spec++)
+        if (strncmp(spec->name, word, length) == 0 && !spec->name[length])
+            return take_option(parser, spec, word[length] ? word + length + 1 : NULL);
+    return failed(parser->error, "bad usage: there is no option --%.*s", (int)length, word);
+}
+
+static bool take_letters(struct parser *parser, const char *letters)
+{
+    for (; *letters; letters++) {
+        const struct option_spec *spec = option_specs;
+
+        while (spec->name && spec->letter != *letters)
+            spec++;
+        if (!spec->name)
+            return failed(parser->error, "bad usage: there is no option -%c", *letters);
+        if (spec->argument)
+            return take_option(parser, spec, letters[1] ? letters + 1 : NULL);
+        if (!take_option(parser, spec, NULL))
+            return false;
+    }
+    return true;
+}
+
+static bool take_word(struct parser *parser, const char *word)
+{
+    if (parser->has_command) {
+        *array_push(&parser->options->operands) = word;
+        return true;
+    }
+    for (enum command command = COMMAND_CAPTURE; command < COMMAND_COUNT; command++) {
+        if (strcmp(command_specs[command].name, word) == 0) {
+            parser->options->command = command;
+            parser->has_command = true;
+            return true;
+        }
+    }
+    return failed(parser->error, "bad usage: there is no command '%s'", word);
+}
+
+static bool take_rest(struct parser *parser)
+{
+    if (parser->options->command == COMMAND_CAPTURE) {
+        parser->options->child_argv = parser->next;
+        return *parser->next || failed(parser->error, "bad usage: no command follows --");
+    }
+    while (*parser->next)
+        if (!take_word(parser, *parser->next++))
+            return false;
+    return true;
+}
+
+static bool take_arguments(struct parser *parser)
+{
+    for (bool good = true; good;) {
+        const char *word = *parser->next;
+
+        if (!word)
+            return true;
+        parser->next++;
+        if (strcmp(word, "--") == 0)
+            return take_rest(parser);
+        if (word[0] != '-' || !word[1])
+            good = take_word(parser, word);
+        else
+            good = word[1] == '-' ? take_long(parser, word + 2) : take_letters(parser, word + 1);
+    }
+    return false;
+}
+
+static bool check_fit(const struct parser *parser)
+{
+    const struct options *options = parser->options;
+    const struct command_spec *command = &command_specs[options->command];
+    const char *name = *command->name ? command->name : "the monitor";
+
+    for (const struct option_spec *spec = option_specs; spec->name; spec++)
+        if ((parser->given >> (spec - option_specs) & 1) &&
+            !(spec->commands >> options->command & 1))
+            return failed(parser->error, "bad usage: %s does not take --%s", name, spec->name);
+    if (options->format != FORMAT_DEFAULT && !(command->formats >> options->format & 1))
+        return failed(parser->error, "bad --format: %s does not write %s", name,
+                      format_specs[options->format].name);
+    if (options->operands.count > FILE_OPERAND_LIMIT &&
+        command->most_operands == FILE_OPERAND_LIMIT)
+        return failed(parser->error, "bad usage: %zu files are over the limit of %d",
+                      options->operands.count, FILE_OPERAND_LIMIT);
+    if (options->operands.count > command->most_operands)
+        return failed(parser->error, "bad usage: %s does not take '%s'", name,
+                      options->operands.items[command->most_operands]);
+    if (options->operands.count < command->fewest_operands)
+        return failed(parser->error, "bad usage: it is pipetop %s %s", name, command->usage);
+    return true;
+}
+
+bool options_parse(struct options *options, char **arguments, struct error *error)
+{
+    struct parser parser = {.options = options, .next = arguments, .error = error};
+
+    *options = (struct options){0};
+    for (const struct option_spec *spec = option_specs; spec->name; spec++)
+        if (spec->type == OPTION_NUMBER || spec->type == OPTION_COUNT)
+            *(double *)(void *)((char *)options + spec->offset) = NAN;
+    if (!take_arguments(&parser))
+        return false;
+    return options->help || options->version ||
+           (check_fit(&parser) && options_complete(options, error));
+}
+
+void options_free(struct options *options)
+{
+    struct monitor_config *monitor = &options->session.monitor;
+
+    for (size_t i = 0; i < monitor->expectations.count; i++)
+        free((char *)monitor->expectations.items[i].name);
+    array_free(&monitor->expectations);
+    array_free(&monitor->pids);
+    array_free(&monitor->sources.kotekan_urls);
+    array_free(&monitor->sources.metrics_urls);
+    array_free(&options->operands);
+}

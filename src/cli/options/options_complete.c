@@ -1,0 +1,183 @@
+/* Defaults, and the checks that concern more than one option. */
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "cli/options/option_table.h"
+#include "monitor/recorder/flight_recorder.h"
+#include "output/frame/frame_select.h"
+#include "output/frame/sheets.h"
+#include "source/kotekan/kotekan.h"
+#include "source/prometheus/prometheus.h"
+
+enum {
+    ENDPOINT_LIMIT = 256
+};
+
+static void default_to(double *value, double fallback)
+{
+    if (isnan(*value))
+        *value = fallback;
+}
+
+static void fill_defaults(struct options *options)
+{
+    const bool capturing = options->command == COMMAND_CAPTURE;
+    const bool asking_why = options->command == COMMAND_WHY;
+
+    default_to(&options->delay, asking_why ? 0.25 : 1);
+    default_to(&options->rate, capturing ? 20 : 10);
+    default_to(&options->window, 10);
+    default_to(&options->duration, capturing ? 30 : 10);
+    default_to(&options->history, 120);
+    default_to(&options->record_cooldown, 60);
+    default_to(&options->record_limit_mib, 256);
+    if (!options->session.dir)
+        options->session.dir = ".";
+    if (!options->session.monitor.sources.root)
+        options->session.monitor.sources.root = "";
+}
+
+static enum format format_by_extension(const char *path, unsigned formats)
+{
+    const char *extension = path ? strrchr(path, '.') : NULL;
+
+    for (enum format format = FORMAT_TEXT; extension && format < FORMAT_COUNT; format++) {
+        for (size_t i = 0; i < COUNT_OF(format_specs[format].extensions); i++) {
+            const char *known = format_specs[format].extensions[i];
+
+            if (known && strcasecmp(known, extension) == 0 && (formats >> format & 1))
+                return format;
+        }
+    }
+    return FORMAT_DEFAULT;
+}
+
+static bool check_urls(const struct source_config *sources, struct error *error)
+{
+    for (size_t i = 0; i < sources->kotekan_urls.count; i++)
+        if (!kotekan_check_url(sources->kotekan_urls.items[i], error))
+            return false;
+    for (size_t i = 0; i < sources->metrics_urls.count; i++)
+        if (!prometheus_check_url(sources->metrics_urls.items[i], error))
+            return false;
+    return true;
+}
+
+static bool complete_sources(struct options *options, struct error *error)
+{
+    struct source_config *sources = &options->session.monitor.sources;
+    const size_t endpoints = sources->kotekan_urls.count + sources->metrics_urls.count;
+    const bool named = sources->bus_dir || endpoints > 0;
+
+    if (named && options->proc_only)
+        return failed(error, "bad usage: --proc-only rules out --bus, --url and --metrics");
+    if (options->operands.count > 0 && (named || options->session.monitor.pids.count > 0))
+        return failed(error, "bad usage: a file rules out --bus, --url, --metrics and --pid");
+    if (endpoints > ENDPOINT_LIMIT)
+        return failed(error, "bad usage: %zu endpoints are over the limit of %d", endpoints,
+                      ENDPOINT_LIMIT);
+    sources->clock = &system_clock;
+    sources->search = !named && !options->proc_only;
+    sources->poll_period = from_seconds(1 / options->rate);
+    sources->frame_period = from_seconds(options->delay);
+    sources->capturing = options->command == COMMAND_CAPTURE;
+    options->session.monitor.window = from_seconds(options->window);
+    return check_urls(sources, error);
+}
+
+static bool add_trigger(struct flight_config *flight, const char *name, struct error *error)
+{
+    const int finding = text_index(finding_kind_names, name);
+    const int event = text_index(event_kind_names, name);
+
+    if (strcmp(name, "any") == 0)
+        flight->finding_kinds = (1U << FINDING_KIND_COUNT) - 1;
+    else if (finding >= 0)
+        flight->finding_kinds |= 1U << finding;
+    else if (event >= 0)
+        flight->event_kinds |= 1U << event;
+    else
+        return failed(error,
+                      "bad --record-on: '%s' is no kind of finding or event; "
+                      "try any, slow, silent, bottleneck or frame-skip",
+                      name);
+    return true;
+}
+
+static bool complete_flight(struct options *options, struct error *error)
+{
+    struct flight_config *flight = &options->session.flight;
+    char *names = options->record_on ? xstrdup(options->record_on) : NULL;
+    bool good = true;
+
+    for (char *rest = names; good && rest;)
+        good = add_trigger(flight, strsep(&rest, ","), error);
+    free(names);
+    flight->cooldown = from_seconds(options->record_cooldown);
+    flight->disk_limit = (uint64_t)(options->record_limit_mib * (1 << 20));
+    return good;
+}
+
+static bool shows_frames(const struct options *options)
+{
+    return options->command == COMMAND_WATCH || options->command == COMMAND_VIEW;
+}
+
+static bool complete_frames(struct options *options, struct error *error)
+{
+    struct session_config *session = &options->session;
+    const bool is_watch = options->command == COMMAND_WATCH;
+
+    if (shows_frames(options))
+        options->batch |=
+            options->output || options->format != FORMAT_DEFAULT || !isatty(STDOUT_FILENO);
+    session->sequential = options->batch;
+    session->monitor.sources.eager = is_watch && !options->batch;
+    session->follow = options->follow;
+    session->landmark = isnan(options->at) ? -1 : from_seconds(options->at);
+    session->history = options->batch ? 0 : from_seconds(options->history);
+    if (options->record_on && session->history < FLIGHT_BEFORE + FLIGHT_AFTER)
+        session->history = FLIGHT_BEFORE + FLIGHT_AFTER;
+
+    options->sheets = ALL_SHEETS;
+    if (options->tables && !sheets_parse(options->tables, &options->sheets, error))
+        return failed_within(error, "bad --tables");
+    if (options->tables && options->format > FORMAT_TEXT && options->format != FORMAT_CSV)
+        return failed(error, "bad --tables: it applies only to text and CSV");
+    return !is_watch || options_check_sort(options, error);
+}
+
+bool options_check_sort(const struct options *options, struct error *error)
+{
+    if (!options->sort || selection_can_sort_by(options->sort))
+        return true;
+    return failed(error, "bad --sort: there is no column '%s'; try cpu, rss, wait, name or p99",
+                  options->sort);
+}
+
+static bool check_required(const struct options *options, struct error *error)
+{
+    if (options->command == COMMAND_CAPTURE && !options->output)
+        return failed(error, "bad usage: capture needs --output FILE, which cannot be -");
+    if (!options->budget && (options->command == COMMAND_CHECK || options->baseline))
+        return failed(error, "bad usage: %s needs --budget FILE",
+                      options->command == COMMAND_CHECK ? "check" : "--baseline");
+    if (options->by && strcmp(options->by, "name") != 0 && strcmp(options->by, "path") != 0)
+        return failed(error, "bad --by: '%s' is neither name nor path", options->by);
+    return true;
+}
+
+bool options_complete(struct options *options, struct error *error)
+{
+    fill_defaults(options);
+    if (text_equal(options->output, "-")) {
+        options->output = NULL;
+        options->batch = shows_frames(options);
+    }
+    if (options->format == FORMAT_DEFAULT)
+        options->format =
+            format_by_extension(options->output, command_specs[options->command].formats);
+    return check_required(options, error) && complete_sources(options, error) &&
+           complete_flight(options, error) && complete_frames(options, error);
+}

@@ -1,0 +1,77 @@
+/* What is known of a process that is looked at closely: the evidence that the rules judge. */
+#pragma once
+
+#include "model/system/machine.h"
+#include "model/system/process.h"
+#include "model/system/trend.h"
+
+enum inspection_reason {
+    INSPECT_WATCHED = 1 << 0,
+    INSPECT_SHOWN = 1 << 1,   /* the user has opened it, or is looking at its threads */
+    INSPECT_WAITING = 1 << 2, /* nothing is watched, and it is pinned to a core that it waits for */
+    INSPECT_RIVAL = 1 << 3,   /* it may be what another waits behind */
+};
+
+enum {
+    THREAD_NAME_SIZE = 64
+};
+
+/* The thread that waits most for a core, and what runs there instead. */
+struct contention {
+    nanos since;
+    double sustained_percent; /* smoothed over a second or two */
+    double percent;           /* in the last frame */
+    int tid, core;
+    char thread[THREAD_NAME_SIZE];
+    int rival_pid; /* 0 if none was found; the process's own for another of its threads */
+    char rival[THREAD_NAME_SIZE];
+    double rival_percent;
+};
+
+/* The thread that is blocked most. */
+struct blockage {
+    nanos since;
+    double percent; /* over the last second or two */
+    int tid;
+    char thread[THREAD_NAME_SIZE], wchan[THREAD_NAME_SIZE];
+    nanos stopped_since; /* by a signal or a debugger; 0 if it is not */
+};
+
+struct packet_loss {
+    nanos since;
+    double per_second; /* in the last frame */
+    int port;          /* of the socket that dropped most */
+};
+
+struct inspection {
+    unsigned reasons;
+    nanos began;
+    char *given_name; /* by whoever watches it */
+    struct process_detail detail;
+    struct contention contention;
+    struct blockage blockage;
+    struct packet_loss loss;
+    struct placement_change placement;
+    struct trend memory;
+
+    /* Whatever the source keeps from one look to the next. */
+    void *notes;
+    void (*free_notes)(void *notes);
+};
+
+/*
+ * A source renews all inspections at once: it clears their reasons, gives those that hold now, and
+ * then settles, which ends the inspections that are left with none.
+ */
+void inspections_clear_reasons(struct model *model);
+struct inspection *inspection_require(struct model *model, struct process *process,
+                                      enum inspection_reason reason);
+/*
+ * Gives INSPECT_WATCHED and their names to the processes on the watchlist, and the first also to a
+ * publisher that one of a manager's has started.
+ */
+void inspections_follow_watchlist(struct model *model);
+void inspections_settle(struct model *model);
+
+void inspection_end(struct model *model, struct process *process);
+void inspection_free(struct inspection *inspection);

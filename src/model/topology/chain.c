@@ -1,0 +1,163 @@
+#include "model/topology/chain.h"
+
+#include "model/model.h"
+
+enum {
+    JOURNEY_LIMIT = 16384
+};
+
+/* A stretch of a journey, by the indices of its stamps. */
+struct leg {
+    size_t from, to;
+    bool from_first_known; /* starts at a later stamp if `from` is missing */
+};
+
+void chain_init(struct chain *chain)
+{
+    *chain = (struct chain){.journeys = RING_OF(struct journey, JOURNEY_LIMIT)};
+}
+
+static struct leg hop_leg(size_t hop)
+{
+    return (struct leg){hop, hop + 1, false};
+}
+
+static struct leg running_total(size_t hop)
+{
+    return (struct leg){0, hop + 1, true};
+}
+
+static double duration_ms(const struct journey *journey, struct leg leg)
+{
+    while (leg.from_first_known && leg.from + 1 < leg.to && journey->stamps[leg.from] == 0)
+        leg.from++;
+
+    const nanos start = journey->stamps[leg.from], end = journey->stamps[leg.to];
+    return start && end && llabs(end - start) <= SAME_CLOCK_LIMIT ? to_ms(end - start) : NAN;
+}
+
+void chain_finish(struct chain *chain, const struct journey *journey)
+{
+    for (size_t i = 0; i < chain->hop_count; i++) {
+        const double duration = duration_ms(journey, hop_leg(i));
+
+        chain->hops[i].negative += duration < 0;
+        chain->hops[i].clock_mismatches +=
+            journey->stamps[i] && journey->stamps[i + 1] && isnan(duration);
+    }
+    *(struct journey *)timed_ring_push(&chain->journeys, journey->finished) = *journey;
+}
+
+static double mean_ms(const struct chain *chain, struct index_range range, struct leg leg)
+{
+    double sum = 0, count = 0;
+
+    for (size_t i = range.first; i < range.end; i++) {
+        const double duration = duration_ms(ring_at(&chain->journeys, i), leg);
+
+        if (!isnan(duration)) {
+            sum += duration;
+            count++;
+        }
+    }
+    return count > 0 ? sum / count : NAN;
+}
+
+struct chain_means chain_means(const struct chain *chain, nanos until)
+{
+    const struct index_range range =
+        timed_ring_range(&chain->journeys, (struct period){until - SECOND, until});
+    struct chain_means means = {.end_to_end_ms = NAN};
+
+    for (size_t i = 0; i < chain->hop_count; i++) {
+        means.hop_ms[i] = mean_ms(chain, range, hop_leg(i));
+        means.total_ms[i] = mean_ms(chain, range, running_total(i));
+        if (means.hop_ms[i] > means.hop_ms[means.longest_hop] ||
+            isnan(means.hop_ms[means.longest_hop]))
+            means.longest_hop = i;
+        /* A chain that is broken has no end-to-end time; one that is merely shorter has. */
+        if (chain->hops[i].service && i > 0)
+            means.end_to_end_ms = means.total_ms[i];
+    }
+    return means;
+}
+
+/* The hops that an item in flight has made so far count, since it may never make the rest. */
+static struct distribution measure(const struct chain *chain, struct period window, struct leg leg)
+{
+    const struct index_range range = timed_ring_range(&chain->journeys, window);
+    struct tally tally = {0};
+
+    array_reserve(&tally.values, range.end - range.first + chain->in_flight.count);
+    for (size_t i = range.first; i < range.end; i++)
+        tally_add(&tally, duration_ms(ring_at(&chain->journeys, i), leg));
+    for (size_t i = 0; range.end == chain->journeys.count && i < chain->in_flight.count; i++)
+        tally_add(&tally, duration_ms(&chain->in_flight.items[i], leg));
+    return tally_finish(&tally);
+}
+
+static void add_latency(const struct model *model, const char *name, bool estimate,
+                        const struct distribution *distribution, struct frame *frame)
+{
+    const struct journey *newest = ring_newest(&model->chain.journeys);
+    struct latency_row row = latency_row_of(name, model->services.source, distribution);
+
+    row.estimate = estimate;
+    row.age_ms = newest ? to_ms(model->now - newest->finished) : NAN;
+    if (distribution->count > 0)
+        *frame_push(frame, latencies) = row;
+}
+
+static void add_hop(const struct model *model, size_t index, const struct chain_means *means,
+                    struct period window, struct frame *frame)
+{
+    const struct hop *hop = &model->chain.hops[index];
+    const struct distribution own = measure(&model->chain, window, hop_leg(index));
+    const struct distribution total = measure(&model->chain, window, running_total(index));
+
+    *frame_push(frame, hops) = (struct hop_row){
+        .name = hop->name,
+        .mean_ms = means->hop_ms[index],
+        .total_mean_ms = means->total_ms[index],
+        .p50_ms = own.p50,
+        .p95_ms = own.p95,
+        .p99_ms = own.p99,
+        .max_ms = own.max,
+        .total_p50_ms = total.p50,
+        .total_p95_ms = total.p95,
+        .total_p99_ms = total.p99,
+        .share_percent =
+            means->end_to_end_ms > 0 ? 100 * means->hop_ms[index] / means->end_to_end_ms : NAN,
+        .lost = model->services.thinned ? NAN : (double)hop->lost,
+        .negative = (double)hop->negative,
+        .clock_mismatches = (double)hop->clock_mismatches,
+        .estimate = hop->estimate,
+    };
+    add_latency(model, hop->name, hop->estimate, &own, frame);
+}
+
+double chain_snapshot(const struct model *model, struct period window, struct frame *frame)
+{
+    const struct chain *chain = &model->chain;
+
+    if (chain->journeys.count + chain->in_flight.count == 0)
+        return NAN;
+
+    const struct chain_means means = chain_means(chain, window.to);
+    const struct distribution total =
+        measure(chain, window, (struct leg){0, chain->hop_count, false});
+    bool estimate = false;
+
+    for (size_t i = 0; i < chain->hop_count; i++) {
+        add_hop(model, i, &means, window, frame);
+        estimate |= chain->hops[i].estimate;
+    }
+    add_latency(model, chain->total_name, estimate, &total, frame);
+    return means.end_to_end_ms;
+}
+
+void chain_free(struct chain *chain)
+{
+    ring_free(&chain->journeys);
+    array_free(&chain->in_flight);
+}

@@ -1,0 +1,195 @@
+/* Streams of messages. Samples are timed by the poll that saw them. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/array.h"
+#include "model/finding.h"
+#include "model/series.h"
+
+enum {
+    SERVICE_SAMPLE_LIMIT = 1 << 17 /* two minutes at 1 kHz */
+};
+
+/* A stamp is taken before its message is filled and sent, but not this long before. */
+#define STAMP_LEAD_LIMIT (5 * SECOND)
+
+enum service_status {
+    SERVICE_OK,
+    SERVICE_SLOW,
+    SERVICE_SILENT,
+    SERVICE_INVALID,
+    SERVICE_IDLE, /* quiet, and rightly so */
+};
+
+extern const char *const service_status_names[]; /* NULL-terminated */
+
+struct subscriber_row {
+    int pid;
+    const char *name;
+    double backlog_percent; /* of the ring */
+    bool overrun;
+};
+
+/* The latest value of a metric or of a reported state. */
+struct reading_row {
+    const char *name;
+    double value;
+    const char *label;
+};
+
+struct service_row {
+    const char *name;
+    enum service_status status;
+    double rate_hz, expected_hz, age_ms;
+    double interval_p50_ms, interval_p99_ms, interval_max_ms;
+    double messages, invalid_messages, overruns; /* since pipetop attached */
+    double clock_mismatches;
+    double bytes_per_second;
+    int publisher_pid;
+    const char *publisher;
+    int slots_used, slots;
+    const char *note;
+    ARRAY(struct subscriber_row) subscribers;
+    ARRAY(struct reading_row) readings;
+};
+
+struct message {
+    nanos received;
+    nanos stamp; /* the publisher's, as sent; 0 if it gave none */
+    uint32_t bytes;
+    bool valid;
+    bool resumes; /* the message before it may not have been seen */
+};
+
+/* The finding that a metric or a state raises when it goes too high. */
+struct alarm {
+    enum finding_kind kind;
+    const char *what; /* "model execution"; NULL for no alarm */
+    const char *unit; /* written straight after a number */
+};
+
+/* A number that each message reports: one sample a message, missing ones included. */
+struct metric {
+    const char *name;
+    bool is_duration;  /* in milliseconds, and so also a latency row */
+    double limit;      /* of any one sample; NaN for none */
+    double mean_limit; /* of the last second's samples; NaN for none */
+    struct alarm alarm;
+    struct series samples;
+};
+
+/* A flag or an enum that each message reports: one sample a message, an index into `labels`. */
+struct reported_state {
+    const char *name;
+    const char *const *labels;
+    size_t label_count;
+    size_t first_alarming; /* this label and those after it raise the alarm */
+    struct alarm alarm;
+    struct series samples;
+};
+
+/* What a service is held to. A rate that the user expects makes it DUTY_STEADY. */
+enum service_duty {
+    DUTY_NONE,
+    DUTY_ALIVE,  /* to be neither silent nor invalid */
+    DUTY_STEADY, /* and to keep to its rate */
+};
+
+struct subscriber {
+    int pid;
+    double backlog_percent;
+    bool overrun;
+};
+
+struct service {
+    char *name;
+    double expected_hz;      /* nominal: 0 on demand, NaN if unknown; see service_expected_hz */
+    bool always_captured;    /* a capture lists it even if no message ever came */
+    bool present;            /* it has a queue or has sent something; only then does it get a row */
+    struct ring messages;    /* of struct message; the last of a `received` is that poll's newest */
+    struct series intervals; /* between stamps, in milliseconds */
+    ARRAY(struct metric) metrics;
+    ARRAY(struct reported_state) states;
+
+    /* What the source knows of it. */
+    enum service_duty duty;
+    bool runs_parked;
+    bool ignores_validity; /* its publisher never sets the flag */
+    double loop_limit_ms;  /* of its mean interval over a second; 0 for none */
+    const char *note;      /* a word on what it last reported */
+    int publisher_pid;     /* 0 if unknown; it outlives the process */
+    char *publisher;
+    int slots_used, slots;                /* -1 without a queue */
+    ARRAY(struct subscriber) subscribers; /* those that are alive */
+
+    /* What follows is kept by model/topology/service_intake.h, on the model's clock. */
+    uint64_t message_count, invalid_count, overruns, clock_mismatches;
+    nanos watched_since;        /* nothing has been missed since */
+    bool has_published;         /* perhaps only before pipetop attached */
+    nanos sent;                 /* when the newest message was; LONG_AGO if that is unknown */
+    nanos heard;                /* the same, but no earlier than it can have been published */
+    nanos stamp_offset;         /* added to a stamp, gives the model's time */
+    bool foreign_clock;         /* so that offset is an estimate */
+    bool unbroken;              /* the next message will be the one after the newest */
+    uint32_t run;               /* intervals since the last silence or loss */
+    struct period last_gap;     /* between two messages; to NEVER while it lasts; 0 to 0 for none */
+    nanos gap_closed;           /* the poll that saw it end */
+    struct period last_invalid; /* the latest run of invalid messages, in the same way */
+    nanos invalid_closed;
+    bool has_frame_id;
+    uint32_t frame_id;
+    struct series skips; /* frames left out, one sample for each jump */
+};
+
+/* One of a process manager's lists, counted over its first 64 entries. */
+struct manager_report {
+    nanos received;
+    uint16_t listed, running, stopped; /* stopped: should run and does not */
+    bool truncated;
+};
+
+struct services {
+    ARRAY(struct service *) all;
+    struct ring manager_reports; /* of struct manager_report */
+    const char *source;          /* its name */
+    nanos last_round;            /* when the source last finished a poll */
+    bool parked;                 /* the system is switched off, and most services with it */
+    nanos started;               /* when it was last switched on; LONG_AGO if that is unknown */
+    nanos complete_until;        /* a recording may lack messages after this; else NEVER */
+    bool thinned;                /* most messages were left out, so rates say nothing */
+};
+
+struct model;
+struct frame;
+
+/* The user's expectation, or else the nominal rate. */
+double service_expected_hz(const struct model *model, const struct service *service);
+/* What it is held to at present: nothing while it is rightly switched off. */
+enum service_duty service_duty(const struct model *model, const struct service *service);
+/* How long it must be quiet to be silent, and to have a long gap. NEVER without a rate. */
+nanos service_silence_limit(const struct model *model, const struct service *service);
+nanos service_gap_limit(const struct model *model, const struct service *service);
+
+/* How long it is known to have been quiet. */
+nanos service_quiet_time(const struct model *model, const struct service *service);
+/* When a message was sent, as nearly as is known, on the model's clock. */
+nanos service_sent_time(const struct service *service, const struct message *message);
+
+/* By the publisher's stamps where they can tell, since polls see messages in batches. */
+static inline nanos message_spacing(const struct message *earlier, const struct message *later)
+{
+    return earlier->stamp > 0 && later->stamp > earlier->stamp
+               ? later->stamp - earlier->stamp
+               : later->received - earlier->received;
+}
+
+/* The model owns the service, and its address never changes. It starts out with no duty. */
+struct service *service_add(struct model *model, const char *name);
+/* Removes its metrics and states. */
+void service_drop_reports(struct service *service);
+
+void services_init(struct services *services);
+/* Adds the services, and their latency rows over `window`. */
+void services_snapshot(const struct model *model, struct period window, struct frame *frame);
+void services_free(struct services *services);

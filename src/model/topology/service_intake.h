@@ -1,0 +1,20 @@
+/* How a source tells the model about messages. This keeps the counts and raises the events. */
+#pragma once
+
+#include "model/topology/service.h"
+
+/* One message, received at `model->now`. */
+void service_receive(struct model *model, struct service *service, nanos stamp, uint32_t bytes,
+                     bool valid);
+/* The id of the frame that the message just received is about. Ids should rise by one. */
+void service_receive_frame_id(struct model *model, struct service *service, uint32_t id);
+/* A message from before pipetop attached, which gives an age. False if a newer one is known. */
+bool service_recall(const struct model *model, struct service *service, nanos stamp);
+/* Messages may have been missed, through no fault of the publisher's. */
+void service_lose_track(const struct model *model, struct service *service);
+
+/* `started` is when the system was switched on, on the model's clock, if it is on. */
+void services_set_parked(struct model *model, bool parked, nanos started);
+/* Before and after each poll's messages. */
+void services_begin_round(struct model *model);
+void services_end_round(struct model *model);

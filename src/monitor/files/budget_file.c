@@ -1,0 +1,37 @@
+#include "monitor/files/budget_file.h"
+
+#include "base/file.h"
+
+static bool read_rules(struct budget *budget, const char *path, struct error *error)
+{
+    struct strbuf text = {0};
+    const bool read =
+        file_read(path, BUDGET_BYTE_LIMIT, &text, error) &&
+        (budget_parse(budget, &text, error) || failed_within(error, "cannot use %s", path));
+
+    strbuf_free(&text);
+    return read;
+}
+
+bool budget_file_load(struct budget_file *file, const char *path, const char *baseline_path,
+                      const struct figures *known, bool complete, struct error *error)
+{
+    *file = (struct budget_file){0};
+
+    bool loaded = read_rules(&file->budget, path, error);
+    if (loaded && baseline_path) {
+        loaded = measurement_load(&file->baseline, baseline_path, error);
+        file->budget.baseline = &file->baseline.figures;
+    }
+    loaded = loaded && (budget_proofread(&file->budget, known, complete, error) ||
+                        failed_within(error, "cannot use %s", path));
+    if (!loaded)
+        budget_file_free(file);
+    return loaded;
+}
+
+void budget_file_free(struct budget_file *file)
+{
+    budget_free(&file->budget);
+    measurement_free(&file->baseline);
+}

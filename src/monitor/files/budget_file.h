@@ -1,0 +1,18 @@
+/* A budget file, together with the baseline that its relative rules refer to. */
+#pragma once
+
+#include "analysis/capture/budget.h"
+#include "monitor/files/measurement.h"
+
+struct budget_file {
+    struct budget budget; /* first, so that a pointer to one is a pointer to the other */
+    struct measurement baseline;
+};
+
+/*
+ * Reads it, and proofreads it against `known` (see budget_proofread). It must not move afterwards.
+ * `baseline_path` may be NULL. Leaves nothing to free when it fails.
+ */
+bool budget_file_load(struct budget_file *file, const char *path, const char *baseline_path,
+                      const struct figures *known, bool complete, struct error *error);
+void budget_file_free(struct budget_file *file);

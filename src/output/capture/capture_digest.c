@@ -1,0 +1,217 @@
+#include "output/capture/capture_digest.h"
+
+#include "base/text.h"
+
+static void put_count(struct json_writer *json, const char *key, size_t count)
+{
+    json_put_integer(json, key, (int64_t)count);
+}
+
+static void put_count_if_any(struct json_writer *json, const char *key, size_t count)
+{
+    if (count > 0)
+        put_count(json, key, count);
+}
+
+static void write_reasons(struct json_writer *json, const char *key,
+                          const uint32_t counts[MISSING_REASON_COUNT])
+{
+    json_open_object(json, key);
+    for (size_t reason = 0; reason < MISSING_REASON_COUNT; reason++)
+        put_count_if_any(json, missing_reason_names[reason], counts[reason]);
+    json_close_object(json);
+}
+
+void capture_write_distribution(struct json_writer *json, const char *key,
+                                const struct distribution *values)
+{
+    json_open_object(json, key);
+    json_put_text(json, "status", values->count > 0 ? "observed" : "no_samples");
+    put_count(json, "sampleCount", values->count);
+    write_reasons(json, "missingCounts", values->missing);
+    json_put_number(json, "min", values->min);
+    json_put_number(json, "mean", values->mean);
+    json_put_number(json, "max", values->max);
+    json_put_number(json, "p50", values->p50);
+    json_put_number(json, "p90", values->p90);
+    json_put_number(json, "p95", values->p95);
+    json_put_number(json, "p99", values->p99);
+    json_put_number(json, "std", values->std);
+    json_close_object(json);
+}
+
+static void write_message_source(struct json_writer *json, const struct digest *digest)
+{
+    static const char *const error_types[] = {
+        [SOURCE_UNAVAILABLE] = "BusUnavailable", [SOURCE_ERROR] = "BusError"};
+
+    json_open_object(json, "messageSource");
+    json_put_text(json, "status", source_status_names[digest->message_status]);
+    json_put_text(json, "errorType", error_types[digest->message_status]);
+    json_put_text(json, "transport", "local conflated SubMaster");
+    json_put_null(json, "modulePath");
+    json_open_object(json, "configuredPublisherRatesHz");
+    for (size_t i = 0; i < digest->services.count; i++) {
+        const struct service_digest *service = &digest->services.items[i];
+
+        if (digest->message_status != SOURCE_UNAVAILABLE && !isnan(service->expected_hz))
+            json_put_number(json, service->name, service->expected_hz);
+    }
+    json_close_object(json);
+    json_put_text(json, "detail", digest->message_detail);
+    json_put_text(json, "coverage", digest->thinned ? "thinned" : "full");
+    json_close_object(json);
+}
+
+static void write_states(struct json_writer *json, const struct service_digest *service)
+{
+    json_open_object(json, "reportedStateCounts");
+    for (size_t i = 0; i < service->states.count; i++) {
+        const struct state_digest *state = &service->states.items[i];
+
+        json_open_object(json, state->name);
+        for (size_t k = 0; k < state->labels.count; k++)
+            put_count(json, state->labels.items[k].label, state->labels.items[k].count);
+        json_close_object(json);
+    }
+    json_close_object(json);
+}
+
+static void write_metrics(struct json_writer *json, const struct service_digest *service,
+                          bool published)
+{
+    json_open_object(json, "metrics");
+    for (size_t i = 0; i < service->metrics.count; i++) {
+        const struct metric_digest *metric = &service->metrics.items[i];
+
+        if (published || metric->in_version_1)
+            capture_write_distribution(json, metric->name,
+                                       published ? &metric->published : &metric->seen);
+    }
+    json_close_object(json);
+}
+
+static void write_published(struct json_writer *json, const struct service_digest *service)
+{
+    json_open_object(json, "published");
+    json_put_number(json, "messages", service->published);
+    json_put_number(json, "invalidMessages", service->published_invalid);
+    json_put_number(json, "rateHz", service->published_hz);
+    capture_write_distribution(json, "intervalMs", &service->published_interval_ms);
+    write_metrics(json, service, true);
+    json_close_object(json);
+}
+
+static void write_service(struct json_writer *json, const struct service_digest *service,
+                          enum source_status source)
+{
+    const char *silence = source == SOURCE_AVAILABLE ? "no_messages" : source_status_names[source];
+
+    json_open_object(json, service->name);
+    json_put_text(json, "status", service->seen > 0 ? "observed" : silence);
+    json_put_number(json, "observedMessages", service->seen);
+    json_put_number(json, "invalidMessages", service->seen_invalid);
+    json_put_number(json, "observedReceiveRateHz", service->seen_hz);
+    json_open_object(json, "timestampDiscontinuities");
+    put_count_if_any(json, "repeated", service->repeated_stamps);
+    put_count_if_any(json, "regressed", service->regressed_stamps);
+    json_close_object(json);
+    capture_write_distribution(json, "receiveAgeMs", &service->receive_age_ms);
+    capture_write_distribution(json, "publicationAgeAtReceiveMs", &service->publication_age_ms);
+    capture_write_distribution(json, "observedReceiveIntervalMs", &service->receive_interval_ms);
+    write_states(json, service);
+    write_metrics(json, service, false);
+    write_published(json, service);
+    json_close_object(json);
+}
+
+static void write_manager(struct json_writer *json, const struct manager_digest *manager)
+{
+    json_open_object(json, "managerObservations");
+    if (manager->listed > 0) {
+        put_count(json, "process_observations", manager->listed);
+        put_count(json, "reported_running", manager->running);
+        put_count(json, "expected_but_stopped", manager->stopped);
+    }
+    put_count_if_any(json, "truncated_process_lists", manager->truncated);
+    json_close_object(json);
+}
+
+static void write_instance_counts(struct json_writer *json, const struct digest *digest)
+{
+    const struct instance_digest *instances = digest->instances.items;
+
+    json_open_object(json, "observedInstanceCountsByName");
+    for (size_t i = 0; i < digest->instances.count; i++) {
+        size_t earlier = 0, all = 0;
+
+        for (size_t k = 0; k < digest->instances.count; k++) {
+            const bool same = text_equal(instances[k].requested_name, instances[i].requested_name);
+
+            earlier += same && k < i;
+            all += same;
+        }
+        if (earlier == 0)
+            put_count(json, instances[i].requested_name, all);
+    }
+    json_close_object(json);
+}
+
+static void write_instance(struct json_writer *json, const struct instance_digest *instance)
+{
+    json_open_object(json, NULL);
+    json_put_integer(json, "pid", instance->pid);
+    json_put_integer(json, "startTicks", (int64_t)instance->start_ticks);
+    json_put_text(json, "requestedName", instance->requested_name);
+    json_put_text(json, "comm", instance->comm);
+    json_put_number(json, "firstObservedMonotonic", to_seconds(instance->first_seen));
+    json_put_number(json, "lastObservedMonotonic", to_seconds(instance->last_seen));
+    capture_write_distribution(json, "cpuPercentOneCore", &instance->tick_percent);
+    capture_write_distribution(json, "cpuClockPercent", &instance->clock_percent);
+    capture_write_distribution(json, "rssMiB", &instance->rss_mib);
+    json_close_object(json);
+}
+
+static const char *sampling_status(const struct digest *digest)
+{
+    if (digest->instances.count > 0)
+        return "observed";
+    return digest->sampling.requested > 0 ? "no_readable_processes" : "no_targets";
+}
+
+static void write_processes(struct json_writer *json, const struct digest *digest)
+{
+    const struct sampling_digest *sampling = &digest->sampling;
+    const bool has_proc = sampling->ticks_per_second > 0;
+
+    json_open_object(json, "processes");
+    json_put_text(json, "status",
+                  has_proc || digest->instances.count > 0 ? "available" : "unavailable");
+    write_reasons(json, "readErrors", sampling->read_errors);
+    json_put_text(json, "samplingStatus", sampling_status(digest));
+    json_put_text(json, "selection", sampling->busiest ? "busiest" : "watched");
+    put_count(json, "requestedTargetSamples", sampling->requested);
+    put_count(json, "skippedTargetSamples", sampling->skipped_targets);
+    put_count(json, "skippedInstanceSamples", sampling->skipped_instances);
+    put_count(json, "pidReuseOrRestartEvents", sampling->pid_reuses);
+    json_put_number(json, "clockTicksPerSecond",
+                    has_proc ? (double)sampling->ticks_per_second : NAN);
+    json_put_number(json, "pageSizeBytes", has_proc ? (double)sampling->page_bytes : NAN);
+    write_instance_counts(json, digest);
+    json_open_array(json, "instances");
+    for (size_t i = 0; i < digest->instances.count; i++)
+        write_instance(json, &digest->instances.items[i]);
+    json_close_array(json);
+    json_close_object(json);
+}
+
+void capture_write_digest(struct json_writer *json, const struct digest *digest)
+{
+    write_message_source(json, digest);
+    json_open_object(json, "services");
+    for (size_t i = 0; i < digest->services.count; i++)
+        write_service(json, &digest->services.items[i], digest->message_status);
+    json_close_object(json);
+    write_manager(json, &digest->manager);
+    write_processes(json, digest);
+}

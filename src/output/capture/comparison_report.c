@@ -1,0 +1,245 @@
+#include "output/capture/comparison.h"
+
+#include "analysis/capture/comparison_highlights.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "output/table/table_text.h"
+#include "source/saved/capture_file.h"
+
+enum {
+    DIFFERENCES_SHOWN = 8,
+    SUBJECTS_SHOWN = 8,
+    CHANGE_CELLS = 7,
+};
+
+struct report {
+    const struct comparison *comparison;
+    const struct comparison_style *style;
+    struct strbuf *out;
+    struct arena arena;
+};
+
+struct line {
+    const char *name, *unit, *change, *note;
+    double before, after;
+};
+
+#define ROW struct line
+static const struct column line_columns[] = {
+    {COLUMN("name", "FIGURE", PATH, name, 0, 0, "")},
+    {COLUMN("before", "BEFORE", NUMBER, before, 0, 0, "")},
+    {COLUMN("after", "AFTER", NUMBER, after, 0, 0, "")},
+    {COLUMN("unit", "UNIT", TEXT, unit, 0, 0, "")},
+    {COLUMN("change", " CHANGE", TEXT, change, 0, 0, "")},
+    {COLUMN("note", "VERDICT", TEXT, note, 0, 0, "")},
+};
+
+static const struct table line_table = {TABLE("figures", "Figures", line_columns)};
+#undef ROW
+
+/* For text from outside. */
+static void add_text(struct report *report, const char *text)
+{
+    (report->style->markdown ? markdown_add_text : text_add_safe)(report->out, text);
+}
+
+static void begin_item(struct report *report)
+{
+    strbuf_add_text(report->out, report->style->markdown ? "- " : "  ");
+}
+
+static void add_heading(struct report *report, const char *heading)
+{
+    strbuf_format(report->out, report->style->markdown ? "\n**%s**\n\n" : "\n%s:\n", heading);
+}
+
+static void describe_schedule(const cJSON *document, struct strbuf *out)
+{
+    const cJSON *schedule = json_member(document, "capture");
+    const double rate = json_number(schedule, "requestedSampleRateHz");
+    const double missed = json_number(schedule, "missedScheduledPolls");
+    const double omitted = capture_omitted_seconds(document);
+    char seconds[NUMBER_TEXT_SIZE];
+
+    strbuf_format(out, "%s s",
+                  number_fixed(seconds, json_number(schedule, "actualDurationSeconds"), 1, 8));
+    if (!isnan(rate))
+        strbuf_format(out, " at %g Hz", rate);
+    if (omitted > 0)
+        strbuf_format(out, ", not counting the recording's first %s s",
+                      number_fixed(seconds, omitted, 1, 8));
+    if (cJSON_IsTrue(json_member(schedule, "cutShort")))
+        strbuf_add_text(out, ", cut short");
+    if (missed > 0)
+        strbuf_format(out, ", missed polls: %g", missed);
+}
+
+static void describe_side(struct report *report, const char *label, const struct comparand *side)
+{
+    const cJSON *environment = json_member(side->document, "environment");
+    const char *head = json_text(environment, "gitHead");
+
+    strbuf_format(report->out, report->style->markdown ? "- **%s** " : "%-7s ", label);
+    add_text(report, side->path);
+    strbuf_add_text(report->out, ": ");
+    describe_schedule(side->document, report->out);
+    if (head)
+        add_text(report, arena_format(&report->arena, ", commit %.10s", head));
+    if (cJSON_IsTrue(json_member(environment, "gitDirty")))
+        strbuf_add_text(report->out, " with changes");
+    strbuf_add_char(report->out, '\n');
+}
+
+static void write_differences(struct report *report, const char *heading,
+                              const difference_list *list, size_t most)
+{
+    if (list->count > 0)
+        add_heading(report, heading);
+    for (size_t i = 0; i < list->count; i++) {
+        const struct difference *difference = &list->items[i];
+
+        begin_item(report);
+        if (i == most && !report->style->all) {
+            strbuf_format(report->out, "and %zu more\n", list->count - i);
+            return;
+        }
+        add_text(report, arena_format(&report->arena, "%s: %s before, %s after", difference->field,
+                                      difference->before, difference->after));
+        strbuf_add_char(report->out, '\n');
+    }
+}
+
+static const char *change_of(struct report *report, const struct comparison_row *row)
+{
+    char size[NUMBER_TEXT_SIZE];
+    const char *change = isnan(row->delta) ? "-" : row->delta == 0 ? "0%" : "from 0";
+
+    if (!isnan(row->percent) && row->delta != 0)
+        change = arena_format(
+            &report->arena, "%c%s%%", row->delta > 0 ? '+' : '-',
+            number_fixed(size, fabs(row->percent), fabs(row->percent) < 100, CHANGE_CELLS - 2));
+    return arena_format(&report->arena, "%*s", report->style->markdown ? 0 : CHANGE_CELLS, change);
+}
+
+static const char *note_on(struct report *report, const struct comparison_row *row)
+{
+    static const char *const otherwise[] = {
+        [CHANGE_CLEAR] = "changed",
+        [CHANGE_WITHIN_RESOLUTION] = "within resolution",
+        [CHANGE_NONE] = "same",
+        [CHANGE_UNKNOWN] = "no data on one side",
+    };
+    const char *verdict = comparison_row_verdict(row);
+
+    if (!verdict)
+        verdict = otherwise[comparison_row_significance(row)];
+    if (isnan(row->delta) || !comparison_row_has_few_samples(row))
+        return verdict;
+    return arena_format(&report->arena, "%s; few samples (%g)", verdict, row->samples);
+}
+
+static void write_table(struct report *report, const struct highlights *highlights)
+{
+    struct listing listing = {.table = &line_table};
+
+    for (size_t i = 0; i < highlights->rows.count; i++) {
+        const struct comparison_row *row = highlights->rows.items[i];
+        struct line *line = arena_alloc(&report->arena, sizeof *line);
+
+        *line = (struct line){row->figure->name,    row->figure->unit, change_of(report, row),
+                              note_on(report, row), row->before,       row->after};
+        *array_push(&listing.rows) = line;
+    }
+    strbuf_add_char(report->out, '\n');
+    (report->style->markdown ? listing_write_markdown : listing_write_text)(&listing, 0,
+                                                                            report->out);
+    listing_free(&listing);
+}
+
+/* pipetop's own figures, and a process's second name, are no news beside the collector's file. */
+static const char *lone_subject(const struct comparison *comparison,
+                                const struct comparison_row *row, bool in_after)
+{
+    const bool alike = comparison->before.frame && comparison->after.frame;
+    const bool alone = (row->flags & FIGURE_PRESENCE) && !(row->flags & FIGURE_ALIAS) &&
+                       (alike || (row->flags & FIGURE_VERSION_1)) && isnan(row->delta) &&
+                       !isnan(in_after ? row->after : row->before);
+
+    return alone ? row->figure->name : NULL;
+}
+
+static const char *commoner_finding(const struct comparison *comparison,
+                                    const struct comparison_row *row, bool in_after)
+{
+    (void)comparison;
+    return (in_after ? row->delta > 0 : row->delta < 0) ? figure_finding_kind(row->figure) : NULL;
+}
+
+/* A line of the names that `pick` gives, each without its last part. */
+static const struct remark {
+    const char *title;
+    const char *(*pick)(const struct comparison *comparison, const struct comparison_row *row,
+                        bool in_after);
+    bool in_after;
+} remarks[] = {
+    {"More findings", commoner_finding, true},
+    {"Fewer findings", commoner_finding, false},
+    {"Only before", lone_subject, false},
+    {"Only after", lone_subject, true},
+};
+
+static void write_remark(struct report *report, const struct remark *remark)
+{
+    const struct comparison *comparison = report->comparison;
+    size_t count = 0;
+
+    for (size_t i = 0; i < comparison->rows.count; i++) {
+        const char *name = remark->pick(comparison, &comparison->rows.items[i], remark->in_after);
+        const char *end = name ? strrchr(name, '.') : NULL;
+
+        if (!end || count++ >= SUBJECTS_SHOWN)
+            continue;
+        if (count == 1)
+            strbuf_format(report->out, "\n%s: ", remark->title);
+        else
+            strbuf_add_text(report->out, ", ");
+        add_text(report, arena_strndup(&report->arena, name, (size_t)(end - name)));
+    }
+    if (count > SUBJECTS_SHOWN)
+        strbuf_format(report->out, " and %zu more", count - SUBJECTS_SHOWN);
+    if (count > 0)
+        strbuf_add_char(report->out, '\n');
+}
+
+static void write_tally(struct report *report, const struct highlights *highlights)
+{
+    if (highlights->compared == 0) {
+        strbuf_add_text(report->out, "\nNo figure has data on both sides.\n");
+        return;
+    }
+    strbuf_format(report->out, "\n%zu of %zu figures changed clearly", highlights->changed,
+                  highlights->compared);
+    if (highlights->changed_but_omitted > 0)
+        strbuf_format(report->out, "; --all shows %zu more", highlights->changed_but_omitted);
+    strbuf_add_text(report->out, ".\n");
+}
+
+void comparison_write_report(const struct comparison *comparison,
+                             const struct comparison_style *style, struct strbuf *out)
+{
+    struct report report = {.comparison = comparison, .style = style, .out = out};
+    struct highlights highlights;
+
+    highlights_choose(&highlights, comparison, style->all, style->filter);
+    describe_side(&report, "Before", &comparison->before);
+    describe_side(&report, "After", &comparison->after);
+    write_differences(&report, "Not taken alike", &comparison->circumstances, SIZE_MAX);
+    write_differences(&report, "Placed differently", &comparison->placement, DIFFERENCES_SHOWN);
+    if (highlights.rows.count > 0)
+        write_table(&report, &highlights);
+    for (size_t i = 0; i < COUNT_OF(remarks); i++)
+        write_remark(&report, &remarks[i]);
+    write_tally(&report, &highlights);
+    highlights_free(&highlights);
+    arena_free(&report.arena);
+}

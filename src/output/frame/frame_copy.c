@@ -1,0 +1,70 @@
+#include "output/frame/frame_copy.h"
+
+#include "output/columns/columns.h"
+#include "output/table/listing.h"
+
+struct frame *frame_borrow(const struct frame *frame)
+{
+    struct frame *copy = frame_create();
+
+    *copy = *frame;
+    copy->arena = (struct arena){0};
+    copy->holders = 1;
+    return copy;
+}
+
+struct frame *frame_clone(const struct frame *frame)
+{
+    struct frame *copy = frame_borrow(frame);
+
+    arena_reserve(&copy->arena, table_owned_bytes(&frame_table, frame));
+    table_own_row(&frame_table, copy, &copy->arena);
+    return copy;
+}
+
+struct frame *frame_clone_thinned(const struct frame *frame, size_t busiest)
+{
+    struct frame thinned = *frame;
+    struct listing busy = {.table = &process_table};
+
+    memset(&thinned.processes, 0, sizeof thinned.processes);
+    for (size_t i = 0; i < frame->processes.count; i++) {
+        const struct process_row *process = &frame->processes.items[i];
+
+        if (process->watched || process->detail)
+            *array_push(&thinned.processes) = *process;
+        else if (process->cpu_percent > 0)
+            *array_push(&busy.rows) = process;
+    }
+    if (busy.rows.count > busiest)
+        listing_sort(&busy, (struct ordering){0});
+    for (size_t i = 0; i < busy.rows.count && i < busiest; i++)
+        *array_push(&thinned.processes) = *(const struct process_row *)busy.rows.items[i];
+    thinned.omitted_processes = (frame->omitted_processes > 0 ? frame->omitted_processes : 0) +
+                                (int)(frame->processes.count - thinned.processes.count);
+
+    struct frame *copy = frame_clone(&thinned);
+    array_free(&thinned.processes);
+    listing_free(&busy);
+    return copy;
+}
+
+size_t frame_bytes(const struct frame *frame)
+{
+    return sizeof *frame + frame->arena.bytes;
+}
+
+struct frame *frame_redact(struct frame *frame)
+{
+    size_t kept = 0;
+
+    if (!frame)
+        return NULL;
+    for (size_t i = 0; i < frame->processes.count; i++)
+        frame->processes.items[i].command = NULL;
+    for (size_t i = 0; i < frame->events.count; i++)
+        if (frame->events.items[i].kind != EVENT_LOG)
+            frame->events.items[kept++] = frame->events.items[i];
+    frame->events.count = kept;
+    return frame;
+}

@@ -1,7 +1,0 @@
-/* The last step of building a graph. */
-#pragma once
-
-#include "output/graph.h"
-
-/* Sorts the nodes into groups, and shortens their names within each. */
-void graph_form_groups(struct graph *graph);

@@ -1,0 +1,154 @@
+#include "base/number.h"
+#include "ui/dashboard/dashboard_state.h"
+#include "ui/dashboard/header.h"
+
+static struct dashboard *dashboard_of(struct view *view)
+{
+    return (struct dashboard *)view;
+}
+
+static struct grid *focused_grid(struct view *view)
+{
+    struct panes *panes = &dashboard_of(view)->panes;
+
+    return panes_grid(panes, panes->focus);
+}
+
+/* A recording may hold no processes. */
+static void settle_focus(struct dashboard *dashboard)
+{
+    struct panes *panes = &dashboard->panes;
+
+    for (enum pane i = 0; i < PANE_COUNT && !dashboard->has_settled; i++) {
+        if (!panes_has_rows(panes, panes->focus) && panes_has_rows(panes, i))
+            panes->focus = i;
+        dashboard->has_settled = panes_has_rows(panes, panes->focus);
+    }
+}
+
+static void draw(struct view *view, struct area area)
+{
+    struct dashboard *dashboard = dashboard_of(view);
+    struct attention *attention = session_attention(dashboard->player.session);
+
+    settle_focus(dashboard);
+    panes_draw(&dashboard->panes, header_draw(&dashboard->player, area));
+    if (attention)
+        process_pane_attend(&dashboard->panes.processes, attention);
+}
+
+static void wait_for_session(struct view *view, struct waitset *set)
+{
+    player_wait(view->player, set);
+}
+
+static bool pass_on_notices(struct view *view)
+{
+    struct notice notice;
+    bool any = false;
+
+    for (; session_take_notice(view->player->session, &notice); any = true) {
+        if (notice.is_failure)
+            view_complain(view, "%s", notice.text);
+        else
+            view_notify(view, "%s", notice.text);
+        view_remark_at_exit(view, "%s", notice.text);
+    }
+    return any;
+}
+
+static bool wake(struct view *view, const struct waitset *set)
+{
+    const bool changed = player_wake(view->player, set);
+
+    if (session_state(view->player->session).failed && !view->player->frame)
+        view_close(view);
+    return pass_on_notices(view) || changed;
+}
+
+static void describe(struct view *view, struct strbuf *out)
+{
+    const struct dashboard *dashboard = dashboard_of(view);
+    const struct session *session = dashboard->player.session;
+    const struct session_state state = session_state(session);
+    char span[TIME_TEXT_SIZE], limit[TIME_TEXT_SIZE], bytes[NUMBER_TEXT_SIZE];
+
+    if (state.first == state.end)
+        return;
+    time_format_span(span, session_moment(session, state.end - 1).offset -
+                               session_moment(session, state.first).offset);
+    number_bytes(bytes, (double)state.history_bytes, 5);
+    if (state.title)
+        strbuf_format(out, "%s: %zu frames over %s; memory used for them: %s.\n", state.title,
+                      state.end - state.first, span, state.history_bytes ? bytes : "none");
+    else
+        strbuf_format(out, "History: %s of up to %s (--history), using %s of memory.\n", span,
+                      time_format_span(limit, dashboard->config->history), bytes);
+}
+
+static void save(struct view *view)
+{
+    struct session *session = view->player->session;
+    const struct session_state state = session_state(session);
+
+    if (view->player->frame)
+        session_save_capture(session, state.follows ? state.end - 1 : view->player->index);
+}
+
+static void drawn(struct view *view, nanos start, nanos end)
+{
+    session_note_work(view->player->session, "draw", start, end);
+}
+
+static void destroy(struct view *view)
+{
+    struct dashboard *dashboard = dashboard_of(view);
+    struct session *session = dashboard->player.session;
+
+    session_finish(session);
+    pass_on_notices(view);
+    panes_free(&dashboard->panes);
+    player_free(&dashboard->player);
+    if (dashboard->owns_session)
+        session_close(session);
+    free(dashboard);
+}
+
+static const struct view_ops ops = {
+    .keymaps = {&pane_keymap, &views_keymap, &player_keymap},
+    .draw = draw,
+    .grid = focused_grid,
+    .wait = wait_for_session,
+    .wake = wake,
+    .describe = describe,
+    .save = save,
+    .drawn = drawn,
+    .destroy = destroy,
+};
+
+/* Hops keep their order, which is their meaning. */
+static void apply_setup(struct panes *panes, const struct dashboard_setup *setup)
+{
+    for (enum pane i = 0; i < PANE_HOPS; i++) {
+        struct grid *grid = panes_grid(panes, i);
+
+        if (setup->sort)
+            grid_sort_by(grid, table_guess_column(grid->table, setup->sort));
+        grid_set_filter(grid, setup->filter);
+    }
+}
+
+struct view *dashboard_create(struct session *session, const struct dashboard_setup *setup)
+{
+    struct dashboard *dashboard = xcalloc(1, sizeof *dashboard);
+
+    dashboard->view = (struct view){&ops, &dashboard->player};
+    dashboard->config = setup->config;
+    dashboard->owns_session = setup->owns_session;
+    player_init(&dashboard->player, session, &system_clock);
+    if (!isnan(setup->at))
+        player_seek(&dashboard->player, from_seconds(setup->at));
+    panes_init(&dashboard->panes, &dashboard->player);
+    apply_setup(&dashboard->panes, setup);
+    return &dashboard->view;
+}

@@ -1,0 +1,16 @@
+/* The main screen of a session, live or recorded: the header and the panes. */
+#pragma once
+
+#include "monitor/session/session.h"
+#include "ui/widget/keymap.h"
+
+struct dashboard_setup {
+    const struct session_config *config; /* must outlive the view */
+    bool owns_session;                   /* it is closed with the view */
+    double at;                           /* seconds from the start; NaN for the usual place */
+    const char *sort, *filter;           /* either may be NULL */
+};
+
+extern const struct keymap pane_keymap, views_keymap;
+
+struct view *dashboard_create(struct session *session, const struct dashboard_setup *setup);

@@ -1,0 +1,148 @@
+#include "ui/dashboard/history.h"
+
+#include "output/columns/columns.h"
+#include "output/frame/frame_copy.h"
+#include "ui/dashboard/identity.h"
+
+#define LOADING_TIME (4 * MILLISECOND) /* the most that one picture spends on loading frames */
+
+enum {
+    BYTE_LIMIT = 64 << 20
+};
+
+static void forget(struct history *history, struct past_frame *past)
+{
+    if (past->frame)
+        history->bytes -= frame_bytes(past->frame);
+    frame_release(past->frame);
+    *past = (struct past_frame){0};
+}
+
+void history_move(struct history *history, const struct frame *present, size_t index)
+{
+    const size_t first = session_state(history->session).first;
+
+    history->present = present;
+    history->index = index;
+    for (size_t i = 0; i < HISTORY_LENGTH; i++) {
+        const size_t number = history->past[i].number;
+
+        if (number && (number <= first || number > index || number + HISTORY_LENGTH <= index))
+            forget(history, &history->past[i]);
+    }
+}
+
+static const struct frame *load(struct session *session, size_t index)
+{
+    const struct session_state state = session_state(session);
+    const struct frame *frame = index >= state.first ? session_frame(session, index) : NULL;
+
+    if (!frame || !state.title || frame->omitted_processes > 0)
+        return frame;
+
+    const struct frame *thinned = frame_clone_thinned(frame, SIZE_MAX);
+    frame_release(frame);
+    return thinned;
+}
+
+static const struct frame *frame_before(struct history *history, size_t age)
+{
+    if (age == 0 || age > history->index)
+        return age == 0 ? history->present : NULL;
+
+    const size_t index = history->index - age;
+    struct past_frame *past = &history->past[index % HISTORY_LENGTH];
+    if (past->number == index + 1)
+        return past->frame;
+    forget(history, past);
+    if (history->bytes > BYTE_LIMIT)
+        return NULL;
+    if (history->spent > LOADING_TIME) {
+        history->incomplete = true;
+        return NULL;
+    }
+
+    const nanos start = clock_now(history->clock);
+    *past = (struct past_frame){load(history->session, index), index + 1};
+    history->spent += clock_now(history->clock) - start;
+    history->bytes += past->frame ? frame_bytes(past->frame) : 0;
+    return past->frame;
+}
+
+/* Busy processes change places all the time, so for them a hint is of no use. */
+static const void *find_process(const struct frame *frame, const struct process_row *wanted)
+{
+    const struct process_row *found = frame_find_process(frame, wanted->pid);
+
+    return found && table_compare_identity(&process_table, found, wanted) == 0 ? found : NULL;
+}
+
+static const void *descend(const struct table *outer, const void *row, const struct table *inner,
+                           const void *identity, size_t *hint)
+{
+    if (inner == &process_table)
+        return find_process(row, identity);
+    for (size_t i = 0; i < outer->column_count; i++) {
+        const struct column *column = &outer->columns[i];
+
+        if (column->table != inner)
+            continue;
+        if (column->type == COLUMN_OBJECT)
+            return *(const void *const *)column_field(column, row);
+        return rows_find(inner, column_rows(column, row), identity, hint);
+    }
+    return NULL;
+}
+
+/* A process that was left out of a frame, though it had started, used no time. */
+static double value_when_absent(const struct frame *frame, const struct trail *trail)
+{
+    const struct process_row *process = trail->steps[0].row;
+    const size_t offset = trail->column->offset;
+
+    if (trail->steps[0].table != &process_table || trail->steps[1].table ||
+        offset != offsetof(struct process_row, cpu_percent) || frame->omitted_processes <= 0)
+        return NAN;
+    return frame->system && process->start_seconds > frame->system->uptime_seconds ? NAN : 0;
+}
+
+static double follow(const struct frame *frame, const struct trail *trail, size_t *hints)
+{
+    const struct table *table = &frame_table;
+    const void *row = frame;
+
+    for (size_t i = 0; row && i < TRAIL_LENGTH && trail->steps[i].table; i++) {
+        row = descend(table, row, trail->steps[i].table, trail->steps[i].row, &hints[i]);
+        table = trail->steps[i].table;
+    }
+    return row ? column_number(trail->column, row) : value_when_absent(frame, trail);
+}
+
+void history_read(struct history *history, const struct trail *trail, double *values, size_t count)
+{
+    size_t hints[TRAIL_LENGTH] = {0};
+
+    for (size_t age = 0; age < count; age++) {
+        const struct frame *frame = frame_before(history, age);
+
+        values[count - 1 - age] = frame ? follow(frame, trail, hints) : NAN;
+    }
+}
+
+double history_span(const struct history *history, size_t count)
+{
+    const size_t first = session_state(history->session).first;
+
+    if (history->index <= first || count == 0)
+        return 0;
+
+    const size_t oldest = history->index - first < count ? first : history->index + 1 - count;
+    return to_seconds(session_moment(history->session, history->index).offset -
+                      session_moment(history->session, oldest).offset);
+}
+
+void history_free(struct history *history)
+{
+    for (size_t i = 0; i < HISTORY_LENGTH; i++)
+        forget(history, &history->past[i]);
+}

@@ -1,8 +1,0 @@
-/* The answer to "why?" for the moment on screen. */
-#pragma once
-
-#include "output/table.h"
-#include "ui/player.h"
-
-/* About a row of one of the frame's lists; about everything if `row` is NULL or names nothing. */
-void why_page_open(struct view *view, const struct table *table, const void *row);

@@ -1,0 +1,100 @@
+/*
+ * A table on the screen: columns that come and go with the width, order, filter, scrolling, and a
+ * selection. The cursor rests on the first row, whichever that is, until it is moved; from then
+ * on it stays with its item. Only the rows on screen are ever put in order.
+ */
+#pragma once
+
+#include "output/table/listing.h"
+#include "ui/widget/prompt.h"
+
+enum {
+    GRID_COLUMN_LIMIT = 32, /* of the table and the extras together */
+    GRID_EXTRA_LIMIT = 3,
+    GRID_CHROME = 2, /* lines that grid_draw_titled takes for the rule and the titles */
+};
+
+struct grid;
+
+/* A column that is drawn rather than written, such as a bar. */
+struct grid_extra {
+    const char *title;
+    const char *after; /* the key of the column that it follows; NULL for the last */
+    uint8_t width, widest, priority;
+    void (*draw)(const struct grid *grid, struct area cell, const void *row);
+};
+
+struct grid_cell {
+    struct area area;
+    struct area gap; /* the cell after it, for a mark */
+    const struct column *column;
+    const void *row;
+    size_t position; /* in the listing */
+    enum style style;
+};
+
+/* What makes one grid differ from another. Any of it may be left out. */
+struct grid_ops {
+    struct grid_extra extras[GRID_EXTRA_LIMIT];
+    bool (*hides)(const struct grid *grid, const struct column *column);
+    /* Replaces grid_draw_cell, which it may call with another style or area. */
+    void (*draw_cell)(const struct grid *grid, struct grid_cell cell);
+    /* May put the listing wholly in an order of its own, and add rows. Returns whether it did. */
+    bool (*arrange)(struct grid *grid);
+    const char *when_empty; /* stands in for the rows */
+};
+
+struct grid {
+    const struct table *table;
+    const struct grid_ops *ops;
+    void *context; /* for the ops */
+    struct ordering ordering;
+    char filter[PROMPT_TEXT_SIZE];
+
+    struct rows rows;
+    struct listing listing;
+    bool stale;    /* the listing must be made again */
+    bool arranged; /* it is in order throughout */
+    size_t sorted_from, sorted_to;
+
+    void *selected; /* a copy of the selected row's identity; NULL until the cursor is moved */
+    struct arena selection;
+    size_t cursor, top, height;
+    int text_widths[GRID_COLUMN_LIMIT]; /* the widest seen, so that columns hold still */
+};
+
+/* For views whose ops have a `grid`; it is added to their keys by itself. */
+extern const struct keymap grid_keymap;
+
+/* `ops` may be NULL. */
+void grid_init(struct grid *grid, const struct table *table, const struct grid_ops *ops,
+               void *context);
+void grid_free(struct grid *grid);
+
+/* Borrows the rows until the next call, which must come whenever they change or move. */
+void grid_set_rows(struct grid *grid, struct rows rows);
+#define ROWS_OF(array) ((struct rows){(array).items, (array).count, (array).count})
+/* NULL or "" for none. */
+void grid_set_filter(struct grid *grid, const char *filter);
+/* NULL for the table's own order. */
+void grid_sort_by(struct grid *grid, const struct column *column);
+/* The column in effect; NULL if the rows keep the order in which they came. */
+const struct column *grid_sort_column(const struct grid *grid);
+
+/* Rows that pass the filter. */
+size_t grid_count(struct grid *grid);
+/* The row at a position in the present order, which must be below the count. */
+const void *grid_row(struct grid *grid, size_t position);
+/* NULL if there are no rows. */
+const void *grid_selected(struct grid *grid);
+/* Moves the cursor to the row that has this one's identity. */
+void grid_select(struct grid *grid, const void *row);
+/* Returns the cursor to the first row, whichever item is there. */
+void grid_unselect(struct grid *grid);
+void grid_move(struct grid *grid, long rows);
+
+/* A line of titles and then the rows. Only a grid with the focus shows its cursor. */
+void grid_draw(struct grid *grid, struct area area, bool focused);
+/* The same beneath a rule that has the title, the filter and the number of rows in it. */
+void grid_draw_titled(struct grid *grid, struct area area, const char *title, bool focused);
+void grid_draw_cell(struct grid_cell cell);

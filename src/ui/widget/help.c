@@ -1,0 +1,176 @@
+#include "ui/widget/help.h"
+
+#include "base/text.h"
+#include "ui/widget/grid.h"
+#include "ui/widget/page.h"
+#include "ui/widget/stack.h"
+
+enum {
+    HINT_LIMIT = 48,
+    HINT_GAP = 2
+};
+
+static const char help_title[] = "Help";
+
+struct keymaps {
+    const struct keymap *items[VIEW_KEYMAP_LIMIT + 2];
+    size_t count;
+};
+
+struct hint {
+    const struct binding *binding;
+    char key[16];
+};
+
+static struct grid *grid_of(struct view *view)
+{
+    return view->ops->grid ? view->ops->grid(view) : NULL;
+}
+
+static struct keymaps keymaps_of(struct view *view)
+{
+    struct keymaps keymaps = {0};
+
+    for (size_t i = 0; i < VIEW_KEYMAP_LIMIT && view->ops->keymaps[i]; i++)
+        keymaps.items[keymaps.count++] = view->ops->keymaps[i];
+    if (grid_of(view))
+        keymaps.items[keymaps.count++] = &grid_keymap;
+    keymaps.items[keymaps.count++] = &general_keymap;
+    return keymaps;
+}
+
+const struct binding *view_binding(struct view *view, int key)
+{
+    const struct keymaps keymaps = keymaps_of(view);
+    const struct binding *binding = NULL;
+
+    for (size_t i = 0; i < keymaps.count && !binding; i++)
+        binding = keymap_find(keymaps.items[i], view, key);
+    return binding;
+}
+
+static size_t gather_hints(struct view *view, struct hint hints[HINT_LIMIT])
+{
+    const struct keymaps keymaps = keymaps_of(view);
+    struct strbuf name = {0};
+    size_t count = 0;
+
+    for (size_t i = 0; i < keymaps.count; i++) {
+        for (size_t b = 0; b < keymaps.items[i]->count && count < HINT_LIMIT; b++) {
+            const struct binding *binding = &keymaps.items[i]->bindings[b];
+
+            if (!binding->hint || view_binding(view, binding->keys[0]) != binding)
+                continue;
+            strbuf_clear(&name);
+            key_add_name(&name, binding->keys[0]);
+            hints[count].binding = binding;
+            text_copy(hints[count++].key, sizeof hints->key, name.data);
+        }
+    }
+    strbuf_free(&name);
+    return count;
+}
+
+static int hint_width(const struct hint *hint)
+{
+    return cells_of(hint->key) + 1 + cells_of(hint->binding->hint) + HINT_GAP;
+}
+
+/* Among equals the first goes, so that help and quit, which come last, stay longest. */
+static size_t fit_hints(struct hint *hints, size_t count, int room)
+{
+    int width = 1 - HINT_GAP;
+
+    for (size_t i = 0; i < count; i++)
+        width += hint_width(&hints[i]);
+    while (count > 0 && width > room) {
+        size_t worst = 0;
+
+        for (size_t i = 1; i < count; i++)
+            if (hints[i].binding->priority > hints[worst].binding->priority)
+                worst = i;
+        width -= hint_width(&hints[worst]);
+        memmove(&hints[worst], &hints[worst + 1], (--count - worst) * sizeof *hints);
+    }
+    return count;
+}
+
+void footer_draw(struct view *view, struct area area)
+{
+    struct hint hints[HINT_LIMIT];
+    const size_t count = fit_hints(hints, gather_hints(view, hints), area.width);
+    int x = 1;
+
+    for (size_t i = 0; i < count; i++) {
+        x = draw_text(area, x, 0, STYLE_ACCENT, hints[i].key) + 1;
+        x = draw_text(area, x, 0, STYLE_PLAIN, hints[i].binding->hint) + HINT_GAP;
+    }
+}
+
+static void explain_keys(struct page *page, const struct keymap *keymap)
+{
+    struct strbuf names = {0};
+
+    page_add_heading(page, keymap->title);
+    for (size_t i = 0; i < keymap->count; i++) {
+        strbuf_clear(&names);
+        binding_add_names(&keymap->bindings[i], &names);
+        page_add_term(page, strbuf_text(&names), keymap->bindings[i].help);
+    }
+    strbuf_free(&names);
+}
+
+static void explain_columns(struct page *page, const struct table *table)
+{
+    char *heading = xformat("Columns of %s", table->title ? table->title : "this table");
+
+    page_add_heading(page, heading);
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i].title && table->columns[i].help)
+            page_add_term(page, table->columns[i].title, table->columns[i].help);
+    free(heading);
+}
+
+/* The footer as it would be with room for everything, since the tables run to several pages. */
+static void summarise_keys(struct page *page, struct view *view)
+{
+    struct hint hints[HINT_LIMIT];
+    const size_t count = gather_hints(view, hints);
+    struct strbuf text = {0};
+
+    for (size_t i = 0; i < count; i++)
+        strbuf_format(&text, "%s%s\u00a0%s", i ? ", " : "", hints[i].key, hints[i].binding->hint);
+    page_add_heading(page, "At a glance");
+    page_add_text(page, strbuf_text(&text));
+    strbuf_free(&text);
+}
+
+static void describe_views(struct page *page, const struct stack *stack)
+{
+    struct strbuf text = {0};
+
+    for (size_t i = 0; i < stack->views.count; i++)
+        if (stack->views.items[i]->ops->describe)
+            stack->views.items[i]->ops->describe(stack->views.items[i], &text);
+    page_add_text(page, strbuf_text(&text));
+    strbuf_free(&text);
+}
+
+void help_toggle(struct view *view)
+{
+    if (page_has_title(view, help_title)) {
+        view_close(view);
+        return;
+    }
+
+    const struct keymaps keymaps = keymaps_of(view);
+    struct page *page = page_create(help_title);
+    describe_views(page, view->stack);
+    summarise_keys(page, view);
+    explain_keys(page, &general_keymap);
+    for (size_t i = 0; i + 1 < keymaps.count; i++)
+        explain_keys(page, keymaps.items[i]);
+    if (grid_of(view))
+        explain_columns(page, grid_of(view)->table);
+    view_open(view, page_view(page));
+}
