@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/nearest.h"
 #include "base/number.h"
 #include "base/text.h"
 
@@ -121,6 +122,27 @@ static void times_are_written_and_read_back(void **state)
     assert_string_equal(time_format_span(out, 9000 * SECOND), "2.5 h");
 }
 
+static const char *nearest_of(const char *word, size_t within)
+{
+    struct nearest nearest = nearest_to(word, within);
+
+    nearest_consider_all(&nearest, (const char *const[]){"aEgo", "vEgo", "vEgoRaw", NULL});
+    return nearest.name;
+}
+
+static void a_slip_finds_the_nearest_name(void **state)
+{
+    char endless[NEAREST_WORD_LIMIT + 2] = {0};
+
+    (void)state;
+    assert_string_equal(nearest_of("vEog", 1), "vEgo");
+    assert_string_equal(nearest_of("xEgo", 1), "aEgo");
+    assert_string_equal(nearest_of("*Raw", 0), "vEgoRaw");
+    assert_null(nearest_of("speed", 2));
+    assert_non_null(nearest_of("speed", NEAREST_FAR));
+    assert_null(nearest_of(memset(endless, 'v', sizeof endless - 1), NEAREST_FAR));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -130,6 +152,7 @@ int main(void)
         cmocka_unit_test(any_bytes_become_safe_and_fit),
         cmocka_unit_test(numbers_are_rescaled_and_never_clipped),
         cmocka_unit_test(times_are_written_and_read_back),
+        cmocka_unit_test(a_slip_finds_the_nearest_name),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

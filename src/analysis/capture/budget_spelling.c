@@ -5,13 +5,12 @@
 #include "analysis/capture/budget.h"
 
 #include <ctype.h>
-#include <limits.h>
 
 #include "analysis/capture/figure_sieve.h"
+#include "base/nearest.h"
 #include "base/text.h"
 
 enum {
-    FAR = 1 << 20,
     LONG_WORD = 8, /* two slips in a shorter word make another word */
 };
 
@@ -21,75 +20,11 @@ struct vocabulary {
     bool complete; /* see budget_proofread */
 };
 
-struct guess {
-    const char *name;
-    size_t distance;
-};
-
-/* Edits and swaps of neighbours that make the pattern match the name; FAR if over `bound`. */
-static size_t edit_distance(const char *pattern, const char *name, size_t bound)
+static void consider_figures(struct nearest *guess, struct figure_sieve *sieve)
 {
-    const size_t length = strlen(pattern);
-    size_t rows[3][BUDGET_NAME_LIMIT + 1];
-    size_t *older = rows[0], *old = rows[1], *row = rows[2];
-
-    row[0] = 0;
-    for (size_t p = 1; p <= length; p++)
-        row[p] = row[p - 1] + (pattern[p - 1] != '*');
-    for (size_t n = 0; name[n]; n++) {
-        size_t *spare = older, best = n + 1;
-
-        older = old, old = row, row = spare;
-        row[0] = n + 1;
-        for (size_t p = 1; p <= length; p++) {
-            const char letter = pattern[p - 1];
-
-            row[p] = size_min(row[p - 1], old[p]) + (letter != '*');
-            row[p] = size_min(row[p], old[p - 1] + (letter != name[n]));
-            if (n > 0 && p > 1 && letter == name[n - 1] && pattern[p - 2] == name[n])
-                row[p] = size_min(row[p], older[p - 2] + 1);
-            best = size_min(best, row[p]);
-        }
-        if (best > bound)
-            return FAR;
-    }
-    return row[length] <= bound ? row[length] : FAR;
-}
-
-/* Each takes an edit, and counting them is far quicker than finding the distance. */
-static size_t letters_lacking(const char *pattern, const char *name)
-{
-    bool present[UCHAR_MAX + 1] = {['*'] = true};
-    size_t lacking = 0;
-
-    for (; *name; name++)
-        present[(unsigned char)*name] = true;
-    for (; *pattern; pattern++)
-        lacking += !present[(unsigned char)*pattern];
-    return lacking;
-}
-
-static void consider(struct guess *guess, const char *pattern, const char *name)
-{
-    if (letters_lacking(pattern, name) >= guess->distance)
-        return;
-
-    const size_t distance = edit_distance(pattern, name, guess->distance - 1);
-    if (distance < guess->distance)
-        *guess = (struct guess){name, distance};
-}
-
-static void consider_words(struct guess *guess, const char *word, const char *const *words)
-{
-    for (; *words; words++)
-        consider(guess, word, *words);
-}
-
-static void consider_figures(struct guess *guess, const char *pattern, struct figure_sieve *sieve)
-{
-    figure_sieve_begin(sieve, pattern);
+    figure_sieve_begin(sieve, guess->word);
     for (const struct figure *figure; (figure = figure_sieve_next(sieve, guess->distance - 1));)
-        consider(guess, pattern, figure->name);
+        nearest_consider(guess, figure->name);
 }
 
 static bool matches_any(const char *pattern, struct figure_sieve *sieve)
@@ -108,10 +43,10 @@ static bool mend_word(struct strbuf *name, size_t start, size_t end, const char 
                       const char *const *more_words)
 {
     char *word = xstrndup(name->data + start, end - start), *tail = xstrdup(name->data + end);
-    struct guess guess = {word, strchr(word, '*') ? 0 : FAR};
+    struct nearest guess = {word, word, strchr(word, '*') ? 0 : NEAREST_FAR};
 
-    consider_words(&guess, word, words);
-    consider_words(&guess, word, more_words);
+    nearest_consider_all(&guess, words);
+    nearest_consider_all(&guess, more_words);
     strbuf_truncate(name, start);
     strbuf_format(name, "%s%s", guess.name, tail);
     free(word);
@@ -163,7 +98,7 @@ static bool stars_stand_alone(const char *pattern)
     return true;
 }
 
-static bool is_a_slip(const char *pattern, struct guess guess, bool complete)
+static bool is_a_slip(const char *pattern, struct nearest guess, bool complete)
 {
     size_t same = 0;
 
@@ -180,13 +115,13 @@ static bool is_a_slip(const char *pattern, struct guess guess, bool complete)
     return guess.distance == 1 || (strcspn(word, ".") >= LONG_WORD && !may_be_a_service);
 }
 
-static struct guess nearest_figure(const char *pattern, struct vocabulary *vocabulary,
-                                   size_t within)
+static struct nearest nearest_figure(const char *pattern, struct vocabulary *vocabulary,
+                                     size_t within)
 {
-    struct guess guess = {NULL, within + 1};
+    struct nearest guess = nearest_to(pattern, within);
 
-    consider_figures(&guess, pattern, &vocabulary->known);
-    consider_figures(&guess, pattern, &vocabulary->baseline);
+    consider_figures(&guess, &vocabulary->known);
+    consider_figures(&guess, &vocabulary->baseline);
     return guess;
 }
 
@@ -218,13 +153,14 @@ static bool is_plausible(const char *pattern, struct vocabulary *vocabulary, str
     const bool malformed = mend_ending(&mended);
     const bool impossible = malformed || (vocabulary->complete && of_service);
     const size_t slips = !strchr(pattern, '*') ? 2 : stars_stand_alone(pattern);
-    const struct guess guess = nearest_figure(pattern, vocabulary, impossible ? FAR - 1 : slips);
+    const struct nearest guess =
+        nearest_figure(pattern, vocabulary, impossible ? NEAREST_FAR : slips);
     const bool mistyped = impossible || is_a_slip(pattern, guess, vocabulary->complete);
 
     if (mistyped) {
         /* A known figure is the better guess, unless it takes more edits to get there. */
         const bool use_mended = malformed && !of_service &&
-                                edit_distance(pattern, mended.data, FAR - 1) <= guess.distance;
+                                edit_distance(pattern, mended.data, NEAREST_FAR) <= guess.distance;
 
         error_set(error, "unknown name %.160s; the nearest is %.160s", pattern,
                   use_mended || !guess.name ? mended.data : guess.name);
