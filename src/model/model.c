@@ -12,7 +12,7 @@ void model_init(struct model *model, const struct clock *clock, nanos window)
     model->started = model->now;
     model->last_frame = model->now - 1;
     machine_init(&model->machine);
-    instances_init(&model->instances);
+    captured_init(&model->captured);
     services_init(&model->services);
     chain_init(&model->chain);
     findings_init(&model->findings);
@@ -25,7 +25,7 @@ void model_free(struct model *model)
     pipelines_free(model);
     chain_free(&model->chain);
     services_free(&model->services);
-    instances_free(&model->instances);
+    captured_free(&model->captured);
     watchlist_free(&model->watchlist);
     processes_free(model);
     machine_free(&model->machine);

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "model/capture/instance.h"
+#include "model/capture/captured_process.h"
 #include "model/frame.h"
 #include "model/system/watchlist.h"
 
@@ -48,7 +48,7 @@ struct model {
     struct machine machine;
     struct map processes; /* of struct process, by pid */
     struct watchlist watchlist;
-    struct instances instances;
+    struct captured_processes captured;
     struct services services;
     struct chain chain;
     ARRAY(struct pipeline *) pipelines;

@@ -22,17 +22,17 @@ struct budget *live_budget_load(const char *path, const char *baseline_path, str
 {
     struct budget_file *file = xmalloc(sizeof *file);
     struct figures promised;
-    struct digest empty;
+    struct capture_summary empty;
 
     /* What the system will have is not known yet, except for what every capture has. */
-    digest_take(&empty, NULL, (struct period){0}, NULL);
+    capture_summary_take(&empty, NULL, (struct period){0}, NULL);
     figures_gather(&promised, &empty, NULL, NULL);
     if (!budget_file_load(file, path, baseline_path, &promised, false, error)) {
         free(file);
         file = NULL;
     }
     figures_free(&promised);
-    digest_free(&empty);
+    capture_summary_free(&empty);
     return (struct budget *)file;
 }
 
@@ -81,21 +81,21 @@ static void keep_claims(struct live_budget *live, const breach_list *breaches,
 void live_budget_measure(struct live_budget *live, const struct model *model,
                          const struct frame *frame)
 {
-    const struct digest_filter filter = budget_filter(live->budget);
+    const struct summary_filter filter = budget_filter(live->budget);
     struct period window = model_window(model);
     breach_list breaches = {0};
     struct figures figures;
-    struct digest digest;
+    struct capture_summary summary;
 
     if (window.from < model->started)
         window.from = model->started - 1;
-    digest_take(&digest, model, window, &filter);
-    figures_gather(&figures, &digest, frame, &filter);
+    capture_summary_take(&summary, model, window, &filter);
+    figures_gather(&figures, &summary, frame, &filter);
     budget_check(live->budget, &figures, &breaches);
     keep_claims(live, &breaches, model);
     array_free(&breaches);
     figures_free(&figures);
-    digest_free(&digest);
+    capture_summary_free(&summary);
 }
 
 void live_budget_claim(const struct live_budget *live, struct findings *findings)

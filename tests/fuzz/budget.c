@@ -20,15 +20,15 @@ static struct budget some_rules_of(struct budget budget, size_t choice)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct figures figures;
-    static struct digest digest;
+    static struct capture_summary summary;
     breach_list breaches = {0};
     struct strbuf text = {0};
     struct budget budget;
     struct error error;
 
     if (figures.by_name.count == 0) {
-        digest_take(&digest, NULL, (struct period){0}, NULL);
-        figures_gather(&figures, &digest, NULL, NULL);
+        capture_summary_take(&summary, NULL, (struct period){0}, NULL);
+        figures_gather(&figures, &summary, NULL, NULL);
     }
     strbuf_add(&text, data, size);
     if (budget_parse(&budget, &text, &error)) {

@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         struct comparison comparison;
 
         measurement.frame = capture_saved_frame(&measurement.file);
-        figures_gather(&measurement.figures, &measurement.file.digest, measurement.frame, NULL);
+        figures_gather(&measurement.figures, &measurement.file.summary, measurement.frame, NULL);
 
         const struct comparand side = measurement_comparand(&measurement);
         comparison_make(&comparison, &side, &side);

@@ -25,21 +25,21 @@ static struct figures figures_of_size(double size)
                                            {"Web #2", "Web #2"},
                                            {"explicit_pid_7", "viewer"}};
     struct figures figures;
-    struct digest digest;
+    struct capture_summary summary;
 
-    digest_take(&digest, NULL, (struct period){0}, NULL);
-    for (size_t i = 0; i < digest.services.count; i++)
-        if (text_equal(digest.services.items[i].name, "modelV2"))
-            digest.services.items[i].metrics.items[0].seen = of_one(size);
+    capture_summary_take(&summary, NULL, (struct period){0}, NULL);
+    for (size_t i = 0; i < summary.services.count; i++)
+        if (text_equal(summary.services.items[i].name, "modelV2"))
+            summary.services.items[i].metrics.items[0].seen = of_one(size);
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        *arena_push(&digest.arena, &digest.instances) =
-            (struct instance_digest){.requested_name = names[i][0],
+        *arena_push(&summary.arena, &summary.processes) =
+            (struct process_summary){.requested_name = names[i][0],
                                      .comm = names[i][1],
                                      .tick_percent = no_samples(),
                                      .clock_percent = no_samples(),
                                      .rss_mib = of_one(size)};
-    figures_gather(&figures, &digest, NULL, NULL);
-    digest_free(&digest);
+    figures_gather(&figures, &summary, NULL, NULL);
+    capture_summary_free(&summary);
     return figures;
 }
 

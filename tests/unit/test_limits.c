@@ -150,7 +150,7 @@ static void of_1024_watches_a_poll_reads_64(void **state)
     fake_proc_start(fake);
     fake_proc_poll(fake, SECOND / 20);
 
-    const struct target_round *round = ring_newest(&fake->model.instances.rounds);
+    const struct target_round *round = ring_newest(&fake->model.captured.rounds);
     assert_int_equal(round->requested, 64);
     assert_int_equal(round->skipped_targets, 1024 - 64);
 }
@@ -169,8 +169,8 @@ static void a_capture_follows_256_processes_and_counts_the_rest(void **state)
         fake_proc_end(fake, process);
     }
 
-    const struct target_round *round = ring_newest(&fake->model.instances.rounds);
-    assert_int_equal(fake->model.instances.seen.count, 256);
+    const struct target_round *round = ring_newest(&fake->model.captured.rounds);
+    assert_int_equal(fake->model.captured.seen.count, 256);
     assert_int_equal(round->skipped_instances, 1);
 }
 

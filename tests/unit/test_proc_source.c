@@ -329,8 +329,8 @@ static void churn_leaves_nothing_growing(void **state)
     assert_int_equal(fake->model.processes.count, 2);
     assert_int_equal(fake->model.watchlist.inspected.count, 1);
     assert_in_range(fake->model.watchlist.thread_owners.count, 1, 8);
-    assert_in_range(fake->model.instances.seen.count, 1, 14);
-    assert_in_range(fake->model.instances.departed.count, 1, 128);
+    assert_in_range(fake->model.captured.seen.count, 1, 14);
+    assert_in_range(fake->model.captured.departed.count, 1, 128);
 }
 
 static void an_opened_process_shows_its_threads_and_memory(void **state)
@@ -406,17 +406,17 @@ static void new_kernel_warnings_become_events(void **state)
     assert_int_equal(fake->frame->time - fake->frame->events.items[0].time, 500 * MILLISECOND);
 }
 
-static const struct instance_sample *sample_at(const struct instance *instance, size_t index)
+static const struct captured_sample *sample_at(const struct captured_process *process, size_t index)
 {
-    assert_true(index < instance->samples.count);
-    return ring_at(&instance->samples, index);
+    assert_true(index < process->samples.count);
+    return ring_at(&process->samples, index);
 }
 
-static void instances_follow_reuse_and_failure(void **state)
+static void captured_processes_follow_reuse_and_failure(void **state)
 {
     struct fake_proc *fake = *state;
     struct fake_process *process = fake_proc_spawn(fake, 20, "first");
-    const struct instances *instances = &fake->model.instances;
+    const struct captured_processes *captured = &fake->model.captured;
 
     process->threads[0].cpu_percent = 30;
     fake->config.capturing = true;
@@ -431,8 +431,9 @@ static void instances_follow_reuse_and_failure(void **state)
     fake_proc_poll(fake, SECOND / 20);
     fake_proc_poll(fake, SECOND / 20);
 
-    const struct instance *first = instances->seen.items[0], *second = instances->seen.items[1];
-    const struct target_round *last = ring_newest(&instances->rounds);
+    const struct captured_process *first = captured->seen.items[0],
+                                  *second = captured->seen.items[1];
+    const struct target_round *last = ring_newest(&captured->rounds);
 
     assert_string_equal(first->requested_name, "explicit_pid_20");
     assert_int_equal(missing_reason_of(sample_at(first, 0)->tick_percent), MISSING_BASELINE);
@@ -447,7 +448,7 @@ static void instances_follow_reuse_and_failure(void **state)
 static void a_commands_descendants_are_watched_from_their_first_poll(void **state)
 {
     struct fake_proc *fake = *state;
-    const struct instances *instances = &fake->model.instances;
+    const struct captured_processes *captured = &fake->model.captured;
 
     fake->config.capturing = true;
     fake_proc_start(fake);
@@ -462,13 +463,13 @@ static void a_commands_descendants_are_watched_from_their_first_poll(void **stat
     fake_proc_spawn(fake, 23, "orphan")->parent_pid = FAKE_SELF_PID;
     fake_proc_spawn(fake, 24, "stranger");
     fake_proc_poll(fake, SECOND / 20);
-    assert_int_equal(instances->seen.count, 4);
+    assert_int_equal(captured->seen.count, 4);
     child->threads[0].name = "camerad";
     fake_proc_poll(fake, SECOND / 20);
-    assert_string_equal(instances->seen.items[1]->requested_name, "camerad");
+    assert_string_equal(captured->seen.items[1]->requested_name, "camerad");
     fake_proc_end(fake, child);
     assert_int_equal(fake_proc_run(fake, 1), 0);
-    assert_int_equal(instances->seen.items[1]->samples.count, 2);
+    assert_int_equal(captured->seen.items[1]->samples.count, 2);
     assert_int_equal(fake->model.watchlist.watches.count, 3);
 }
 
@@ -477,7 +478,7 @@ static void the_busiest_include_those_that_paused_or_ended(void **state)
     struct fake_proc *fake = *state;
     struct fake_process *brief = fake_proc_spawn(fake, 20, "brief");
     struct fake_thread *bursty = fake_proc_spawn(fake, 21, "bursty")->threads;
-    struct instances busiest;
+    struct captured_processes busiest;
 
     for (int pid = 100; pid < 170; pid++)
         fake_proc_spawn(fake, pid, "idle");
@@ -491,8 +492,8 @@ static void the_busiest_include_those_that_paused_or_ended(void **state)
         fake_proc_poll(fake, SECOND / 20);
     }
     fake_proc_frame(fake, SECOND / 20);
-    instances_init(&busiest);
-    instances_of_busiest(&fake->model, (struct period){0, fake->model.now}, &busiest);
+    captured_init(&busiest);
+    captured_busiest(&fake->model, (struct period){0, fake->model.now}, &busiest);
     assert_int_equal(busiest.seen.count, TARGETS_PER_POLL_LIMIT);
     assert_string_equal(busiest.seen.items[0]->comm, "brief");
     assert_int_equal(busiest.seen.items[0]->samples.count, 5);
@@ -500,7 +501,7 @@ static void the_busiest_include_those_that_paused_or_ended(void **state)
     for (size_t i = 1; i < 9; i++)
         assert_close(sample_at(busiest.seen.items[1], i)->clock_percent, i == 3 ? 40 : 0, 1e-4);
     assert_close(sample_at(busiest.seen.items[9], 8)->rss_mib, 10, 0);
-    instances_free(&busiest);
+    captured_free(&busiest);
 }
 
 int main(void)
@@ -522,7 +523,7 @@ int main(void)
         FAKE_PROC_TEST(an_opened_process_shows_its_threads_and_memory),
         FAKE_PROC_TEST(a_thread_leads_to_its_process_and_a_stale_id_to_none),
         FAKE_PROC_TEST(new_kernel_warnings_become_events),
-        FAKE_PROC_TEST(instances_follow_reuse_and_failure),
+        FAKE_PROC_TEST(captured_processes_follow_reuse_and_failure),
         FAKE_PROC_TEST(a_commands_descendants_are_watched_from_their_first_poll),
         FAKE_PROC_TEST(the_busiest_include_those_that_paused_or_ended),
     };

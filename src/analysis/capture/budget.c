@@ -38,9 +38,9 @@ static bool wants_subject(const void *context, const char *subject)
     return false;
 }
 
-struct digest_filter budget_filter(const struct budget *budget)
+struct summary_filter budget_filter(const struct budget *budget)
 {
-    return (struct digest_filter){wants_subject, budget};
+    return (struct summary_filter){wants_subject, budget};
 }
 
 static bool is_within(const struct budget_rule *rule, double value, double limit)

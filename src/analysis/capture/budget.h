@@ -53,5 +53,5 @@ void budget_check(const struct budget *budget, const struct figures *figures, br
 void breach_describe(const struct breach *breach, struct strbuf *out);
 
 /* Passes the subjects that some rule could match. It borrows the budget. */
-struct digest_filter budget_filter(const struct budget *budget);
+struct summary_filter budget_filter(const struct budget *budget);
 bool budget_pattern_matches(const char *pattern, const char *name);

@@ -2,6 +2,7 @@
 #include "analysis/capture/comparison.h"
 
 #include "base/text.h"
+#include "model/capture/format1.h"
 
 enum listing {
     IF_KNOWN_AND_UNEQUAL, /* the others are version 1's */
@@ -74,8 +75,11 @@ static void compare_setting(struct comparison *comparison, const struct setting 
                                             in_words(arena, before), in_words(arena, after)});
 }
 
-static const char *commonest_label(const cJSON *counts)
+static const char *commonest_label(const struct comparand *side, const char *service,
+                                   const char *state)
 {
+    const cJSON *owner = json_member(json_member(side->document, "services"), service);
+    const cJSON *counts = json_member(json_member(owner, "reportedStateCounts"), state);
     const cJSON *commonest = NULL;
 
     for (const cJSON *label = cJSON_IsObject(counts) ? counts->child : NULL; label;
@@ -88,37 +92,22 @@ static const char *commonest_label(const cJSON *counts)
 }
 
 /* A parked car against a driving one, or one model against another. */
-static void compare_states(struct comparison *comparison)
+static void compare_state(struct comparison *comparison, const char *service, const char *state)
 {
-    static const struct {
-        const char *service, *state;
-    } states[] = {
-        {"deviceState", "deviceType"},    {"deviceState", "started"},
-        {"deviceState", "thermalStatus"}, {"modelV2", "big"},
-        {"selfdriveState", "active"},
-    };
-    const cJSON *const documents[] = {comparison->before.document, comparison->after.document};
+    const char *before = commonest_label(&comparison->before, service, state);
+    const char *after = commonest_label(&comparison->after, service, state);
 
-    for (size_t i = 0; i < COUNT_OF(states); i++) {
-        const char *labels[2];
-
-        for (size_t side = 0; side < 2; side++) {
-            const cJSON *service =
-                json_member(json_member(documents[side], "services"), states[i].service);
-
-            labels[side] = commonest_label(
-                json_member(json_member(service, "reportedStateCounts"), states[i].state));
-        }
-        if (labels[0] && labels[1] && !text_equal(labels[0], labels[1]))
-            add(comparison, (struct difference){arena_format(&comparison->arena, "%s.%s, mostly",
-                                                             states[i].service, states[i].state),
-                                                labels[0], labels[1]});
-    }
+    if (before && after && !text_equal(before, after))
+        add(comparison,
+            (struct difference){arena_format(&comparison->arena, "%s.%s, mostly", service, state),
+                                before, after});
 }
 
 void comparison_find_circumstances(struct comparison *comparison)
 {
     for (size_t i = 0; i < COUNT_OF(settings); i++)
         compare_setting(comparison, &settings[i]);
-    compare_states(comparison);
+    for (const struct format1_service *service = format1.services; service->name; service++)
+        for (const char *const *state = service->circumstances; *state; state++)
+            compare_state(comparison, service->name, *state);
 }

@@ -27,8 +27,8 @@ void figures_add_distribution(struct figures *figures, const struct measure *mea
                               const struct distribution *values, double samples);
 
 /* The parts of figures_gather. */
-void figures_add_service(struct figures *figures, const struct digest *digest,
-                         const struct service_digest *service);
-void figures_add_processes(struct figures *figures, const struct digest *digest);
+void figures_add_service(struct figures *figures, const struct capture_summary *summary,
+                         const struct service_summary *service);
+void figures_add_processes(struct figures *figures, const struct capture_summary *summary);
 void figures_add_frame(struct figures *figures, const struct frame *frame,
-                       const struct digest_filter *filter);
+                       const struct summary_filter *filter);

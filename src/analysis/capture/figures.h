@@ -1,7 +1,7 @@
 /* Every number of a capture under its dotted name: what comparisons list and budgets limit. */
 #pragma once
 
-#include "model/capture/digest.h"
+#include "model/capture/capture_summary.h"
 
 enum statistic {
     STATISTIC_COUNT,
@@ -63,8 +63,8 @@ struct figures {
 };
 
 /* `frame` gives the latencies, stages, buffers and findings. It and `filter` may be NULL. */
-void figures_gather(struct figures *figures, const struct digest *digest, const struct frame *frame,
-                    const struct digest_filter *filter);
+void figures_gather(struct figures *figures, const struct capture_summary *summary,
+                    const struct frame *frame, const struct summary_filter *filter);
 /* Whether the name's first part is a service that has figures. */
 bool figures_have_service(const struct figures *figures, const char *name);
 /* For a count of findings, its kind and what follows; otherwise NULL. */

@@ -4,7 +4,7 @@
 
 struct gatherer {
     struct figures *figures;
-    const struct digest_filter *filter;
+    const struct summary_filter *filter;
     struct map first_sources; /* by the name of a stage, buffer or latency */
     struct map shared_names;  /* those that more than one source has */
 };
@@ -55,7 +55,7 @@ static void add_latency(struct gatherer *gatherer, const struct latency_row *row
     };
 
     /* A service's intervals and metrics already have names of their own. */
-    if (digest_wants(gatherer->filter, measure.name[0]) &&
+    if (summary_wants(gatherer->filter, measure.name[0]) &&
         !figures_have_service(gatherer->figures, row->name))
         figures_add_distribution(gatherer->figures, &measure, &values, row->count);
 }
@@ -88,7 +88,7 @@ static void add_level(struct gatherer *gatherer, const char *subject, const char
     const struct measure measure = {
         .name = {subject, name, what}, .direction = LOWER_IS_BETTER, .added = PLAIN};
 
-    if (digest_wants(gatherer->filter, subject))
+    if (summary_wants(gatherer->filter, subject))
         figures_add_plain(gatherer->figures, &measure, value);
 }
 
@@ -98,7 +98,7 @@ static void add_stage(struct gatherer *gatherer, const struct stage_row *row)
 
     add_level(gatherer, "stage", name, "cpuUserPercent", row->cpu_user_percent);
     add_level(gatherer, "stage", name, "cpuSystemPercent", row->cpu_system_percent);
-    if (!digest_wants(gatherer->filter, name))
+    if (!summary_wants(gatherer->filter, name))
         return;
     for (size_t i = 0; i < row->trackers.count; i++)
         add_tracker(gatherer, name, &row->trackers.items[i]);
@@ -117,7 +117,7 @@ static void add_findings(struct gatherer *gatherer, const struct frame *frame)
 }
 
 void figures_add_frame(struct figures *figures, const struct frame *frame,
-                       const struct digest_filter *filter)
+                       const struct summary_filter *filter)
 {
     struct gatherer gatherer = {.figures = figures, .filter = filter};
 

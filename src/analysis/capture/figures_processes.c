@@ -13,17 +13,17 @@ struct group {
 };
 
 /* Percentiles cannot be pooled, so each statistic is that of the instance where it is furthest. */
-static void take_furthest(struct distribution *group, const struct distribution *instance)
+static void take_furthest(struct distribution *group, const struct distribution *process)
 {
-    group->count += instance->count;
-    group->min = fmin(group->min, instance->min);
-    group->mean = fmax(group->mean, instance->mean);
-    group->std = fmax(group->std, instance->std);
-    group->p50 = fmax(group->p50, instance->p50);
-    group->p90 = fmax(group->p90, instance->p90);
-    group->p95 = fmax(group->p95, instance->p95);
-    group->p99 = fmax(group->p99, instance->p99);
-    group->max = fmax(group->max, instance->max);
+    group->count += process->count;
+    group->min = fmin(group->min, process->min);
+    group->mean = fmax(group->mean, process->mean);
+    group->std = fmax(group->std, process->std);
+    group->p50 = fmax(group->p50, process->p50);
+    group->p90 = fmax(group->p90, process->p90);
+    group->p95 = fmax(group->p95, process->p95);
+    group->p99 = fmax(group->p99, process->p99);
+    group->max = fmax(group->max, process->max);
 }
 
 static struct group *group_named(struct map *groups, const char *name)
@@ -41,27 +41,27 @@ static struct group *group_named(struct map *groups, const char *name)
     return group;
 }
 
-static void join_group(struct group *group, const struct instance_digest *instance)
+static void join_group(struct group *group, const struct process_summary *process)
 {
     group->instances++;
-    group->pid = instance->pid;
-    take_furthest(&group->tick_percent, &instance->tick_percent);
-    take_furthest(&group->clock_percent, &instance->clock_percent);
-    take_furthest(&group->rss_mib, &instance->rss_mib);
+    group->pid = process->pid;
+    take_furthest(&group->tick_percent, &process->tick_percent);
+    take_furthest(&group->clock_percent, &process->clock_percent);
+    take_furthest(&group->rss_mib, &process->rss_mib);
 }
 
 /* A name made of a pid never comes back after a restart, so the process also goes by its own. */
-static void group_by_comm(struct map *groups, const struct instance_digest *instance)
+static void group_by_comm(struct map *groups, const struct process_summary *process)
 {
-    if (!instance->comm || !text_starts_with(instance->requested_name, EXPLICIT_PID_PREFIX))
+    if (!process->comm || !text_starts_with(process->requested_name, EXPLICIT_PID_PREFIX))
         return;
 
-    struct group *group = group_named(groups, instance->comm);
+    struct group *group = group_named(groups, process->comm);
     if (group->requested)
         return;
-    const bool alone = !group->instances || text_equal(group->stands_for, instance->requested_name);
-    group->stands_for = alone ? instance->requested_name : NULL;
-    join_group(group, instance);
+    const bool alone = !group->instances || text_equal(group->stands_for, process->requested_name);
+    group->stands_for = alone ? process->requested_name : NULL;
+    join_group(group, process);
 }
 
 static struct measure measure_of(const struct group *group, const char *what, unsigned version_1,
@@ -103,21 +103,21 @@ static void add_group(struct figures *figures, const struct group *group, double
     figures_add_distribution(figures, &rss, &group->rss_mib, (double)group->rss_mib.count);
 }
 
-void figures_add_processes(struct figures *figures, const struct digest *digest)
+void figures_add_processes(struct figures *figures, const struct capture_summary *summary)
 {
     const double ticks_a_poll =
-        (double)digest->sampling.ticks_per_second * digest->poll_interval_ms.p50 / 1000;
+        (double)summary->sampling.ticks_per_second * summary->poll_interval_ms.p50 / 1000;
     struct map groups = {0};
 
-    for (size_t i = 0; i < digest->instances.count; i++) {
-        const struct instance_digest *instance = &digest->instances.items[i];
-        struct group *group = group_named(&groups, instance->requested_name);
+    for (size_t i = 0; i < summary->processes.count; i++) {
+        const struct process_summary *process = &summary->processes.items[i];
+        struct group *group = group_named(&groups, process->requested_name);
 
         group->requested = true;
-        join_group(group, instance);
+        join_group(group, process);
     }
-    for (size_t i = 0; i < digest->instances.count; i++)
-        group_by_comm(&groups, &digest->instances.items[i]);
+    for (size_t i = 0; i < summary->processes.count; i++)
+        group_by_comm(&groups, &summary->processes.items[i]);
     for (size_t i = 0; i < groups.count; i++)
         add_group(figures, map_at(&groups, i), ticks_a_poll > 0 ? 100 / ticks_a_poll : 0);
     map_free(&groups, free);

@@ -1,37 +1,25 @@
 #include "analysis/capture/figure_measure.h"
 
 #include "base/text.h"
+#include "model/capture/format1.h"
 
-/* What version 1 repeats in a comparison's summary. */
-static const struct {
-    const char *service, *metric;
-    unsigned statistics;
-} summarised[] = {
-    {"uiDebug", "reportedFrameIntervalMs", ONLY(P95)},
-    {"uiDebug", "reportedPrePresentWallMs", ONLY(P95)},
-    {"modelV2", "reportedModelExecutionMs", ONLY(P95)},
-    {"modelV2", "reportedFrameDropPercent", ONLY(MAX)},
-    {"deviceState", "reportedMaxTemperatureC", ONLY(MAX)},
-    {"deviceState", "reportedMemoryUsagePercent", ONLY(MAX)},
-};
-
-static unsigned summary_of(const char *service, const char *metric)
+/* The statistic that version 1 repeats in a comparison's summary, as a set. */
+static unsigned summary_of(const char *service, const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(summarised); i++)
-        if (text_equal(summarised[i].service, service) && text_equal(summarised[i].metric, metric))
-            return summarised[i].statistics;
-    return 0;
+    const struct format1_metric *metric = format1_metric(service, name);
+
+    return metric && metric->in_summary ? 1U << text_index(statistic_names, metric->in_summary) : 0;
 }
 
 /* The reference collector's files say nothing of what was published, not even a count of 0. */
-static double published_samples(const struct service_digest *service,
+static double published_samples(const struct service_summary *service,
                                 const struct distribution *values)
 {
     return isnan(service->published) ? NAN : (double)values->count;
 }
 
-static void add_metric(struct figures *figures, const struct service_digest *service,
-                       const struct metric_digest *metric)
+static void add_metric(struct figures *figures, const struct service_summary *service,
+                       const struct metric_summary *metric)
 {
     const unsigned summary = summary_of(service->name, metric->name);
     const struct measure seen = {
@@ -56,7 +44,7 @@ static void add_metric(struct figures *figures, const struct service_digest *ser
 }
 
 /* Where in its cycle a poll meets a publisher is chance, so these can be out by a whole poll. */
-static void add_seen_timings(struct figures *figures, const struct service_digest *service,
+static void add_seen_timings(struct figures *figures, const struct service_summary *service,
                              double poll_ms)
 {
     const struct {
@@ -83,11 +71,11 @@ static void add_seen_timings(struct figures *figures, const struct service_diges
     }
 }
 
-static void add_counts(struct figures *figures, const struct service_digest *service, bool heard)
+static void add_counts(struct figures *figures, const struct service_summary *service, bool heard)
 {
     const char *name = service->name;
-    /* The UI never marks a message valid, so its count says nothing. */
-    const unsigned invalid = text_equal(name, "uiDebug") ? 0 : PLAIN;
+    const struct format1_service *fixed = format1_service(name);
+    const unsigned invalid = fixed && fixed->never_valid ? 0 : PLAIN;
     const struct {
         struct measure measure;
         double value;
@@ -114,8 +102,8 @@ static void add_counts(struct figures *figures, const struct service_digest *ser
         figures_add_plain(figures, &counts[i].measure, counts[i].value);
 }
 
-void figures_add_service(struct figures *figures, const struct digest *digest,
-                         const struct service_digest *service)
+void figures_add_service(struct figures *figures, const struct capture_summary *summary,
+                         const struct service_summary *service)
 {
     const struct distribution *intervals = &service->published_interval_ms;
     const struct measure published = {
@@ -131,8 +119,8 @@ void figures_add_service(struct figures *figures, const struct digest *digest,
         .alias = true,
     };
 
-    add_counts(figures, service, digest->message_status != SOURCE_UNAVAILABLE);
-    add_seen_timings(figures, service, digest->poll_interval_ms.p50);
+    add_counts(figures, service, summary->message_status != SOURCE_UNAVAILABLE);
+    add_seen_timings(figures, service, summary->poll_interval_ms.p50);
     figures_add_distribution(figures, &published, intervals, published_samples(service, intervals));
     figures_add_distribution(figures, &as_latency, intervals,
                              published_samples(service, intervals));

@@ -59,24 +59,24 @@ double activity_cpu_seconds(const struct activity *activity, struct period perio
     return (uint32_t)(last->ticks - first->ticks) / (double)ticks_per_second;
 }
 
-static void drop_least_busy(struct instances *instances, nanos now)
+static void drop_least_busy(struct captured_processes *captured, nanos now)
 {
     const struct period recent = {now - SERIES_KEPT_FOR, NEVER};
     struct activity **least = NULL;
     double least_seconds = 0;
 
-    for (size_t i = 0; i < instances->departed.count; i++) {
+    for (size_t i = 0; i < captured->departed.count; i++) {
         const double seconds =
-            activity_cpu_seconds(instances->departed.items[i], recent, instances->ticks_per_second);
+            activity_cpu_seconds(captured->departed.items[i], recent, captured->ticks_per_second);
 
         if (!least || seconds < least_seconds) {
-            least = &instances->departed.items[i];
+            least = &captured->departed.items[i];
             least_seconds = seconds;
         }
     }
     if (least) {
         activity_free(*least);
-        *least = instances->departed.items[--instances->departed.count];
+        *least = captured->departed.items[--captured->departed.count];
     }
 }
 
@@ -92,9 +92,9 @@ void activity_retire(struct model *model, struct process *process)
     activity->start_ticks = process->start_ticks;
     text_replace(&activity->name, process->row.name);
     text_replace(&activity->comm, process->comm);
-    *array_push(&model->instances.departed) = activity;
-    if (model->instances.departed.count > DEPARTED_LIMIT)
-        drop_least_busy(&model->instances, model->now);
+    *array_push(&model->captured.departed) = activity;
+    if (model->captured.departed.count > DEPARTED_LIMIT)
+        drop_least_busy(&model->captured, model->now);
 }
 
 void activity_free(struct activity *activity)

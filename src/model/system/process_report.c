@@ -1,6 +1,6 @@
 #include "model/system/process_report.h"
 
-#include "model/capture/instance_recorded.h"
+#include "model/capture/captured_recorded.h"
 #include "model/model.h"
 #include "model/system/inspection.h"
 
@@ -133,5 +133,5 @@ void processes_report(struct model *model, const struct process_report *reports,
     inspections_follow_watchlist(model);
     keep_evidence(model);
     inspections_settle(model);
-    instances_sample_recorded(model);
+    captured_sample_recorded(model);
 }

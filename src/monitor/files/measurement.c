@@ -65,7 +65,7 @@ bool measurement_load(struct measurement *measurement, const char *path, struct 
     if (!read_any(measurement, error))
         return false;
     measurement->frame = capture_saved_frame(&measurement->file);
-    figures_gather(&measurement->figures, &measurement->file.digest, measurement->frame, NULL);
+    figures_gather(&measurement->figures, &measurement->file.summary, measurement->frame, NULL);
     if (!measurement->figures.overflowed)
         return true;
     measurement_free(measurement);

@@ -1,7 +1,8 @@
 #include "output/capture/capture.h"
 
-#include "output/capture/capture_digest.h"
+#include "model/capture/format1.h"
 #include "output/capture/capture_environment.h"
+#include "output/capture/capture_summary_json.h"
 #include "output/columns/columns.h"
 #include "output/frame/frame_copy.h"
 #include "output/frame/frame_json.h"
@@ -9,8 +10,8 @@
 
 struct capture {
     struct capture_context context;
-    struct digest digest;
-    const struct frame *summary, *last; /* copies of its own, since a worker frees them */
+    struct capture_summary summary;
+    const struct frame *overall, *last; /* copies of its own, since a worker frees them */
     nanos began;                        /* wall */
     double requested_seconds, actual_seconds, requested_rate_hz;
     double omitted_seconds; /* of a recording, before the period */
@@ -22,11 +23,6 @@ struct capture {
 static const struct {
     const char *name, *meaning;
 } definitions[] = {
-    {"reportedFrameIntervalMs", "the time from one frame of the UI to the next, on the UI's word"},
-    {"reportedPrePresentWallMs",
-     "the wall time, not CPU time, that the UI says it spent on a frame before showing it"},
-    {"reportedModelExecutionMs",
-     "the time that the model says one run took; nothing before or after the model is in it"},
     {"observedReceiveRateHz",
      "polls that brought a new message, per second; so never more than the rate of the polls"},
     {"receiveAgeMs", "at each poll, how long ago the last poll that brought a message was"},
@@ -40,7 +36,7 @@ static const struct {
 };
 
 /* The frame holds every process again, and only its other lists are written. */
-static const struct frame *clone_summary(const struct frame *frame)
+static const struct frame *clone_lists(const struct frame *frame)
 {
     struct frame lists = *frame;
 
@@ -55,7 +51,7 @@ struct capture *capture_take(const struct capture_request *request)
 
     *capture = (struct capture){
         .context = *request->context,
-        .summary = clone_summary(request->summary),
+        .overall = clone_lists(request->summary),
         .last = frame_clone(request->last),
         .began = request->model ? model_wall_time(request->model, request->period.from)
                                 : request->last->time - length,
@@ -66,7 +62,7 @@ struct capture *capture_take(const struct capture_request *request)
     };
     if (request->context->recorded && request->model)
         capture->omitted_seconds = to_seconds(request->period.from - request->model->started);
-    digest_take(&capture->digest, request->model, request->period, NULL);
+    capture_summary_take(&capture->summary, request->model, request->period, NULL);
     return capture;
 }
 
@@ -83,9 +79,9 @@ static void write_schedule(const struct capture *capture, struct json_writer *js
     json_put_number(json, "requestedDurationSeconds", capture->requested_seconds);
     json_put_number(json, "actualDurationSeconds", capture->actual_seconds);
     json_put_number(json, "requestedSampleRateHz", capture->requested_rate_hz);
-    json_put_integer(json, "pollCount", (int64_t)capture->digest.polls);
-    json_put_integer(json, "missedScheduledPolls", (int64_t)capture->digest.missed_polls);
-    capture_write_distribution(json, "pollIntervalMs", &capture->digest.poll_interval_ms);
+    json_put_integer(json, "pollCount", (int64_t)capture->summary.polls);
+    json_put_integer(json, "missedScheduledPolls", (int64_t)capture->summary.missed_polls);
+    capture_write_distribution(json, "pollIntervalMs", &capture->summary.poll_interval_ms);
     json_put_bool(json, "cutShort", capture->cut_short);
     if (capture->omitted_seconds > 0)
         json_put_number(json, "omittedSeconds", capture->omitted_seconds);
@@ -95,6 +91,10 @@ static void write_schedule(const struct capture *capture, struct json_writer *js
 static void write_constants(struct json_writer *json)
 {
     json_open_object(json, "metricDefinitions");
+    for (const struct format1_service *service = format1.services; service->name; service++)
+        for (const struct format1_metric *metric = service->metrics; metric->name; metric++)
+            if (metric->meaning)
+                json_put_text(json, metric->name, metric->meaning);
     for (size_t i = 0; i < COUNT_OF(definitions); i++)
         json_put_text(json, definitions[i].name, definitions[i].meaning);
     json_close_object(json);
@@ -103,7 +103,7 @@ static void write_constants(struct json_writer *json)
     json_put_integer(json, "maxSeconds", SERIES_AGE_LIMIT / SECOND);
     json_put_integer(json, "maxPollHz", 50);
     json_put_integer(json, "maxProcessesPerPoll", TARGETS_PER_POLL_LIMIT);
-    json_put_integer(json, "maxProcessInstances", INSTANCE_LIMIT);
+    json_put_integer(json, "maxProcessInstances", CAPTURED_PROCESS_LIMIT);
     json_close_object(json);
 }
 
@@ -135,13 +135,13 @@ void capture_render(const struct capture *capture, struct strbuf *out)
     json_put_integer(&json, "schemaVersion", CAPTURE_SCHEMA_VERSION);
     json_put_text(&json, "kind", CAPTURE_KIND);
     write_schedule(capture, &json);
-    capture_write_digest(&json, &capture->digest);
+    capture_write_summary(&json, &capture->summary);
     write_constants(&json);
     capture_write_environment(&json, &capture->context, capture->began);
     if (capture->command.pid > 0)
         write_command(capture, &json);
     for (size_t i = 0; i < COUNT_OF(lists); i++)
-        table_write_list(lists[i], frame_rows(capture->summary, lists[i]), lists[i]->key, &json);
+        table_write_list(lists[i], frame_rows(capture->overall, lists[i]), lists[i]->key, &json);
     frame_write_json(capture->last, "frame", &json);
     json_close_object(&json);
     strbuf_add_char(out, '\n');
@@ -151,8 +151,8 @@ void capture_free(struct capture *capture)
 {
     if (!capture)
         return;
-    digest_free(&capture->digest);
-    frame_release(capture->summary);
+    capture_summary_free(&capture->summary);
+    frame_release(capture->overall);
     frame_release(capture->last);
     free(capture);
 }

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/strbuf.h"
-#include "model/capture/digest.h"
+#include "model/capture/capture_summary.h"
 
 /* What stays the same for every capture of one run. */
 struct capture_context {

@@ -9,6 +9,7 @@
 #include "base/program.h"
 #include "base/sha256.h"
 #include "base/text.h"
+#include "model/capture/format1.h"
 
 #define GIT_TIME_LIMIT (3 * SECOND)
 #define OWN_PROGRAM "/proc/self/exe"
@@ -17,24 +18,14 @@ enum {
     SHORT_TEXT_LIMIT = 256
 };
 
-/* The first is what marks a checkout. */
-static const char *const hashed_sources[] = {
-    "openpilot/cereal/log.capnp",           "openpilot/cereal/services.py",
-    "openpilot/selfdrive/ui/ui.py",         "openpilot/system/ui/lib/application.py",
-    "openpilot/selfdrive/modeld/modeld.py",
-};
-
-static const char *const noted_variables[] = {"UI_FRAME_TIMING", "SIMULATION", "SCALE", "ZMQ",
-                                              "MSGQ_PREFIX"};
-
 bool capture_check_source_root(const char *root, struct error *error)
 {
-    char *mark = xformat("%s/%s", root, hashed_sources[0]);
+    char *mark = xformat("%s/%s", root, format1.hashed_sources[0]);
     const bool found = access(mark, F_OK) == 0;
 
     free(mark);
     return found || failed(error, "cannot use --source-root %s: it does not hold %s", root,
-                           hashed_sources[0]);
+                           format1.hashed_sources[0]);
 }
 
 /* Null if nothing is left. */
@@ -132,12 +123,12 @@ static void write_checkout(struct json_writer *json, const char *given_root)
     json_put_null(json, "declaredRootMatchesImported");
     write_git(json, root);
     json_open_object(json, "sourceSha256");
-    for (size_t i = 0; root && i < COUNT_OF(hashed_sources); i++) {
-        char *path = xformat("%s/%s", root, hashed_sources[i]);
+    for (const char *const *name = format1.hashed_sources; root && *name; name++) {
+        char *path = xformat("%s/%s", root, *name);
         char hash[SHA256_TEXT_SIZE];
 
         if (sha256_of_file(path, hash))
-            json_put_text(json, hashed_sources[i], hash);
+            json_put_text(json, *name, hash);
         free(path);
     }
     json_close_object(json);
@@ -165,8 +156,8 @@ void capture_write_environment(struct json_writer *json, const struct capture_co
     write_tool(json);
     write_checkout(json, context->source_root);
     json_open_object(json, "collectorEnvironment");
-    for (size_t i = 0; i < COUNT_OF(noted_variables); i++)
-        json_put_text(json, noted_variables[i], here ? getenv(noted_variables[i]) : NULL);
+    for (const char *const *name = format1.noted_variables; *name; name++)
+        json_put_text(json, *name, here ? getenv(*name) : NULL);
     json_close_object(json);
     json_close_object(json);
 }

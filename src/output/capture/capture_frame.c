@@ -53,7 +53,7 @@ static void add_latency(struct frame *frame, const char *service, const char *na
 }
 
 /* A service that is faster than the polls has no rate or gaps that the collector could know. */
-static void add_service(struct frame *frame, const struct service_digest *service,
+static void add_service(struct frame *frame, const struct service_summary *service,
                         const cJSON *document)
 {
     const double poll_hz = json_number(json_member(document, "capture"), "requestedSampleRateHz");
@@ -71,23 +71,23 @@ static void add_service(struct frame *frame, const struct service_digest *servic
         row->interval_max_ms = service->receive_interval_ms.max;
     }
     for (size_t i = 0; i < service->metrics.count; i++) {
-        const struct metric_digest *metric = &service->metrics.items[i];
+        const struct metric_summary *metric = &service->metrics.items[i];
 
         if (text_ends_with(metric->name, "Ms"))
             add_latency(frame, service->name, metric->name, &metric->seen);
     }
 }
 
-static void add_process(struct frame *frame, const struct instance_digest *instance)
+static void add_process(struct frame *frame, const struct process_summary *process)
 {
     struct process_row *row = cleared(&process_table, frame_push(frame, processes));
-    const bool by_pid = text_starts_with(instance->requested_name, EXPLICIT_PID_PREFIX);
+    const bool by_pid = text_starts_with(process->requested_name, EXPLICIT_PID_PREFIX);
 
-    row->pid = instance->pid > 0 ? instance->pid : -1;
+    row->pid = process->pid > 0 ? process->pid : -1;
     row->name = arena_strdup(&frame->arena,
-                             by_pid && instance->comm ? instance->comm : instance->requested_name);
-    row->cpu_percent = instance->tick_percent.mean;
-    row->rss_mib = instance->rss_mib.max;
+                             by_pid && process->comm ? process->comm : process->requested_name);
+    row->cpu_percent = process->tick_percent.mean;
+    row->rss_mib = process->rss_mib.max;
     row->watched = true;
 }
 
@@ -107,10 +107,10 @@ static struct frame *frame_from_figures(const struct capture_file *file)
         .detail = "the reference collector's: mean CPU, largest RSS, newest messages only",
         .round_trip_ms = NAN,
     };
-    for (size_t i = 0; i < file->digest.services.count; i++)
-        add_service(frame, &file->digest.services.items[i], file->document);
-    for (size_t i = 0; i < file->digest.instances.count; i++)
-        add_process(frame, &file->digest.instances.items[i]);
+    for (size_t i = 0; i < file->summary.services.count; i++)
+        add_service(frame, &file->summary.services.items[i], file->document);
+    for (size_t i = 0; i < file->summary.processes.count; i++)
+        add_process(frame, &file->summary.processes.items[i]);
     return frame;
 }
 

@@ -1,7 +1,7 @@
 #include "output/frame/budget_cells.h"
 
 #include "base/text.h"
-#include "model/capture/digest.h"
+#include "model/capture/capture_summary.h"
 #include "output/columns/columns.h"
 
 /* From the rest of a figure's name to a column. The first whose start fits wins. */

@@ -91,8 +91,8 @@ static void attach(struct proc_source *proc)
     context->native = !context->files.root[0] && context->self_pid == getpid();
     if (context->native && !context->cpu_clock)
         context->cpu_clock = &kernel_cpu_clock;
-    context->model->instances.ticks_per_second = context->ticks_per_second;
-    context->model->instances.page_bytes = context->page_bytes;
+    context->model->captured.ticks_per_second = context->ticks_per_second;
+    context->model->captured.page_bytes = context->page_bytes;
 }
 
 static void follow_command(struct proc_source *proc, bool some_new)
@@ -123,7 +123,7 @@ static void sample_for_capture(struct proc_source *proc, struct model *model)
         follow_command(proc, tasks_discover(&proc->tasks, context, gauges_read_forks(context)));
     }
     if (targets_sample(&proc->targets, context, command) == 0 && !command &&
-        model->instances.seen.count == 0) {
+        model->captured.seen.count == 0) {
         tasks_sample(&proc->tasks, context, proc->poll_period);
         tasks_discover(&proc->tasks, context, gauges_read_forks(context));
     }
@@ -185,7 +185,7 @@ static void report_state(struct proc_source *proc, struct model *model, nanos to
     model->machine.row.self_cpu_percent = self ? self->row.cpu_percent : NAN;
     model->machine.row.self_rss_mib = self ? self->row.rss_mib : NAN;
     proc->state->round_trip_ms = to_ms(took);
-    if (model->instances.ticks_per_second == 0 && count == 0)
+    if (model->captured.ticks_per_second == 0 && count == 0)
         source_state_set(proc->state, SOURCE_UNAVAILABLE, "%s/proc is not mounted", root);
     else if (proc->tasks.trouble)
         source_state_set(proc->state, SOURCE_ERROR, "cannot read %s/proc: %s", root,
@@ -206,7 +206,7 @@ static void proc_frame(struct source *source, struct model *model)
     struct proc_context *context = &proc->context;
     const nanos started = clock_now(context->clock);
 
-    if (model->instances.ticks_per_second == 0)
+    if (model->captured.ticks_per_second == 0)
         attach(proc);
     context->frame_number++;
     inspector_mark_visible(model, true);

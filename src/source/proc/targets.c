@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "model/capture/digest.h"
+#include "model/capture/capture_summary.h"
 #include "source/proc/task.h"
 
 struct target_reading {
@@ -69,7 +69,7 @@ static bool read_target(struct proc_context *context, int pid, struct target_rea
                         enum missing_reason *reason)
 {
     *reason = MISSING_PROC_UNAVAILABLE;
-    if (context->model->instances.ticks_per_second == 0)
+    if (context->model->captured.ticks_per_second == 0)
         return false;
     const nanos cpu_time = proc_cpu_time(context, pid);
     const nanos time = cpu_time >= 0 ? clock_now(context->clock) : context->model->now;
@@ -100,12 +100,12 @@ static double clock_percent(const struct process_reading *from, const struct pro
     return 100 * to_seconds(to->cpu_time - from->cpu_time) / to_seconds(to->time - from->time);
 }
 
-static struct instance_sample make_sample(const struct proc_context *context,
+static struct captured_sample make_sample(const struct proc_context *context,
                                           const struct target_baseline *before,
                                           const struct target_reading *after)
 {
     const nanos now = context->model->now;
-    struct instance_sample sample = {.time = now, .rss_mib = after->rss_mib};
+    struct captured_sample sample = {.time = now, .rss_mib = after->rss_mib};
 
     if (!before || !proc_is_baseline(context, before->round_time)) {
         sample.tick_percent = sample.clock_percent = missing(MISSING_BASELINE);
@@ -124,40 +124,41 @@ static struct instance_sample make_sample(const struct proc_context *context,
     return sample;
 }
 
-static void record_failure(struct instances *instances, const struct target_baseline *before,
-                           enum missing_reason reason, struct target_round *round)
+static void record_failure(struct captured_processes *captured,
+                           const struct target_baseline *before, enum missing_reason reason,
+                           struct target_round *round)
 {
-    struct instance *instance =
-        before ? instance_find(instances, before->pid, before->start_ticks) : NULL;
+    struct captured_process *target =
+        before ? captured_find(captured, before->pid, before->start_ticks) : NULL;
     const double none = missing(reason);
 
     round->read_errors[reason]++;
-    if (instance)
-        instance_add_sample(instance, (struct instance_sample){round->time, none, none, none});
+    if (target)
+        captured_add_sample(target, (struct captured_sample){round->time, none, none, none});
 }
 
 static void record_reading(struct proc_context *context, const struct watch *watch,
                            const struct target_baseline *before, const struct target_reading *after,
                            struct target_round *round)
 {
-    struct instances *instances = &context->model->instances;
-    struct instance *instance = instance_find(instances, watch->pid, after->start_ticks);
+    struct captured_processes *captured = &context->model->captured;
+    struct captured_process *target = captured_find(captured, watch->pid, after->start_ticks);
     char name[WATCH_NAME_LIMIT];
 
     if (before && before->start_ticks != after->start_ticks)
         round->pid_reuses++;
-    if (!instance)
-        instance = instance_add(instances, watch->pid, after->start_ticks,
-                                requested_name(watch, after->comm, name), after->comm);
-    if (!instance) {
+    if (!target)
+        target = captured_add(captured, watch->pid, after->start_ticks,
+                              requested_name(watch, after->comm, name), after->comm);
+    if (!target) {
         round->skipped_instances++;
         return;
     }
     if (watch->origin == WATCH_COMMAND) {
-        text_replace(&instance->comm, after->comm);
-        text_replace(&instance->requested_name, requested_name(watch, after->comm, name));
+        text_replace(&target->comm, after->comm);
+        text_replace(&target->requested_name, requested_name(watch, after->comm, name));
     }
-    instance_add_sample(instance, make_sample(context, before, after));
+    captured_add_sample(target, make_sample(context, before, after));
 }
 
 static const struct target_baseline *find_baseline(const struct targets *targets, int pid)
@@ -178,7 +179,7 @@ size_t targets_sample(struct targets *targets, struct proc_context *context, boo
 
     round.requested = (uint16_t)size_min(count, TARGETS_PER_POLL_LIMIT);
     round.skipped_targets = (uint16_t)(count - round.requested);
-    instances_forget(&model->instances, model->now);
+    captured_forget(&model->captured, model->now);
     for (size_t i = 0; i < round.requested; i++) {
         const int pid = watches[i]->pid;
         const struct target_baseline *before = find_baseline(targets, pid);
@@ -191,10 +192,10 @@ size_t targets_sample(struct targets *targets, struct proc_context *context, boo
             *array_push(&next.baselines) =
                 (struct target_baseline){pid, after.start_ticks, model->now, after.reading};
         } else {
-            record_failure(&model->instances, before, reason, &round);
+            record_failure(&model->captured, before, reason, &round);
         }
     }
-    instances_add_round(&model->instances, &round);
+    captured_add_round(&model->captured, &round);
     targets_free(targets);
     *targets = next;
     return count;

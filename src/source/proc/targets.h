@@ -1,4 +1,4 @@
-/* Samples the watched processes into the model's instances, as the capture format defines them. */
+/* Samples the watched processes into the model, as the capture format defines them. */
 #pragma once
 
 #include "source/proc/context.h"

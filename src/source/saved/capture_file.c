@@ -30,7 +30,7 @@ bool capture_file_parse(struct capture_file *file, struct strbuf *text, struct e
     file->document =
         json_parse_within(strbuf_text(text), text->length, CAPTURE_VALUE_LIMIT, NULL, error);
     if (file->document && is_capture(file->document, error) &&
-        capture_read_keys(&file->digest, file->document, error))
+        capture_read_keys(&file->summary, file->document, error))
         return true;
     capture_file_free(file);
     return false;
@@ -56,7 +56,7 @@ bool capture_file_read(struct capture_file *file, const char *path, struct error
 void capture_file_free(struct capture_file *file)
 {
     cJSON_Delete(file->document);
-    digest_free(&file->digest);
+    capture_summary_free(&file->summary);
     file->document = NULL;
 }
 

@@ -3,7 +3,7 @@
 
 #include "base/sha256.h"
 #include "base/strbuf.h"
-#include "model/capture/digest.h"
+#include "model/capture/capture_summary.h"
 #include "wire/json/json_reader.h"
 
 enum {
@@ -14,7 +14,8 @@ enum {
 
 struct capture_file {
     cJSON *document;
-    struct digest digest; /* as much of it as has figures; what the file lacks is unknown */
+    struct capture_summary
+        summary; /* as much of it as has figures; what the file lacks is unknown */
     char sha256[SHA256_TEXT_SIZE];
 };
 

@@ -7,7 +7,7 @@
 
 /* The first fault is kept, and reading goes on over nothing, so that no step needs a test. */
 struct reader {
-    struct digest *digest;
+    struct capture_summary *summary;
     struct error *error;
     bool failed;
 };
@@ -113,7 +113,7 @@ static const char *keep_name(struct reader *reader, const struct place *place, c
         complain(reader, place, fault);
         free(fault);
     }
-    return arena_strdup(&reader->digest->arena, name);
+    return arena_strdup(&reader->summary->arena, name);
 }
 
 static const char *read_name(struct reader *reader, const struct place *parent, const char *key,
@@ -156,12 +156,12 @@ static void read_metrics(struct reader *reader, const struct place *parent, bool
 
     for (const cJSON *child = first_child(&metrics); child; child = child->next) {
         const struct place place = enter_child(reader, &metrics, child, 0);
-        struct metric_digest *metric = map_get_text(known, child->string);
+        struct metric_summary *metric = map_get_text(known, child->string);
 
         if (!metric) {
-            metric = arena_alloc(&reader->digest->arena, sizeof *metric);
-            *metric = (struct metric_digest){keep_name(reader, &place, child->string), !published,
-                                             no_samples(), no_samples()};
+            metric = arena_alloc(&reader->summary->arena, sizeof *metric);
+            *metric = (struct metric_summary){keep_name(reader, &place, child->string), !published,
+                                              no_samples(), no_samples()};
             map_put_text(known, metric->name, metric);
         }
         *(published ? &metric->published : &metric->seen) = distribution_at(reader, &place);
@@ -169,12 +169,12 @@ static void read_metrics(struct reader *reader, const struct place *parent, bool
 }
 
 static void read_service(struct reader *reader, const struct place *place,
-                         struct service_digest *service)
+                         struct service_summary *service)
 {
     const struct place published = enter(reader, place, "published", cJSON_Object, OPTIONAL);
     struct map metrics = {0};
 
-    *service = (struct service_digest){.name = keep_name(reader, place, place->key)};
+    *service = (struct service_summary){.name = keep_name(reader, place, place->key)};
     service->seen = read_number(reader, place, "observedMessages", OPTIONAL);
     service->seen_invalid = read_number(reader, place, "invalidMessages", OPTIONAL);
     service->seen_hz = read_number(reader, place, "observedReceiveRateHz", REQUIRED);
@@ -193,12 +193,12 @@ static void read_service(struct reader *reader, const struct place *place,
     read_metrics(reader, place, false, &metrics);
     read_metrics(reader, &published, true, &metrics);
     for (size_t i = 0; i < metrics.count; i++)
-        *arena_push(&reader->digest->arena, &service->metrics) =
-            *(const struct metric_digest *)map_at(&metrics, i);
+        *arena_push(&reader->summary->arena, &service->metrics) =
+            *(const struct metric_summary *)map_at(&metrics, i);
     map_free(&metrics, NULL);
 }
 
-static void read_expected_rates(struct digest *digest, const cJSON *rates)
+static void read_expected_rates(struct capture_summary *summary, const cJSON *rates)
 {
     struct map by_name = {0};
 
@@ -206,10 +206,10 @@ static void read_expected_rates(struct digest *digest, const cJSON *rates)
          rate = rate->next)
         if (cJSON_IsNumber(rate) && !map_get_text(&by_name, rate->string))
             map_put_text(&by_name, rate->string, rate);
-    for (size_t i = 0; i < digest->services.count; i++) {
-        const cJSON *rate = map_get_text(&by_name, digest->services.items[i].name);
+    for (size_t i = 0; i < summary->services.count; i++) {
+        const cJSON *rate = map_get_text(&by_name, summary->services.items[i].name);
 
-        digest->services.items[i].expected_hz = rate ? rate->valuedouble : NAN;
+        summary->services.items[i].expected_hz = rate ? rate->valuedouble : NAN;
     }
     map_free(&by_name, NULL);
 }
@@ -219,55 +219,55 @@ static void read_services(struct reader *reader, const struct place *top)
     const struct place source = enter(reader, top, "messageSource", cJSON_Object, REQUIRED);
     const struct place services = enter(reader, top, "services", cJSON_Object, REQUIRED);
     const int status = text_index(source_status_names, json_text(source.value, "status"));
-    struct digest *digest = reader->digest;
+    struct capture_summary *summary = reader->summary;
 
-    digest->message_status = status < 0 ? SOURCE_UNAVAILABLE : (enum source_status)status;
+    summary->message_status = status < 0 ? SOURCE_UNAVAILABLE : (enum source_status)status;
     for (const cJSON *child = first_child(&services); child && !reader->failed;
          child = child->next) {
         const struct place place = enter_child(reader, &services, child, 0);
 
-        read_service(reader, &place, arena_push(&digest->arena, &digest->services));
+        read_service(reader, &place, arena_push(&summary->arena, &summary->services));
     }
-    read_expected_rates(digest, json_member(source.value, "configuredPublisherRatesHz"));
+    read_expected_rates(summary, json_member(source.value, "configuredPublisherRatesHz"));
 }
 
-static void read_instance(struct reader *reader, const struct place *place,
-                          struct instance_digest *instance)
+static void read_process(struct reader *reader, const struct place *place,
+                         struct process_summary *process)
 {
-    *instance = (struct instance_digest){0};
-    instance->pid = (int)read_count(reader, place, "pid", OPTIONAL);
-    instance->requested_name = read_name(reader, place, "requestedName", REQUIRED);
-    instance->comm = read_name(reader, place, "comm", OPTIONAL);
-    instance->tick_percent = read_distribution(reader, place, "cpuPercentOneCore", REQUIRED);
-    instance->clock_percent = read_distribution(reader, place, "cpuClockPercent", OPTIONAL);
-    instance->rss_mib = read_distribution(reader, place, "rssMiB", REQUIRED);
+    *process = (struct process_summary){0};
+    process->pid = (int)read_count(reader, place, "pid", OPTIONAL);
+    process->requested_name = read_name(reader, place, "requestedName", REQUIRED);
+    process->comm = read_name(reader, place, "comm", OPTIONAL);
+    process->tick_percent = read_distribution(reader, place, "cpuPercentOneCore", REQUIRED);
+    process->clock_percent = read_distribution(reader, place, "cpuClockPercent", OPTIONAL);
+    process->rss_mib = read_distribution(reader, place, "rssMiB", REQUIRED);
 }
 
 static void read_processes(struct reader *reader, const struct place *top)
 {
     const struct place processes = enter(reader, top, "processes", cJSON_Object, REQUIRED);
     const struct place list = enter(reader, &processes, "instances", cJSON_Array, REQUIRED);
-    struct digest *digest = reader->digest;
+    struct capture_summary *summary = reader->summary;
 
     enter(reader, &processes, "status", cJSON_String, REQUIRED);
-    digest->sampling.ticks_per_second =
+    summary->sampling.ticks_per_second =
         (long)read_count(reader, &processes, "clockTicksPerSecond", OPTIONAL);
     for (const cJSON *child = first_child(&list); child && !reader->failed; child = child->next) {
-        const struct place place = enter_child(reader, &list, child, digest->instances.count);
+        const struct place place = enter_child(reader, &list, child, summary->processes.count);
 
-        read_instance(reader, &place, arena_push(&digest->arena, &digest->instances));
+        read_process(reader, &place, arena_push(&summary->arena, &summary->processes));
     }
 }
 
-bool capture_read_keys(struct digest *digest, const cJSON *document, struct error *error)
+bool capture_read_keys(struct capture_summary *summary, const cJSON *document, struct error *error)
 {
-    struct reader reader = {.digest = digest, .error = error};
+    struct reader reader = {.summary = summary, .error = error};
     const struct place top = {.value = document};
     const struct place schedule = enter(&reader, &top, "capture", cJSON_Object, REQUIRED);
 
     read_number(&reader, &schedule, "requestedDurationSeconds", REQUIRED);
     read_number(&reader, &schedule, "requestedSampleRateHz", REQUIRED);
-    digest->poll_interval_ms = read_distribution(&reader, &schedule, "pollIntervalMs", OPTIONAL);
+    summary->poll_interval_ms = read_distribution(&reader, &schedule, "pollIntervalMs", OPTIONAL);
     read_services(&reader, &top);
     read_processes(&reader, &top);
     return !reader.failed;

@@ -1,4 +1,4 @@
-#include "output/capture/capture_digest.h"
+#include "output/capture/capture_summary_json.h"
 
 #include "base/text.h"
 
@@ -40,34 +40,34 @@ void capture_write_distribution(struct json_writer *json, const char *key,
     json_close_object(json);
 }
 
-static void write_message_source(struct json_writer *json, const struct digest *digest)
+static void write_message_source(struct json_writer *json, const struct capture_summary *summary)
 {
     static const char *const error_types[] = {
         [SOURCE_UNAVAILABLE] = "BusUnavailable", [SOURCE_ERROR] = "BusError"};
 
     json_open_object(json, "messageSource");
-    json_put_text(json, "status", source_status_names[digest->message_status]);
-    json_put_text(json, "errorType", error_types[digest->message_status]);
+    json_put_text(json, "status", source_status_names[summary->message_status]);
+    json_put_text(json, "errorType", error_types[summary->message_status]);
     json_put_text(json, "transport", "local conflated SubMaster");
     json_put_null(json, "modulePath");
     json_open_object(json, "configuredPublisherRatesHz");
-    for (size_t i = 0; i < digest->services.count; i++) {
-        const struct service_digest *service = &digest->services.items[i];
+    for (size_t i = 0; i < summary->services.count; i++) {
+        const struct service_summary *service = &summary->services.items[i];
 
-        if (digest->message_status != SOURCE_UNAVAILABLE && !isnan(service->expected_hz))
+        if (summary->message_status != SOURCE_UNAVAILABLE && !isnan(service->expected_hz))
             json_put_number(json, service->name, service->expected_hz);
     }
     json_close_object(json);
-    json_put_text(json, "detail", digest->message_detail);
-    json_put_text(json, "coverage", digest->thinned ? "thinned" : "full");
+    json_put_text(json, "detail", summary->message_detail);
+    json_put_text(json, "coverage", summary->thinned ? "thinned" : "full");
     json_close_object(json);
 }
 
-static void write_states(struct json_writer *json, const struct service_digest *service)
+static void write_states(struct json_writer *json, const struct service_summary *service)
 {
     json_open_object(json, "reportedStateCounts");
     for (size_t i = 0; i < service->states.count; i++) {
-        const struct state_digest *state = &service->states.items[i];
+        const struct state_summary *state = &service->states.items[i];
 
         json_open_object(json, state->name);
         for (size_t k = 0; k < state->labels.count; k++)
@@ -77,12 +77,12 @@ static void write_states(struct json_writer *json, const struct service_digest *
     json_close_object(json);
 }
 
-static void write_metrics(struct json_writer *json, const struct service_digest *service,
+static void write_metrics(struct json_writer *json, const struct service_summary *service,
                           bool published)
 {
     json_open_object(json, "metrics");
     for (size_t i = 0; i < service->metrics.count; i++) {
-        const struct metric_digest *metric = &service->metrics.items[i];
+        const struct metric_summary *metric = &service->metrics.items[i];
 
         if (published || metric->in_version_1)
             capture_write_distribution(json, metric->name,
@@ -91,7 +91,7 @@ static void write_metrics(struct json_writer *json, const struct service_digest 
     json_close_object(json);
 }
 
-static void write_published(struct json_writer *json, const struct service_digest *service)
+static void write_published(struct json_writer *json, const struct service_summary *service)
 {
     json_open_object(json, "published");
     json_put_number(json, "messages", service->published);
@@ -102,7 +102,7 @@ static void write_published(struct json_writer *json, const struct service_diges
     json_close_object(json);
 }
 
-static void write_service(struct json_writer *json, const struct service_digest *service,
+static void write_service(struct json_writer *json, const struct service_summary *service,
                           enum source_status source)
 {
     const char *silence = source == SOURCE_AVAILABLE ? "no_messages" : source_status_names[source];
@@ -125,7 +125,7 @@ static void write_service(struct json_writer *json, const struct service_digest 
     json_close_object(json);
 }
 
-static void write_manager(struct json_writer *json, const struct manager_digest *manager)
+static void write_manager(struct json_writer *json, const struct manager_summary *manager)
 {
     json_open_object(json, "managerObservations");
     if (manager->listed > 0) {
@@ -137,58 +137,58 @@ static void write_manager(struct json_writer *json, const struct manager_digest 
     json_close_object(json);
 }
 
-static void write_instance_counts(struct json_writer *json, const struct digest *digest)
+static void write_counts_by_name(struct json_writer *json, const struct capture_summary *summary)
 {
-    const struct instance_digest *instances = digest->instances.items;
+    const struct process_summary *processes = summary->processes.items;
 
     json_open_object(json, "observedInstanceCountsByName");
-    for (size_t i = 0; i < digest->instances.count; i++) {
+    for (size_t i = 0; i < summary->processes.count; i++) {
         size_t earlier = 0, all = 0;
 
-        for (size_t k = 0; k < digest->instances.count; k++) {
-            const bool same = text_equal(instances[k].requested_name, instances[i].requested_name);
+        for (size_t k = 0; k < summary->processes.count; k++) {
+            const bool same = text_equal(processes[k].requested_name, processes[i].requested_name);
 
             earlier += same && k < i;
             all += same;
         }
         if (earlier == 0)
-            put_count(json, instances[i].requested_name, all);
+            put_count(json, processes[i].requested_name, all);
     }
     json_close_object(json);
 }
 
-static void write_instance(struct json_writer *json, const struct instance_digest *instance)
+static void write_process(struct json_writer *json, const struct process_summary *process)
 {
     json_open_object(json, NULL);
-    json_put_integer(json, "pid", instance->pid);
-    json_put_integer(json, "startTicks", (int64_t)instance->start_ticks);
-    json_put_text(json, "requestedName", instance->requested_name);
-    json_put_text(json, "comm", instance->comm);
-    json_put_number(json, "firstObservedMonotonic", to_seconds(instance->first_seen));
-    json_put_number(json, "lastObservedMonotonic", to_seconds(instance->last_seen));
-    capture_write_distribution(json, "cpuPercentOneCore", &instance->tick_percent);
-    capture_write_distribution(json, "cpuClockPercent", &instance->clock_percent);
-    capture_write_distribution(json, "rssMiB", &instance->rss_mib);
+    json_put_integer(json, "pid", process->pid);
+    json_put_integer(json, "startTicks", (int64_t)process->start_ticks);
+    json_put_text(json, "requestedName", process->requested_name);
+    json_put_text(json, "comm", process->comm);
+    json_put_number(json, "firstObservedMonotonic", to_seconds(process->first_seen));
+    json_put_number(json, "lastObservedMonotonic", to_seconds(process->last_seen));
+    capture_write_distribution(json, "cpuPercentOneCore", &process->tick_percent);
+    capture_write_distribution(json, "cpuClockPercent", &process->clock_percent);
+    capture_write_distribution(json, "rssMiB", &process->rss_mib);
     json_close_object(json);
 }
 
-static const char *sampling_status(const struct digest *digest)
+static const char *sampling_status(const struct capture_summary *summary)
 {
-    if (digest->instances.count > 0)
+    if (summary->processes.count > 0)
         return "observed";
-    return digest->sampling.requested > 0 ? "no_readable_processes" : "no_targets";
+    return summary->sampling.requested > 0 ? "no_readable_processes" : "no_targets";
 }
 
-static void write_processes(struct json_writer *json, const struct digest *digest)
+static void write_processes(struct json_writer *json, const struct capture_summary *summary)
 {
-    const struct sampling_digest *sampling = &digest->sampling;
+    const struct sampling_summary *sampling = &summary->sampling;
     const bool has_proc = sampling->ticks_per_second > 0;
 
     json_open_object(json, "processes");
     json_put_text(json, "status",
-                  has_proc || digest->instances.count > 0 ? "available" : "unavailable");
+                  has_proc || summary->processes.count > 0 ? "available" : "unavailable");
     write_reasons(json, "readErrors", sampling->read_errors);
-    json_put_text(json, "samplingStatus", sampling_status(digest));
+    json_put_text(json, "samplingStatus", sampling_status(summary));
     json_put_text(json, "selection", sampling->busiest ? "busiest" : "watched");
     put_count(json, "requestedTargetSamples", sampling->requested);
     put_count(json, "skippedTargetSamples", sampling->skipped_targets);
@@ -197,21 +197,21 @@ static void write_processes(struct json_writer *json, const struct digest *diges
     json_put_number(json, "clockTicksPerSecond",
                     has_proc ? (double)sampling->ticks_per_second : NAN);
     json_put_number(json, "pageSizeBytes", has_proc ? (double)sampling->page_bytes : NAN);
-    write_instance_counts(json, digest);
+    write_counts_by_name(json, summary);
     json_open_array(json, "instances");
-    for (size_t i = 0; i < digest->instances.count; i++)
-        write_instance(json, &digest->instances.items[i]);
+    for (size_t i = 0; i < summary->processes.count; i++)
+        write_process(json, &summary->processes.items[i]);
     json_close_array(json);
     json_close_object(json);
 }
 
-void capture_write_digest(struct json_writer *json, const struct digest *digest)
+void capture_write_summary(struct json_writer *json, const struct capture_summary *summary)
 {
-    write_message_source(json, digest);
+    write_message_source(json, summary);
     json_open_object(json, "services");
-    for (size_t i = 0; i < digest->services.count; i++)
-        write_service(json, &digest->services.items[i], digest->message_status);
+    for (size_t i = 0; i < summary->services.count; i++)
+        write_service(json, &summary->services.items[i], summary->message_status);
     json_close_object(json);
-    write_manager(json, &digest->manager);
-    write_processes(json, digest);
+    write_manager(json, &summary->manager);
+    write_processes(json, summary);
 }

@@ -1,21 +1,7 @@
-#include "model/capture/digest.h"
+#include "model/capture/capture_summary.h"
 
 #include "base/text.h"
-
-/* What version 1 promises of every capture, whether or not there was a bus. */
-static const struct promised_service {
-    const char *name;
-    const char *metrics[7];
-} promised_services[] = {
-    {"uiDebug", {"reportedFrameIntervalMs", "reportedPrePresentWallMs"}},
-    {"managerState"},
-    {"deviceState",
-     {"reportedMemoryUsagePercent", "reportedGpuUsagePercent", "reportedMaxTemperatureC",
-      "reportedPowerDrawW", "reportedCpuUsageMeanPercent", "reportedCpuUsageMaxPercent"}},
-    {"modelV2", {"reportedModelExecutionMs", "reportedFrameDropPercent"}},
-    {"controlsState"},
-    {"selfdriveState"},
-};
+#include "model/capture/format1.h"
 
 /* For a ring whose items begin with the time of the poll that brought them. */
 static bool is_newest_of_poll(const struct ring *ring, size_t index)
@@ -24,21 +10,21 @@ static bool is_newest_of_poll(const struct ring *ring, size_t index)
            *(const nanos *)ring_at(ring, index + 1) != *(const nanos *)ring_at(ring, index);
 }
 
-static struct service_digest *find_service(const struct digest *digest, const char *name)
+static struct service_summary *find_service(const struct capture_summary *summary, const char *name)
 {
-    for (size_t i = 0; i < digest->services.count && i < COUNT_OF(promised_services); i++)
-        if (text_equal(digest->services.items[i].name, name))
-            return &digest->services.items[i];
+    for (size_t i = 0; i < summary->services.count && i < COUNT_OF(format1.services); i++)
+        if (text_equal(summary->services.items[i].name, name))
+            return &summary->services.items[i];
     return NULL;
 }
 
-static struct service_digest *add_service(struct digest *digest, const char *name)
+static struct service_summary *add_service(struct capture_summary *summary, const char *name)
 {
-    struct service_digest *service = arena_push(&digest->arena, &digest->services);
+    struct service_summary *service = arena_push(&summary->arena, &summary->services);
     const struct distribution none = no_samples();
 
-    *service = (struct service_digest){
-        .name = arena_strdup(&digest->arena, name),
+    *service = (struct service_summary){
+        .name = arena_strdup(&summary->arena, name),
         .expected_hz = NAN,
         .receive_age_ms = none,
         .publication_age_ms = none,
@@ -48,24 +34,24 @@ static struct service_digest *add_service(struct digest *digest, const char *nam
     return service;
 }
 
-static struct metric_digest *metric_named(struct arena *arena, struct service_digest *service,
-                                          const char *name)
+static struct metric_summary *metric_named(struct arena *arena, struct service_summary *service,
+                                           const char *name)
 {
     for (size_t i = 0; i < service->metrics.count; i++)
         if (text_equal(service->metrics.items[i].name, name))
             return &service->metrics.items[i];
 
-    struct metric_digest *metric = arena_push(arena, &service->metrics);
-    *metric = (struct metric_digest){arena_strdup(arena, name), false, no_samples(), no_samples()};
+    struct metric_summary *metric = arena_push(arena, &service->metrics);
+    *metric = (struct metric_summary){arena_strdup(arena, name), false, no_samples(), no_samples()};
     return metric;
 }
 
-static void add_promised(struct digest *digest, const struct promised_service *promised)
+static void add_promised(struct capture_summary *summary, const struct format1_service *promised)
 {
-    struct service_digest *service = add_service(digest, promised->name);
+    struct service_summary *service = add_service(summary, promised->name);
 
-    for (const char *const *name = promised->metrics; *name; name++)
-        metric_named(&digest->arena, service, *name)->in_version_1 = true;
+    for (const struct format1_metric *metric = promised->metrics; metric->name; metric++)
+        metric_named(&summary->arena, service, metric->name)->in_version_1 = true;
 }
 
 static double publication_age_ms(const struct message *message)
@@ -77,7 +63,7 @@ static double publication_age_ms(const struct message *message)
     return to_ms(message->received - message->stamp);
 }
 
-static void count_messages(struct service_digest *out, const struct ring *messages,
+static void count_messages(struct service_summary *out, const struct ring *messages,
                            struct period period)
 {
     const struct index_range range = timed_ring_range(messages, period);
@@ -138,7 +124,7 @@ static struct distribution seen_values(const struct series *series, struct perio
     return tally_finish(&values);
 }
 
-static void count_label(struct arena *arena, struct state_digest *state, const char *label)
+static void count_label(struct arena *arena, struct state_summary *state, const char *label)
 {
     for (size_t i = 0; i < state->labels.count; i++) {
         if (text_equal(state->labels.items[i].label, label)) {
@@ -149,11 +135,11 @@ static void count_label(struct arena *arena, struct state_digest *state, const c
     *arena_push(arena, &state->labels) = (struct label_count){arena_strdup(arena, label), 1};
 }
 
-static void add_state(struct arena *arena, struct service_digest *out,
+static void add_state(struct arena *arena, struct service_summary *out,
                       const struct reported_state *state, struct period period)
 {
     const struct index_range range = timed_ring_range(&state->samples.ring, period);
-    struct state_digest counts = {.name = arena_strdup(arena, state->name)};
+    struct state_summary counts = {.name = arena_strdup(arena, state->name)};
 
     for (size_t i = range.first; i < range.end; i++) {
         const size_t label = (size_t)series_at(&state->samples, i)->value;
@@ -165,16 +151,16 @@ static void add_state(struct arena *arena, struct service_digest *out,
         *arena_push(arena, &out->states) = counts;
 }
 
-static void fill_service(struct digest *digest, const struct model *model,
+static void fill_service(struct capture_summary *summary, const struct model *model,
                          const struct service *service, struct period period)
 {
-    struct service_digest *out = find_service(digest, service->name);
+    struct service_summary *out = find_service(summary, service->name);
 
     if (!out)
-        out = add_service(digest, service->name);
+        out = add_service(summary, service->name);
     out->expected_hz = service_expected_hz(model, service);
     count_messages(out, &service->messages, period);
-    if (digest->thinned) {
+    if (summary->thinned) {
         out->receive_interval_ms = no_samples();
     } else {
         out->receive_age_ms = receive_ages(&service->messages, &model->polls, period);
@@ -182,16 +168,16 @@ static void fill_service(struct digest *digest, const struct model *model,
     }
     for (size_t i = 0; i < service->metrics.count; i++) {
         const struct metric *metric = &service->metrics.items[i];
-        struct metric_digest *values = metric_named(&digest->arena, out, metric->name);
+        struct metric_summary *values = metric_named(&summary->arena, out, metric->name);
 
         values->seen = seen_values(&metric->samples, period);
         values->published = series_distribution(&metric->samples, period);
     }
     for (size_t i = 0; i < service->states.count; i++)
-        add_state(&digest->arena, out, &service->states.items[i], period);
+        add_state(&summary->arena, out, &service->states.items[i], period);
 }
 
-static void sum_manager_reports(struct manager_digest *sum, const struct ring *reports,
+static void sum_manager_reports(struct manager_summary *sum, const struct ring *reports,
                                 struct period period)
 {
     const struct index_range range = timed_ring_range(reports, period);
@@ -219,48 +205,49 @@ static const struct source_state *message_source(const struct model *model)
     return bus;
 }
 
-static void describe_source(struct digest *digest, const struct source_state *source)
+static void describe_source(struct capture_summary *summary, const struct source_state *source)
 {
-    digest->message_status = source ? source->status : SOURCE_UNAVAILABLE;
-    digest->message_detail = source ? arena_strdup(&digest->arena, source->detail) : NULL;
-    for (size_t i = 0; i < digest->services.count; i++)
-        if (digest->message_status == SOURCE_UNAVAILABLE && digest->services.items[i].seen > 0)
-            digest->message_status = SOURCE_ERROR; /* it was there, and went */
+    summary->message_status = source ? source->status : SOURCE_UNAVAILABLE;
+    summary->message_detail = source ? arena_strdup(&summary->arena, source->detail) : NULL;
+    for (size_t i = 0; i < summary->services.count; i++)
+        if (summary->message_status == SOURCE_UNAVAILABLE && summary->services.items[i].seen > 0)
+            summary->message_status = SOURCE_ERROR; /* it was there, and went */
 }
 
-static void work_out_rates(struct digest *digest, const struct ring *polls, struct period period)
+static void work_out_rates(struct capture_summary *summary, const struct ring *polls,
+                           struct period period)
 {
     const struct index_range range = timed_ring_range(polls, period);
     const bool measured =
-        digest->message_status == SOURCE_AVAILABLE && !digest->thinned && range.end > range.first;
+        summary->message_status == SOURCE_AVAILABLE && !summary->thinned && range.end > range.first;
     const double seconds = measured ? to_seconds(period.to - period.from) : NAN;
     double listened = NAN; /* what was published after the last poll has not been counted */
 
     if (measured && range.end > range.first + 1)
         listened = to_seconds(*(const nanos *)ring_at(polls, range.end - 1) - period.from);
-    for (size_t i = 0; i < digest->services.count; i++) {
-        struct service_digest *service = &digest->services.items[i];
+    for (size_t i = 0; i < summary->services.count; i++) {
+        struct service_summary *service = &summary->services.items[i];
 
         service->seen_hz = service->seen / seconds;
         service->published_hz = service->published / listened;
     }
 }
 
-void digest_services(struct digest *digest, const struct model *model, struct period period,
-                     const struct digest_filter *filter)
+void summarise_services(struct capture_summary *summary, const struct model *model,
+                        struct period period, const struct summary_filter *filter)
 {
-    digest->thinned = model && model->services.thinned;
-    for (size_t i = 0; i < COUNT_OF(promised_services); i++)
-        if (digest_wants(filter, promised_services[i].name))
-            add_promised(digest, &promised_services[i]);
+    summary->thinned = model && model->services.thinned;
+    for (const struct format1_service *promised = format1.services; promised->name; promised++)
+        if (summary_wants(filter, promised->name))
+            add_promised(summary, promised);
     for (size_t i = 0; model && i < model->services.all.count; i++) {
         const struct service *service = model->services.all.items[i];
 
-        if ((service->present || service->always_captured) && digest_wants(filter, service->name))
-            fill_service(digest, model, service, period);
+        if ((service->present || service->always_captured) && summary_wants(filter, service->name))
+            fill_service(summary, model, service, period);
     }
     if (model)
-        sum_manager_reports(&digest->manager, &model->services.manager_reports, period);
-    describe_source(digest, model ? message_source(model) : NULL);
-    work_out_rates(digest, model ? &model->polls : &(struct ring){0}, period);
+        sum_manager_reports(&summary->manager, &model->services.manager_reports, period);
+    describe_source(summary, model ? message_source(model) : NULL);
+    work_out_rates(summary, model ? &model->polls : &(struct ring){0}, period);
 }

@@ -1,5 +1,5 @@
-/* Instances made after the event, from the activity of processes that nobody watched. */
-#include "model/capture/instance.h"
+/* Captured processes made after the event, from the activity of processes that nobody watched. */
+#include "model/capture/captured_process.h"
 
 #include "model/model.h"
 #include "model/system/activity.h"
@@ -22,7 +22,7 @@ static void consider(candidate_list *list, struct candidate candidate, const str
         return;
     if (candidate.activity)
         candidate.cpu_seconds =
-            activity_cpu_seconds(candidate.activity, period, model->instances.ticks_per_second);
+            activity_cpu_seconds(candidate.activity, period, model->captured.ticks_per_second);
     *array_push(list) = candidate;
 }
 
@@ -38,8 +38,8 @@ static candidate_list gather(const struct model *model, struct period period)
                                     p->comm, p->first_seen, NEVER, p->activity},
                  model, period);
     }
-    for (size_t i = 0; i < model->instances.departed.count; i++) {
-        const struct activity *a = model->instances.departed.items[i];
+    for (size_t i = 0; i < model->captured.departed.count; i++) {
+        const struct activity *a = model->captured.departed.items[i];
 
         consider(&list,
                  (struct candidate){0, 0, a->pid, a->start_ticks, a->name, a->comm, a->first_seen,
@@ -80,7 +80,7 @@ static bool same_totals(const struct activity_point *a, const struct activity_po
  * process was not read in that round and had run by the next time that it was.
  */
 static bool sample_activity(const struct activity *activity, struct period span,
-                            long ticks_per_second, struct instance_sample *sample)
+                            long ticks_per_second, struct captured_sample *sample)
 {
     const struct index_range range = timed_ring_range(&activity->points, span);
     const struct activity_point *to = activity_at(activity, range.end ? range.end - 1 : 0);
@@ -107,46 +107,47 @@ static nanos round_time(const struct ring *rounds, size_t index)
                                  : NEVER;
 }
 
-static void add_instance(const struct model *model, const struct candidate *candidate,
-                         size_t first_round, struct instances *out)
+static void add_process(const struct model *model, const struct candidate *candidate,
+                        size_t first_round, struct captured_processes *out)
 {
-    const struct ring *rounds = &model->instances.rounds;
+    const struct ring *rounds = &model->captured.rounds;
     const struct activity *activity = candidate->activity;
     const bool clocked = !activity || activity_at(activity, 0)->cpu_time >= 0;
-    struct instance *instance = NULL;
+    struct captured_process *process = NULL;
 
     for (size_t i = 0; i < out->rounds.count; i++) {
         struct target_round *round = ring_at(&out->rounds, i);
         const struct period span = {round->time - 1, round_time(rounds, first_round + i + 1) - 1};
-        struct instance_sample sample = {round->time, 0, clocked ? 0 : missing(MISSING_FIELD),
+        struct captured_sample sample = {round->time, 0, clocked ? 0 : missing(MISSING_FIELD),
                                          candidate->rss_mib};
 
         if (round->time < candidate->first_seen || round->time > candidate->last_seen ||
             (activity && !sample_activity(activity, span, out->ticks_per_second, &sample)))
             continue;
-        if (!instance) {
-            instance = instance_add(out, candidate->pid, candidate->start_ticks, candidate->name,
-                                    candidate->comm);
+        if (!process) {
+            process = captured_add(out, candidate->pid, candidate->start_ticks, candidate->name,
+                                   candidate->comm);
             sample.tick_percent = sample.clock_percent = missing(MISSING_BASELINE);
         }
-        instance_add_sample(instance, sample);
+        captured_add_sample(process, sample);
         round->requested++;
     }
 }
 
-void instances_of_busiest(const struct model *model, struct period period, struct instances *out)
+void captured_busiest(const struct model *model, struct period period,
+                      struct captured_processes *out)
 {
-    const struct ring *rounds = &model->instances.rounds;
+    const struct ring *rounds = &model->captured.rounds;
     const struct index_range range = timed_ring_range(rounds, period);
     candidate_list list = gather(model, period);
 
-    out->ticks_per_second = model->instances.ticks_per_second;
-    out->page_bytes = model->instances.page_bytes;
+    out->ticks_per_second = model->captured.ticks_per_second;
+    out->page_bytes = model->captured.page_bytes;
     for (size_t i = range.first; i < range.end; i++)
-        instances_add_round(out, &(struct target_round){.time = round_time(rounds, i)});
+        captured_add_round(out, &(struct target_round){.time = round_time(rounds, i)});
     if (list.count > 1)
         qsort(list.items, list.count, sizeof *list.items, busiest_first);
     for (size_t i = 0; i < list.count && out->seen.count < TARGETS_PER_POLL_LIMIT; i++)
-        add_instance(model, &list.items[i], range.first, out);
+        add_process(model, &list.items[i], range.first, out);
     array_free(&list);
 }

@@ -1,4 +1,4 @@
-#include "model/capture/instance_recorded.h"
+#include "model/capture/captured_recorded.h"
 
 #include "base/text.h"
 #include "model/model.h"
@@ -36,22 +36,22 @@ static process_list targets_of(const struct model *model)
     return list;
 }
 
-/* Returns false if there is no room for another instance. */
+/* Returns false if there is no room for another process. */
 static bool sample(struct model *model, const struct process *process)
 {
     const struct process_row *row = &process->row;
     const bool dated = row->start_seconds > 0 && row->start_seconds < 1e12;
     const uint64_t start = dated ? (uint64_t)llround(row->start_seconds * TICKS_PER_SECOND) : 0;
-    struct instance *instance = instance_find(&model->instances, row->pid, start);
+    struct captured_process *target = captured_find(&model->captured, row->pid, start);
 
-    if (!instance)
-        instance = instance_add(&model->instances, row->pid, start, row->name, process->comm);
-    if (!instance)
+    if (!target)
+        target = captured_add(&model->captured, row->pid, start, row->name, process->comm);
+    if (!target)
         return false;
-    text_replace(&instance->requested_name, row->name); /* the manager may name it only later */
-    instance_add_sample(
-        instance,
-        (struct instance_sample){
+    text_replace(&target->requested_name, row->name); /* the manager may name it only later */
+    captured_add_sample(
+        target,
+        (struct captured_sample){
             .time = model->now,
             .tick_percent = isnan(row->cpu_percent) ? missing(MISSING_BASELINE) : row->cpu_percent,
             .clock_percent = missing(MISSING_FIELD),
@@ -60,18 +60,18 @@ static bool sample(struct model *model, const struct process *process)
     return true;
 }
 
-void instances_sample_recorded(struct model *model)
+void captured_sample_recorded(struct model *model)
 {
     struct target_round round = {.time = model->now};
     process_list targets = targets_of(model);
 
-    instances_forget(&model->instances, model->now);
+    captured_forget(&model->captured, model->now);
     for (size_t i = 0; i < targets.count && i < TARGETS_PER_POLL_LIMIT; i++) {
         round.requested++;
         if (!sample(model, targets.items[i]))
             round.skipped_instances++;
     }
     round.skipped_targets = (uint16_t)fmin((double)(targets.count - round.requested), UINT16_MAX);
-    instances_add_round(&model->instances, &round);
+    captured_add_round(&model->captured, &round);
     array_free(&targets);
 }

@@ -13,7 +13,7 @@ enum {
     CAPTURE_SCHEMA_VERSION = 1
 };
 
-struct metric_digest {
+struct metric_summary {
     const char *name;
     bool in_version_1; /* the others are written only as published */
     struct distribution seen, published;
@@ -24,12 +24,12 @@ struct label_count {
     size_t count;
 };
 
-struct state_digest {
+struct state_summary {
     const char *name;
     ARRAY(struct label_count) labels;
 };
 
-struct service_digest {
+struct service_summary {
     const char *name;
     double expected_hz;
 
@@ -40,11 +40,11 @@ struct service_digest {
     double published, published_invalid, published_hz;
     struct distribution published_interval_ms;
 
-    ARRAY(struct metric_digest) metrics;
-    ARRAY(struct state_digest) states;
+    ARRAY(struct metric_summary) metrics;
+    ARRAY(struct state_summary) states;
 };
 
-struct instance_digest {
+struct process_summary {
     int pid;
     uint64_t start_ticks;
     const char *requested_name, *comm;
@@ -52,36 +52,36 @@ struct instance_digest {
     struct distribution tick_percent, clock_percent, rss_mib;
 };
 
-struct manager_digest {
+struct manager_summary {
     size_t listed, running, stopped, truncated;
 };
 
-struct sampling_digest {
-    bool busiest; /* nothing was watched, so the instances are the busiest processes */
+struct sampling_summary {
+    bool busiest; /* nothing was watched, so these are the busiest processes */
     long ticks_per_second, page_bytes;
     size_t requested, skipped_targets, skipped_instances, pid_reuses;
     uint32_t read_errors[MISSING_REASON_COUNT];
 };
 
-/* All zero is an empty digest. It owns its text. */
-struct digest {
+/* All zero is an empty summary. It owns its text. */
+struct capture_summary {
     size_t polls, missed_polls;
     struct distribution poll_interval_ms;
 
     enum source_status message_status;
     const char *message_detail;
     bool thinned; /* most messages were left out of the recording, so it has no rates or gaps */
-    ARRAY(struct service_digest) services;
-    struct manager_digest manager;
+    ARRAY(struct service_summary) services;
+    struct manager_summary manager;
 
-    struct sampling_digest sampling;
-    ARRAY(struct instance_digest) instances;
+    struct sampling_summary sampling;
+    ARRAY(struct process_summary) processes;
 
     struct arena arena;
 };
 
 /* For a caller that needs only some of the figures. */
-struct digest_filter {
+struct summary_filter {
     /* Whether any figure whose name begins with SUBJECT and a dot is of interest. */
     bool (*wants)(const void *context, const char *subject);
     const void *context;
@@ -91,16 +91,17 @@ struct digest_filter {
 #define EXPLICIT_PID_PREFIX "explicit_pid_"
 
 /* Without a model, the services of version 1 with no samples. `filter` may be NULL. */
-void digest_take(struct digest *digest, const struct model *model, struct period period,
-                 const struct digest_filter *filter);
-void digest_free(struct digest *digest);
+void capture_summary_take(struct capture_summary *summary, const struct model *model,
+                          struct period period, const struct summary_filter *filter);
+void capture_summary_free(struct capture_summary *summary);
 
-/* The halves of digest_take. */
-void digest_services(struct digest *digest, const struct model *model, struct period period,
-                     const struct digest_filter *filter);
-void digest_instances(struct digest *digest, const struct model *model, struct period period);
+/* The halves of capture_summary_take. */
+void summarise_services(struct capture_summary *summary, const struct model *model,
+                        struct period period, const struct summary_filter *filter);
+void summarise_processes(struct capture_summary *summary, const struct model *model,
+                         struct period period);
 
-static inline bool digest_wants(const struct digest_filter *filter, const char *subject)
+static inline bool summary_wants(const struct summary_filter *filter, const char *subject)
 {
     return !filter || filter->wants(filter->context, subject);
 }

@@ -1,0 +1,7 @@
+/* Captured processes from a recording's process lists, so that its captures have their figures. */
+#pragma once
+
+struct model;
+
+/* After each list: samples the watched processes, or the busiest if none is watched. */
+void captured_sample_recorded(struct model *model);
