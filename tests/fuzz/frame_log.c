@@ -41,8 +41,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         struct frame *selected = frame_select(frame, &(struct selection){.busiest = 2});
 
         frame_write_json(selected, NULL, &(struct json_writer){.out = &out});
+        struct csv_header header = sheets_csv_header(ALL_SHEETS);
         sheets_write_text(selected, ALL_SHEETS, &out);
-        sheets_write_csv(selected, ALL_SHEETS, &out);
+        sheets_write_csv(selected, ALL_SHEETS, &header, &out);
+        csv_header_free(&header);
         frame_write_prometheus(selected, &out);
         graph_write_dot(selected, &out);
         explain(frame, &out);

@@ -117,6 +117,7 @@ static void assert_only_text(const struct strbuf *out)
 
 static void a_damaged_line_is_refused_or_prints_as_text(void **state)
 {
+    struct csv_header header = sheets_csv_header(ALL_SHEETS);
     uint64_t seed = 25;
     struct error error;
     int read = 0;
@@ -130,7 +131,7 @@ static void a_damaged_line_is_refused_or_prints_as_text(void **state)
         struct frame *frame = frame_read_line(line.data, line.length, &error);
         if (frame) {
             sheets_write_text(frame, ALL_SHEETS, &out);
-            sheets_write_csv(frame, ALL_SHEETS, &out);
+            sheets_write_csv(frame, ALL_SHEETS, &header, &out);
             assert_only_text(&out);
             read++;
         }
@@ -138,6 +139,30 @@ static void a_damaged_line_is_refused_or_prints_as_text(void **state)
         strbuf_free(&line), strbuf_free(&out);
     }
     assert_in_range(read, 20, 380);
+    csv_header_free(&header);
+}
+
+static void a_damaged_csv_header_still_gives_each_row_its_fields(void **state)
+{
+    struct csv_header whole = sheets_csv_header(ALL_SHEETS);
+    uint64_t seed = 26;
+
+    (void)state;
+    for (int round = 0; round < 200; round++) {
+        struct frame *frame = random_frame(&seed);
+        struct strbuf line = {0}, out = {0};
+
+        csv_header_write(&whole, &line);
+        random_mutate(&seed, &line);
+        struct csv_header header = csv_header_parse(strbuf_text(&line));
+        sheets_write_csv(frame, ALL_SHEETS, &header, &out);
+        struct csv_header row = csv_header_parse(strbuf_text(&out));
+        assert_int_equal(row.keys.count, header.keys.count);
+        csv_header_free(&header), csv_header_free(&row);
+        strbuf_free(&line), strbuf_free(&out);
+        frame_release(frame);
+    }
+    csv_header_free(&whole);
 }
 
 static void json_stays_valid_whatever_it_is_given(void **state)
@@ -219,6 +244,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_frame_reads_back_as_it_was_written),
         cmocka_unit_test(a_damaged_line_is_refused_or_prints_as_text),
+        cmocka_unit_test(a_damaged_csv_header_still_gives_each_row_its_fields),
         cmocka_unit_test(json_stays_valid_whatever_it_is_given),
         cmocka_unit_test(names_stay_text_in_csv_and_markdown),
         cmocka_unit_test(an_answer_is_wrapped_between_words_and_clear_of_its_labels),

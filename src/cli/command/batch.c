@@ -1,5 +1,6 @@
 /* Prints a session's frames as they come. */
 #include "cli/command/commands.h"
+#include "cli/csv_log.h"
 #include "cli/progress.h"
 #include "cli/session_input.h"
 #include "cli/signals.h"
@@ -15,6 +16,7 @@ struct batch {
     struct session *session;
     struct selection selection;
     struct sink sink;
+    struct csv_header header; /* of the file now open; empty until a frame of CSV needs it */
     struct strbuf text;
     size_t next;              /* the first frame not yet looked at */
     const struct frame *held; /* the last frame up to --at, until one after it shows that it is */
@@ -33,9 +35,11 @@ static void render(struct batch *batch, const struct frame *frame)
         strbuf_add_char(out, '\n');
         break;
     case FORMAT_CSV:
+        if (batch->header.keys.count == 0)
+            batch->header = csv_log_header(&batch->sink, sheets);
         if (batch->sink.is_empty)
-            sheets_write_csv_header(sheets, out);
-        sheets_write_csv(frame, sheets, out);
+            csv_header_write(&batch->header, out);
+        sheets_write_csv(frame, sheets, &batch->header, out);
         break;
     case FORMAT_PROMETHEUS:
         frame_write_prometheus(frame, out);
@@ -94,13 +98,22 @@ static void print_new_frames(struct batch *batch)
         print(batch, session_frame(batch->session, batch->next));
 }
 
+static void reopen(struct batch *batch)
+{
+    struct error error;
+
+    if (sink_reopen(&batch->sink, &error))
+        csv_header_free(&batch->header);
+    else
+        report("%s", error.text);
+}
+
 static void obey_signals(struct batch *batch)
 {
     const size_t end = session_state(batch->session).end;
-    struct error error;
 
-    if (signals_take(SIGHUP) && !sink_reopen(&batch->sink, &error))
-        report("%s", error.text);
+    if (signals_take(SIGHUP))
+        reopen(batch);
     if (end > 0 && signals_take(SIGUSR1))
         session_save_capture(batch->session, end - 1);
 }
@@ -153,6 +166,7 @@ int show_in_batch(const struct options *options, struct session *session)
     session_finish(session);
     input_report_notices(session);
     frame_release(batch.held);
+    csv_header_free(&batch.header);
     strbuf_free(&batch.text);
     sink_close(&batch.sink);
     return session_state(session).failed ? EXIT_FAILED : batch.status;

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "output/columns/columns.h"
+#include "output/frame/released_columns.h"
 #include "output/table/table_text.h"
 
 enum {
@@ -36,6 +37,8 @@ static const struct table *const tables[] = {
     &system_table,  &source_table, &finding_table, &event_table,   &service_table, &stage_table,
     &tracker_table, &buffer_table, &hop_table,     &latency_table, &process_table,
 };
+
+_Static_assert(COUNT_OF(tables) <= 32, "each sheet needs a bit of a uint32_t");
 
 static const struct table *sheet_table(size_t sheet)
 {
@@ -86,6 +89,17 @@ bool sheets_parse(const char *names, uint32_t *sheets, struct error *error)
     }
 }
 
+struct csv_header sheets_released_header(uint32_t sheets)
+{
+    struct csv_header header = csv_header_parse("time,table");
+
+    for (size_t i = 0; i < released_columns_count; i++)
+        for (size_t sheet = 0; sheet < COUNT_OF(tables); sheet++)
+            if ((sheets & 1U << sheet) && text_equal(tables[sheet]->key, released_columns[i].sheet))
+                csv_header_add(&header, released_columns[i].keys);
+    return header;
+}
+
 static void add_figure(struct strbuf *out, const char *label, double value, int decimals,
                        const char *unit)
 {
@@ -114,6 +128,45 @@ static void write_heading(const struct frame *frame, struct strbuf *out)
     strbuf_add_char(out, '\n');
 }
 
+static bool is_blank(const struct column *column, const void *row)
+{
+    if (column->type == COLUMN_FLAG)
+        return !*(const bool *)column_field(column, row);
+    if (column->type == COLUMN_TEXTS)
+        return column_rows(column, row).count == 0;
+    return column_is_unknown(column, row);
+}
+
+static bool is_blank_throughout(const struct column *column, struct rows rows,
+                                const struct table *table)
+{
+    for (size_t i = 0; i < rows.count; i++)
+        if (!is_blank(column, table_row(table, rows, i)))
+            return false;
+    return true;
+}
+
+/* The sheet's table, less the columns that are newer than any release and blank in every row. */
+static const struct table *text_table(size_t sheet, struct rows rows, struct arena *arena)
+{
+    const struct table *whole = sheet_table(sheet);
+    struct csv_header released = sheets_released_header(1U << sheet);
+    struct column *columns = arena_alloc(arena, whole->column_count * sizeof *columns);
+    struct table *table = arena_alloc(arena, sizeof *table);
+
+    *table = *whole;
+    table->columns = columns;
+    table->column_count = 0;
+    for (size_t i = 0; i < whole->column_count; i++) {
+        const struct column *column = &whole->columns[i];
+
+        if (csv_header_has(&released, column->key) || !is_blank_throughout(column, rows, whole))
+            columns[table->column_count++] = *column;
+    }
+    csv_header_free(&released);
+    return table;
+}
+
 void sheets_write_text(const struct frame *frame, uint32_t sheets, struct strbuf *out)
 {
     struct listing listing = {0};
@@ -123,9 +176,10 @@ void sheets_write_text(const struct frame *frame, uint32_t sheets, struct strbuf
     for (size_t sheet = 0; sheet < COUNT_OF(tables); sheet++) {
         if (!(sheets & 1U << sheet) || tables[sheet] == &system_table)
             continue;
-        listing_fill(&listing, sheet_table(sheet), sheet_rows(frame, sheet, &arena), NULL);
-        if (listing.rows.count == 0)
+        const struct rows rows = sheet_rows(frame, sheet, &arena);
+        if (rows.count == 0)
             continue;
+        listing_fill(&listing, text_table(sheet, rows, &arena), rows, NULL);
         strbuf_format(out, "\n%s", listing.table->title);
         if (tables[sheet] == &latency_table || tables[sheet] == &hop_table)
             strbuf_add_text(out, ", ms");
@@ -139,75 +193,66 @@ void sheets_write_text(const struct frame *frame, uint32_t sheets, struct strbuf
     arena_free(&arena);
 }
 
-typedef ARRAY(const char *) key_list;
-
-static void add_key(key_list *keys, const char *key)
+struct csv_header sheets_csv_header(uint32_t sheets)
 {
-    for (size_t i = 0; i < keys->count; i++)
-        if (strcmp(keys->items[i], key) == 0)
-            return;
-    *array_push(keys) = key;
-}
+    struct csv_header header = sheets_released_header(sheets);
 
-enum {
-    KEY_TIME,
-    KEY_TABLE
-};
-
-static key_list csv_keys(uint32_t sheets)
-{
-    key_list keys = {0};
-
-    add_key(&keys, "time");
-    add_key(&keys, "table");
     for (size_t sheet = 0; sheet < COUNT_OF(tables); sheet++) {
         const struct table *table = sheet_table(sheet);
 
         for (size_t i = 0; (sheets & 1U << sheet) && i < table->column_count; i++)
             if (column_fits_csv(&table->columns[i]))
-                add_key(&keys, table->columns[i].key);
+                csv_header_add(&header, table->columns[i].key);
     }
-    return keys;
+    return header;
 }
 
-void sheets_write_csv_header(uint32_t sheets, struct strbuf *out)
-{
-    key_list keys = csv_keys(sheets);
+/* Where a field of a line comes from: a column of the row, or else text that all rows share. */
+struct csv_field {
+    const struct column *column;
+    const char *text;
+};
 
-    for (size_t i = 0; i < keys.count; i++)
-        strbuf_format(out, "%s%c", keys.items[i], i + 1 < keys.count ? ',' : '\n');
-    array_free(&keys);
+static struct csv_field csv_field(const struct table *table, const char *key, const char *time)
+{
+    const struct column *column = table_column(table, key);
+
+    if (column && column_fits_csv(column))
+        return (struct csv_field){.column = column};
+    if (text_equal(key, "time"))
+        return (struct csv_field){.text = time};
+    return (struct csv_field){.text = text_equal(key, "table") ? table->key : ""};
 }
 
-static void write_csv_sheet(const struct table *table, struct rows rows, const key_list *keys,
-                            const char *time, struct strbuf *out)
+static void write_csv_sheet(const struct table *table, struct rows rows,
+                            const struct csv_header *header, const char *time, struct strbuf *out)
 {
-    const struct column **columns = xcalloc(keys->count, sizeof *columns);
+    struct csv_field *fields = xcalloc(header->keys.count, sizeof *fields);
 
-    for (size_t i = 0; i < keys->count; i++)
-        columns[i] = table_column(table, keys->items[i]);
+    for (size_t i = 0; i < header->keys.count; i++)
+        fields[i] = csv_field(table, header->keys.items[i], time);
     for (size_t row = 0; row < rows.count; row++) {
-        for (size_t i = 0; i < keys->count; i++) {
-            if (columns[i] && column_fits_csv(columns[i]))
-                csv_add_cell(out, columns[i], table_row(table, rows, row));
-            else if (i == KEY_TIME || i == KEY_TABLE)
-                strbuf_add_text(out, i == KEY_TIME ? time : table->key);
-            strbuf_add_char(out, i + 1 < keys->count ? ',' : '\n');
+        for (size_t i = 0; i < header->keys.count; i++) {
+            if (fields[i].column)
+                csv_add_cell(out, fields[i].column, table_row(table, rows, row));
+            else
+                strbuf_add_text(out, fields[i].text);
+            strbuf_add_text(out, csv_header_separator(header, i));
         }
     }
-    free(columns);
+    free(fields);
 }
 
-void sheets_write_csv(const struct frame *frame, uint32_t sheets, struct strbuf *out)
+void sheets_write_csv(const struct frame *frame, uint32_t sheets, const struct csv_header *header,
+                      struct strbuf *out)
 {
-    key_list keys = csv_keys(sheets);
     struct arena arena = {0};
     char time[TIME_TEXT_SIZE];
 
     time_format_iso(time, frame->time);
     for (size_t sheet = 0; sheet < COUNT_OF(tables); sheet++)
         if (sheets & 1U << sheet)
-            write_csv_sheet(sheet_table(sheet), sheet_rows(frame, sheet, &arena), &keys, time, out);
+            write_csv_sheet(sheet_table(sheet), sheet_rows(frame, sheet, &arena), header, time,
+                            out);
     arena_free(&arena);
-    array_free(&keys);
 }

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/strbuf.h"
 #include "model/frame.h"
+#include "output/frame/csv_header.h"
 
 /* A bit for each sheet. */
 #define ALL_SHEETS UINT32_MAX
@@ -14,6 +15,10 @@ bool sheets_parse(const char *names, uint32_t *sheets, struct error *error);
 /* A line about the machine, then each sheet that has rows. */
 void sheets_write_text(const struct frame *frame, uint32_t sheets, struct strbuf *out);
 
-/* One header serves all the sheets: time, table, and then every key that any of them has. */
-void sheets_write_csv_header(uint32_t sheets, struct strbuf *out);
-void sheets_write_csv(const struct frame *frame, uint32_t sheets, struct strbuf *out);
+/* The start of the header below: time, table, and the columns that releases gave these sheets. */
+struct csv_header sheets_released_header(uint32_t sheets);
+/* One header serves all the sheets: it has every key that any of them has. */
+struct csv_header sheets_csv_header(uint32_t sheets);
+/* Writes the header's columns and no others. One that a sheet lacks stays empty. */
+void sheets_write_csv(const struct frame *frame, uint32_t sheets, const struct csv_header *header,
+                      struct strbuf *out);
