@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "support/fuzz.h"
-#include "wire/capnp.h"
+#include "wire/capnp/message.h"
 #include "wire/msgq/queue.h"
 
 enum {

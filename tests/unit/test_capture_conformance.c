@@ -9,7 +9,7 @@
 #include "output/capture/capture.h"
 #include "source/openpilot/decoder.h"
 #include "source/proc/proc.h"
-#include "wire/capnp.h"
+#include "wire/capnp/message.h"
 #include "wire/json/json_reader.h"
 
 struct bench {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
-#include "wire/capnp.h"
+#include "wire/capnp/message.h"
 
 struct envelope {
     nanos stamp; /* 0 if there is none */

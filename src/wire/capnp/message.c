@@ -1,4 +1,4 @@
-#include "wire/capnp.h"
+#include "wire/capnp/message.h"
 
 #include "base/bytes.h"
 
@@ -9,7 +9,9 @@ enum pointer_kind {
 };
 
 enum element_code {
-    ELEMENT_BYTE = 2, /* and then 2, 4 and 8 bytes */
+    ELEMENT_VOID,
+    ELEMENT_BIT,
+    ELEMENT_BYTE, /* and then 2, 4 and 8 bytes */
     ELEMENT_POINTER = 6,
     ELEMENT_STRUCT,
 };
@@ -189,52 +191,76 @@ double capnp_f64(const struct capnp_struct *from, size_t offset)
     return value;
 }
 
-struct capnp_struct capnp_struct_at(const struct capnp_struct *from, size_t pointer)
+bool capnp_is_null(const struct capnp_struct *from, size_t pointer)
+{
+    return pointer >= from->pointer_count ||
+           load_u64(from->data + from->data_bytes + pointer * CAPNP_WORD) == 0;
+}
+
+bool capnp_find_struct(const struct capnp_struct *from, size_t pointer, struct capnp_struct *found)
 {
     struct target target;
 
     if (!follow_field(from, pointer, POINTER_STRUCT, &target) ||
         !holds(&target, struct_words(target.tag)))
-        return (struct capnp_struct){0};
-    return struct_of(&target);
+        return false;
+    *found = struct_of(&target);
+    return true;
+}
+
+struct capnp_struct capnp_struct_at(const struct capnp_struct *from, size_t pointer)
+{
+    struct capnp_struct found;
+
+    return capnp_find_struct(from, pointer, &found) ? found : (struct capnp_struct){0};
 }
 
 /* Such a list opens with a word that gives the number of its elements and their shape. */
-static struct capnp_list list_of_structs(struct target *target, uint64_t words)
+static bool find_structs(struct target *target, uint64_t words, struct capnp_list *found)
 {
     if (!holds(target, words + 1))
-        return (struct capnp_list){0};
+        return false;
     target->tag = load_u64(address_of(target));
     target->index++;
 
     const uint32_t count = (uint32_t)target->tag >> 2;
-    const uint64_t each = struct_words(target->tag);
-    if (kind_of(target->tag) != POINTER_STRUCT || each == 0 || count * each > words)
-        return (struct capnp_list){0};
-    return (struct capnp_list){struct_of(target), count};
+    *found = (struct capnp_list){struct_of(target), count, .of_bits = false};
+    return kind_of(target->tag) == POINTER_STRUCT && count * struct_words(target->tag) <= words;
+}
+
+bool capnp_find_list(const struct capnp_struct *from, size_t pointer, struct capnp_list *found)
+{
+    static const uint8_t element_bits[] = {0, 1, 8, 16, 32, 64, 64};
+    struct target target;
+
+    if (!follow_field(from, pointer, POINTER_LIST, &target))
+        return false;
+
+    const enum element_code code = target.tag >> 32 & 7;
+    const uint64_t count = target.tag >> 35;
+    if (code == ELEMENT_STRUCT)
+        return find_structs(&target, count, found);
+
+    const uint64_t bits = count * element_bits[code];
+    if (!holds(&target, (bits + 63) / 64))
+        return false;
+    *found = (struct capnp_list){
+        {target.segment, address_of(&target)}, (uint32_t)count, code == ELEMENT_BIT};
+    if (code == ELEMENT_POINTER)
+        found->first.pointer_count = 1;
+    else
+        found->first.data_bytes = (uint32_t)(found->of_bits ? bits + 7 : element_bits[code]) / 8;
+    return true;
 }
 
 struct capnp_list capnp_list_at(const struct capnp_struct *from, size_t pointer)
 {
-    struct target target;
+    struct capnp_list list;
 
-    if (!follow_field(from, pointer, POINTER_LIST, &target))
+    if (!capnp_find_list(from, pointer, &list) || list.of_bits ||
+        list.first.data_bytes + list.first.pointer_count == 0)
         return (struct capnp_list){0};
-
-    const unsigned code = target.tag >> 32 & 7;
-    const uint64_t count = target.tag >> 35;
-    if (code == ELEMENT_STRUCT)
-        return list_of_structs(&target, count);
-    if (code < ELEMENT_BYTE)
-        return (struct capnp_list){0};
-
-    const bool of_pointers = code == ELEMENT_POINTER;
-    const uint32_t each = of_pointers ? CAPNP_WORD : 1u << (code - ELEMENT_BYTE);
-    if (!holds(&target, (count * each + CAPNP_WORD - 1) / CAPNP_WORD))
-        return (struct capnp_list){0};
-    return (struct capnp_list){
-        {target.segment, address_of(&target), of_pointers ? 0 : each, of_pointers},
-        (uint32_t)count};
+    return list;
 }
 
 struct capnp_text capnp_text_at(const struct capnp_struct *from, size_t pointer)

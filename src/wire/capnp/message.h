@@ -31,6 +31,7 @@ struct capnp_struct {
 struct capnp_list {
     struct capnp_struct first;
     uint32_t count;
+    bool of_bits; /* then `first` has them all as its data */
 };
 
 /* Not NUL-terminated. */
@@ -62,6 +63,12 @@ struct capnp_list capnp_list_at(const struct capnp_struct *from, size_t pointer)
 struct capnp_text capnp_text_at(const struct capnp_struct *from, size_t pointer);
 /* `index` must be below the count. */
 struct capnp_struct capnp_element(const struct capnp_list *list, size_t index);
+
+/* For a reader that must tell empty from damaged: these fail unless the pointer leads to one. */
+bool capnp_is_null(const struct capnp_struct *from, size_t pointer);
+bool capnp_find_struct(const struct capnp_struct *from, size_t pointer, struct capnp_struct *found);
+/* If its elements take no room, the count is not bounded by the size of the message. */
+bool capnp_find_list(const struct capnp_struct *from, size_t pointer, struct capnp_list *found);
 
 /* Copies what fits in `size` bytes, with a NUL, and without splitting a character. */
 char *capnp_text_copy(char *out, size_t size, struct capnp_text text);
