@@ -4,7 +4,7 @@
 #include "base/heap.h"
 #include "cli/command/commands.h"
 #include "cli/options/option_table.h"
-#include "monitor/live_budget.h"
+#include "monitor/files/budget_file.h"
 
 static int (*const commands[COMMAND_COUNT])(const struct options *options) = {
     [COMMAND_WATCH] = command_watch,     [COMMAND_CAPTURE] = command_capture,
@@ -37,19 +37,17 @@ static int refuse(enum command command, const struct error *error)
 
 static int run(struct options *options)
 {
-    struct budget *budget = NULL;
+    struct budget_file file = {0};
     struct error error;
 
     if (options->budget && options->command != COMMAND_CHECK) {
-        budget = live_budget_load(options->budget, options->baseline, &error);
-        if (!budget)
+        if (!budget_file_load_live(&file, options->budget, options->baseline, &error))
             return report_failure(&error);
-        options->session.monitor.budget = budget;
+        options->session.monitor.budget = &file.budget;
     }
 
     const int status = commands[options->command](options);
-    if (budget)
-        live_budget_unload(budget);
+    budget_file_free(&file);
     return status;
 }
 

@@ -1,6 +1,6 @@
 #include "monitor/live_budget.h"
 
-#include "monitor/files/budget_file.h"
+#include "analysis/capture/budget.h"
 
 /* One broad rule must not take the room of every other finding. */
 enum {
@@ -17,30 +17,6 @@ struct live_budget {
     ARRAY(struct budget_claim) claims;
     struct arena arena;
 };
-
-struct budget *live_budget_load(const char *path, const char *baseline_path, struct error *error)
-{
-    struct budget_file *file = xmalloc(sizeof *file);
-    struct figures promised;
-    struct capture_summary empty;
-
-    /* What the system will have is not known yet, except for what every capture has. */
-    capture_summary_take(&empty, NULL, (struct period){0}, NULL);
-    figures_gather(&promised, &empty, NULL, NULL);
-    if (!budget_file_load(file, path, baseline_path, &promised, false, error)) {
-        free(file);
-        file = NULL;
-    }
-    figures_free(&promised);
-    capture_summary_free(&empty);
-    return (struct budget *)file;
-}
-
-void live_budget_unload(struct budget *budget)
-{
-    budget_file_free((struct budget_file *)budget);
-    free(budget);
-}
 
 struct live_budget *live_budget_create(const struct budget *budget)
 {

@@ -1,12 +1,9 @@
 /* A budget held against the running system. */
 #pragma once
 
-#include "base/error.h"
 #include "model/model.h"
 
-/* Reads the budget file, and the baseline capture that its relative rules need (may be NULL). */
-struct budget *live_budget_load(const char *path, const char *baseline_path, struct error *error);
-void live_budget_unload(struct budget *budget);
+struct budget;
 
 struct live_budget *live_budget_create(const struct budget *budget);
 /* Once a frame: takes the figures over the window. `frame` is the model's snapshot. */

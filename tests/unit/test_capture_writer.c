@@ -1,6 +1,7 @@
 /* Captures from a model made by hand, the names of their figures, and live budgets. */
 #include "../support/support.h"
 
+#include "monitor/files/budget_file.h"
 #include "monitor/files/measurement.h"
 #include "monitor/live_budget.h"
 #include "output/capture/capture.h"
@@ -197,8 +198,10 @@ static void a_live_budget_follows_the_window(void **state)
                    "carState.published.rateHz >= 0.5\nselfdriveStateSP.interval.max < 1");
     struct scene *scene = *state;
     struct error error;
-    struct budget *budget = live_budget_load(path, NULL, &error);
-    struct live_budget *live = live_budget_create(budget);
+    struct budget_file file;
+
+    assert_true(budget_file_load_live(&file, path, NULL, &error));
+    struct live_budget *live = live_budget_create(&file.budget);
 
     for (int second = 1; second <= 30; second++) {
         poll_after(scene, SECOND);
@@ -208,7 +211,7 @@ static void a_live_budget_follows_the_window(void **state)
                          second >= 10 && second < 20);
     }
     live_budget_free(live);
-    live_budget_unload(budget);
+    budget_file_free(&file);
 }
 
 static void a_damaged_capture_is_compared_or_refused(void **state)

@@ -120,17 +120,6 @@ void figures_add_distribution(struct figures *figures, const struct measure *mea
         add(figures, measure, prototype, statistic, all[statistic]);
 }
 
-void figures_gather(struct figures *figures, const struct capture_summary *summary,
-                    const struct frame *frame, const struct summary_filter *filter)
-{
-    *figures = (struct figures){0};
-    for (size_t i = 0; i < summary->services.count; i++)
-        figures_add_service(figures, summary, &summary->services.items[i]);
-    figures_add_processes(figures, summary);
-    if (frame)
-        figures_add_frame(figures, frame, filter);
-}
-
 bool figures_have_service(const struct figures *figures, const char *name)
 {
     char *rate = xformat("%.*s.observedReceiveRateHz", (int)strcspn(name, "."), name);

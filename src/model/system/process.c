@@ -4,10 +4,9 @@
 
 #include "base/text.h"
 #include "model/model.h"
-#include "model/system/activity.h"
 #include "model/system/inspection.h"
 
-static struct process_row unknown_row(int pid)
+struct process_row process_row_unknown(int pid)
 {
     return (struct process_row){
         .pid = pid,
@@ -39,66 +38,6 @@ bool process_is_managed(const struct model *model, int pid)
 
     return process && (is_listed_by_manager(model, pid) ||
                        is_listed_by_manager(model, process->row.parent_pid));
-}
-
-static void clear(const struct model *model, struct process *process, int pid, size_t size)
-{
-    memset(process, 0, size);
-    process->row = unknown_row(pid);
-    process->first_seen = model->now;
-    process->reading = (struct process_reading){.time = LONG_AGO, .cpu_time = -1};
-}
-
-struct process *process_add(struct model *model, int pid, size_t size)
-{
-    struct process *process = xmalloc(size);
-
-    clear(model, process, pid, size);
-    map_put(&model->processes, &process->row.pid, sizeof pid, process);
-    return process;
-}
-
-static void free_text(struct process *process)
-{
-    free(process->comm);
-    free(process->title);
-    free(process->command);
-}
-
-static void release(struct model *model, struct process *process)
-{
-    activity_retire(model, process);
-    inspection_end(model, process);
-    free_text(process);
-}
-
-void process_reset(struct model *model, struct process *process, size_t size)
-{
-    release(model, process);
-    clear(model, process, process->row.pid, size);
-}
-
-struct removal {
-    struct model *model;
-    bool (*gone)(struct process *process, void *context);
-    void *context;
-};
-
-static bool remove_if_gone(void *process, void *context)
-{
-    const struct removal *removal = context;
-
-    if (!removal->gone(process, removal->context))
-        return false;
-    release(removal->model, process);
-    free(process);
-    return true;
-}
-
-void processes_remove_if(struct model *model, bool (*gone)(struct process *process, void *context),
-                         void *context)
-{
-    map_remove_if(&model->processes, remove_if_gone, &(struct removal){model, gone, context});
 }
 
 const char *process_state_name(char letter)
@@ -173,7 +112,7 @@ void process_set_command(const struct model *model, struct process *process, con
 
 static void add_down_row(const struct watch *watch, struct frame *frame)
 {
-    struct process_row row = unknown_row(-1);
+    struct process_row row = process_row_unknown(-1);
 
     row.name = row.awaited = watch_name(watch);
     row.state = "down";
@@ -199,16 +138,4 @@ void processes_snapshot(const struct model *model, struct frame *frame)
     for (size_t i = 0; i < list->watches.count; i++)
         if (is_down(&list->watches.items[i]))
             add_down_row(&list->watches.items[i], frame);
-}
-
-void processes_free(struct model *model)
-{
-    for (size_t i = 0; i < model->processes.count; i++) {
-        struct process *process = map_at(&model->processes, i);
-
-        activity_free(process->activity);
-        inspection_free(process->inspection);
-        free_text(process);
-    }
-    map_free(&model->processes, free);
 }

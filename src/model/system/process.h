@@ -74,6 +74,7 @@ enum {
 struct model;
 struct frame;
 
+struct process_row process_row_unknown(int pid);
 /* NULL if there is none. */
 struct process *process_find(const struct model *model, int pid);
 /* Whether a manager lists it, or the wrapper that started it. */

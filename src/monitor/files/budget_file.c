@@ -30,6 +30,21 @@ bool budget_file_load(struct budget_file *file, const char *path, const char *ba
     return loaded;
 }
 
+bool budget_file_load_live(struct budget_file *file, const char *path, const char *baseline_path,
+                           struct error *error)
+{
+    struct figures promised;
+    struct capture_summary empty;
+
+    capture_summary_take(&empty, NULL, (struct period){0}, NULL);
+    figures_gather(&promised, &empty, NULL, NULL);
+
+    const bool loaded = budget_file_load(file, path, baseline_path, &promised, false, error);
+    figures_free(&promised);
+    capture_summary_free(&empty);
+    return loaded;
+}
+
 void budget_file_free(struct budget_file *file)
 {
     budget_free(&file->budget);

@@ -5,7 +5,7 @@
 #include "monitor/files/measurement.h"
 
 struct budget_file {
-    struct budget budget; /* first, so that a pointer to one is a pointer to the other */
+    struct budget budget;
     struct measurement baseline;
 };
 
@@ -15,4 +15,8 @@ struct budget_file {
  */
 bool budget_file_load(struct budget_file *file, const char *path, const char *baseline_path,
                       const struct figures *known, bool complete, struct error *error);
+/* For a running system, whose figures are not known yet, except those that every capture has. */
+bool budget_file_load_live(struct budget_file *file, const char *path, const char *baseline_path,
+                           struct error *error);
+/* Accepts one that is all zero. */
 void budget_file_free(struct budget_file *file);

@@ -191,3 +191,8 @@ bool session_take_notice(struct session *session, struct notice *notice)
     ring_drop_oldest(notices, 1);
     return true;
 }
+
+struct frame *session_admit(const struct session_config *config, struct frame *frame)
+{
+    return config->monitor.redacted ? frame_redact(frame) : frame;
+}

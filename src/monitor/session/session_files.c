@@ -2,7 +2,6 @@
 #include "monitor/files/file_kind.h"
 #include "monitor/session/session_kind.h"
 #include "output/capture/capture_frame.h"
-#include "output/frame/frame_copy.h"
 
 static struct session *open_capture(const struct session_config *config, const char *path,
                                     struct error *error)
@@ -76,9 +75,4 @@ struct session *session_open_files(const struct session_config *config, const ch
     }
     return (identity.kind == FILE_CAPTURE ? open_capture : session_open_log)(config, paths[0],
                                                                              error);
-}
-
-struct frame *session_admit(const struct session_config *config, struct frame *frame)
-{
-    return config->monitor.redacted ? frame_redact(frame) : frame;
 }

@@ -63,21 +63,6 @@ static const struct json_token *field(const struct fields *fields, enum field wh
     return fields->present & 1u << which ? &fields->tokens[which] : &absent;
 }
 
-static bool is_missing(const struct json_token *token)
-{
-    return token->type == JSON_ABSENT || (token->type == JSON_WORD && json_token_is(token, "null"));
-}
-
-struct trace_text json_trace_text(struct json_trace *reader, const struct json_token *token)
-{
-    if (!token->escaped)
-        return is_missing(token) ? trace_text_of("")
-                                 : (struct trace_text){token->text, token->length};
-    strbuf_clear(&reader->scratch);
-    json_add_unescaped(&reader->scratch, token);
-    return (struct trace_text){reader->scratch.data, reader->scratch.length};
-}
-
 static struct trace_text process_id(struct json_trace *reader, const struct fields *fields)
 {
     const struct json_token *pid = field(fields, FIELD_PID);

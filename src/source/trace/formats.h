@@ -14,8 +14,22 @@ struct json_trace {
     nanos frames_end; /* where the last s6 frame ended */
 };
 
+static inline bool is_missing(const struct json_token *token)
+{
+    return token->type == JSON_ABSENT || (token->type == JSON_WORD && json_token_is(token, "null"));
+}
+
 /* Good until the next call. Null, and a token that is absent, are empty. */
-struct trace_text json_trace_text(struct json_trace *reader, const struct json_token *token);
+static inline struct trace_text json_trace_text(struct json_trace *reader,
+                                                const struct json_token *token)
+{
+    if (!token->escaped)
+        return is_missing(token) ? trace_text_of("")
+                                 : (struct trace_text){token->text, token->length};
+    strbuf_clear(&reader->scratch);
+    json_add_unescaped(&reader->scratch, token);
+    return (struct trace_text){reader->scratch.data, reader->scratch.length};
+}
 
 /* A json_record_reader for a struct json_trace. It hands a record without a phase to s6. */
 void chrome_read_event(struct json_cursor *cursor, void *context);
