@@ -4,6 +4,7 @@
 
 #include "cli/command/commands.h"
 #include "cli/signals.h"
+#include "ui/browser/browser_view.h"
 #include "ui/dashboard/dashboard.h"
 #include "ui/term/terminal.h"
 #include "ui/widget/stack.h"
@@ -163,7 +164,7 @@ int screen_run(struct view *view)
 int show_on_screen(const struct options *options, struct session *session)
 {
     const struct dashboard_setup setup = {&options->session, .at = options->at, options->sort,
-                                          options->filter};
+                                          options->filter, .browse = browser_view_create};
     const int status = screen_run(dashboard_create(session, &setup));
 
     return session_state(session).failed ? EXIT_FAILED : status;

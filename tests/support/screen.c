@@ -10,8 +10,8 @@
 #include "ui/graph/graph_view.h"
 #include "ui/trace/trace_view.h"
 #include "ui/widget/grid.h"
+#include "ui/widget/help.h"
 #include "ui/widget/page.h"
-#include "ui/widget/stack.h"
 
 const struct keymap *const all_keymaps[] = {
     &general_keymap, &grid_keymap,   &page_keymap, &pane_keymap, &views_keymap,

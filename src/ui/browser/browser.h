@@ -3,7 +3,7 @@
 
 #include "base/worker.h"
 #include "monitor/files/folder.h"
-#include "monitor/session/session.h"
+#include "ui/dashboard/dashboard.h"
 #include "ui/widget/grid.h"
 #include "ui/widget/view.h"
 
@@ -15,6 +15,7 @@ struct browser {
     struct view view;
     const struct session_config *config;
     char *dir;
+    struct dashboard_setup dashboard; /* for the sessions that it opens */
     struct folder_list list;
     struct grid grid;
     char *marks[MARK_LIMIT]; /* paths, the latest first; NULL for none */

@@ -245,6 +245,8 @@ struct view *browser_view_create(const struct session_config *config, const char
     struct browser *browser = xmalloc(sizeof *browser);
 
     *browser = (struct browser){{&ops}, config, xstrdup(dir), .labourer = worker_create()};
+    browser->dashboard = (struct dashboard_setup){
+        .config = config, .owns_session = true, .at = NAN, .browse = browser_view_create};
     grid_init(&browser->grid, &folder_table, &grid_ops, browser);
     browser_scan(browser);
     return &browser->view;

@@ -144,6 +144,7 @@ struct view *dashboard_create(struct session *session, const struct dashboard_se
 
     dashboard->view = (struct view){&ops, &dashboard->player};
     dashboard->config = setup->config;
+    dashboard->browse = setup->browse;
     dashboard->owns_session = setup->owns_session;
     player_init(&dashboard->player, session, &system_clock);
     if (!isnan(setup->at))

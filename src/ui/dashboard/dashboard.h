@@ -4,11 +4,15 @@
 #include "monitor/session/session.h"
 #include "ui/widget/keymap.h"
 
+/* The browser opens dashboards, and so lies above them: a dashboard is told how to open it. */
+typedef struct view *browser_opener(const struct session_config *config, const char *dir);
+
 struct dashboard_setup {
     const struct session_config *config; /* must outlive the view */
     bool owns_session;                   /* it is closed with the view */
     double at;                           /* seconds from the start; NaN for the usual place */
     const char *sort, *filter;           /* either may be NULL */
+    browser_opener *browse;
 };
 
 extern const struct keymap pane_keymap, views_keymap;

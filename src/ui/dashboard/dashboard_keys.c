@@ -1,8 +1,7 @@
 #include "output/columns/columns.h"
-#include "ui/browser/browser_view.h"
 #include "ui/dashboard/dashboard_state.h"
 #include "ui/dashboard/detail.h"
-#include "ui/dashboard/list_view.h"
+#include "ui/dashboard/frame_lists.h"
 #include "ui/dashboard/log_view.h"
 #include "ui/dashboard/why_page.h"
 #include "ui/graph/graph_view.h"
@@ -145,9 +144,9 @@ static void open_graph(struct view *view)
 
 static void open_browser(struct view *view)
 {
-    const struct session_config *config = ((const struct dashboard *)view)->config;
+    const struct dashboard *dashboard = (const struct dashboard *)view;
 
-    view_open(view, browser_view_create(config, config->dir));
+    view_open(view, dashboard->browse(dashboard->config, dashboard->config->dir));
 }
 
 static void open_log(struct view *view)

@@ -9,6 +9,7 @@ struct dashboard {
     struct player player;
     struct panes panes;
     const struct session_config *config;
+    browser_opener *browse;
     bool owns_session;
     bool has_settled; /* the focus has been put on a pane that has rows */
 };

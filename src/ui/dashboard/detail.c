@@ -254,9 +254,17 @@ static bool is_machine(struct view *view)
     return ((const struct detail *)view)->kind->table == &system_table;
 }
 
+static struct rows interrupts_of(const struct frame *frame)
+{
+    return frame->system ? ROWS_OF(frame->system->interrupts) : (struct rows){0};
+}
+
 static void open_interrupts(struct view *view)
 {
-    view_open(view, list_view_of_interrupts(view->player));
+    static const struct grid_ops ops = {.when_empty = "None has been read."};
+    const struct table *table = table_column(&system_table, "interrupts")->table;
+
+    view_open(view, list_view_create(view->player, (struct list_kind){table, &ops, interrupts_of}));
 }
 
 static void ask_why(struct view *view)

@@ -22,6 +22,30 @@ struct hint {
     char key[16];
 };
 
+static bool has_view_below(struct view *view)
+{
+    return view != view->stack->views.items[0];
+}
+
+static void repaint(struct view *view)
+{
+    view->stack->wants_repaint = true;
+}
+
+static void quit(struct view *view)
+{
+    view_close(view->stack->views.items[0]);
+}
+
+static const struct binding general_bindings[] = {
+    {{K_ESCAPE}, "back", "return to the view below", view_close, .applies = has_view_below},
+    {{'?', 'h', K_F1}, "help", "show or hide the help", help_toggle},
+    {{CONTROL('L')}, NULL, "draw the screen afresh", repaint},
+    {{'q', K_F10}, "quit", "quit; so does Ctrl-C, and Ctrl-Z suspends", quit},
+};
+
+const struct keymap general_keymap = KEYMAP("Everywhere", general_bindings);
+
 static struct grid *grid_of(struct view *view)
 {
     return view->ops->grid ? view->ops->grid(view) : NULL;

@@ -1,35 +1,10 @@
 #include "ui/widget/stack.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
-#include "base/text.h"
 #include "ui/widget/help.h"
-
-#define MESSAGE_TIME (8 * SECOND)
-
-enum {
-    REMARK_LIMIT = 100
-};
 
 static struct view *top_of(const struct stack *stack)
 {
     return stack->views.items[stack->views.count - 1];
-}
-
-static size_t position_of(const struct view *view)
-{
-    size_t position = 0;
-
-    while (view->stack->views.items[position] != view)
-        position++;
-    return position;
-}
-
-static void keep_only(struct stack *stack, size_t count)
-{
-    if (count < stack->kept)
-        stack->kept = count;
 }
 
 /* Returns whether any view was closed. */
@@ -50,118 +25,16 @@ static bool settle(struct stack *stack)
     return stack->views.count != before;
 }
 
-static void push(struct stack *stack, struct view *view)
-{
-    view->stack = stack;
-    *array_push(&stack->views) = view;
-}
-
-void view_open(struct view *view, struct view *next)
-{
-    push(view->stack, next);
-}
-
-void view_close(struct view *view)
-{
-    keep_only(view->stack, position_of(view));
-}
-
-__attribute__((format(printf, 3, 0))) static void set_message(struct stack *stack, bool is_failure,
-                                                              const char *format, va_list args)
-{
-    vsnprintf(stack->message.text, sizeof stack->message.text, format, args);
-    stack->message.is_failure = is_failure;
-    stack->message.until = clock_now(stack->clock) + MESSAGE_TIME;
-}
-
-void view_notify(struct view *view, const char *format, ...)
-{
-    va_list args;
-
-    va_start(args, format);
-    set_message(view->stack, false, format, args);
-    va_end(args);
-}
-
-void view_complain(struct view *view, const char *format, ...)
-{
-    va_list args;
-
-    va_start(args, format);
-    set_message(view->stack, true, format, args);
-    va_end(args);
-}
-
-void view_remark_at_exit(struct view *view, const char *format, ...)
-{
-    struct stack *stack = view->stack;
-    char text[sizeof stack->message.text];
-    va_list args;
-
-    va_start(args, format);
-    vsnprintf(text, sizeof text, format, args);
-    va_end(args);
-    if (stack->remarks.count == REMARK_LIMIT) {
-        free(stack->remarks.items[0]);
-        memmove(stack->remarks.items, stack->remarks.items + 1,
-                --stack->remarks.count * sizeof *stack->remarks.items);
-    }
-    *array_push(&stack->remarks) = xstrdup(text);
-}
-
-void view_ask(struct view *view, const struct question *question)
-{
-    struct prompt *prompt = &view->stack->prompt;
-
-    *prompt = (struct prompt){view, .changed = question->changed, .answered = question->answered};
-    text_copy(prompt->label, sizeof prompt->label, question->label);
-    text_copy(prompt->text, sizeof prompt->text, question->text);
-}
-
-void view_confirm(struct view *view, void (*agreed)(struct view *view), const char *format, ...)
-{
-    struct prompt *prompt = &view->stack->prompt;
-    va_list args;
-
-    *prompt = (struct prompt){view, .agreed = agreed};
-    va_start(args, format);
-    vsnprintf(prompt->label, sizeof prompt->label, format, args);
-    va_end(args);
-}
-
-static bool has_view_below(struct view *view)
-{
-    return position_of(view) > 0;
-}
-
-static void repaint(struct view *view)
-{
-    view->stack->wants_repaint = true;
-}
-
-static void quit(struct view *view)
-{
-    keep_only(view->stack, 0);
-}
-
-static const struct binding general_bindings[] = {
-    {{K_ESCAPE}, "back", "return to the view below", view_close, .applies = has_view_below},
-    {{'?', 'h', K_F1}, "help", "show or hide the help", help_toggle},
-    {{CONTROL('L')}, NULL, "draw the screen afresh", repaint},
-    {{'q', K_F10}, "quit", "quit; so does Ctrl-C, and Ctrl-Z suspends", quit},
-};
-
-const struct keymap general_keymap = KEYMAP("Everywhere", general_bindings);
-
 void stack_init(struct stack *stack, const struct clock *clock, struct view *first)
 {
     *stack = (struct stack){.clock = clock, .kept = SIZE_MAX};
-    push(stack, first);
+    first->stack = stack;
+    *array_push(&stack->views) = first;
 }
 
 void stack_close(struct stack *stack)
 {
-    keep_only(stack, 0);
+    stack->kept = 0;
     settle(stack);
 }
 

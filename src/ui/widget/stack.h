@@ -17,9 +17,6 @@ struct stack {
     ARRAY(char *) remarks; /* to be printed at exit */
 };
 
-/* The keys that work everywhere. */
-extern const struct keymap general_keymap;
-
 /* Takes over the view. */
 void stack_init(struct stack *stack, const struct clock *clock, struct view *first);
 /* Closes every view, which may leave more remarks. */

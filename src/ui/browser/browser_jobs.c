@@ -4,7 +4,6 @@
 
 #include "monitor/files/folder_report.h"
 #include "monitor/files/folder_unzip.h"
-#include "ui/dashboard/dashboard.h"
 #include "ui/trace/trace_view.h"
 #include "ui/widget/page.h"
 
@@ -33,9 +32,7 @@ static bool open_session(struct chore *chore)
 
 static void show_session(struct chore *chore)
 {
-    const struct dashboard_setup setup = {.config = chore->config, .owns_session = true, .at = NAN};
-
-    view_open(&chore->browser->view, dashboard_create(chore->session, &setup));
+    view_open(&chore->browser->view, dashboard_create(chore->session, &chore->browser->dashboard));
     chore->session = NULL;
 }
 
