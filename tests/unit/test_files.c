@@ -10,7 +10,7 @@
 
 #include "base/file.h"
 #include "base/worker.h"
-#include "monitor/recorder/ledger.h"
+#include "monitor/recorder/recorder_manifest.h"
 #include "wire/line_reader.h"
 
 static void assert_file_holds(const char *path, const char *expected)
@@ -155,10 +155,10 @@ static void an_endless_line_is_refused(void **state)
 
 static const char *record(const char *name, uint64_t limit)
 {
-    const char *path = store_text(scratch_path("ledger/%s", name), "0123456789");
+    const char *path = store_text(scratch_path("manifest/%s", name), "0123456789");
     struct error error;
 
-    assert_true(ledger_update(scratch_path("ledger"), &path, 1, limit, &error));
+    assert_true(recorder_manifest_update(scratch_path("manifest"), &path, 1, limit, &error));
     return path;
 }
 
@@ -178,9 +178,9 @@ static void a_recording_that_cannot_be_removed_is_named_and_spares_no_other(void
     struct error error;
 
     (void)state;
-    assert_true(ledger_update(scratch_path("stuck"), paths, 2, 0, &error));
+    assert_true(recorder_manifest_update(scratch_path("stuck"), paths, 2, 0, &error));
     for (int attempt = 0; attempt < 2; attempt++) {
-        assert_false(ledger_update(scratch_path("stuck"), NULL, 0, 0, &error));
+        assert_false(recorder_manifest_update(scratch_path("stuck"), NULL, 0, 0, &error));
         assert_contains(error.text, "pipetop-immutable.json: Operation not permitted");
         assert_int_not_equal(access(paths[1], F_OK), 0);
     }
@@ -188,7 +188,8 @@ static void a_recording_that_cannot_be_removed_is_named_and_spares_no_other(void
 
 static void the_disk_cap_removes_only_what_the_recorder_wrote(void **state)
 {
-    const char *stranger = store_text(scratch_path("ledger/pipetop-20200101-000000.json"), "mine");
+    const char *stranger =
+        store_text(scratch_path("manifest/pipetop-20200101-000000.json"), "mine");
     const char *edited = record("pipetop-1.json", 25);
     const char *oldest = record("pipetop-2.json", 25);
 
@@ -201,7 +202,7 @@ static void the_disk_cap_removes_only_what_the_recorder_wrote(void **state)
     assert_int_equal(access(kept, F_OK), 0);
 
     const char *newest = record("pipetop-5.json", 0);
-    assert_int_equal(visible_files_in(scratch_path("ledger")), 3);
+    assert_int_equal(visible_files_in(scratch_path("manifest")), 3);
     assert_file_holds(newest, "0123456789");
     assert_file_holds(stranger, "mine");
     assert_file_holds(edited, "0123456789, with my notes");

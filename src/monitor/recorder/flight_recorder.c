@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
-#include "monitor/recorder/ledger.h"
+#include "monitor/recorder/recorder_manifest.h"
 #include "output/trace/trace_recorder.h"
 
 struct flight_recorder {
@@ -20,7 +20,7 @@ struct flight_job {
     char *trace_path;
     uint64_t disk_limit;
     bool traced, pruned;
-    struct error trace_error, ledger_error;
+    struct error trace_error, manifest_error;
 };
 
 bool flight_recorder_check(const char *dir, struct error *error)
@@ -53,8 +53,8 @@ static void write_files(struct job *base)
         job->traced = trace_recorder_close(job->trace, &job->trace_error);
         written[count++] = job->trace_path;
     }
-    job->pruned =
-        ledger_update(job->save.saver->dir, written, count, job->disk_limit, &job->ledger_error);
+    job->pruned = recorder_manifest_update(job->save.saver->dir, written, count, job->disk_limit,
+                                           &job->manifest_error);
 }
 
 static void announce(struct job *base)
@@ -65,7 +65,7 @@ static void announce(struct job *base)
     saver_announce(saver, job->save.path, &job->save.error);
     saver_announce(saver, job->traced ? job->trace_path : NULL, &job->trace_error);
     if (!job->pruned)
-        saver_notify(saver, true, "%s", job->ledger_error.text);
+        saver_notify(saver, true, "%s", job->manifest_error.text);
 }
 
 static void release(struct job *base)

@@ -19,26 +19,26 @@ struct browser {
     struct folder_list list;
     struct grid grid;
     char *marks[MARK_LIMIT]; /* paths, the latest first; NULL for none */
-    char *doomed;            /* the path whose removal is being confirmed */
+    char *path_to_delete;    /* while its removal is being confirmed */
 
-    struct worker *scanner, *labourer; /* two, so that neither waits for the other */
-    struct error scan_failure;         /* empty if there was none */
-    const char *activity;              /* of the labourer, in a word; NULL when idle */
+    struct worker *scanner, *file_worker; /* two, so that neither waits for the other */
+    struct error scan_failure;            /* empty if there was none */
+    const char *activity;                 /* of the file worker, in a word; NULL when idle */
 };
 
-enum chore_kind {
-    CHORE_OPEN_SESSION,
-    CHORE_OPEN_TRACE,
-    CHORE_DESCRIBE,
-    CHORE_COMPARE,
-    CHORE_UNZIP,
-    CHORE_REMOVE,
+enum file_job_kind {
+    FILE_JOB_OPEN_SESSION,
+    FILE_JOB_OPEN_TRACE,
+    FILE_JOB_DESCRIBE,
+    FILE_JOB_COMPARE,
+    FILE_JOB_UNZIP,
+    FILE_JOB_REMOVE,
 };
 
 /* Empties the list, which then fills as the folder is read. */
 void browser_scan(struct browser *browser);
 /* To be called after any change to the list. */
 void browser_list_changed(struct browser *browser);
-/* Does it on the labourer, and then shows the result. `other` is for comparing; else NULL. */
-void browser_start_chore(struct browser *browser, enum chore_kind kind,
-                         const struct folder_row *file, const struct folder_row *other);
+/* Does it on the file worker, and then shows the result. `other` is for comparing; else NULL. */
+void browser_start_job(struct browser *browser, enum file_job_kind kind,
+                       const struct folder_row *file, const struct folder_row *other);

@@ -72,17 +72,17 @@ static struct grid *focused_grid(struct view *view)
 static void wait_for_work(struct view *view, struct waitset *set)
 {
     worker_wait(browser_of(view)->scanner, set);
-    worker_wait(browser_of(view)->labourer, set);
+    worker_wait(browser_of(view)->file_worker, set);
 }
 
 static bool collect_work(struct view *view, const struct waitset *set)
 {
     struct browser *browser = browser_of(view);
-    const bool busy = worker_backlog(browser->scanner) + worker_backlog(browser->labourer) > 0;
+    const bool busy = worker_backlog(browser->scanner) + worker_backlog(browser->file_worker) > 0;
 
     (void)set;
     worker_collect(browser->scanner);
-    worker_collect(browser->labourer);
+    worker_collect(browser->file_worker);
     return busy;
 }
 
@@ -91,12 +91,12 @@ static void destroy(struct view *view)
     struct browser *browser = browser_of(view);
 
     worker_destroy(browser->scanner);
-    worker_destroy(browser->labourer);
+    worker_destroy(browser->file_worker);
     grid_free(&browser->grid);
     folder_list_free(&browser->list);
     for (size_t i = 0; i < MARK_LIMIT; i++)
         free(browser->marks[i]);
-    free(browser->doomed);
+    free(browser->path_to_delete);
     free(browser->dir);
     free(browser);
 }
@@ -119,13 +119,14 @@ static void open_selected(struct view *view)
     if (row->kind == FILE_FOLDER)
         view_open(view, browser_view_create(browser->config, row->path));
     else
-        browser_start_chore(
-            browser, row->kind == FILE_TRACE ? CHORE_OPEN_TRACE : CHORE_OPEN_SESSION, row, NULL);
+        browser_start_job(browser,
+                          row->kind == FILE_TRACE ? FILE_JOB_OPEN_TRACE : FILE_JOB_OPEN_SESSION,
+                          row, NULL);
 }
 
 static void describe_selected(struct view *view)
 {
-    browser_start_chore(browser_of(view), CHORE_DESCRIBE, selected(view), NULL);
+    browser_start_job(browser_of(view), FILE_JOB_DESCRIBE, selected(view), NULL);
 }
 
 /* A third mark pushes the oldest out. */
@@ -159,9 +160,9 @@ static void compare_marked(struct view *view)
     if (first == second)
         view_complain(view, "mark two files with Space, and then compare them");
     else if (first->time <= second->time)
-        browser_start_chore(browser, CHORE_COMPARE, first, second);
+        browser_start_job(browser, FILE_JOB_COMPARE, first, second);
     else
-        browser_start_chore(browser, CHORE_COMPARE, second, first);
+        browser_start_job(browser, FILE_JOB_COMPARE, second, first);
 }
 
 static bool has_compressed_file(struct view *view)
@@ -171,17 +172,17 @@ static bool has_compressed_file(struct view *view)
 
 static void unzip_selected(struct view *view)
 {
-    browser_start_chore(browser_of(view), CHORE_UNZIP, selected(view), NULL);
+    browser_start_job(browser_of(view), FILE_JOB_UNZIP, selected(view), NULL);
 }
 
 /* The file that the question named, wherever the cursor has gone since. */
-static void remove_doomed(struct view *view)
+static void remove_confirmed(struct view *view)
 {
     struct browser *browser = browser_of(view);
-    const struct folder_row *row = find_row(browser, browser->doomed);
+    const struct folder_row *row = find_row(browser, browser->path_to_delete);
 
     if (row)
-        browser_start_chore(browser, CHORE_REMOVE, row, NULL);
+        browser_start_job(browser, FILE_JOB_REMOVE, row, NULL);
 }
 
 static void ask_to_remove(struct view *view)
@@ -192,8 +193,8 @@ static void ask_to_remove(struct view *view)
         view_complain(view, "%s is a folder, and pipetop removes only single files", row->name);
         return;
     }
-    text_replace(&browser_of(view)->doomed, row->path);
-    view_confirm(view, remove_doomed, "Remove %s?", row->name);
+    text_replace(&browser_of(view)->path_to_delete, row->path);
+    view_confirm(view, remove_confirmed, "Remove %s?", row->name);
 }
 
 static void rescan(struct view *view)
@@ -244,7 +245,7 @@ struct view *browser_view_create(const struct session_config *config, const char
                                         .destroy = destroy};
     struct browser *browser = xmalloc(sizeof *browser);
 
-    *browser = (struct browser){{&ops}, config, xstrdup(dir), .labourer = worker_create()};
+    *browser = (struct browser){{&ops}, config, xstrdup(dir), .file_worker = worker_create()};
     browser->dashboard = (struct dashboard_setup){
         .config = config, .owns_session = true, .at = NAN, .browse = browser_view_create};
     grid_init(&browser->grid, &folder_table, &grid_ops, browser);

@@ -1,4 +1,4 @@
-#include "monitor/recorder/ledger.h"
+#include "monitor/recorder/recorder_manifest.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,7 +15,7 @@
 
 enum {
     FILE_LIMIT = 100000,
-    LEDGER_BYTE_LIMIT = 32 << 20
+    MANIFEST_BYTE_LIMIT = 32 << 20
 };
 
 struct entry {
@@ -86,13 +86,13 @@ static bool prune(int folder, const entry_list *entries, size_t surplus, struct 
     return pruned;
 }
 
-static bool update(int folder, const char *ledger, const char *const *paths, size_t count,
+static bool update(int folder, const char *manifest, const char *const *paths, size_t count,
                    uint64_t limit, struct error *error)
 {
     struct strbuf text = {0};
     entry_list entries = {0};
 
-    if (access(ledger, F_OK) == 0 && !file_read(ledger, LEDGER_BYTE_LIMIT, &text, error)) {
+    if (access(manifest, F_OK) == 0 && !file_read(manifest, MANIFEST_BYTE_LIMIT, &text, error)) {
         strbuf_free(&text);
         return false;
     }
@@ -110,14 +110,14 @@ static bool update(int folder, const char *ledger, const char *const *paths, siz
 
     const bool pruned =
         prune(folder, &entries, count_surplus(&entries, older, limit), &text, error);
-    const bool saved = file_save(ledger, &text, DRAFT_REPLACE, error);
+    const bool saved = file_save(manifest, &text, DRAFT_REPLACE, error);
     strbuf_free(&text);
     array_free(&entries);
     return pruned && saved;
 }
 
-bool ledger_update(const char *dir, const char *const *paths, size_t count, uint64_t limit,
-                   struct error *error)
+bool recorder_manifest_update(const char *dir, const char *const *paths, size_t count,
+                              uint64_t limit, struct error *error)
 {
     const int folder = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
@@ -125,9 +125,9 @@ bool ledger_update(const char *dir, const char *const *paths, size_t count, uint
         return failed_errno(error, "cannot tidy %s", dir);
     flock(folder, LOCK_EX); /* two recorders may share a folder */
 
-    char *ledger = xformat("%s/.pipetop-recorded", dir);
-    const bool updated = update(folder, ledger, paths, count, limit, error);
-    free(ledger);
+    char *manifest = xformat("%s/.pipetop-recorded", dir);
+    const bool updated = update(folder, manifest, paths, count, limit, error);
+    free(manifest);
     close(folder);
     return updated;
 }

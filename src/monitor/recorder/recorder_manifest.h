@@ -13,5 +13,5 @@
  * Lists the files just written to `dir`, and removes the oldest of the others until all together
  * take at most `limit` bytes. Blocks.
  */
-bool ledger_update(const char *dir, const char *const *paths, size_t count, uint64_t limit,
-                   struct error *error);
+bool recorder_manifest_update(const char *dir, const char *const *paths, size_t count,
+                              uint64_t limit, struct error *error);
