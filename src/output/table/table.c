@@ -38,6 +38,14 @@ const struct column *table_guess_column(const struct table *table, const char *n
     return NULL;
 }
 
+const struct column *table_spark_column(const struct table *table)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i].spark)
+            return &table->columns[i];
+    return NULL;
+}
+
 bool column_is_numeric(const struct column *column)
 {
     return column->type >= COLUMN_INT && column->type <= COLUMN_BYTES;

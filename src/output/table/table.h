@@ -85,6 +85,8 @@ static inline const void *column_field(const struct column *column, const void *
 const struct column *table_column(const struct table *table, const char *key);
 /* By key or title in any case, or else by the start of one: "cpu", "RSS", "p99". */
 const struct column *table_guess_column(const struct table *table, const char *name);
+/* NULL if its rows have no sparkline. */
+const struct column *table_spark_column(const struct table *table);
 
 bool column_is_numeric(const struct column *column);
 /* NaN if unknown, or if the column is not numeric. */

@@ -86,15 +86,6 @@ void cells_draw(const struct grid *grid, struct grid_cell cell)
     draw_frame_cell(grid->context, cell, grid->table, cell.column, cell.row);
 }
 
-static const struct column *spark_column(const struct table *table)
-{
-    const struct column *column = table->columns;
-
-    while (!column->spark)
-        column++;
-    return column;
-}
-
 void draw_trail(struct player *player, struct area cell, struct trail trail, double top)
 {
     const size_t count = (size_t)int_min(cell.width, HISTORY_LENGTH);
@@ -104,7 +95,7 @@ void draw_trail(struct player *player, struct area cell, struct trail trail, dou
 
     while (last + 1 < TRAIL_LENGTH && trail.steps[last + 1].table)
         last++;
-    trail.column = spark_column(trail.steps[last].table);
+    trail.column = table_spark_column(trail.steps[last].table);
     history_read(&player->history, &trail, values, count);
 
     const bool is_percent = text_ends_with(trail.column->key, "Percent");

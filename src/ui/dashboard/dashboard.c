@@ -19,7 +19,7 @@ static void settle_focus(struct dashboard *dashboard)
 {
     struct panes *panes = &dashboard->panes;
 
-    for (enum pane i = 0; i < PANE_COUNT && !dashboard->has_settled; i++) {
+    for (size_t i = 0; i < pane_count && !dashboard->has_settled; i++) {
         if (!panes_has_rows(panes, panes->focus) && panes_has_rows(panes, i))
             panes->focus = i;
         dashboard->has_settled = panes_has_rows(panes, panes->focus);
@@ -34,7 +34,7 @@ static void draw(struct view *view, struct area area)
     settle_focus(dashboard);
     panes_draw(&dashboard->panes, header_draw(&dashboard->player, area));
     if (attention)
-        process_pane_attend(&dashboard->panes.processes, attention);
+        process_pane_attend(panes_processes(&dashboard->panes), attention);
 }
 
 static void wait_for_session(struct view *view, struct waitset *set)
@@ -66,6 +66,19 @@ static bool wake(struct view *view, const struct waitset *set)
     return pass_on_notices(view) || changed;
 }
 
+static void list_panes(const struct panes *panes, struct strbuf *out)
+{
+    const char *separator = "Panes: ";
+
+    for (size_t i = 0; i < pane_count; i++) {
+        if (panes_shows(panes, i)) {
+            strbuf_format(out, "%s%zu\u00a0%s", separator, i + 1, pane_kinds[i].table->title);
+            separator = ", ";
+        }
+    }
+    strbuf_add_text(out, ".\n");
+}
+
 static void describe(struct view *view, struct strbuf *out)
 {
     const struct dashboard *dashboard = dashboard_of(view);
@@ -84,6 +97,7 @@ static void describe(struct view *view, struct strbuf *out)
     else
         strbuf_format(out, "History: %s of up to %s (--history), using %s of memory.\n", span,
                       time_format_span(limit, dashboard->config->history), bytes);
+    list_panes(&dashboard->panes, out);
 }
 
 static void save(struct view *view)
@@ -126,12 +140,13 @@ static const struct view_ops ops = {
     .destroy = destroy,
 };
 
-/* Hops keep their order, which is their meaning. */
 static void apply_setup(struct panes *panes, const struct dashboard_setup *setup)
 {
-    for (enum pane i = 0; i < PANE_HOPS; i++) {
+    for (size_t i = 0; i < pane_count; i++) {
         struct grid *grid = panes_grid(panes, i);
 
+        if (pane_kinds[i].keeps_rows)
+            continue;
         if (setup->sort)
             grid_sort_by(grid, table_guess_column(grid->table, setup->sort));
         grid_set_filter(grid, setup->filter);

@@ -16,11 +16,11 @@ static void cycle_focus(struct view *view, int direction)
 {
     struct panes *panes = panes_of(view);
 
-    for (int i = 1; i <= PANE_COUNT; i++) {
-        const int pane = ((int)panes->focus + direction * i + PANE_COUNT) % PANE_COUNT;
+    for (size_t i = 1; i <= pane_count; i++) {
+        const size_t pane = (panes->focus + (direction > 0 ? i : pane_count - i)) % pane_count;
 
-        if (panes_has_rows(panes, (enum pane)pane)) {
-            panes->focus = (enum pane)pane;
+        if (panes_has_rows(panes, pane)) {
+            panes->focus = pane;
             return;
         }
     }
@@ -28,12 +28,8 @@ static void cycle_focus(struct view *view, int direction)
 
 static void focus_on(struct view *view, int pane)
 {
-    panes_of(view)->focus = (enum pane)pane;
-}
-
-static bool has_hops(struct view *view)
-{
-    return panes_has_rows(panes_of(view), PANE_HOPS);
+    if (panes_shows(panes_of(view), (size_t)pane))
+        panes_of(view)->focus = (size_t)pane;
 }
 
 static void toggle_zoom(struct view *view)
@@ -43,7 +39,7 @@ static void toggle_zoom(struct view *view)
 
 static bool is_filtered(struct view *view)
 {
-    for (enum pane i = 0; i < PANE_COUNT; i++)
+    for (size_t i = 0; i < pane_count; i++)
         if (panes_grid(panes_of(view), i)->filter[0])
             return true;
     return false;
@@ -51,7 +47,7 @@ static bool is_filtered(struct view *view)
 
 static void drop_filters(struct view *view)
 {
-    for (enum pane i = 0; i < PANE_COUNT; i++)
+    for (size_t i = 0; i < pane_count; i++)
         grid_set_filter(panes_grid(panes_of(view), i), NULL);
 }
 
@@ -65,7 +61,7 @@ static void open_selected(struct view *view)
     const void *row = panes_selected(panes_of(view));
 
     if (row)
-        detail_open(view, pane_table(panes_of(view)->focus), row);
+        detail_open(view, pane_kinds[panes_of(view)->focus].table, row);
 }
 
 /* For the keys that work from any pane, whose effect must not be out of sight. */
@@ -73,9 +69,9 @@ static struct process_pane *reveal_processes(struct view *view)
 {
     struct panes *panes = panes_of(view);
 
-    if (panes->processes.grid.height == 0)
-        panes->focus = PANE_PROCESSES;
-    return &panes->processes;
+    if (panes_processes(panes)->grid.height == 0)
+        panes->focus = pane_of(&process_table);
+    return panes_processes(panes);
 }
 
 static void sort_by_cpu(struct view *view)
@@ -110,11 +106,7 @@ static void toggle_threads(struct view *view)
 static const struct binding pane_bindings[] = {
     {{K_TAB}, "pane", "the next pane", .act_with = cycle_focus, 1, .priority = 1},
     {{K_BACK_TAB}, NULL, "the pane before", .act_with = cycle_focus, -1},
-    {{'1'}, NULL, "the services", .act_with = focus_on, PANE_SERVICES},
-    {{'2'}, NULL, "the processes", .act_with = focus_on, PANE_PROCESSES},
-    {{'3'}, NULL, "the stages", .act_with = focus_on, PANE_STAGES},
-    {{'4'}, NULL, "the latencies", .act_with = focus_on, PANE_LATENCY},
-    {{'5'}, NULL, "the hops from end to end", .act_with = focus_on, PANE_HOPS, has_hops},
+    {{'1'}, NULL, "the pane with that number", .act_with = focus_on, .run = PANE_LIMIT},
     {{K_ENTER}, "detail", "open the selected row", open_selected, .priority = 1},
     {{'f', '+'}, "zoom", "zoom the pane to the full screen, or back", toggle_zoom, .priority = 4},
     {{K_ESCAPE}, "unfilter", "drop every filter", drop_filters, .applies = is_filtered, 1},
@@ -129,7 +121,7 @@ const struct keymap pane_keymap = KEYMAP("Panes", pane_bindings);
 
 static void ask_why(struct view *view)
 {
-    why_page_open(view, pane_table(panes_of(view)->focus), panes_selected(panes_of(view)));
+    why_page_open(view, pane_kinds[panes_of(view)->focus].table, panes_selected(panes_of(view)));
 }
 
 static void ask_why_overall(struct view *view)

@@ -311,7 +311,7 @@ void detail_open(struct view *view, const struct table *table, const void *row)
     struct detail *detail = xcalloc(1, sizeof *detail);
 
     detail->view = (struct view){&ops, view->player};
-    detail->kind = detail_kind_of(table);
+    detail->kind = detail_kind_of(table, &detail->arena);
     detail->identity = row ? row_copy_identity(table, row, &detail->arena) : NULL;
     detail->name = arena_strdup(&detail->arena, text_of(table, row, "name"));
     detail->pid = row && table == &process_table ? ((const struct process_row *)row)->pid : 0;

@@ -355,10 +355,16 @@ static const struct detail_kind kinds[] = {
     {&source_table, "Source", describe_source, {{"Round trip, ms", "roundTripMs"}}},
 };
 
-const struct detail_kind *detail_kind_of(const struct table *table)
+const struct detail_kind *detail_kind_of(const struct table *table, struct arena *arena)
 {
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (kinds[i].table == table)
             return &kinds[i];
-    return NULL;
+
+    const struct column *spark = table_spark_column(table);
+    struct detail_kind *plain = arena_alloc(arena, sizeof *plain);
+    *plain = (struct detail_kind){table, table->title};
+    if (spark)
+        plain->plots[0] = (struct detail_plot){spark->title, spark->key};
+    return plain;
 }

@@ -31,6 +31,8 @@ struct inner_grid {
     struct trail trail; /* as far as the row that holds the table */
 };
 
-const struct detail_kind *detail_kind_of(const struct table *table);
+/* A table without a kind of its own gets one in the arena: its columns, and its sparkline's plot.
+ */
+const struct detail_kind *detail_kind_of(const struct table *table, struct arena *arena);
 /* The trail that goes on to one of the grid's rows. */
 struct trail inner_trail(const struct inner_grid *inner, const void *row);

@@ -1,11 +1,5 @@
 #include "ui/dashboard/panes.h"
 
-#include <stdio.h>
-
-#include "base/number.h"
-#include "base/text.h"
-#include "output/columns/columns.h"
-#include "ui/widget/chart.h"
 #include "ui/widget/pane_layout.h"
 
 enum {
@@ -13,118 +7,94 @@ enum {
     FEWEST_ROWS = 2,
     COMFORTABLE_ROWS = 5,
     ENDLESS = 1 << 16, /* more lines than any screen has */
-    TITLE_SIZE = 64,
 };
 
-static const struct pane_kind {
-    const struct table *table;
-    int weight;
-    unsigned sources;   /* a bit for each kind that feeds it */
-    const char *remedy; /* what would feed it */
-} kinds[PANE_COUNT] = {
-    [PANE_SERVICES] = {&service_table, 4, 1U << SOURCE_BUS, "--bus DIR feeds it"},
-    [PANE_PROCESSES] = {&process_table, 5, 1U << SOURCE_PROC, "it needs /proc"},
-    [PANE_STAGES] = {&stage_table, 4, PIPELINE_SOURCES, "--url or --metrics feeds it"},
-    [PANE_LATENCY] = {&latency_table, 4, 0, "services, trackers or histograms feed it"},
-    [PANE_HOPS] = {&hop_table, 4},
+enum side {
+    LEFT = 1,
+    RIGHT = 2
 };
 
-static void draw_share(const struct grid *grid, struct area cell, const void *row)
+static struct grid *create_grid(const struct pane_kind *kind, struct player *player)
 {
-    const struct hop_row *hop = row;
-    const struct frame *frame = grid_frame(grid);
-    bool dominates = true;
+    static const struct grid_ops plain = {.hides = cells_hide_source, .draw_cell = cells_draw};
+    static const struct grid_ops with_trend = {
+        .extras = {HISTORY_EXTRA("TREND", NULL, 3, cells_draw_history)},
+        .hides = cells_hide_source,
+        .draw_cell = cells_draw};
+    const struct grid_ops *usual = table_spark_column(kind->table) ? &with_trend : &plain;
+    struct grid *grid = xmalloc(sizeof *grid);
 
-    for (size_t i = 0; i < frame->hops.count; i++)
-        dominates &= !(frame->hops.items[i].share_percent > hop->share_percent);
-    draw_bar(cell, dominates ? STYLE_WARNING : STYLE_HUE, hop->share_percent / 100);
+    grid_init(grid, kind->table, kind->grid_ops ? kind->grid_ops : usual, player);
+    return grid;
 }
 
-static const struct grid_ops service_ops = {
-    .extras = {HISTORY_EXTRA("RATE", NULL, 3, cells_draw_history)}, .draw_cell = cells_draw};
-static const struct grid_ops latency_ops = {
-    .extras = {HISTORY_EXTRA("TREND", NULL, 3, cells_draw_history)},
-    .hides = cells_hide_source,
-    .draw_cell = cells_draw};
-static const struct grid_ops hop_ops = {.extras = {{"", NULL, 10, 30, 1, draw_share}},
-                                        .draw_cell = cells_draw};
+static void destroy_grid(struct grid *grid)
+{
+    grid_free(grid);
+    free(grid);
+}
+
+static const struct pane_ops *ops_of(size_t pane)
+{
+    static const struct pane_ops usual = {.destroy = destroy_grid};
+
+    return pane_kinds[pane].ops ? pane_kinds[pane].ops : &usual;
+}
+
+size_t pane_of(const struct table *table)
+{
+    size_t pane = 0;
+
+    while (pane_kinds[pane].table != table)
+        pane++;
+    return pane;
+}
 
 void panes_init(struct panes *panes, struct player *player)
 {
-    *panes = (struct panes){player, .focus = PANE_PROCESSES};
-    grid_init(&panes->services, &service_table, &service_ops, player);
-    grid_init(&panes->latency, &latency_table, &latency_ops, player);
-    grid_init(&panes->hops, &hop_table, &hop_ops, player);
-    process_pane_init(&panes->processes, player);
-    stage_pane_init(&panes->stages, player);
+    *panes = (struct panes){player, .focus = pane_of(&process_table)};
+    for (size_t i = 0; i < pane_count; i++)
+        panes->grids[i] =
+            ops_of(i)->create ? ops_of(i)->create(player) : create_grid(&pane_kinds[i], player);
 }
 
 void panes_free(struct panes *panes)
 {
-    grid_free(&panes->services);
-    grid_free(&panes->latency);
-    grid_free(&panes->hops);
-    process_pane_free(&panes->processes);
-    stage_pane_free(&panes->stages);
+    for (size_t i = 0; i < pane_count; i++)
+        ops_of(i)->destroy(panes->grids[i]);
 }
 
-const struct table *pane_table(enum pane pane)
-{
-    return kinds[pane].table;
-}
-
-static struct rows rows_of(const struct panes *panes, enum pane pane)
+static struct rows rows_of(const struct panes *panes, size_t pane)
 {
     const struct frame *frame = panes->player->frame;
 
-    return frame ? frame_rows(frame, kinds[pane].table) : (struct rows){0};
+    return frame ? frame_rows(frame, pane_kinds[pane].table) : (struct rows){0};
 }
 
-bool panes_has_rows(const struct panes *panes, enum pane pane)
+bool panes_has_rows(const struct panes *panes, size_t pane)
 {
     return rows_of(panes, pane).count > 0;
 }
 
-struct grid *panes_grid(struct panes *panes, enum pane pane)
+bool panes_shows(const struct panes *panes, size_t pane)
 {
-    struct grid *const grids[PANE_COUNT] = {&panes->services, &panes->processes.grid,
-                                            &panes->stages.grid, &panes->latency, &panes->hops};
+    return pane < pane_count && (pane_kinds[pane].remedy || panes_has_rows(panes, pane));
+}
 
-    for (enum pane i = 0; i < PANE_COUNT && panes->revision != panes->player->revision; i++)
-        grid_set_rows(grids[i], i == PANE_STAGES ? (struct rows){0} : rows_of(panes, i));
+struct grid *panes_grid(struct panes *panes, size_t pane)
+{
+    for (size_t i = 0; i < pane_count && panes->revision != panes->player->revision; i++)
+        grid_set_rows(panes->grids[i],
+                      ops_of(i)->count_lines ? (struct rows){0} : rows_of(panes, i));
     panes->revision = panes->player->revision;
-    return grids[pane];
+    return panes->grids[pane];
 }
 
 const void *panes_selected(struct panes *panes)
 {
-    struct grid *grid = panes_grid(panes, panes->focus);
+    const struct pane_ops *ops = ops_of(panes->focus);
 
-    return panes->focus == PANE_PROCESSES ? process_pane_selected(&panes->processes)
-                                          : grid_selected(grid);
-}
-
-static void write_title(const struct panes *panes, enum pane pane, char title[TITLE_SIZE])
-{
-    const struct frame *frame = panes->player->frame;
-    const struct process_pane *processes = &panes->processes;
-    const size_t used =
-        (size_t)snprintf(title, TITLE_SIZE, "%d %s", pane + 1, kinds[pane].table->title);
-    char window[NUMBER_TEXT_SIZE];
-
-    if (!panes_has_rows(panes, pane))
-        return;
-    if (pane == PANE_PROCESSES)
-        snprintf(title + used, TITLE_SIZE - used, "%s%s%s", processes->tree ? ", tree" : "",
-                 processes->threads ? ", threads" : "",
-                 frame->omitted_processes > 0 ? ", idle ones left out" : "");
-    else if (pane == PANE_STAGES && fills_are_a_snapshot(frame))
-        snprintf(title + used, TITLE_SIZE - used, "; " SNAPSHOT_NOTE);
-    else if (pane == PANE_LATENCY && frame->window_seconds > 0)
-        snprintf(title + used, TITLE_SIZE - used, ", ms, last %s s",
-                 number_fixed(window, frame->window_seconds, frame->window_seconds < 1, 4));
-    else if (pane == PANE_LATENCY || pane == PANE_HOPS)
-        snprintf(title + used, TITLE_SIZE - used, ", ms");
+    return (ops->selected ? ops->selected : grid_selected)(panes_grid(panes, panes->focus));
 }
 
 /* Of the sources that feed the pane, the one whose state says most. */
@@ -142,9 +112,9 @@ static const struct source_row *culprit_of(const struct frame *frame, const stru
 }
 
 /* The remedy is never cut; the reason gives way to it. */
-static void explain_absence(const struct panes *panes, enum pane pane, struct area line)
+static void explain_absence(const struct panes *panes, size_t pane, struct area line)
 {
-    const struct pane_kind *kind = &kinds[pane];
+    const struct pane_kind *kind = &pane_kinds[pane];
     const struct source_row *source = culprit_of(panes->player->frame, kind);
     const char *reason = source && source->detail && *source->detail ? source->detail
                          : source || !kind->sources                  ? "nothing yet"
@@ -163,83 +133,82 @@ static void explain_absence(const struct panes *panes, enum pane pane, struct ar
     }
 }
 
-/* The means, in order, with the name of the hop that dominates. */
-static void summarise_hops(const struct frame *frame, struct area line)
+static void draw_folded(const struct panes *panes, size_t pane, struct area line)
 {
-    const struct hop_row *longest = frame->hops.items;
-    char text[NUMBER_TEXT_SIZE];
-    int x = 0;
-
-    for (size_t i = 0; i < frame->hops.count; i++) {
-        const struct hop_row *hop = &frame->hops.items[i];
-
-        x = draw_format(line, x, 0, STYLE_PLAIN, " %s%s%s", i ? "+ " : "", hop->estimate ? "~" : "",
-                        number_fixed(text, hop->mean_ms, 0, 5));
-        longest = hop->mean_ms > longest->mean_ms ? hop : longest;
-    }
-    if (longest->name && !isnan(longest->mean_ms))
-        x = draw_format(line, x, 0, STYLE_PLAIN, "; most in %s", longest->name);
-    draw_char(line, x, 0, STYLE_PLAIN, ' ');
-}
-
-static void draw_pane(struct panes *panes, enum pane pane, struct area area)
-{
-    struct grid *grid = panes_grid(panes, pane);
-    const bool focused = pane == panes->focus;
-    char title[TITLE_SIZE];
-
-    write_title(panes, pane, title);
-    if (panes_has_rows(panes, pane) && (area.height > PANE_FOLDED || focused)) {
-        if (pane == PANE_STAGES)
-            stage_pane_fit(&panes->stages, (size_t)int_max(0, area.height - GRID_CHROME));
-        grid_draw_titled(grid, area, title, focused);
-        return;
-    }
-
-    grid->height = 0;
-    area_take_left(&area, draw_rule(area, focused ? STYLE_ACCENT : STYLE_BOLD, title) + 1);
     if (!panes_has_rows(panes, pane))
-        explain_absence(panes, pane, area);
-    else if (pane == PANE_HOPS)
-        summarise_hops(panes->player->frame, area);
+        explain_absence(panes, pane, line);
+    else if (pane_kinds[pane].summarise)
+        pane_kinds[pane].summarise(panes->player->frame, line);
     else
-        draw_format(area, 0, 0, STYLE_DIM, " %zu rows ", rows_of(panes, pane).count);
+        draw_format(line, 0, 0, STYLE_DIM, " %zu rows ", rows_of(panes, pane).count);
 }
 
-static struct pane_claim claim_of(const struct panes *panes, enum pane pane)
+static void draw_pane(struct panes *panes, size_t pane, struct area area)
 {
-    const size_t count =
-        pane == PANE_STAGES ? stage_pane_lines(panes->player->frame) : rows_of(panes, pane).count;
+    const struct pane_kind *kind = &pane_kinds[pane];
+    struct grid *grid = panes_grid(panes, pane);
+    const bool focused = pane == panes->focus, has_rows = panes_has_rows(panes, pane);
+    struct strbuf title = {0};
+
+    strbuf_format(&title, "%zu %s", pane + 1, kind->table->title);
+    if (has_rows && kind->annotate)
+        kind->annotate(grid, &title);
+    if (has_rows && (area.height > PANE_FOLDED || focused)) {
+        if (ops_of(pane)->fit)
+            ops_of(pane)->fit(grid, (size_t)int_max(0, area.height - GRID_CHROME));
+        grid_draw_titled(grid, area, title.data, focused);
+    } else {
+        grid->height = 0;
+        area_take_left(&area, draw_rule(area, focused ? STYLE_ACCENT : STYLE_BOLD, title.data) + 1);
+        draw_folded(panes, pane, area);
+    }
+    strbuf_free(&title);
+}
+
+static struct pane_claim claim_of(const struct panes *panes, size_t pane)
+{
+    const struct pane_kind *kind = &pane_kinds[pane];
+    const size_t count = ops_of(pane)->count_lines ? ops_of(pane)->count_lines(panes->player->frame)
+                                                   : rows_of(panes, pane).count;
     const int rows = count < ENDLESS ? (int)count : ENDLESS;
 
     if (rows == 0)
-        return (struct pane_claim){pane == PANE_HOPS ? 0 : PANE_FOLDED, PANE_FOLDED, 1};
-    return (struct pane_claim){GRID_CHROME + (pane == PANE_PROCESSES ? ENDLESS : rows),
-                               GRID_CHROME + (pane == PANE_HOPS ? rows : FEWEST_ROWS),
-                               kinds[pane].weight};
+        return (struct pane_claim){kind->remedy ? PANE_FOLDED : 0, PANE_FOLDED, 1};
+    return (struct pane_claim){GRID_CHROME + (kind->fills ? ENDLESS : rows),
+                               GRID_CHROME + (kind->summarise ? rows : FEWEST_ROWS), kind->weight};
 }
 
-/* The hops have a summary of one line, so they give way before the other panes get cramped. */
-static bool has_room_for_hops(const struct pane_claim *claims, int height)
+/* A pane with a summary of one line gives way before the others get cramped. */
+static void fold_summarised(struct pane_claim *claims, size_t focus, int height)
 {
-    for (enum pane i = 0; i < PANE_HOPS; i++)
-        height -= int_min(claims[i].wanted, GRID_CHROME + COMFORTABLE_ROWS);
-    return height >= claims[PANE_HOPS].wanted;
+    for (size_t i = 0; i < pane_count; i++)
+        if (!pane_kinds[i].summarise)
+            height -= int_min(claims[i].wanted, GRID_CHROME + COMFORTABLE_ROWS);
+    for (size_t i = 0; i < pane_count; i++) {
+        if (!pane_kinds[i].summarise)
+            continue;
+        if (i != focus && height < claims[i].wanted)
+            claims[i].wanted = int_min(claims[i].wanted, PANE_FOLDED);
+        height -= claims[i].wanted;
+    }
 }
 
-/* `set` has a bit for each pane to draw. */
-static void draw_column(struct panes *panes, unsigned set, struct area area)
+static enum side side_of(size_t pane)
 {
-    struct pane_claim claims[PANE_COUNT] = {0};
+    return pane_kinds[pane].on_the_left ? LEFT : RIGHT;
+}
 
-    for (enum pane i = 0; i < PANE_COUNT; i++)
-        if (set >> i & 1)
+static void draw_column(struct panes *panes, unsigned sides, struct area area)
+{
+    const size_t focus = side_of(panes->focus) & sides ? panes->focus : pane_count;
+    struct pane_claim claims[PANE_LIMIT] = {0};
+
+    for (size_t i = 0; i < pane_count; i++)
+        if (side_of(i) & sides)
             claims[i] = claim_of(panes, i);
-    if (panes->focus != PANE_HOPS && !has_room_for_hops(claims, area.height))
-        claims[PANE_HOPS].wanted = int_min(claims[PANE_HOPS].wanted, PANE_FOLDED);
-    pane_layout_share(claims, PANE_COUNT, set >> panes->focus & 1 ? panes->focus : PANE_COUNT,
-                      area.height);
-    for (enum pane i = 0; i < PANE_COUNT; i++)
+    fold_summarised(claims, focus, area.height);
+    pane_layout_share(claims, pane_count, focus, area.height);
+    for (size_t i = 0; i < pane_count; i++)
         if (claims[i].height > 0)
             draw_pane(panes, i, area_take_top(&area, claims[i].height));
 }
@@ -247,30 +216,32 @@ static void draw_column(struct panes *panes, unsigned set, struct area area)
 /* Side by side only if the panes on the right would fill a good part of their column. */
 static bool suits_two_columns(const struct panes *panes, struct area area)
 {
-    int wanted = 0;
+    bool left_has_rows = false;
+    int right_wants = 0;
 
-    for (enum pane i = PANE_STAGES; i < PANE_COUNT; i++)
-        wanted += claim_of(panes, i).wanted;
-    return area.width >= SIDE_BY_SIDE_WIDTH && wanted > area.height / 2 &&
-           (panes_has_rows(panes, PANE_SERVICES) || panes_has_rows(panes, PANE_PROCESSES));
+    for (size_t i = 0; i < pane_count; i++) {
+        if (side_of(i) == LEFT)
+            left_has_rows |= panes_has_rows(panes, i);
+        else
+            right_wants += claim_of(panes, i).wanted;
+    }
+    return area.width >= SIDE_BY_SIDE_WIDTH && left_has_rows && right_wants > area.height / 2;
 }
 
 void panes_draw(struct panes *panes, struct area area)
 {
-    const unsigned left = 1U << PANE_SERVICES | 1U << PANE_PROCESSES;
-
     if (!panes->player->frame)
         return;
-    if (panes->focus == PANE_HOPS && !panes_has_rows(panes, PANE_HOPS))
-        panes->focus = PANE_LATENCY;
-    panes->processes.grid.height = 0;
+    while (!panes_shows(panes, panes->focus))
+        panes->focus = (panes->focus + pane_count - 1) % pane_count;
+    panes_processes(panes)->grid.height = 0; /* it stays 0 if no process is in sight */
     if (panes->zoomed) {
         draw_pane(panes, panes->focus, area);
     } else if (suits_two_columns(panes, area)) {
-        draw_column(panes, left, area_take_left(&area, area.width / 2));
+        draw_column(panes, LEFT, area_take_left(&area, area.width / 2));
         draw_fill(area_take_left(&area, 1), STYLE_DIM, U'│');
-        draw_column(panes, ~left, area);
+        draw_column(panes, RIGHT, area);
     } else {
-        draw_column(panes, ~0U, area);
+        draw_column(panes, LEFT | RIGHT, area);
     }
 }

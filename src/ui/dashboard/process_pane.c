@@ -151,17 +151,40 @@ static const struct grid_ops ops = {
     .arrange = arrange,
 };
 
-void process_pane_init(struct process_pane *pane, struct player *player)
+static struct grid *create(struct player *player)
 {
-    *pane = (struct process_pane){0};
+    struct process_pane *pane = xcalloc(1, sizeof *pane);
+
     grid_init(&pane->grid, &process_table, &ops, player);
+    return &pane->grid;
 }
 
-void process_pane_free(struct process_pane *pane)
+static void destroy(struct grid *grid)
 {
-    grid_free(&pane->grid);
+    struct process_pane *pane = (struct process_pane *)grid;
+
+    grid_free(grid);
     array_free(&pane->branches);
     array_free(&pane->thread_rows);
+    free(pane);
+}
+
+/* A thread stands for its process. */
+static const void *selected(struct grid *grid)
+{
+    const struct process_row *row = grid_selected(grid);
+
+    return row && is_thread(row) ? frame_find_process(grid_frame(grid), row->parent_pid) : row;
+}
+
+const struct pane_ops process_pane_ops = {create, destroy, .selected = selected};
+
+void process_pane_annotate(const struct grid *grid, struct strbuf *title)
+{
+    const struct process_pane *pane = (const struct process_pane *)grid;
+
+    strbuf_format(title, "%s%s%s", pane->tree ? ", tree" : "", pane->threads ? ", threads" : "",
+                  grid_frame(grid)->omitted_processes > 0 ? ", idle ones left out" : "");
 }
 
 void process_pane_set_shape(struct process_pane *pane, bool tree, bool threads)
@@ -170,14 +193,6 @@ void process_pane_set_shape(struct process_pane *pane, bool tree, bool threads)
     pane->threads = threads;
     pane->grid.stale = true;
     memset(pane->grid.text_widths, 0, sizeof pane->grid.text_widths);
-}
-
-const struct process_row *process_pane_selected(struct process_pane *pane)
-{
-    const struct process_row *row = grid_selected(&pane->grid);
-
-    return row && is_thread(row) ? frame_find_process(grid_frame(&pane->grid), row->parent_pid)
-                                 : row;
 }
 
 void process_pane_attend(struct process_pane *pane, struct attention *attention)

@@ -8,6 +8,21 @@ enum {
     INPUT_WIDTH = 10
 };
 
+struct stage_line {
+    struct stage_row stage;
+    struct tracker_row tracker;         /* all unknown for a stage that has none */
+    const struct tracker_row *original; /* the frame's own; NULL for none */
+};
+
+struct stage_pane {
+    struct grid grid;
+    struct table table;
+    struct column columns[GRID_COLUMN_LIMIT];
+    size_t stage_columns; /* these come first */
+    ARRAY(struct stage_line) lines;
+    size_t room; /* in lines; as many trackers of each stage are shown as fit, and at least one */
+};
+
 /* The columns of the two tables that the pane shows, with their priority when side by side. */
 static const struct {
     const struct table *table;
@@ -43,7 +58,7 @@ static size_t count_lines(const struct frame *frame, size_t per_stage)
     return lines;
 }
 
-size_t stage_pane_lines(const struct frame *frame)
+static size_t count_all_lines(const struct frame *frame)
 {
     return count_lines(frame, SIZE_MAX);
 }
@@ -59,7 +74,7 @@ static size_t trackers_per_stage(const struct stage_pane *pane, const struct fra
     size_t per_stage = 1;
 
     if (pane->grid.filter[0] || is_tracker_column(pane, grid_sort_column(&pane->grid)) ||
-        stage_pane_lines(frame) <= pane->room)
+        count_all_lines(frame) <= pane->room)
         return SIZE_MAX;
     while (count_lines(frame, per_stage + 1) <= pane->room)
         per_stage++;
@@ -174,8 +189,10 @@ static struct column join_column(size_t index)
     return column;
 }
 
-void stage_pane_init(struct stage_pane *pane, struct player *player)
+static struct grid *create(struct player *player)
 {
+    struct stage_pane *pane = xmalloc(sizeof *pane);
+
     *pane = (struct stage_pane){.table = stage_table};
     pane->table.columns = pane->columns;
     pane->table.column_count = COUNT_OF(chosen);
@@ -185,16 +202,24 @@ void stage_pane_init(struct stage_pane *pane, struct player *player)
         pane->stage_columns += chosen[i].table == &stage_table;
     }
     grid_init(&pane->grid, &pane->table, &ops, player);
+    return &pane->grid;
 }
 
-void stage_pane_free(struct stage_pane *pane)
+static void destroy(struct grid *grid)
 {
-    grid_free(&pane->grid);
+    struct stage_pane *pane = (struct stage_pane *)grid;
+
+    grid_free(grid);
     array_free(&pane->lines);
+    free(pane);
 }
 
-void stage_pane_fit(struct stage_pane *pane, size_t lines)
+static void fit(struct grid *grid, size_t lines)
 {
-    pane->grid.stale |= lines != pane->room;
+    struct stage_pane *pane = (struct stage_pane *)grid;
+
+    grid->stale |= lines != pane->room;
     pane->room = lines;
 }
+
+const struct pane_ops stage_pane_ops = {create, destroy, count_all_lines, fit};

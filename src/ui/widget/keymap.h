@@ -16,6 +16,7 @@ struct binding {
     int argument;
     bool (*applies)(struct view *view); /* NULL for always; otherwise the key passes on */
     unsigned char priority;             /* when the footer is short the highest goes first */
+    unsigned char run; /* this many keys from the first on, each adding 1 to the argument; or 0 */
 };
 
 struct keymap {
@@ -31,6 +32,6 @@ struct keymap {
 
 /* The binding that takes the key just now, or NULL. */
 const struct binding *keymap_find(const struct keymap *keymap, struct view *view, int key);
-void binding_act(const struct binding *binding, struct view *view);
+void binding_act(const struct binding *binding, struct view *view, int key);
 /* Appends the names of its keys, with spaces between them. */
 void binding_add_names(const struct binding *binding, struct strbuf *out);

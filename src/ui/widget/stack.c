@@ -56,7 +56,7 @@ void stack_press(struct stack *stack, int key)
 
         /* While a question is open, only keys that cannot lead away from it get through. */
         if (binding && (!stack->prompt.asker || (key >= K_UP && key <= K_PAGE_DOWN)))
-            binding_act(binding, view);
+            binding_act(binding, view, key);
     }
     settle(stack);
 }
