@@ -10,8 +10,10 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "demo/fault.h"
+#include "demo/manager.h"
 #include "demo/queue.h"
 #include "demo/role.h"
+#include "demo/server.h"
 #include "wire/json/json_writer.h"
 
 enum {
@@ -121,9 +123,9 @@ static void hold_signals(struct launch *launch)
 
 static bool start_pipeline(struct demo *demo, struct launch *launch)
 {
-    role_start(demo, ROLE_MANAGER);
+    role_start(demo, ROLE_MANAGER, manager_run);
     if (launch->serves) {
-        role_start(demo, ROLE_SERVER);
+        role_start(demo, ROLE_SERVER, server_run);
         if (!role_await(demo, ROLE_SERVER))
             return false;
         snprintf(launch->url, sizeof launch->url, "http://127.0.0.1:%d", demo->http_port);

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "demo/daemons.h"
 #include "demo/device.h"
 #include "demo/queue.h"
 #include "demo/role.h"
@@ -28,7 +29,12 @@ struct manager {
 
 static void start_daemon(struct manager *manager, enum role role)
 {
-    role_start(manager->demo, role);
+    static role_player *const players[DAEMON_COUNT] = {
+        [ROLE_CAMERA] = camerad_run,     [ROLE_MODEL] = modeld_run, [ROLE_PLANNER] = plannerd_run,
+        [ROLE_CONTROLS] = controlsd_run, [ROLE_CAR] = card_run,
+    };
+
+    role_start(manager->demo, role, players[role]);
     manager->daemons[role] = (struct daemon){.pid = manager->demo->pids[role]};
 }
 

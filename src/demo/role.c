@@ -10,24 +10,20 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "demo/daemons.h"
-#include "demo/manager.h"
-#include "demo/server.h"
 #include "demo/work.h"
 
 static const struct {
     const char *name;
-    void (*run)(struct demo *demo);
     int death_signal;
 } roles[ROLE_COUNT] = {
-    [ROLE_CAMERA] = {"camerad", camerad_run, SIGKILL},
-    [ROLE_MODEL] = {"modeld", modeld_run, SIGKILL},
-    [ROLE_PLANNER] = {"plannerd", plannerd_run, SIGKILL},
-    [ROLE_CONTROLS] = {"controlsd", controlsd_run, SIGKILL},
-    [ROLE_CAR] = {"card", card_run, SIGKILL},
+    [ROLE_CAMERA] = {"camerad", SIGKILL},
+    [ROLE_MODEL] = {"modeld", SIGKILL},
+    [ROLE_PLANNER] = {"plannerd", SIGKILL},
+    [ROLE_CONTROLS] = {"controlsd", SIGKILL},
+    [ROLE_CAR] = {"card", SIGKILL},
     /* It has the folder to remove, and this signal wakes it even if it is stopped. */
-    [ROLE_MANAGER] = {"manager", manager_run, SIGCONT},
-    [ROLE_SERVER] = {"kotekan", server_run, SIGKILL},
+    [ROLE_MANAGER] = {"manager", SIGCONT},
+    [ROLE_SERVER] = {"kotekan", SIGKILL},
 };
 
 const char *role_name(enum role role)
@@ -76,7 +72,7 @@ static void leave_terminal(void)
     }
 }
 
-void role_start(struct demo *demo, enum role role)
+void role_start(struct demo *demo, enum role role, role_player *play)
 {
     const pid_t child = demo_fork(roles[role].death_signal);
     sigset_t blocked;
@@ -90,7 +86,7 @@ void role_start(struct demo *demo, enum role role)
     sigemptyset(&blocked);
     sigaddset(&blocked, SIGUSR1); /* the model takes it between frames */
     sigprocmask(SIG_SETMASK, &blocked, NULL);
-    roles[role].run(demo);
+    play(demo);
     _exit(EXIT_SUCCESS);
 }
 

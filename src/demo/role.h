@@ -3,9 +3,11 @@
 
 #include "demo/demo.h"
 
+typedef void role_player(struct demo *demo);
+
 const char *role_name(enum role role);
 /* Forks a process that plays the role, and notes its pid. */
-void role_start(struct demo *demo, enum role role);
+void role_start(struct demo *demo, enum role role, role_player *play);
 /* Waits until it says that it is up. False if it ended first. */
 bool role_await(const struct demo *demo, enum role role);
 /* Ends it with that signal, even if it is stopped, and reaps it. */
