@@ -3,12 +3,26 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "model/sketch.h"
+
+static void move_to_sketch(struct tally *tally)
+{
+    tally->sketch = sketch_create();
+    for (size_t i = 0; i < tally->values.count; i++)
+        sketch_add(tally->sketch, tally->values.items[i]);
+    array_free(&tally->values);
+}
+
 void tally_add(struct tally *tally, double value)
 {
-    if (isfinite(value))
-        *array_push(&tally->values) = value;
-    else
+    if (!isfinite(value))
         tally->missing[missing_reason_of(value)]++;
+    else if (tally->sketch)
+        sketch_add(tally->sketch, value);
+    else
+        *array_push(&tally->values) = value;
+    if (tally->exact_limit > 0 && tally->values.count > tally->exact_limit)
+        move_to_sketch(tally);
 }
 
 /* Hoare's selection: puts the value of that rank in place, with none smaller after it. */
@@ -93,6 +107,8 @@ struct distribution tally_finish(struct tally *tally)
     struct distribution result = {count, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, {0}};
     size_t settled = 0;
 
+    if (tally->sketch)
+        result = sketch_finish(tally->sketch);
     memcpy(result.missing, tally->missing, sizeof result.missing);
     if (count > 0) {
         measure_moments(&result, values, count);

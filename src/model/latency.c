@@ -16,5 +16,6 @@ struct latency_row latency_row_of(const char *name, const char *source,
         .p99_ms = distribution->p99,
         .max_ms = distribution->max,
         .age_ms = NAN,
+        .estimate = distribution->estimate,
     };
 }

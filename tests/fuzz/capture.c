@@ -1,5 +1,6 @@
 /* A capture, read and compared with itself. */
 /* Seeds: tests/data/formats/capture-1.json ../shared/data/openpilot/captures/after.json */
+#include "analysis/capture/parts.h"
 #include "monitor/files/measurement.h"
 #include "output/capture/capture_frame.h"
 #include "output/capture/comparison.h"
@@ -17,6 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
         measurement.frame = capture_saved_frame(&measurement.file);
         figures_gather(&measurement.figures, &measurement.file.summary, measurement.frame, NULL);
+        parts_attach(&measurement.figures, measurement.file.document);
 
         const struct comparand side = measurement_comparand(&measurement);
         comparison_make(&comparison, &side, &side);

@@ -74,7 +74,7 @@ class Reference(Files):
         self.assertAlmostEqual(published["after"], 100, delta=0.2)
         self.assertEqual(mixed["inputs"]["after"]["sha256"],
                          hashlib.sha256(log.read_bytes()).hexdigest())
-        self.assertIn("modelV2.reportedModelExecutionMs.p95",
+        self.assertIn("modelV2.reportedModelExecutionMs.mean",
                       table(self.pipetop("compare", CAPTURE, theirs).stdout))
 
     def test_the_example_budget_tells_the_healthy_stream_from_the_degraded(self):
@@ -89,7 +89,7 @@ class Reference(Files):
     def test_two_rlogs_are_compared_by_every_message_and_by_their_findings(self):
         text = self.pipetop("compare", shared("openpilot/streams/healthy.rlog.zst"),
                             shared("openpilot/streams/degraded.rlog.zst")).stdout
-        self.assertEqual(table(text)[MODEL + ".max"], "31.9 65.8 ms +106% worse")
+        self.assertEqual(table(text)[MODEL + ".mean"], "23.9 31.5 1.40 ms +32.0% worse")
         self.assertRegex(text, "More findings: .*silent")
         self.assertNotIn("requestedDurationSeconds", text)
         self.assertNotIn("uiDebug.published.invalidMessages", text)
@@ -146,11 +146,13 @@ class Readable(Files):
             published["metrics"]["reportedModelExecutionMs"] = steady(runs)
             published["rateHz"] = rate
         self.assertEqual(list(table(self.compare(before, after)).items()), [
-            *((f"{MODEL}.{name}", "20 60 ms +200% worse") for name in ("max", "p50", "p95")),
-            ("process.modeld.rssMiB.max", "100 50 MiB -50.0% better; few samples (5)"),
-            ("modelV2.published.rateHz", "20 18 Hz -10.0% worse")])
+            (MODEL + ".mean", "20 60 1 ms +200% worse"),
+            ("process.modeld.rssMiB.mean", "100 50 2.50 MiB -50.0% better"),
+            ("modelV2.published.rateHz", "20 18 0.500 Hz -10.0% worse"),
+            (MODEL + ".p95", "20 60 1 ms +200% worse")])
         everything = table(self.compare(before, after, "--all", "--filter", "RSS"))
-        self.assertRegex(everything["process.card.rssMiB.max"], "MiB 0% same")
+        self.assertRegex(everything["process.card.rssMiB.mean"], "MiB 0% within noise")
+        self.assertIn(MODEL + ".max", table(self.compare(before, after, "--filter", "Ms.max")))
         self.assertNotIn(MODEL + ".max", everything)
 
     def test_prefers_the_cpu_clock_where_both_have_it(self):
@@ -170,7 +172,7 @@ class Readable(Files):
             instance(capture, "card").update(requestedName=f"explicit_pid_{pid}", comm="viewer",
                                              rssMiB=steady(pid))
         text = self.compare(before, after)
-        self.assertEqual(table(text), {"process.viewer.rssMiB.max": "10 20 MiB +100% worse"})
+        self.assertEqual(table(text), {"process.viewer.rssMiB.mean": "10 20 1 MiB +100% worse"})
         self.assertIn("Only after: process.explicit_pid_20\n", text)
 
     def test_says_on_top_how_machine_sampling_and_placement_differ(self):
@@ -218,11 +220,11 @@ class Readable(Files):
 
     def test_names_from_outside_stay_text(self):
         before, after = sample(), sample()
-        for capture, rss in (before, 1), (after, 2):
+        for capture, rss in (before, 10), (after, 20):
             instance(capture, "card").update(requestedName="a|<b>\x1b[2J\n", rssMiB=steady(rss))
-        self.assertIn("process.a|<b>?[2J?.rssMiB.max", self.compare(before, after))
+        self.assertIn("process.a|<b>?[2J?.rssMiB.mean", self.compare(before, after))
         self.compare(before, after, "-o", "change.md")
-        self.assertIn(r"| process.a\|\<b\>?\[2J?.rssMiB.max | 1 | 2 | MiB | +100% | worse |",
+        self.assertIn(r"| process.a\|\<b\>?\[2J?.rssMiB.mean | 10 | 20 | 1 | MiB | +100% | worse |",
                       (self.dir / "change.md").read_text())
 
 
@@ -262,7 +264,7 @@ class BadInput(Files):
             self.assertEqual(ours["metrics"], saved["metrics"])
             self.assertEqual(ours["circumstanceDifferences"], [])
             self.assertEqual(ours["inputs"]["after"]["sha256"], hashlib.sha256(content).hexdigest())
-        self.assertIn("0 of", self.pipetop("compare", "-", CAPTURE, input=text).stdout)
+        self.assertIn("No clear", self.pipetop("compare", "-", CAPTURE, input=text).stdout)
 
     def test_each_fault_gets_one_message_that_names_it(self):
         def changed(*path, **values):

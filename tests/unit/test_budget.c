@@ -32,12 +32,10 @@ static struct figures figures_of_size(double size)
         if (text_equal(summary.services.items[i].name, "modelV2"))
             summary.services.items[i].metrics.items[0].seen = of_one(size);
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        *arena_push(&summary.arena, &summary.processes) =
-            (struct process_summary){.requested_name = names[i][0],
-                                     .comm = names[i][1],
-                                     .tick_percent = no_samples(),
-                                     .clock_percent = no_samples(),
-                                     .rss_mib = of_one(size)};
+        *arena_push(&summary.arena, &summary.processes) = (struct process_summary){
+            .requested_name = names[i][0],
+            .comm = names[i][1],
+            .own = {no_samples(), no_samples(), of_one(size), no_samples()}};
     figures_gather(&figures, &summary, NULL, NULL);
     capture_summary_free(&summary);
     return figures;

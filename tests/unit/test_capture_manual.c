@@ -62,8 +62,7 @@ static void lists_every_key_of_a_frame_and_no_other(void **state)
 
 static void names_every_reason_and_every_ending(void **state)
 {
-    const char *const *const lists[] = {statistic_names, figure_plain_endings,
-                                        figure_process_measures};
+    const char *const *const lists[] = {statistic_names, figure_plain_endings, usage_names};
     struct strbuf page = load_page();
 
     (void)state;

@@ -445,6 +445,34 @@ static void captured_processes_follow_reuse_and_failure(void **state)
     assert_int_equal(last->read_errors[MISSING_PROCESS_GONE], 1);
 }
 
+static void a_managers_process_is_sampled_with_its_descendants(void **state)
+{
+    static const struct managed_process listed[] = {{"wrapper", 20, true, true},
+                                                    {"helper", 23, true, true}};
+    static const int parents[] = {1, 20, 21, 20, 1}; /* of pids 20 to 24 */
+    struct fake_proc *fake = *state;
+
+    fake->config.capturing = true;
+    for (int i = 0; i < (int)COUNT_OF(parents); i++) {
+        struct fake_process *process = fake_proc_spawn(fake, 20 + i, "any");
+
+        process->parent_pid = parents[i];
+        process->rss_mib = 8;
+        process->threads[0].cpu_percent = 10 * i;
+    }
+    fake_proc_start(fake);
+    watchlist_set_managed(&fake->model.watchlist, listed, COUNT_OF(listed), fake->model.now);
+    fake_proc_poll(fake, SECOND / 20);
+    fake_proc_poll(fake, SECOND / 20);
+
+    const struct captured_sample *wrapper = sample_at(fake->model.captured.seen.items[0], 1);
+    assert_close(wrapper->clock_percent, 0, 0.01);
+    assert_int_equal(wrapper->children.count, 2);
+    assert_close(wrapper->children.cpu_percent, 30, 0.01);
+    assert_close(wrapper->children.rss_mib, 16, 0.01);
+    assert_int_equal(sample_at(fake->model.captured.seen.items[1], 1)->children.count, 0);
+}
+
 static void a_commands_descendants_are_watched_from_their_first_poll(void **state)
 {
     struct fake_proc *fake = *state;
@@ -524,6 +552,7 @@ int main(void)
         FAKE_PROC_TEST(a_thread_leads_to_its_process_and_a_stale_id_to_none),
         FAKE_PROC_TEST(new_kernel_warnings_become_events),
         FAKE_PROC_TEST(captured_processes_follow_reuse_and_failure),
+        FAKE_PROC_TEST(a_managers_process_is_sampled_with_its_descendants),
         FAKE_PROC_TEST(a_commands_descendants_are_watched_from_their_first_poll),
         FAKE_PROC_TEST(the_busiest_include_those_that_paused_or_ended),
     };

@@ -55,17 +55,21 @@ static bool is_within(const struct budget_rule *rule, double value, double limit
 
 /* Returns whether there was data to judge. */
 static bool judge(const struct budget *budget, const struct budget_rule *rule,
-                  const struct figure *figure, breach_list *out)
+                  const struct figures *figures, const struct figure *figure, breach_list *out)
 {
-    struct breach breach = {rule, figure, rule->limit, NAN};
+    struct breach breach = {rule, figure, rule->limit, NAN, figure->value};
 
     if (rule->relative) {
-        breach.baseline = budget->baseline ? figures_value(budget->baseline, figure->name) : NAN;
+        const struct figure *old =
+            budget->baseline ? figures_find(budget->baseline, figure->name) : NULL;
+
+        breach.baseline = old ? figure_value_beside(old, figures) : NAN;
+        breach.value = old ? figure_value_beside(figure, budget->baseline) : NAN;
         breach.limit = breach.baseline + fabs(breach.baseline) * rule->limit / 100;
     }
-    if (isnan(figure->value) || isnan(breach.limit))
+    if (isnan(breach.value) || isnan(breach.limit))
         return false;
-    if (!is_within(rule, figure->value, breach.limit))
+    if (!is_within(rule, breach.value, breach.limit))
         *array_push(out) = breach;
     return true;
 }
@@ -89,13 +93,13 @@ static bool check_rule(const struct budget *budget, const struct budget_rule *ru
     if (!strchr(rule->pattern, '*')) {
         const struct figure *figure = figures_find(sieve->figures, rule->pattern);
 
-        return figure && judge(budget, rule, figure, out);
+        return figure && judge(budget, rule, sieve->figures, figure, out);
     }
     figure_sieve_begin(sieve, rule->pattern);
     for (const struct figure *figure; (figure = figure_sieve_next(sieve, 0));)
         if (budget_pattern_matches(rule->pattern, figure->name) &&
             !is_judged_as_another(budget, rule, figure))
-            has_data |= judge(budget, rule, figure, out);
+            has_data |= judge(budget, rule, sieve->figures, figure, out);
     return has_data;
 }
 
@@ -144,9 +148,9 @@ void breach_describe(const struct breach *breach, struct strbuf *out)
         return;
     }
 
-    const int digits = digits_to_tell_apart(figure->value, breach->limit);
+    const int digits = digits_to_tell_apart(breach->value, breach->limit);
     strbuf_format(out, "%s is ", figure->name);
-    add_value(out, figure->value, digits, figure->unit);
+    add_value(out, breach->value, digits, figure->unit);
     strbuf_format(out, "; budget %s ", sign);
     add_value(out, breach->limit, rule->relative ? digits : 15, figure->unit);
     if (rule->relative) {

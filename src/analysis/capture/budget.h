@@ -30,7 +30,7 @@ struct budget {
 struct breach {
     const struct budget_rule *rule;
     const struct figure *figure; /* NULL if the rule matched no data */
-    double limit, baseline;
+    double limit, baseline, value;
 };
 
 typedef ARRAY(struct breach) breach_list;

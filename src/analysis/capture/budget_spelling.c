@@ -73,7 +73,7 @@ static bool mend_ending(struct strbuf *name)
         return mended;
 
     const size_t measure = start_of_word(name->data, last - 1);
-    return mend_word(name, measure, last - 1, figure_process_measures, no_words) || mended;
+    return mend_word(name, measure, last - 1, usage_names, no_words) || mended;
 }
 
 /* worker1 and worker2 are two things, not one thing and a slip. */

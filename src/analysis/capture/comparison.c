@@ -1,33 +1,48 @@
 #include "analysis/capture/comparison.h"
 
+#define LENGTH_SLACK 0.05
+
 static bool is_comparable(const struct comparison *comparison, const char *name)
 {
     return !isnan(figures_value(comparison->before.figures, name)) &&
            !isnan(figures_value(comparison->after.figures, name));
 }
 
+/* One side's figure as it can be set beside the other's. */
+static struct figure side_of(const struct figures *own, const struct figures *other,
+                             const char *name)
+{
+    const struct figure *found = figures_find(own, name);
+    struct figure figure = found ? *found : (struct figure){.value = NAN, .alone = NAN};
+
+    if (figure_value_beside(&figure, other) != figure.value) {
+        figure.value = figure.alone;
+        figure.part_count = 0;
+    }
+    return figure;
+}
+
 static void add_row(struct comparison *comparison, const struct figure *figure)
 {
-    static const struct figure absent = {.value = NAN, .samples = NAN};
-    const struct figure *before = figures_find(comparison->before.figures, figure->name);
-    const struct figure *after = figures_find(comparison->after.figures, figure->name);
-
-    before = before ? before : &absent;
-    after = after ? after : &absent;
-    if (!((before->flags | after->flags) & (FIGURE_VERSION_1 | FIGURE_ADDED)))
-        return;
-
-    const double delta = after->value - before->value;
-    *arena_push(&comparison->arena, &comparison->rows) = (struct comparison_row){
-        .figure = after->resolution > figure->resolution ? after : figure,
-        .flags = before->flags | after->flags,
-        .before = before->value,
-        .after = after->value,
+    const struct figures *old = comparison->before.figures, *new = comparison->after.figures;
+    const struct figure before = side_of(old, new, figure->name);
+    const struct figure after = side_of(new, old, figure->name);
+    const double delta = after.value - before.value;
+    struct comparison_row row = {
+        .figure = figure,
+        .flags = before.flags | after.flags,
+        .before = before.value,
+        .after = after.value,
         .delta = delta,
-        .percent = before->value != 0 ? delta / fabs(before->value) * 100 : NAN,
-        .samples = fmin(before->samples, after->samples),
-        .superseded = is_comparable(comparison, figure->preferred),
+        .percent = before.value != 0 ? delta / fabs(before.value) * 100 : NAN,
     };
+
+    if (!(row.flags & (FIGURE_VERSION_1 | FIGURE_ADDED | FIGURE_JUDGED)))
+        return;
+    if ((row.flags & FIGURE_OBSERVER) || is_comparable(comparison, figure->preferred))
+        row.flags &= ~(unsigned)FIGURE_JUDGED;
+    comparison_judge(comparison, &row, &before, &after);
+    *arena_push(&comparison->arena, &comparison->rows) = row;
 }
 
 static int by_name(const void *left, const void *right)
@@ -59,4 +74,28 @@ void comparison_make(struct comparison *comparison, const struct comparand *befo
 void comparison_free(struct comparison *comparison)
 {
     arena_free(&comparison->arena);
+}
+
+const char *comparison_row_verdict(const struct comparison_row *row)
+{
+    static const char *const words[] = {
+        [CHANGE_CLEAR] = "changed",
+        [CHANGE_BRIEF] = "brief",
+        [CHANGE_NOISE_UNKNOWN] = "noise unknown",
+        [CHANGE_WITHIN_NOISE] = "within noise",
+        [CHANGE_UNJUDGED] = NULL,
+        [CHANGE_NO_DATA] = NULL,
+    };
+    const enum direction direction = row->figure->direction;
+
+    if (row->significance != CHANGE_CLEAR || direction == DIRECTION_UNKNOWN)
+        return words[row->significance];
+    return (row->delta < 0) == (direction == LOWER_IS_BETTER) ? "better" : "worse";
+}
+
+bool comparison_has_equal_lengths(const struct comparison *comparison)
+{
+    const double before = comparison->before.figures->seconds;
+
+    return fabs(comparison->after.figures->seconds - before) <= LENGTH_SLACK * before;
 }

@@ -14,12 +14,22 @@ struct comparand {
     const struct figures *figures;
 };
 
+/* Rows are shown in this order. */
+enum significance {
+    CHANGE_CLEAR,
+    CHANGE_BRIEF, /* more than the noise overall, but only in a few parts of the time */
+    CHANGE_NOISE_UNKNOWN,
+    CHANGE_WITHIN_NOISE,
+    CHANGE_UNJUDGED, /* the figure is a detail, the observer's, or has a better measure */
+    CHANGE_NO_DATA,
+};
+
 struct comparison_row {
     const struct figure *figure; /* of either side; only its description counts */
     unsigned flags;              /* of both */
     double before, after, delta, percent;
-    double samples;  /* the fewer of the two; NaN if unknown */
-    bool superseded; /* a better measure of the same thing has data on both sides */
+    double noise; /* that a clear change exceeds; NaN if unknown */
+    enum significance significance;
 };
 
 /* A setting of version 1. The values may be NULL. */
@@ -47,6 +57,13 @@ void comparison_make(struct comparison *comparison, const struct comparand *befo
                      const struct comparand *after);
 void comparison_free(struct comparison *comparison);
 
-/* The parts of comparison_make. */
+/* For a judged row: "better", "worse", "changed", "brief", "noise unknown" or "within noise". */
+const char *comparison_row_verdict(const struct comparison_row *row);
+/* Whether the two are about as long, so that their counts can be set side by side. */
+bool comparison_has_equal_lengths(const struct comparison *comparison);
+
+/* The steps of comparison_make. */
+void comparison_judge(const struct comparison *comparison, struct comparison_row *row,
+                      const struct figure *before, const struct figure *after);
 void comparison_find_circumstances(struct comparison *comparison);
 void comparison_find_placement(struct comparison *comparison);

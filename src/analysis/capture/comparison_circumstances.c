@@ -38,11 +38,13 @@ static const cJSON *value_of(const struct comparand *side, const struct setting 
     return cJSON_IsString(value) || cJSON_IsNumber(value) ? value : NULL;
 }
 
-static const char *in_words(struct arena *arena, const cJSON *value)
+static const char *in_words(struct arena *arena, const struct setting *setting, const cJSON *value)
 {
     if (!value)
         return "unknown";
-    return value->valuestring ? value->valuestring : arena_format(arena, "%g", value->valuedouble);
+    return value->valuestring
+               ? value->valuestring
+               : arena_format(arena, "%.*g", setting->slack > 0 ? 4 : 6, value->valuedouble);
 }
 
 static bool is_within_slack(const struct setting *setting, const cJSON *before, const cJSON *after)
@@ -71,8 +73,9 @@ static void compare_setting(struct comparison *comparison, const struct setting 
             (struct setting_difference){setting->key, before, after};
     if (unequal && !is_within_slack(setting, before, after) &&
         (setting->listing != IF_KNOWN_AND_UNEQUAL || (before && after)))
-        add(comparison, (struct difference){setting->field ? setting->field : setting->key,
-                                            in_words(arena, before), in_words(arena, after)});
+        add(comparison,
+            (struct difference){setting->field ? setting->field : setting->key,
+                                in_words(arena, setting, before), in_words(arena, setting, after)});
 }
 
 static const char *commonest_label(const struct comparand *side, const char *service,
@@ -103,10 +106,32 @@ static void compare_state(struct comparison *comparison, const char *service, co
                                 before, after});
 }
 
+static bool has_children(const struct comparand *side)
+{
+    const cJSON *list = json_member(json_member(side->document, "processes"), "instances");
+
+    for (const cJSON *process = list->child; process; process = process->next)
+        if (json_member(process, "withChildren"))
+            return true;
+    return false;
+}
+
+static void compare_children(struct comparison *comparison)
+{
+    static const char *const words[] = {"not counted", "counted"};
+    const bool before = comparison->before.figures->counts_children;
+    const bool after = comparison->after.figures->counts_children;
+
+    if (before != after && has_children(before ? &comparison->before : &comparison->after))
+        add(comparison,
+            (struct difference){"processes' children, left out here", words[before], words[after]});
+}
+
 void comparison_find_circumstances(struct comparison *comparison)
 {
     for (size_t i = 0; i < COUNT_OF(settings); i++)
         compare_setting(comparison, &settings[i]);
+    compare_children(comparison);
     for (const struct format1_service *service = format1.services; service->name; service++)
         for (const char *const *state = service->circumstances; *state; state++)
             compare_state(comparison, service->name, *state);

@@ -1,123 +1,116 @@
 #include "analysis/capture/comparison_highlights.h"
 
-#define SMALLEST_CHANGE_PERCENT 1.0
+#include "base/text.h"
 
-enum significance comparison_row_significance(const struct comparison_row *row)
-{
-    if (isnan(row->delta))
-        return CHANGE_UNKNOWN;
-    if (row->delta == 0 || fabs(row->percent) < SMALLEST_CHANGE_PERCENT)
-        return CHANGE_NONE;
-    return fabs(row->delta) < row->figure->resolution ? CHANGE_WITHIN_RESOLUTION : CHANGE_CLEAR;
-}
+/* Beside clear changes, an unclear one is shown if its size is at least a doubling's. */
+#define NOTABLE_SIZE M_LN2
 
-const char *comparison_row_verdict(const struct comparison_row *row)
-{
-    const enum direction direction = row->figure->direction;
-
-    if (comparison_row_significance(row) != CHANGE_CLEAR || direction == DIRECTION_UNKNOWN)
-        return NULL;
-    return (row->delta < 0) == (direction == LOWER_IS_BETTER) ? "better" : "worse";
-}
-
-/* A percentile needs enough samples for one of them to lie beyond it. */
-bool comparison_row_has_few_samples(const struct comparison_row *row)
-{
-    const enum statistic statistic = row->figure->statistic;
-
-    return row->samples < (statistic == STATISTIC_P99 ? 100 : statistic == STATISTIC_P95 ? 20 : 10);
-}
+/* One slow service slows all that follow it, and their rows must not hide the other changes. */
+enum {
+    ROWS_OF_ONE_KIND = 3
+};
 
 /*
- * By ratio, so that a fall to a tenth is as large as a tenfold rise. A change to or from zero is
- * larger than any other.
+ * By ratio, so that a fall to a tenth is as large as a tenfold rise. The resolution is added to
+ * both sides, or any change from next to nothing would come first. Within the noise, the size is
+ * the share of it.
  */
 static double size_of(const struct comparison_row *row)
 {
-    if (!(fabs(row->delta) > 0))
-        return 0;
-    return row->before * row->after > 0 ? fabs(log(row->after / row->before)) : INFINITY;
+    if (row->significance == CHANGE_WITHIN_NOISE)
+        return row->noise > 0 ? fabs(row->delta) / row->noise : 0;
+
+    const double low = fmin(fabs(row->before), fabs(row->after)) + row->figure->resolution;
+
+    return fabs(row->delta) > 0 ? log1p(fabs(row->delta) / low) : 0;
 }
 
-static int largest_first(const void *left, const void *right)
+static int rank_of(const struct comparison_row *row)
+{
+    const int role = row->flags & FIGURE_LEADING ? 0 : row->flags & FIGURE_OBSERVER ? 2 : 1;
+
+    return 3 * (int)row->significance + role;
+}
+
+static int weightiest_first(const void *left, const void *right)
 {
     const struct comparison_row *a = *(const struct comparison_row *const *)left;
     const struct comparison_row *b = *(const struct comparison_row *const *)right;
-    const int order = (int)comparison_row_significance(a) - (int)comparison_row_significance(b);
 
-    if (order != 0)
-        return order;
+    if (rank_of(a) != rank_of(b))
+        return rank_of(a) - rank_of(b);
     if (size_of(a) != size_of(b))
         return size_of(a) > size_of(b) ? -1 : 1;
     return strcmp(a->figure->name, b->figure->name);
 }
 
-static bool is_candidate(const struct comparison_row *row, bool all, const char *filter)
+/* Where nothing is clear, the rows nearest to their noise show how near anything came. */
+static bool is_worth_a_row(const struct highlights *highlights, const struct comparison_row *row)
 {
-    if (filter && !strcasestr(row->figure->name, filter))
-        return false;
-    if (all)
-        return !isnan(row->before) || !isnan(row->after);
-    return !row->superseded && row->figure->statistic != STATISTIC_COUNT && !isnan(row->delta) &&
-           !figure_finding_kind(row->figure);
+    if (row->significance == CHANGE_WITHIN_NOISE)
+        return highlights->clear == 0 && (row->flags & FIGURE_LEADING) && row->delta != 0;
+    return row->significance < CHANGE_WITHIN_NOISE && size_of(row) >= NOTABLE_SIZE;
 }
 
-/* Whether the two are statistics of one distribution. */
-static bool are_siblings(const struct figure *a, const struct figure *b)
+/* The last two parts of its name, which the same figure of another service or process shares. */
+static const char *kind_of(const struct figure *figure)
 {
-    if (a->statistic == STATISTIC_NONE || b->statistic == STATISTIC_NONE)
-        return false;
+    const char *last = strrchr(figure->name, '.');
+    const char *before = last ? memrchr(figure->name, '.', (size_t)(last - figure->name)) : NULL;
 
-    const size_t length = strlen(a->name) - strlen(statistic_names[a->statistic]);
-    return length == strlen(b->name) - strlen(statistic_names[b->statistic]) &&
-           memcmp(a->name, b->name, length) == 0;
+    return before ? before : figure->name;
 }
 
-/* Of the first `count` rows. Many different things say more than many statistics of one. */
-static void choose_among(const struct comparison_row *const *rows, size_t count, bool *chosen)
+/* Marks up to `room` of the rows, taking a few of each kind in turn. Returns how many. */
+static size_t choose_among(const struct comparison_row *const *rows, size_t count, size_t room,
+                           bool *chosen)
 {
-    const struct figure *taken[HIGHLIGHT_LIMIT];
-    size_t taken_count = 0;
+    const char *kinds[HIGHLIGHT_LIMIT];
+    size_t taken = 0;
 
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < count && taken_count < HIGHLIGHT_LIMIT; i++) {
-            bool wanted = !chosen[i];
+    for (size_t most = ROWS_OF_ONE_KIND; most <= HIGHLIGHT_LIMIT; most += ROWS_OF_ONE_KIND) {
+        for (size_t i = 0; i < count && taken < room; i++) {
+            const char *kind = kind_of(rows[i]->figure);
+            size_t alike = 0;
 
-            for (size_t k = 0; pass == 0 && k < taken_count; k++)
-                wanted = wanted && !are_siblings(rows[i]->figure, taken[k]);
-            if (wanted) {
+            for (size_t k = 0; k < taken; k++)
+                alike += text_equal(kind, kinds[k]);
+            if (!chosen[i] && alike < most) {
                 chosen[i] = true;
-                taken[taken_count++] = rows[i]->figure;
+                kinds[taken++] = kind;
             }
         }
     }
-    for (size_t i = 0; i < count; i++)
-        chosen[i] |= (rows[i]->flags & FIGURE_HEADLINE) != 0;
+    return taken;
 }
 
-static size_t count_of(const struct highlights *highlights, enum significance significance)
+/* The clear changes are the first rows, and the leading ones the first of those. */
+static void choose_clear(const struct highlights *highlights, bool *chosen)
 {
-    size_t count = 0;
+    const struct comparison_row *const *rows = highlights->rows.items;
+    size_t leading = 0;
 
-    for (size_t i = 0; i < highlights->rows.count; i++)
-        count += comparison_row_significance(highlights->rows.items[i]) == significance;
-    return count;
+    while (leading < highlights->clear && (rows[leading]->flags & FIGURE_LEADING))
+        leading++;
+
+    const size_t taken = choose_among(rows, leading, HIGHLIGHT_LIMIT, chosen);
+    choose_among(rows + leading, highlights->clear - leading, HIGHLIGHT_LIMIT - taken,
+                 chosen + leading);
 }
 
-/* Changes that may be noise are shown only when there is no other. */
 static void narrow(struct highlights *highlights)
 {
-    const size_t eligible =
-        highlights->changed ? highlights->changed : count_of(highlights, CHANGE_WITHIN_RESOLUTION);
-    bool *chosen = xcalloc(eligible, sizeof *chosen);
+    const size_t clear = size_min(highlights->clear, HIGHLIGHT_LIMIT);
+    bool *chosen = xcalloc(highlights->clear, sizeof *chosen);
     size_t kept = 0;
 
-    choose_among(highlights->rows.items, eligible, chosen);
-    for (size_t i = 0; i < eligible; i++)
-        if (chosen[i])
+    choose_clear(highlights, chosen);
+    for (size_t i = 0; i < highlights->rows.count && kept < clear + UNCLEAR_LIMIT; i++)
+        if (i < highlights->clear ? chosen[i]
+                                  : is_worth_a_row(highlights, highlights->rows.items[i]))
             highlights->rows.items[kept++] = highlights->rows.items[i];
     highlights->rows.count = kept;
-    highlights->changed_but_omitted = highlights->changed ? highlights->changed - kept : 0;
+    highlights->clear_but_omitted = highlights->clear - clear;
     free(chosen);
 }
 
@@ -126,14 +119,20 @@ void highlights_choose(struct highlights *highlights, const struct comparison *c
 {
     *highlights = (struct highlights){0};
     array_reserve(&highlights->rows, comparison->rows.count);
-    for (size_t i = 0; i < comparison->rows.count; i++)
-        if (is_candidate(&comparison->rows.items[i], all, filter))
-            *array_push(&highlights->rows) = &comparison->rows.items[i];
+    for (size_t i = 0; i < comparison->rows.count; i++) {
+        const struct comparison_row *row = &comparison->rows.items[i];
+
+        if ((filter && !strcasestr(row->figure->name, filter)) ||
+            (isnan(row->before) && isnan(row->after)))
+            continue;
+        *array_push(&highlights->rows) = row;
+        highlights->judged += row->significance < CHANGE_UNJUDGED;
+        highlights->clear += row->significance == CHANGE_CLEAR;
+        highlights->noise_unknown += row->significance == CHANGE_NOISE_UNKNOWN;
+    }
     qsort(highlights->rows.items, highlights->rows.count, sizeof *highlights->rows.items,
-          largest_first);
-    highlights->compared = highlights->rows.count - count_of(highlights, CHANGE_UNKNOWN);
-    highlights->changed = count_of(highlights, CHANGE_CLEAR);
-    if (!all)
+          weightiest_first);
+    if (!all && (highlights->judged > 0 || !filter))
         narrow(highlights);
 }
 

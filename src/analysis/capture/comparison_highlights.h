@@ -1,32 +1,23 @@
-/* The rows of a comparison that a person should see, in order, and what to say about each. */
+/* The rows of a comparison that a person should see, in order. */
 #pragma once
 
 #include "analysis/capture/comparison.h"
 
 enum {
-    HIGHLIGHT_LIMIT = 15
-};
-
-/* Rows are ordered by this first. */
-enum significance {
-    CHANGE_CLEAR,
-    CHANGE_WITHIN_RESOLUTION,
-    CHANGE_NONE, /* under one percent */
-    CHANGE_UNKNOWN,
+    HIGHLIGHT_LIMIT = 15,
+    UNCLEAR_LIMIT = 5,
 };
 
 struct highlights {
-    ARRAY(const struct comparison_row *) rows; /* the largest change first */
-    size_t compared;                           /* figures that have data on both sides */
-    size_t changed, changed_but_omitted;       /* of those, the clear changes */
+    ARRAY(const struct comparison_row *) rows; /* the clear changes first */
+    size_t judged;                             /* figures of the system with data on both sides */
+    size_t clear, clear_but_omitted, noise_unknown; /* of those */
 };
 
-/* With `all`, every row that has any data. `filter` is a part of the name in any case, or NULL. */
+/*
+ * With `all`, every row that has any data. `filter` is a part of the name in any case, or NULL;
+ * where it leaves no judged figure, the others that it matches are shown.
+ */
 void highlights_choose(struct highlights *highlights, const struct comparison *comparison, bool all,
                        const char *filter);
 void highlights_free(struct highlights *highlights);
-
-enum significance comparison_row_significance(const struct comparison_row *row);
-/* "better", "worse", or NULL if the change is not clear or the direction is not known. */
-const char *comparison_row_verdict(const struct comparison_row *row);
-bool comparison_row_has_few_samples(const struct comparison_row *row);

@@ -12,11 +12,11 @@ struct measure {
     const char *preferred[3]; /* likewise */
     const char *unit;         /* NULL to go by the end of the name */
     enum direction direction;
-    double step; /* by which single samples can be out; 0 if they are exact */
-    bool step_averages_out;
+    double resolution; /* at least its unit's is used */
     /* For each flag, the statistics that carry it. */
-    unsigned version_1, summary, added, headline, presence;
-    bool alias;
+    unsigned version_1, summary, added, presence, leading, supporting;
+    unsigned flags;                   /* that all of them carry */
+    const struct distribution *alone; /* the values without a process's children, if it has any */
     int pid;
 };
 

@@ -3,24 +3,32 @@
 #include "analysis/capture/figure_measure.h"
 #include "base/text.h"
 
-#define STEP_MARGIN 1.1 /* polls are not evenly spaced, so neither are steps */
+/* Neighbouring samples are alike, so a capture counts for no more independent ones than this. */
+#define INDEPENDENT_SAMPLES 25.0
+#define SCATTER_MARGIN 6.0 /* standard errors of one side: about four of a difference */
+#define P95_IN_DEVIATIONS 1.645
 
 const char *const statistic_names[] = {"sampleCount", "min", "mean", "std", "p50",
                                        "p90",         "p95", "p99",  "max", NULL};
 
-const char *const figure_plain_endings[] = {
-    "observedReceiveRateHz", "invalidMessages",  "messages",   "rateHz", "observedInstances",
-    "cpuUserPercent",        "cpuSystemPercent", "fullFrames", "count",  NULL};
-
-const char *const figure_process_measures[] = {"cpuPercentOneCore", "cpuClockPercent", "rssMiB",
-                                               NULL};
+const char *const figure_plain_endings[] = {"observedReceiveRateHz",
+                                            "invalidMessages",
+                                            "invalidPercent",
+                                            "messages",
+                                            "rateHz",
+                                            "observedInstances",
+                                            "cpuUserPercent",
+                                            "cpuSystemPercent",
+                                            "fullFrames",
+                                            "count",
+                                            NULL};
 
 /* The last row stands for any other name. */
 static const struct unit {
     const char *ending, *symbol;
     double resolution;
 } units[] = {
-    {"Ms", "ms", 0.01},         {"Percent", "%", 0.5}, {"MiB", "MiB", 0.25}, {"Hz", "Hz", 0},
+    {"Ms", "ms", 0.01},         {"Percent", "%", 0.5}, {"MiB", "MiB", 1}, {"Hz", "Hz", 0},
     {"TemperatureC", "C", 0.5}, {"DrawW", "W", 0.05},  {"", "", 0},
 };
 
@@ -58,8 +66,10 @@ static unsigned flags_of(const struct measure *measure, enum statistic statistic
     return (measure->version_1 & bit ? FIGURE_VERSION_1 : 0U) |
            (measure->summary & bit ? FIGURE_SUMMARY : 0U) |
            (measure->added & bit ? FIGURE_ADDED : 0U) |
-           (measure->headline & bit ? FIGURE_HEADLINE : 0U) |
-           (measure->presence & bit ? FIGURE_PRESENCE : 0U) | (measure->alias ? FIGURE_ALIAS : 0U);
+           (measure->presence & bit ? FIGURE_PRESENCE : 0U) |
+           (measure->leading & bit ? FIGURE_LEADING : 0U) |
+           (measure->supporting & bit ? FIGURE_SUPPORTING : 0U) |
+           (statistic == STATISTIC_COUNT ? FIGURE_COUNT : 0U) | measure->flags;
 }
 
 static struct figure prototype_of(struct figures *figures, const struct measure *measure)
@@ -68,29 +78,25 @@ static struct figure prototype_of(struct figures *figures, const struct measure 
 
     return (struct figure){
         .samples = NAN,
-        .resolution = unit->resolution,
+        .resolution = fmax(unit->resolution, measure->resolution),
         .unit = measure->unit ? arena_strdup(&figures->arena, measure->unit) : unit->symbol,
         .direction = measure->direction,
         .pid = measure->pid,
     };
 }
 
-static void add(struct figures *figures, const struct measure *measure, struct figure figure,
-                enum statistic statistic, double value)
+static void add(struct figures *figures, const struct measure *measure, struct figure figure)
 {
+    figure.flags = flags_of(measure, figure.statistic);
     figures->overflowed |= figures->by_name.count == FIGURE_LIMIT;
-    if (figures->overflowed)
+    if (figures->overflowed || (figures->only_judged && !(figure.flags & FIGURE_JUDGED)))
         return;
-    figure.name = join(&figures->arena, measure->name, statistic);
+    figure.name = join(&figures->arena, measure->name, figure.statistic);
     if (figures_find(figures, figure.name))
         return;
     if (measure->preferred[0])
-        figure.preferred = join(&figures->arena, measure->preferred, statistic);
-    figure.value = isfinite(value) ? value : NAN;
-    figure.statistic = statistic;
-    if (statistic > STATISTIC_COUNT && !(statistic == STATISTIC_MEAN && measure->step_averages_out))
-        figure.resolution = fmax(figure.resolution, measure->step * STEP_MARGIN);
-    figure.flags = flags_of(measure, statistic);
+        figure.preferred = join(&figures->arena, measure->preferred, figure.statistic);
+    figure.value = isfinite(figure.value) ? figure.value : NAN;
 
     struct figure *kept = arena_alloc(&figures->arena, sizeof *kept);
     *kept = figure;
@@ -99,11 +105,15 @@ static void add(struct figures *figures, const struct measure *measure, struct f
 
 void figures_add_plain(struct figures *figures, const struct measure *measure, double value)
 {
-    add(figures, measure, prototype_of(figures, measure), STATISTIC_NONE, value);
+    struct figure figure = prototype_of(figures, measure);
+
+    figure.statistic = STATISTIC_NONE;
+    figure.value = figure.alone = value;
+    figure.scatter = measure->flags & FIGURE_LINGERS ? NAN : 0;
+    add(figures, measure, figure);
 }
 
-void figures_add_distribution(struct figures *figures, const struct measure *measure,
-                              const struct distribution *values, double samples)
+static double statistic_of(const struct distribution *values, enum statistic statistic)
 {
     const double all[] = {
         [STATISTIC_MIN] = values->min, [STATISTIC_MEAN] = values->mean,
@@ -111,18 +121,46 @@ void figures_add_distribution(struct figures *figures, const struct measure *mea
         [STATISTIC_P90] = values->p90, [STATISTIC_P95] = values->p95,
         [STATISTIC_P99] = values->p99, [STATISTIC_MAX] = values->max,
     };
-    struct figure prototype = prototype_of(figures, measure);
 
-    add(figures, measure, (struct figure){.samples = NAN, .unit = "", .pid = measure->pid},
-        STATISTIC_COUNT, samples);
-    prototype.samples = samples;
-    for (enum statistic statistic = STATISTIC_MIN; statistic <= STATISTIC_MAX; statistic++)
-        add(figures, measure, prototype, statistic, all[statistic]);
+    return all[statistic];
+}
+
+/* The collector gives no deviation. A tail, or a deviation, can be the work of a few samples. */
+static double scatter_of(const struct distribution *values, double samples,
+                         enum statistic statistic)
+{
+    const double deviation = fmax(values->std, (values->p95 - values->p50) / P95_IN_DEVIATIONS);
+    const double error = deviation / sqrt(fmin(samples, INDEPENDENT_SAMPLES));
+
+    if (!(samples >= 2) || statistic == STATISTIC_STD)
+        return NAN;
+    return SCATTER_MARGIN * error * (statistic > STATISTIC_P50 ? 2 : 1);
+}
+
+void figures_add_distribution(struct figures *figures, const struct measure *measure,
+                              const struct distribution *values, double samples)
+{
+    struct figure figure = prototype_of(figures, measure);
+
+    add(figures, measure,
+        (struct figure){.value = samples,
+                        .alone = samples,
+                        .samples = NAN,
+                        .unit = "",
+                        .pid = measure->pid,
+                        .statistic = STATISTIC_COUNT});
+    figure.samples = samples;
+    for (figure.statistic = STATISTIC_MIN; figure.statistic <= STATISTIC_MAX; figure.statistic++) {
+        figure.value = statistic_of(values, figure.statistic);
+        figure.alone = statistic_of(measure->alone ? measure->alone : values, figure.statistic);
+        figure.scatter = scatter_of(values, samples, figure.statistic);
+        add(figures, measure, figure);
+    }
 }
 
 bool figures_have_service(const struct figures *figures, const char *name)
 {
-    char *rate = xformat("%.*s.observedReceiveRateHz", (int)strcspn(name, "."), name);
+    char *rate = xformat("%.*s.published.rateHz", (int)strcspn(name, "."), name);
     const bool found = figures_find(figures, rate) != NULL;
 
     free(rate);

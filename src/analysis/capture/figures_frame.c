@@ -2,6 +2,11 @@
 
 #include "base/text.h"
 
+/* A hop has a wake-up in it, which takes this much longer from a core that sleeps deeply. */
+#define HOP_RESOLUTION_MS 0.25
+/* Of a level that is read once: in percentage points, which come from ticks, or in frames. */
+#define LEVEL_RESOLUTION 3
+
 struct gatherer {
     struct figures *figures;
     const struct summary_filter *filter;
@@ -40,8 +45,12 @@ static void add_latency(struct gatherer *gatherer, const struct latency_row *row
         .name = {full_name(gatherer, row->name, row->source)},
         .unit = "ms",
         .direction = direction_of(row->name),
+        .resolution = text_starts_with(row->name, "hop.") ? HOP_RESOLUTION_MS : 0,
         .added = COMPARED_STATISTICS,
         .presence = ONLY(P50),
+        .leading = ONLY(MEAN),
+        .supporting = ONLY(P95),
+        .flags = FIGURE_LINGERS,
     };
     const struct distribution values = {
         .min = row->min_ms,
@@ -67,6 +76,8 @@ static void add_tracker(struct gatherer *gatherer, const char *stage, const stru
         .name = {stage, row->name},
         .unit = row->unit ? row->unit : "",
         .added = ONLY(P50) | ONLY(P95) | ONLY(MAX),
+        .supporting = ONLY(P50),
+        .flags = FIGURE_LINGERS,
     };
     const struct distribution values = {
         .min = row->min,
@@ -85,8 +96,15 @@ static void add_tracker(struct gatherer *gatherer, const char *stage, const stru
 static void add_level(struct gatherer *gatherer, const char *subject, const char *name,
                       const char *what, double value)
 {
+    const bool counts = text_equal(subject, FINDINGS_SUBJECT);
     const struct measure measure = {
-        .name = {subject, name, what}, .direction = LOWER_IS_BETTER, .added = PLAIN};
+        .name = {subject, name, what},
+        .direction = LOWER_IS_BETTER,
+        .resolution = counts ? 0 : LEVEL_RESOLUTION,
+        .added = PLAIN,
+        .supporting = counts ? 0 : PLAIN,
+        .flags = counts ? FIGURE_COUNT : FIGURE_LINGERS,
+    };
 
     if (summary_wants(gatherer->filter, subject))
         figures_add_plain(gatherer->figures, &measure, value);

@@ -2,14 +2,18 @@
 
 #include "base/text.h"
 
+/* Ticks are counted by sampling, so a mean from them can be out by this many. */
+#define TICKS_OF_DOUBT 3
+
 /* The instances that share a name. */
 struct group {
     const char *name;
     const char *stands_for; /* for a comm that stands in for one requested name; or NULL */
     bool requested;         /* the name is a requested one, which is all that version 1 knows */
     int pid;                /* the newest instance's */
+    bool is_observer;
     size_t instances;
-    struct distribution tick_percent, clock_percent, rss_mib;
+    struct distribution own[USAGE_COUNT], with_children[USAGE_COUNT];
 };
 
 /* Percentiles cannot be pooled, so each statistic is that of the instance where it is furthest. */
@@ -32,10 +36,9 @@ static struct group *group_named(struct map *groups, const char *name)
 
     if (!group) {
         group = xmalloc(sizeof *group);
-        *group = (struct group){.name = name,
-                                .tick_percent = no_samples(),
-                                .clock_percent = no_samples(),
-                                .rss_mib = no_samples()};
+        *group = (struct group){.name = name};
+        for (size_t usage = 0; usage < USAGE_COUNT; usage++)
+            group->own[usage] = group->with_children[usage] = no_samples();
         map_put_text(groups, name, group);
     }
     return group;
@@ -45,9 +48,13 @@ static void join_group(struct group *group, const struct process_summary *proces
 {
     group->instances++;
     group->pid = process->pid;
-    take_furthest(&group->tick_percent, &process->tick_percent);
-    take_furthest(&group->clock_percent, &process->clock_percent);
-    take_furthest(&group->rss_mib, &process->rss_mib);
+    group->is_observer |= text_equal(process->comm, PACKAGE_NAME);
+    for (size_t usage = 0; usage < USAGE_COUNT; usage++) {
+        take_furthest(&group->own[usage], &process->own[usage]);
+        take_furthest(&group->with_children[usage], process->has_children
+                                                        ? &process->with_children[usage]
+                                                        : &process->own[usage]);
+    }
 }
 
 /* A name made of a pid never comes back after a restart, so the process also goes by its own. */
@@ -74,39 +81,57 @@ static struct measure measure_of(const struct group *group, const char *what, un
         .version_1 = group->requested ? version_1 : 0,
         .summary = group->requested ? version_1 : 0,
         .added = group->requested ? added : added | version_1,
-        .alias = group->stands_for != NULL,
+        .leading = group->is_observer ? 0 : ONLY(MEAN),
+        .flags =
+            (group->stands_for ? FIGURE_ALIAS : 0U) | (group->is_observer ? FIGURE_OBSERVER : 0U),
         .pid = group->pid,
     };
 }
 
-static void add_group(struct figures *figures, const struct group *group, double tick_step)
+static void add_usage(struct figures *figures, const struct group *group, enum usage usage,
+                      double tick_resolution)
+{
+    static const struct {
+        const char *unit;
+        unsigned version_1, added;
+    } kinds[USAGE_COUNT] = {
+        [USAGE_TICK_PERCENT] = {"%", ONLY(MAX), ONLY(MEAN)},
+        [USAGE_CLOCK_PERCENT] = {"%", 0, ONLY(MEAN) | ONLY(P50) | ONLY(P95) | ONLY(MAX)},
+        [USAGE_RSS_MIB] = {"MiB", ONLY(MAX), 0},
+        [USAGE_PSS_MIB] = {"MiB", 0, ONLY(MEAN) | ONLY(MAX)},
+    };
+    const struct distribution *values = &group->with_children[usage];
+    struct measure measure =
+        measure_of(group, usage_names[usage], kinds[usage].version_1, kinds[usage].added);
+
+    measure.unit = kinds[usage].unit;
+    measure.alone = &group->own[usage];
+    if (usage == USAGE_TICK_PERCENT)
+        measure.resolution = tick_resolution;
+    if (usage == USAGE_TICK_PERCENT && !group->stands_for) {
+        memcpy(measure.preferred, measure.name, sizeof measure.preferred);
+        measure.preferred[2] = usage_names[USAGE_CLOCK_PERCENT];
+    }
+    if (usage != USAGE_PSS_MIB || values->count > 0)
+        figures_add_distribution(figures, &measure, values,
+                                 values->count > 0 || measure.version_1 ? (double)values->count
+                                                                        : NAN);
+}
+
+static void add_group(struct figures *figures, const struct group *group, double tick_resolution)
 {
     struct measure instances = measure_of(group, "observedInstances", PLAIN, 0);
-    struct measure ticks = measure_of(group, "cpuPercentOneCore", ONLY(MAX), ONLY(MEAN));
-    const struct measure rss = measure_of(group, "rssMiB", ONLY(MAX), 0);
-    const struct measure clock =
-        measure_of(group, "cpuClockPercent", 0, ONLY(MEAN) | ONLY(P50) | ONLY(P95) | ONLY(MAX));
 
     instances.direction = DIRECTION_UNKNOWN;
     instances.presence = PLAIN;
     figures_add_plain(figures, &instances, (double)group->instances);
-
-    ticks.unit = "%";
-    ticks.step = tick_step;
-    ticks.step_averages_out = true;
-    if (!ticks.alias)
-        memcpy(ticks.preferred, clock.name, sizeof ticks.preferred);
-    figures_add_distribution(figures, &ticks, &group->tick_percent,
-                             (double)group->tick_percent.count);
-    figures_add_distribution(figures, &clock, &group->clock_percent,
-                             group->clock_percent.count ? (double)group->clock_percent.count : NAN);
-    figures_add_distribution(figures, &rss, &group->rss_mib, (double)group->rss_mib.count);
+    for (enum usage usage = 0; usage < USAGE_COUNT; usage++)
+        add_usage(figures, group, usage, tick_resolution);
 }
 
 void figures_add_processes(struct figures *figures, const struct capture_summary *summary)
 {
-    const double ticks_a_poll =
-        (double)summary->sampling.ticks_per_second * summary->poll_interval_ms.p50 / 1000;
+    const double ticks = (double)summary->sampling.ticks_per_second * figures->seconds;
     struct map groups = {0};
 
     for (size_t i = 0; i < summary->processes.count; i++) {
@@ -119,6 +144,6 @@ void figures_add_processes(struct figures *figures, const struct capture_summary
     for (size_t i = 0; i < summary->processes.count; i++)
         group_by_comm(&groups, &summary->processes.items[i]);
     for (size_t i = 0; i < groups.count; i++)
-        add_group(figures, map_at(&groups, i), ticks_a_poll > 0 ? 100 / ticks_a_poll : 0);
+        add_group(figures, map_at(&groups, i), ticks > 0 ? 100 * TICKS_OF_DOUBT / ticks : 0);
     map_free(&groups, free);
 }

@@ -17,6 +17,7 @@ struct metric_summary {
     const char *name;
     bool in_version_1; /* the others are written only as published */
     struct distribution seen, published;
+    struct tally *tallies; /* this and its likes are in use until the summary is finished */
 };
 
 struct label_count {
@@ -42,14 +43,30 @@ struct service_summary {
 
     ARRAY(struct metric_summary) metrics;
     ARRAY(struct state_summary) states;
+
+    struct tally *tallies;
+    nanos last_seen, last_stamp; /* of the last message that a poll saw */
 };
+
+enum usage {
+    USAGE_TICK_PERCENT,
+    USAGE_CLOCK_PERCENT,
+    USAGE_RSS_MIB,
+    USAGE_PSS_MIB,
+    USAGE_COUNT,
+};
+
+extern const char *const usage_names[]; /* NULL-terminated */
 
 struct process_summary {
     int pid;
     uint64_t start_ticks;
     const char *requested_name, *comm;
     nanos first_seen, last_seen;
-    struct distribution tick_percent, clock_percent, rss_mib;
+    bool has_children;    /* or had some that it waited for */
+    size_t most_children; /* at one time */
+    struct distribution own[USAGE_COUNT], with_children[USAGE_COUNT];
+    struct tally *tallies;
 };
 
 struct manager_summary {
@@ -57,10 +74,28 @@ struct manager_summary {
 };
 
 struct sampling_summary {
-    bool busiest; /* nothing was watched, so these are the busiest processes */
+    bool busiest;         /* nothing was watched, so these are the busiest processes */
+    bool counts_children; /* the collector and pipetop 1.0.0 do not */
     long ticks_per_second, page_bytes;
     size_t requested, skipped_targets, skipped_instances, pid_reuses;
     uint32_t read_errors[MISSING_REASON_COUNT];
+};
+
+/* For a caller that needs only some of the figures. */
+struct summary_filter {
+    /* Whether any figure whose name begins with SUBJECT and a dot is of interest. */
+    bool (*wants)(const void *context, const char *subject);
+    const void *context;
+};
+
+/* What a summary carries from one period to the next. */
+struct summary_progress {
+    const struct summary_filter *filter;
+    bool is_long;
+    nanos unbroken_since, until; /* the periods that have followed each other without a hole */
+    nanos last_poll;             /* among those; or LONG_AGO */
+    nanos covered, listened;     /* all the periods; the same, less what came after a last poll */
+    struct tally *poll_intervals;
 };
 
 /* All zero is an empty summary. It owns its text. */
@@ -77,14 +112,8 @@ struct capture_summary {
     struct sampling_summary sampling;
     ARRAY(struct process_summary) processes;
 
+    struct summary_progress progress;
     struct arena arena;
-};
-
-/* For a caller that needs only some of the figures. */
-struct summary_filter {
-    /* Whether any figure whose name begins with SUBJECT and a dot is of interest. */
-    bool (*wants)(const void *context, const char *subject);
-    const void *context;
 };
 
 #define PROCESS_SUBJECT "process"
@@ -95,11 +124,25 @@ void capture_summary_take(struct capture_summary *summary, const struct model *m
                           struct period period, const struct summary_filter *filter);
 void capture_summary_free(struct capture_summary *summary);
 
-/* The halves of capture_summary_take. */
-void summarise_services(struct capture_summary *summary, const struct model *model,
-                        struct period period, const struct summary_filter *filter);
-void summarise_processes(struct capture_summary *summary, const struct model *model,
+/*
+ * The same in steps, for more time than a model holds. The periods must come in order, and may have
+ * holes between them. A long summary bounds its memory by estimating percentiles.
+ */
+void capture_summary_begin(struct capture_summary *summary, bool is_long,
+                           const struct summary_filter *filter);
+void capture_summary_add(struct capture_summary *summary, const struct model *model,
                          struct period period);
+void capture_summary_finish(struct capture_summary *summary);
+
+/* What those steps are made of. */
+struct tally *summary_tallies(struct capture_summary *summary, size_t count);
+void summary_begin_services(struct capture_summary *summary);
+void summary_add_services(struct capture_summary *summary, const struct model *model,
+                          struct period period);
+void summary_finish_services(struct capture_summary *summary);
+void summary_add_processes(struct capture_summary *summary, const struct model *model,
+                           struct period period);
+void summary_finish_processes(struct capture_summary *summary);
 
 static inline bool summary_wants(const struct summary_filter *filter, const char *subject)
 {

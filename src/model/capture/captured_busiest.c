@@ -119,7 +119,7 @@ static void add_process(const struct model *model, const struct candidate *candi
         struct target_round *round = ring_at(&out->rounds, i);
         const struct period span = {round->time - 1, round_time(rounds, first_round + i + 1) - 1};
         struct captured_sample sample = {round->time, 0, clocked ? 0 : missing(MISSING_FIELD),
-                                         candidate->rss_mib};
+                                         candidate->rss_mib, NAN};
 
         if (round->time < candidate->first_seen || round->time > candidate->last_seen ||
             (activity && !sample_activity(activity, span, out->ticks_per_second, &sample)))

@@ -52,6 +52,7 @@ void captured_add_round(struct captured_processes *captured, const struct target
 static void free_process(struct captured_process *process)
 {
     ring_free(&process->samples);
+    family_free(&process->family);
     free(process->requested_name);
     free(process->comm);
     free(process);

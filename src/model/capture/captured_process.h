@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "model/capture/family.h"
 #include "model/series.h"
 
 enum {
@@ -14,6 +15,8 @@ struct captured_sample {
     nanos time;
     double tick_percent, clock_percent; /* CPU, of one core, by ticks and by the CPU-time clock */
     double rss_mib;
+    double pss_mib; /* only a recording has it */
+    struct family_usage children;
 };
 
 struct captured_process {
@@ -21,7 +24,8 @@ struct captured_process {
     uint64_t start_ticks;
     char *requested_name;
     char *comm;
-    struct ring samples; /* of struct captured_sample */
+    struct ring samples;  /* of struct captured_sample */
+    struct family family; /* only of a process that a manager lists */
 };
 
 /* One pass over the watched processes. */

@@ -3,6 +3,20 @@
 #include "base/text.h"
 #include "model/capture/format1.h"
 
+enum service_tally {
+    RECEIVE_AGES,
+    PUBLICATION_AGES,
+    RECEIVE_INTERVALS,
+    PUBLISHED_INTERVALS,
+    SERVICE_TALLY_COUNT,
+};
+
+enum metric_tally {
+    SEEN_VALUES,
+    PUBLISHED_VALUES,
+    METRIC_TALLY_COUNT,
+};
+
 /* For a ring whose items begin with the time of the poll that brought them. */
 static bool is_newest_of_poll(const struct ring *ring, size_t index)
 {
@@ -10,48 +24,41 @@ static bool is_newest_of_poll(const struct ring *ring, size_t index)
            *(const nanos *)ring_at(ring, index + 1) != *(const nanos *)ring_at(ring, index);
 }
 
-static struct service_summary *find_service(const struct capture_summary *summary, const char *name)
+static struct service_summary *service_named(struct capture_summary *summary, const char *name)
 {
-    for (size_t i = 0; i < summary->services.count && i < COUNT_OF(format1.services); i++)
+    for (size_t i = 0; i < summary->services.count; i++)
         if (text_equal(summary->services.items[i].name, name))
             return &summary->services.items[i];
-    return NULL;
-}
 
-static struct service_summary *add_service(struct capture_summary *summary, const char *name)
-{
     struct service_summary *service = arena_push(&summary->arena, &summary->services);
-    const struct distribution none = no_samples();
-
     *service = (struct service_summary){
         .name = arena_strdup(&summary->arena, name),
         .expected_hz = NAN,
-        .receive_age_ms = none,
-        .publication_age_ms = none,
-        .receive_interval_ms = none,
-        .published_interval_ms = none,
+        .tallies = summary_tallies(summary, SERVICE_TALLY_COUNT),
+        .last_seen = LONG_AGO,
     };
     return service;
 }
 
-static struct metric_summary *metric_named(struct arena *arena, struct service_summary *service,
-                                           const char *name)
+static struct metric_summary *metric_named(struct capture_summary *summary,
+                                           struct service_summary *service, const char *name)
 {
     for (size_t i = 0; i < service->metrics.count; i++)
         if (text_equal(service->metrics.items[i].name, name))
             return &service->metrics.items[i];
 
-    struct metric_summary *metric = arena_push(arena, &service->metrics);
-    *metric = (struct metric_summary){arena_strdup(arena, name), false, no_samples(), no_samples()};
+    struct metric_summary *metric = arena_push(&summary->arena, &service->metrics);
+    *metric = (struct metric_summary){.name = arena_strdup(&summary->arena, name),
+                                      .tallies = summary_tallies(summary, METRIC_TALLY_COUNT)};
     return metric;
 }
 
 static void add_promised(struct capture_summary *summary, const struct format1_service *promised)
 {
-    struct service_summary *service = add_service(summary, promised->name);
+    struct service_summary *service = service_named(summary, promised->name);
 
     for (const struct format1_metric *metric = promised->metrics; metric->name; metric++)
-        metric_named(&summary->arena, service, metric->name)->in_version_1 = true;
+        metric_named(summary, service, metric->name)->in_version_1 = true;
 }
 
 static double publication_age_ms(const struct message *message)
@@ -64,12 +71,9 @@ static double publication_age_ms(const struct message *message)
 }
 
 static void count_messages(struct service_summary *out, const struct ring *messages,
-                           struct period period)
+                           struct period period, nanos unbroken_since)
 {
     const struct index_range range = timed_ring_range(messages, period);
-    const struct message *previous = NULL;
-    struct tally ages = {0}, intervals = {0};
-    nanos last_stamp = 0;
 
     for (size_t i = range.first; i < range.end; i++) {
         const struct message *message = ring_at(messages, i);
@@ -80,25 +84,22 @@ static void count_messages(struct service_summary *out, const struct ring *messa
             continue;
         out->seen++;
         out->seen_invalid += !message->valid;
-        tally_add(&ages, publication_age_ms(message));
-        if (previous)
-            tally_add(&intervals, to_ms(message->received - previous->received));
-        previous = message;
+        tally_add(&out->tallies[PUBLICATION_AGES], publication_age_ms(message));
+        if (out->last_seen > unbroken_since)
+            tally_add(&out->tallies[RECEIVE_INTERVALS], to_ms(message->received - out->last_seen));
+        out->last_seen = message->received;
         if (message->stamp > 0) {
-            out->repeated_stamps += message->stamp == last_stamp;
-            out->regressed_stamps += message->stamp < last_stamp;
-            last_stamp = message->stamp;
+            out->repeated_stamps += message->stamp == out->last_stamp;
+            out->regressed_stamps += message->stamp < out->last_stamp;
+            out->last_stamp = message->stamp;
         }
     }
-    out->publication_age_ms = tally_finish(&ages);
-    out->receive_interval_ms = tally_finish(&intervals);
 }
 
-static struct distribution receive_ages(const struct ring *messages, const struct ring *polls,
-                                        struct period period)
+static void add_receive_ages(struct tally *ages, const struct ring *messages,
+                             const struct ring *polls, struct period period)
 {
     const struct index_range range = timed_ring_range(polls, period);
-    struct tally ages = {0};
 
     for (size_t i = range.first; i < range.end; i++) {
         const nanos now = ((const struct poll_record *)ring_at(polls, i))->time;
@@ -107,21 +108,22 @@ static struct distribution receive_ages(const struct ring *messages, const struc
         if (after > 0) {
             const struct message *latest = ring_at(messages, after - 1);
 
-            tally_add(&ages, to_ms(now - latest->received));
+            tally_add(ages, to_ms(now - latest->received));
         }
     }
-    return tally_finish(&ages);
 }
 
-static struct distribution seen_values(const struct series *series, struct period period)
+/* `seen` may be NULL. */
+static void add_values(struct tally *published, struct tally *seen, const struct series *series,
+                       struct period period)
 {
     const struct index_range range = timed_ring_range(&series->ring, period);
-    struct tally values = {0};
 
-    for (size_t i = range.first; i < range.end; i++)
-        if (is_newest_of_poll(&series->ring, i))
-            tally_add(&values, series_at(series, i)->value);
-    return tally_finish(&values);
+    for (size_t i = range.first; i < range.end; i++) {
+        tally_add(published, series_at(series, i)->value);
+        if (seen && is_newest_of_poll(&series->ring, i))
+            tally_add(seen, series_at(series, i)->value);
+    }
 }
 
 static void count_label(struct arena *arena, struct state_summary *state, const char *label)
@@ -135,43 +137,48 @@ static void count_label(struct arena *arena, struct state_summary *state, const 
     *arena_push(arena, &state->labels) = (struct label_count){arena_strdup(arena, label), 1};
 }
 
+static struct state_summary *state_named(struct arena *arena, struct service_summary *service,
+                                         const char *name)
+{
+    for (size_t i = 0; i < service->states.count; i++)
+        if (text_equal(service->states.items[i].name, name))
+            return &service->states.items[i];
+
+    struct state_summary *state = arena_push(arena, &service->states);
+    *state = (struct state_summary){.name = arena_strdup(arena, name)};
+    return state;
+}
+
 static void add_state(struct arena *arena, struct service_summary *out,
                       const struct reported_state *state, struct period period)
 {
     const struct index_range range = timed_ring_range(&state->samples.ring, period);
-    struct state_summary counts = {.name = arena_strdup(arena, state->name)};
 
     for (size_t i = range.first; i < range.end; i++) {
         const size_t label = (size_t)series_at(&state->samples, i)->value;
 
         if (is_newest_of_poll(&state->samples.ring, i))
-            count_label(arena, &counts, state->labels[label]);
+            count_label(arena, state_named(arena, out, state->name), state->labels[label]);
     }
-    if (counts.labels.count > 0)
-        *arena_push(arena, &out->states) = counts;
 }
 
-static void fill_service(struct capture_summary *summary, const struct model *model,
-                         const struct service *service, struct period period)
+static void add_service(struct capture_summary *summary, const struct model *model,
+                        const struct service *service, struct period period)
 {
-    struct service_summary *out = find_service(summary, service->name);
+    struct service_summary *out = service_named(summary, service->name);
 
-    if (!out)
-        out = add_service(summary, service->name);
     out->expected_hz = service_expected_hz(model, service);
-    count_messages(out, &service->messages, period);
-    if (summary->thinned) {
-        out->receive_interval_ms = no_samples();
-    } else {
-        out->receive_age_ms = receive_ages(&service->messages, &model->polls, period);
-        out->published_interval_ms = series_distribution(&service->intervals, period);
+    count_messages(out, &service->messages, period,
+                   summary->thinned ? NEVER : summary->progress.unbroken_since);
+    if (!summary->thinned) {
+        add_receive_ages(&out->tallies[RECEIVE_AGES], &service->messages, &model->polls, period);
+        add_values(&out->tallies[PUBLISHED_INTERVALS], NULL, &service->intervals, period);
     }
     for (size_t i = 0; i < service->metrics.count; i++) {
         const struct metric *metric = &service->metrics.items[i];
-        struct metric_summary *values = metric_named(&summary->arena, out, metric->name);
+        struct tally *tallies = metric_named(summary, out, metric->name)->tallies;
 
-        values->seen = seen_values(&metric->samples, period);
-        values->published = series_distribution(&metric->samples, period);
+        add_values(&tallies[PUBLISHED_VALUES], &tallies[SEEN_VALUES], &metric->samples, period);
     }
     for (size_t i = 0; i < service->states.count; i++)
         add_state(&summary->arena, out, &service->states.items[i], period);
@@ -214,40 +221,56 @@ static void describe_source(struct capture_summary *summary, const struct source
             summary->message_status = SOURCE_ERROR; /* it was there, and went */
 }
 
-static void work_out_rates(struct capture_summary *summary, const struct ring *polls,
-                           struct period period)
+void summary_begin_services(struct capture_summary *summary)
 {
-    const struct index_range range = timed_ring_range(polls, period);
-    const bool measured =
-        summary->message_status == SOURCE_AVAILABLE && !summary->thinned && range.end > range.first;
-    const double seconds = measured ? to_seconds(period.to - period.from) : NAN;
-    double listened = NAN; /* what was published after the last poll has not been counted */
+    for (const struct format1_service *promised = format1.services; promised->name; promised++)
+        if (summary_wants(summary->progress.filter, promised->name))
+            add_promised(summary, promised);
+}
 
-    if (measured && range.end > range.first + 1)
-        listened = to_seconds(*(const nanos *)ring_at(polls, range.end - 1) - period.from);
-    for (size_t i = 0; i < summary->services.count; i++) {
-        struct service_summary *service = &summary->services.items[i];
+void summary_add_services(struct capture_summary *summary, const struct model *model,
+                          struct period period)
+{
+    summary->thinned = model->services.thinned;
+    for (size_t i = 0; i < model->services.all.count; i++) {
+        const struct service *service = model->services.all.items[i];
 
-        service->seen_hz = service->seen / seconds;
-        service->published_hz = service->published / listened;
+        if ((service->present || service->always_captured) &&
+            summary_wants(summary->progress.filter, service->name))
+            add_service(summary, model, service, period);
+    }
+    sum_manager_reports(&summary->manager, &model->services.manager_reports, period);
+    describe_source(summary, message_source(model));
+}
+
+static void finish_service(struct service_summary *service)
+{
+    service->receive_age_ms = tally_finish(&service->tallies[RECEIVE_AGES]);
+    service->publication_age_ms = tally_finish(&service->tallies[PUBLICATION_AGES]);
+    service->receive_interval_ms = tally_finish(&service->tallies[RECEIVE_INTERVALS]);
+    service->published_interval_ms = tally_finish(&service->tallies[PUBLISHED_INTERVALS]);
+    for (size_t i = 0; i < service->metrics.count; i++) {
+        struct metric_summary *metric = &service->metrics.items[i];
+
+        metric->seen = tally_finish(&metric->tallies[SEEN_VALUES]);
+        metric->published = tally_finish(&metric->tallies[PUBLISHED_VALUES]);
     }
 }
 
-void summarise_services(struct capture_summary *summary, const struct model *model,
-                        struct period period, const struct summary_filter *filter)
+void summary_finish_services(struct capture_summary *summary)
 {
-    summary->thinned = model && model->services.thinned;
-    for (const struct format1_service *promised = format1.services; promised->name; promised++)
-        if (summary_wants(filter, promised->name))
-            add_promised(summary, promised);
-    for (size_t i = 0; model && i < model->services.all.count; i++) {
-        const struct service *service = model->services.all.items[i];
+    const bool measured = summary->message_status == SOURCE_AVAILABLE && !summary->thinned;
+    const double seconds =
+        measured && summary->polls > 0 ? to_seconds(summary->progress.covered) : NAN;
+    /* What was published after the last poll has not been counted. */
+    const double listened =
+        measured && summary->polls > 1 ? to_seconds(summary->progress.listened) : NAN;
 
-        if ((service->present || service->always_captured) && summary_wants(filter, service->name))
-            fill_service(summary, model, service, period);
+    for (size_t i = 0; i < summary->services.count; i++) {
+        struct service_summary *service = &summary->services.items[i];
+
+        finish_service(service);
+        service->seen_hz = service->seen / seconds;
+        service->published_hz = service->published / listened;
     }
-    if (model)
-        sum_manager_reports(&summary->manager, &model->services.manager_reports, period);
-    describe_source(summary, model ? message_source(model) : NULL);
-    work_out_rates(summary, model ? &model->polls : &(struct ring){0}, period);
 }

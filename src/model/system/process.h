@@ -51,8 +51,9 @@ struct process_row {
 /* Running totals, as last read. */
 struct process_reading {
     nanos time;
-    nanos cpu_time; /* by the process's CPU-time clock; negative if it has none */
-    uint64_t ticks; /* the same, as counted by the scheduler's tick */
+    nanos cpu_time;        /* by the process's CPU-time clock; negative if it has none */
+    uint64_t ticks;        /* the same, as counted by the scheduler's tick */
+    double reaped_seconds; /* the CPU time of the children that it has waited for */
 };
 
 struct process {
@@ -62,6 +63,7 @@ struct process {
     char *command;
     uint64_t start_ticks;
     nanos first_seen;
+    double pss_mib; /* its share of the memory that it maps; NaN unless a recording gives it */
     struct process_reading reading;
     struct activity *activity;     /* NULL until it runs */
     struct inspection *inspection; /* NULL unless it is looked at closely */

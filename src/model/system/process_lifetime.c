@@ -9,6 +9,7 @@ static void clear(const struct model *model, struct process *process, int pid, s
     memset(process, 0, size);
     process->row = process_row_unknown(pid);
     process->first_seen = model->now;
+    process->pss_mib = NAN;
     process->reading = (struct process_reading){.time = LONG_AGO, .cpu_time = -1};
 }
 

@@ -37,6 +37,18 @@ static void follow_core(struct reported *reported, int core)
     row->core = core;
 }
 
+/* A process that started after the list before this one had used no CPU at its start. */
+static struct process_reading baseline_of(const struct model *model, const struct process *process,
+                                          const struct process_report *report)
+{
+    const struct target_round *last_list = ring_newest(&model->captured.rounds);
+    const nanos started = from_seconds(report->start_seconds);
+
+    if (process->reading.time == LONG_AGO && last_list && started > last_list->time)
+        return (struct process_reading){.time = started};
+    return process->reading;
+}
+
 static void take_report(struct model *model, const struct process_report *report, nanos time)
 {
     struct process *process = process_find(model, report->pid);
@@ -47,10 +59,12 @@ static void take_report(struct model *model, const struct process_report *report
         process_reset(model, process, sizeof(struct reported));
 
     struct process_row *row = &process->row;
-    const struct process_reading before = process->reading;
+    const struct process_reading before = baseline_of(model, process, report);
     const nanos cpu_time = report->cpu_seconds >= 0 ? from_seconds(report->cpu_seconds) : -1;
 
-    process->reading = (struct process_reading){.time = time, .cpu_time = cpu_time};
+    process->reading = (struct process_reading){
+        .time = time, .cpu_time = cpu_time, .reaped_seconds = fmax(report->reaped_seconds, 0)};
+    process->pss_mib = report->pss_mib > 0 ? report->pss_mib : NAN;
     row->cpu_percent =
         before.cpu_time >= 0 && cpu_time >= before.cpu_time && time > before.time
             ? 100 * to_seconds(cpu_time - before.cpu_time) / to_seconds(time - before.time)
@@ -133,5 +147,5 @@ void processes_report(struct model *model, const struct process_report *reports,
     inspections_follow_watchlist(model);
     keep_evidence(model);
     inspections_settle(model);
-    captured_sample_recorded(model);
+    captured_sample_recorded(model, time);
 }

@@ -7,10 +7,11 @@ struct process_report {
     int pid, parent_pid, thread_count, core;
     char state;
     const char *comm;
-    const char *command; /* arguments joined by spaces; NULL if there is none */
-    double cpu_seconds;  /* a running total, user and system together */
-    double rss_mib;
-    double start_seconds; /* since boot */
+    const char *command;     /* arguments joined by spaces; NULL if there is none */
+    double cpu_seconds;      /* a running total, user and system together */
+    double reaped_seconds;   /* the same, of the children that it has waited for */
+    double rss_mib, pss_mib; /* the second is 0 if the list does not say */
+    double start_seconds;    /* since boot */
 };
 
 /*

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "analysis/capture/parts.h"
 #include "monitor/files/file_kind.h"
 #include "monitor/replay.h"
 #include "output/capture/capture_frame.h"
@@ -66,6 +67,7 @@ bool measurement_load(struct measurement *measurement, const char *path, struct 
         return false;
     measurement->frame = capture_saved_frame(&measurement->file);
     figures_gather(&measurement->figures, &measurement->file.summary, measurement->frame, NULL);
+    parts_attach(&measurement->figures, measurement->file.document);
     if (!measurement->figures.overflowed)
         return true;
     measurement_free(measurement);

@@ -1,5 +1,6 @@
 #include "output/capture/capture.h"
 
+#include "analysis/capture/parts.h"
 #include "model/capture/format1.h"
 #include "output/capture/capture_environment.h"
 #include "output/capture/capture_summary_json.h"
@@ -11,6 +12,7 @@
 struct capture {
     struct capture_context context;
     struct capture_summary summary;
+    struct parts parts;
     const struct frame *overall, *last; /* copies of its own, since a worker frees them */
     nanos began;                        /* wall */
     double requested_seconds, actual_seconds, requested_rate_hz;
@@ -63,6 +65,8 @@ struct capture *capture_take(const struct capture_request *request)
     if (request->context->recorded && request->model)
         capture->omitted_seconds = to_seconds(request->period.from - request->model->started);
     capture_summary_take(&capture->summary, request->model, request->period, NULL);
+    if (request->model)
+        parts_take(&capture->parts, request->model, request->period);
     return capture;
 }
 
@@ -107,6 +111,27 @@ static void write_constants(struct json_writer *json)
     json_close_object(json);
 }
 
+/* A figure's parts share a line, or they would be most of the file. */
+static void write_parts(const struct parts *parts, struct json_writer *json)
+{
+    struct strbuf line = {0};
+
+    json_open_object(json, "parts");
+    for (size_t i = 0; i < parts->by_name.count; i++) {
+        const struct figure_parts *figure = map_at(&parts->by_name, i);
+        struct json_writer list = {.out = &line};
+
+        strbuf_clear(&line);
+        json_open_array(&list, NULL);
+        for (size_t part = 0; part < parts->count; part++)
+            json_put_rounded(&list, NULL, part_value(figure, part), 5);
+        json_close_array(&list);
+        json_put_raw(json, figure->name, line.data);
+    }
+    json_close_object(json);
+    strbuf_free(&line);
+}
+
 static void write_command(const struct capture *capture, struct json_writer *json)
 {
     const struct command_outcome *command = &capture->command;
@@ -136,6 +161,7 @@ void capture_render(const struct capture *capture, struct strbuf *out)
     json_put_text(&json, "kind", CAPTURE_KIND);
     write_schedule(capture, &json);
     capture_write_summary(&json, &capture->summary);
+    write_parts(&capture->parts, &json);
     write_constants(&json);
     capture_write_environment(&json, &capture->context, capture->began);
     if (capture->command.pid > 0)
@@ -152,6 +178,7 @@ void capture_free(struct capture *capture)
     if (!capture)
         return;
     capture_summary_free(&capture->summary);
+    parts_free(&capture->parts);
     frame_release(capture->overall);
     frame_release(capture->last);
     free(capture);

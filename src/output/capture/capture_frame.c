@@ -86,8 +86,8 @@ static void add_process(struct frame *frame, const struct process_summary *proce
     row->pid = process->pid > 0 ? process->pid : -1;
     row->name = arena_strdup(&frame->arena,
                              by_pid && process->comm ? process->comm : process->requested_name);
-    row->cpu_percent = process->tick_percent.mean;
-    row->rss_mib = process->rss_mib.max;
+    row->cpu_percent = process->own[USAGE_TICK_PERCENT].mean;
+    row->rss_mib = process->own[USAGE_RSS_MIB].max;
     row->watched = true;
 }
 

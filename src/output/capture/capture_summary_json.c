@@ -37,6 +37,8 @@ void capture_write_distribution(struct json_writer *json, const char *key,
     json_put_number(json, "p95", values->p95);
     json_put_number(json, "p99", values->p99);
     json_put_number(json, "std", values->std);
+    if (values->estimate)
+        json_put_bool(json, "estimate", true);
     json_close_object(json);
 }
 
@@ -157,6 +159,13 @@ static void write_counts_by_name(struct json_writer *json, const struct capture_
     json_close_object(json);
 }
 
+static void write_usage(struct json_writer *json, const struct distribution usage[USAGE_COUNT])
+{
+    for (size_t i = 0; i < USAGE_COUNT; i++)
+        if (i != USAGE_PSS_MIB || usage[i].count > 0)
+            capture_write_distribution(json, usage_names[i], &usage[i]);
+}
+
 static void write_process(struct json_writer *json, const struct process_summary *process)
 {
     json_open_object(json, NULL);
@@ -166,9 +175,13 @@ static void write_process(struct json_writer *json, const struct process_summary
     json_put_text(json, "comm", process->comm);
     json_put_number(json, "firstObservedMonotonic", to_seconds(process->first_seen));
     json_put_number(json, "lastObservedMonotonic", to_seconds(process->last_seen));
-    capture_write_distribution(json, "cpuPercentOneCore", &process->tick_percent);
-    capture_write_distribution(json, "cpuClockPercent", &process->clock_percent);
-    capture_write_distribution(json, "rssMiB", &process->rss_mib);
+    write_usage(json, process->own);
+    if (process->has_children) {
+        json_open_object(json, "withChildren");
+        put_count(json, "children", process->most_children);
+        write_usage(json, process->with_children);
+        json_close_object(json);
+    }
     json_close_object(json);
 }
 
@@ -190,6 +203,7 @@ static void write_processes(struct json_writer *json, const struct capture_summa
     write_reasons(json, "readErrors", sampling->read_errors);
     json_put_text(json, "samplingStatus", sampling_status(summary));
     json_put_text(json, "selection", sampling->busiest ? "busiest" : "watched");
+    json_put_bool(json, "countsChildren", sampling->counts_children);
     put_count(json, "requestedTargetSamples", sampling->requested);
     put_count(json, "skippedTargetSamples", sampling->skipped_targets);
     put_count(json, "skippedInstanceSamples", sampling->skipped_instances);

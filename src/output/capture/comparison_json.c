@@ -55,7 +55,7 @@ static void write_context(const cJSON *document, const char *key, struct json_wr
     json_close_object(json);
 }
 
-static void write_row(const struct comparison_row *row, struct json_writer *json)
+static void write_row(const struct comparison_row *row, bool judged, struct json_writer *json)
 {
     json_open_object(json, NULL);
     json_put_text(json, "metric", row->figure->name);
@@ -64,6 +64,10 @@ static void write_row(const struct comparison_row *row, struct json_writer *json
     json_put_text(json, "status", isnan(row->delta) ? "missing_data" : "comparable");
     json_put_number(json, "delta", row->delta);
     json_put_number(json, "changePercent", row->percent);
+    if (judged) {
+        json_put_number(json, "noise", row->noise);
+        json_put_text(json, "verdict", comparison_row_verdict(row));
+    }
     json_close_object(json);
 }
 
@@ -73,11 +77,14 @@ static void write_rows(const struct comparison *comparison, const char *key, enu
     json_open_array(json, key);
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
-        const bool needless = flag == FIGURE_ADDED && ((row->flags & FIGURE_VERSION_1) ||
-                                                       (isnan(row->before) && isnan(row->after)));
+        const bool needless =
+            flag == FIGURE_JUDGED
+                ? isnan(row->delta)
+                : flag == FIGURE_ADDED && ((row->flags & FIGURE_VERSION_1) ||
+                                           (isnan(row->before) && isnan(row->after)));
 
         if ((row->flags & flag) && !needless)
-            write_row(row, json);
+            write_row(row, flag == FIGURE_JUDGED, json);
     }
     json_close_array(json);
 }
@@ -128,6 +135,7 @@ void comparison_write_json(const struct comparison *comparison, struct strbuf *o
     write_input(&comparison->after, "after", &json);
     json_close_object(&json);
     write_rows(comparison, "addedMetrics", FIGURE_ADDED, &json);
+    write_rows(comparison, "verdicts", FIGURE_JUDGED, &json);
     write_differences(&comparison->circumstances, "circumstanceDifferences", &json);
     write_differences(&comparison->placement, "placementDifferences", &json);
     json_close_object(&json);

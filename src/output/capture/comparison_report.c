@@ -21,7 +21,7 @@ struct report {
 
 struct line {
     const char *name, *unit, *change, *note;
-    double before, after;
+    double before, after, noise;
 };
 
 #define ROW struct line
@@ -29,6 +29,7 @@ static const struct column line_columns[] = {
     {COLUMN("name", "FIGURE", PATH, name, 0, 0, "")},
     {COLUMN("before", "BEFORE", NUMBER, before, 0, 0, "")},
     {COLUMN("after", "AFTER", NUMBER, after, 0, 0, "")},
+    {COLUMN("noise", "NOISE", NUMBER, noise, 0, 0, "")},
     {COLUMN("unit", "UNIT", TEXT, unit, 0, 0, "")},
     {COLUMN("change", " CHANGE", TEXT, change, 0, 0, "")},
     {COLUMN("note", "VERDICT", TEXT, note, 0, 0, "")},
@@ -121,21 +122,23 @@ static const char *change_of(struct report *report, const struct comparison_row 
     return arena_format(&report->arena, "%*s", report->style->markdown ? 0 : CHANGE_CELLS, change);
 }
 
-static const char *note_on(struct report *report, const struct comparison_row *row)
+static const char *note_on(const struct comparison *comparison, const struct comparison_row *row)
 {
-    static const char *const otherwise[] = {
-        [CHANGE_CLEAR] = "changed",
-        [CHANGE_WITHIN_RESOLUTION] = "within resolution",
-        [CHANGE_NONE] = "same",
-        [CHANGE_UNKNOWN] = "no data on one side",
-    };
-    const char *verdict = comparison_row_verdict(row);
+    if (row->significance == CHANGE_NO_DATA)
+        return "no data on one side";
+    if (row->significance != CHANGE_UNJUDGED)
+        return comparison_row_verdict(row);
+    if ((row->flags & FIGURE_COUNT) && !comparison_has_equal_lengths(comparison))
+        return "lengths differ";
+    return row->flags & FIGURE_OBSERVER ? "observer's" : NULL;
+}
 
-    if (!verdict)
-        verdict = otherwise[comparison_row_significance(row)];
-    if (isnan(row->delta) || !comparison_row_has_few_samples(row))
-        return verdict;
-    return arena_format(&report->arena, "%s; few samples (%g)", verdict, row->samples);
+/* Two digits say all that is known of a noise. */
+static double to_digits(double value, int digits)
+{
+    const double scale = pow(10, digits - 1 - floor(log10(fabs(value))));
+
+    return isfinite(scale) && scale > 0 ? round(value * scale) / scale : value;
 }
 
 static void write_table(struct report *report, const struct highlights *highlights)
@@ -146,8 +149,13 @@ static void write_table(struct report *report, const struct highlights *highligh
         const struct comparison_row *row = highlights->rows.items[i];
         struct line *line = arena_alloc(&report->arena, sizeof *line);
 
-        *line = (struct line){row->figure->name,    row->figure->unit, change_of(report, row),
-                              note_on(report, row), row->before,       row->after};
+        *line = (struct line){row->figure->name,
+                              row->figure->unit,
+                              change_of(report, row),
+                              note_on(report->comparison, row),
+                              row->before,
+                              row->after,
+                              to_digits(row->noise, 2)};
         *array_push(&listing.rows) = line;
     }
     strbuf_add_char(report->out, '\n');
@@ -168,11 +176,15 @@ static const char *lone_subject(const struct comparison *comparison,
     return alone ? row->figure->name : NULL;
 }
 
+/* By rate, and only if the count agrees: one finding in each of two lengths is no change. */
 static const char *commoner_finding(const struct comparison *comparison,
                                     const struct comparison_row *row, bool in_after)
 {
-    (void)comparison;
-    return (in_after ? row->delta > 0 : row->delta < 0) ? figure_finding_kind(row->figure) : NULL;
+    const double sign = in_after ? 1 : -1;
+    const double lengths = comparison->after.figures->seconds / comparison->before.figures->seconds;
+    const bool by_rate = !((row->after - row->before * lengths) * sign <= 0);
+
+    return row->delta * sign > 0 && by_rate ? figure_finding_kind(row->figure) : NULL;
 }
 
 /* A line of the names that `pick` gives, each without its last part. */
@@ -213,14 +225,21 @@ static void write_remark(struct report *report, const struct remark *remark)
 
 static void write_tally(struct report *report, const struct highlights *highlights)
 {
-    if (highlights->compared == 0) {
-        strbuf_add_text(report->out, "\nNo figure has data on both sides.\n");
+    if (highlights->judged == 0) {
+        if (highlights->rows.count == 0)
+            strbuf_add_text(report->out, "\nNo figure has data on both sides.\n");
         return;
     }
-    strbuf_format(report->out, "\n%zu of %zu figures changed clearly", highlights->changed,
-                  highlights->compared);
-    if (highlights->changed_but_omitted > 0)
-        strbuf_format(report->out, "; --all shows %zu more", highlights->changed_but_omitted);
+    if (highlights->clear == 0)
+        strbuf_format(report->out, "\nNo clear change in %zu figure%s", highlights->judged,
+                      highlights->judged == 1 ? "" : "s");
+    else
+        strbuf_format(report->out, "\n%zu of %zu figures changed clearly", highlights->clear,
+                      highlights->judged);
+    if (highlights->clear_but_omitted > 0)
+        strbuf_format(report->out, "; --all shows %zu more", highlights->clear_but_omitted);
+    if (highlights->noise_unknown > 0)
+        strbuf_format(report->out, "; the noise of %zu is unknown", highlights->noise_unknown);
     strbuf_add_text(report->out, ".\n");
 }
 
@@ -235,11 +254,11 @@ void comparison_write_report(const struct comparison *comparison,
     describe_side(&report, "After", &comparison->after);
     write_differences(&report, "Not taken alike", &comparison->circumstances, SIZE_MAX);
     write_differences(&report, "Placed differently", &comparison->placement, DIFFERENCES_SHOWN);
+    write_tally(&report, &highlights);
     if (highlights.rows.count > 0)
         write_table(&report, &highlights);
     for (size_t i = 0; i < COUNT_OF(remarks); i++)
         write_remark(&report, &remarks[i]);
-    write_tally(&report, &highlights);
     highlights_free(&highlights);
     arena_free(&report.arena);
 }

@@ -14,10 +14,13 @@ enum {
     ENTRY_PARENT = 8,
     ENTRY_USER_SECONDS = 12,
     ENTRY_SYSTEM_SECONDS = 16,
+    ENTRY_REAPED_USER_SECONDS = 20,
+    ENTRY_REAPED_SYSTEM_SECONDS = 24,
     ENTRY_THREADS = 40,
     ENTRY_CORE = 44,
     ENTRY_START_SECONDS = 48,
     ENTRY_RSS_BYTES = 64,
+    ENTRY_PSS_BYTES = 72,
     ENTRY_NAME_POINTER = 0,
     ENTRY_ARGUMENTS_POINTER = 1,
 
@@ -74,6 +77,9 @@ static struct process_report read_entry(const struct capnp_struct *entry, struct
         .command = join_arguments(entry, arena),
         .cpu_seconds =
             capnp_f32(entry, ENTRY_USER_SECONDS) + capnp_f32(entry, ENTRY_SYSTEM_SECONDS),
+        .reaped_seconds = capnp_f32(entry, ENTRY_REAPED_USER_SECONDS) +
+                          capnp_f32(entry, ENTRY_REAPED_SYSTEM_SECONDS),
+        .pss_mib = mib_at(entry, ENTRY_PSS_BYTES),
         .rss_mib = mib_at(entry, ENTRY_RSS_BYTES),
         .start_seconds = capnp_f64(entry, ENTRY_START_SECONDS),
     };

@@ -83,10 +83,59 @@ static bool read_target(struct proc_context *context, int pid, struct target_rea
     if (!task_stat_parse(text, &stat) || stat.pid != pid)
         return false;
     *out = (struct target_reading){stat.start_ticks,
-                                   {time, cpu_time, stat.user_ticks + stat.system_ticks},
+                                   {time, cpu_time, stat.user_ticks + stat.system_ticks,
+                                    (double)stat.reaped_ticks / (double)context->ticks_per_second},
                                    proc_page_mib(context, stat.rss_pages)};
     memcpy(out->comm, stat.comm, sizeof out->comm);
     return true;
+}
+
+/* What one pass over the targets needs. */
+struct pass {
+    struct proc_context *context;
+    const kinship_list *kin;
+    bool reuse;
+    struct target_round round;
+};
+
+static bool obtain(const struct pass *pass, int pid, struct target_reading *out,
+                   enum missing_reason *reason)
+{
+    return (pass->reuse && recall_target(pass->context->model, pid, out)) ||
+           read_target(pass->context, pid, out, reason);
+}
+
+static struct descendant descendant_of(const struct proc_context *context, int pid,
+                                       const struct target_reading *target)
+{
+    const struct process_reading *reading = &target->reading;
+    const double tick = 1 / (double)context->ticks_per_second;
+    const double own =
+        reading->cpu_time >= 0 ? to_seconds(reading->cpu_time) : (double)reading->ticks * tick;
+
+    return (struct descendant){
+        .pid = pid,
+        .started = from_seconds((double)target->start_ticks * tick) - context->model->boot_offset,
+        .cpu_seconds = own + reading->reaped_seconds,
+        .rss_mib = target->rss_mib,
+    };
+}
+
+static struct family_usage sample_children(const struct pass *pass, struct captured_process *parent,
+                                           const struct target_reading *own)
+{
+    descendant_list members = {0};
+
+    for (size_t i = 0; i < pass->kin->count; i++) {
+        const struct kinship *kin = &pass->kin->items[i];
+        struct target_reading child;
+        enum missing_reason ignored;
+
+        if (kin->ancestor == parent->pid && obtain(pass, kin->pid, &child, &ignored))
+            *array_push(&members) = descendant_of(pass->context, kin->pid, &child);
+    }
+    return family_update(&parent->family, members, own->reading.reaped_seconds,
+                         pass->context->model->now);
 }
 
 static double clock_percent(const struct process_reading *from, const struct process_reading *to)
@@ -105,7 +154,7 @@ static struct captured_sample make_sample(const struct proc_context *context,
                                           const struct target_reading *after)
 {
     const nanos now = context->model->now;
-    struct captured_sample sample = {.time = now, .rss_mib = after->rss_mib};
+    struct captured_sample sample = {.time = now, .rss_mib = after->rss_mib, .pss_mib = NAN};
 
     if (!before || !proc_is_baseline(context, before->round_time)) {
         sample.tick_percent = sample.clock_percent = missing(MISSING_BASELINE);
@@ -134,31 +183,35 @@ static void record_failure(struct captured_processes *captured,
 
     round->read_errors[reason]++;
     if (target)
-        captured_add_sample(target, (struct captured_sample){round->time, none, none, none});
+        captured_add_sample(target, (struct captured_sample){round->time, none, none, none, none});
 }
 
-static void record_reading(struct proc_context *context, const struct watch *watch,
-                           const struct target_baseline *before, const struct target_reading *after,
-                           struct target_round *round)
+static void record_reading(struct pass *pass, const struct watch *watch,
+                           const struct target_baseline *before, const struct target_reading *after)
 {
+    const struct proc_context *context = pass->context;
     struct captured_processes *captured = &context->model->captured;
     struct captured_process *target = captured_find(captured, watch->pid, after->start_ticks);
     char name[WATCH_NAME_LIMIT];
 
     if (before && before->start_ticks != after->start_ticks)
-        round->pid_reuses++;
+        pass->round.pid_reuses++;
     if (!target)
         target = captured_add(captured, watch->pid, after->start_ticks,
                               requested_name(watch, after->comm, name), after->comm);
     if (!target) {
-        round->skipped_instances++;
+        pass->round.skipped_instances++;
         return;
     }
     if (watch->origin == WATCH_COMMAND) {
         text_replace(&target->comm, after->comm);
         text_replace(&target->requested_name, requested_name(watch, after->comm, name));
     }
-    captured_add_sample(target, make_sample(context, before, after));
+    struct captured_sample sample = make_sample(context, before, after);
+
+    if (watch->origin == WATCH_MANAGER)
+        sample.children = sample_children(pass, target, after);
+    captured_add_sample(target, sample);
 }
 
 static const struct target_baseline *find_baseline(const struct targets *targets, int pid)
@@ -174,34 +227,39 @@ size_t targets_sample(struct targets *targets, struct proc_context *context, boo
     struct model *model = context->model;
     const struct watch *watches[WATCH_LIMIT];
     const size_t count = list_targets(&model->watchlist, watches);
-    struct target_round round = {.time = model->now};
+    const size_t requested = size_min(count, TARGETS_PER_POLL_LIMIT);
+    struct pass pass = {context,
+                        &targets->kin,
+                        reuse,
+                        {model->now, (uint16_t)requested, (uint16_t)(count - requested)}};
     struct targets next = {0};
 
-    round.requested = (uint16_t)size_min(count, TARGETS_PER_POLL_LIMIT);
-    round.skipped_targets = (uint16_t)(count - round.requested);
+    if (targets->kin_frame != context->frame_number || targets->baselines.count != requested)
+        kinship_find(model, &targets->kin);
+    targets->kin_frame = context->frame_number;
     captured_forget(&model->captured, model->now);
-    for (size_t i = 0; i < round.requested; i++) {
+    for (size_t i = 0; i < requested; i++) {
         const int pid = watches[i]->pid;
         const struct target_baseline *before = find_baseline(targets, pid);
         struct target_reading after;
         enum missing_reason reason;
 
-        if ((reuse && recall_target(model, pid, &after)) ||
-            read_target(context, pid, &after, &reason)) {
-            record_reading(context, watches[i], before, &after, &round);
+        if (obtain(&pass, pid, &after, &reason)) {
+            record_reading(&pass, watches[i], before, &after);
             *array_push(&next.baselines) =
                 (struct target_baseline){pid, after.start_ticks, model->now, after.reading};
         } else {
-            record_failure(&model->captured, before, reason, &round);
+            record_failure(&model->captured, before, reason, &pass.round);
         }
     }
-    captured_add_round(&model->captured, &round);
-    targets_free(targets);
-    *targets = next;
+    captured_add_round(&model->captured, &pass.round);
+    array_free(&targets->baselines);
+    targets->baselines = next.baselines;
     return count;
 }
 
 void targets_free(struct targets *targets)
 {
     array_free(&targets->baselines);
+    array_free(&targets->kin);
 }

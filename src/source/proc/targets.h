@@ -13,6 +13,8 @@ struct target_baseline {
 
 struct targets {
     ARRAY(struct target_baseline) baselines;
+    kinship_list kin;
+    unsigned kin_frame; /* the frame whose list of processes that was made from */
 };
 
 /*

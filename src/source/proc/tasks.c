@@ -87,6 +87,7 @@ static void take_stat(struct tasks *tasks, struct proc_context *context, struct 
     const bool ended_before = task_has_ended(task);
 
     reading.ticks = stat->user_ticks + stat->system_ticks;
+    reading.reaped_seconds = (double)stat->reaped_ticks / (double)context->ticks_per_second;
     process->reading = reading;
     process->row.parent_pid = stat->parent_pid;
     process->row.thread_count = stat->thread_count;

@@ -27,3 +27,5 @@ void capture_file_free(struct capture_file *file);
 
 /* How much of a recording came before its capture, and so is in none of the figures; often 0. */
 double capture_omitted_seconds(const cJSON *document);
+/* The time that its figures cover, which leaves out the holes in a route. 0 if it does not say. */
+double capture_counted_seconds(const cJSON *document);

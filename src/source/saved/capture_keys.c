@@ -231,16 +231,26 @@ static void read_services(struct reader *reader, const struct place *top)
     read_expected_rates(summary, json_member(source.value, "configuredPublisherRatesHz"));
 }
 
+static void read_usage(struct reader *reader, const struct place *place,
+                       struct distribution usage[USAGE_COUNT])
+{
+    for (size_t i = 0; i < USAGE_COUNT; i++)
+        usage[i] =
+            read_distribution(reader, place, usage_names[i],
+                              i == USAGE_TICK_PERCENT || i == USAGE_RSS_MIB ? REQUIRED : OPTIONAL);
+}
+
 static void read_process(struct reader *reader, const struct place *place,
                          struct process_summary *process)
 {
-    *process = (struct process_summary){0};
+    const struct place family = enter(reader, place, "withChildren", cJSON_Object, OPTIONAL);
+
+    *process = (struct process_summary){.has_children = family.value != NULL};
     process->pid = (int)read_count(reader, place, "pid", OPTIONAL);
     process->requested_name = read_name(reader, place, "requestedName", REQUIRED);
     process->comm = read_name(reader, place, "comm", OPTIONAL);
-    process->tick_percent = read_distribution(reader, place, "cpuPercentOneCore", REQUIRED);
-    process->clock_percent = read_distribution(reader, place, "cpuClockPercent", OPTIONAL);
-    process->rss_mib = read_distribution(reader, place, "rssMiB", REQUIRED);
+    read_usage(reader, place, process->own);
+    read_usage(reader, &family, process->with_children);
 }
 
 static void read_processes(struct reader *reader, const struct place *top)
@@ -250,6 +260,8 @@ static void read_processes(struct reader *reader, const struct place *top)
     struct capture_summary *summary = reader->summary;
 
     enter(reader, &processes, "status", cJSON_String, REQUIRED);
+    summary->sampling.counts_children =
+        cJSON_IsTrue(json_member(processes.value, "countsChildren"));
     summary->sampling.ticks_per_second =
         (long)read_count(reader, &processes, "clockTicksPerSecond", OPTIONAL);
     for (const cJSON *child = first_child(&list); child && !reader->failed; child = child->next) {
@@ -270,5 +282,6 @@ bool capture_read_keys(struct capture_summary *summary, const cJSON *document, s
     summary->poll_interval_ms = read_distribution(&reader, &schedule, "pollIntervalMs", OPTIONAL);
     read_services(&reader, &top);
     read_processes(&reader, &top);
+    summary->progress.covered = from_seconds(capture_counted_seconds(document));
     return !reader.failed;
 }

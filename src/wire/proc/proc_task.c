@@ -12,6 +12,8 @@ enum stat_field {
     MAJOR_FAULTS = 12,
     USER_TICKS = 14,
     SYSTEM_TICKS = 15,
+    REAPED_USER_TICKS = 16,
+    REAPED_SYSTEM_TICKS = 17,
     NICE = 19,
     THREADS = 20,
     START_TICKS = 22,
@@ -88,6 +90,8 @@ bool task_stat_parse(const char *text, struct task_stat *stat)
         .system_ticks = (uint64_t)fields[SYSTEM_TICKS],
         .start_ticks = (uint64_t)fields[START_TICKS],
         .rss_pages = (uint64_t)fields[RSS_PAGES],
+        .reaped_ticks =
+            count_or_zero(fields[REAPED_USER_TICKS]) + count_or_zero(fields[REAPED_SYSTEM_TICKS]),
         .nice = fields[NICE] >= -20 && fields[NICE] < 20 ? (int)fields[NICE] : 0,
         .thread_count = id_or(fields[THREADS], -1),
         .image = count_or_zero(fields[START_CODE]) + count_or_zero(fields[START_STACK]) +

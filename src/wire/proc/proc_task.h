@@ -16,6 +16,7 @@ struct task_stat {
     bool kernel_thread;
     uint64_t major_faults;
     uint64_t user_ticks, system_ticks, start_ticks, rss_pages;
+    uint64_t reaped_ticks; /* user and system, of the children that it has waited for */
     int nice, thread_count;
 
     /* The rest is not in every file. */
