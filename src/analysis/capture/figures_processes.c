@@ -88,7 +88,7 @@ static struct measure measure_of(const struct group *group, const char *what, un
     };
 }
 
-static void add_usage(struct figures *figures, const struct group *group, enum usage usage,
+static void add_usage(struct figures *figures, const struct group *group, enum usage_measure usage,
                       double tick_resolution)
 {
     static const struct {
@@ -125,7 +125,7 @@ static void add_group(struct figures *figures, const struct group *group, double
     instances.direction = DIRECTION_UNKNOWN;
     instances.presence = PLAIN;
     figures_add_plain(figures, &instances, (double)group->instances);
-    for (enum usage usage = 0; usage < USAGE_COUNT; usage++)
+    for (enum usage_measure usage = 0; usage < USAGE_COUNT; usage++)
         add_usage(figures, group, usage, tick_resolution);
 }
 

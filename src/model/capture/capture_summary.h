@@ -48,7 +48,7 @@ struct service_summary {
     nanos last_seen, last_stamp; /* of the last message that a poll saw */
 };
 
-enum usage {
+enum usage_measure {
     USAGE_TICK_PERCENT,
     USAGE_CLOCK_PERCENT,
     USAGE_RSS_MIB,
