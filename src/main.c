@@ -4,13 +4,14 @@
 #include "base/heap.h"
 #include "cli/command/commands.h"
 #include "cli/options/option_table.h"
+#include "cli/schema_input.h"
 #include "monitor/files/budget_file.h"
 
 static int (*const commands[COMMAND_COUNT])(const struct options *options) = {
     [COMMAND_WATCH] = command_watch,     [COMMAND_CAPTURE] = command_capture,
     [COMMAND_COMPARE] = command_compare, [COMMAND_CHECK] = command_check,
     [COMMAND_STATS] = command_stats,     [COMMAND_VIEW] = command_view,
-    [COMMAND_WHY] = command_why,
+    [COMMAND_WHY] = command_why,         [COMMAND_DUMP] = command_dump,
 };
 
 static int describe(const struct options *options)
@@ -35,19 +36,31 @@ static int refuse(enum command command, const struct error *error)
     return EXIT_USAGE;
 }
 
-static int run(struct options *options)
+static int run_with_budget(struct options *options)
 {
     struct budget_file file = {0};
     struct error error;
 
     if (options->budget && options->command != COMMAND_CHECK) {
-        if (!budget_file_load_live(&file, options->budget, options->baseline, &error))
+        if (!budget_file_load_live(&file, options->budget, options->baseline,
+                                   options->session.monitor.schema, &error))
             return report_failure(&error);
         options->session.monitor.budget = &file.budget;
     }
 
     const int status = commands[options->command](options);
     budget_file_free(&file);
+    return status;
+}
+
+static int run(struct options *options)
+{
+    struct message_schema schema;
+    int status = input_load_schema(options, &schema);
+
+    if (status == EXIT_DONE)
+        status = run_with_budget(options);
+    message_schema_free(&schema);
     return status;
 }
 

@@ -15,11 +15,12 @@ struct session *input_open_session(const struct options *options, struct error *
     return session;
 }
 
-bool input_load_measurement(struct measurement *measurement, const char *path, struct error *error)
+bool input_load_measurement(struct measurement *measurement, const char *path,
+                            const struct options *options, struct error *error)
 {
     progress_show_reading(&path, 1);
 
-    const bool loaded = measurement_load(measurement, path, error);
+    const bool loaded = measurement_load(measurement, path, options->session.monitor.schema, error);
     progress_clear();
     return loaded;
 }

@@ -6,7 +6,8 @@
 
 /* The files that the operands name. NULL on failure. */
 struct session *input_open_session(const struct options *options, struct error *error);
-bool input_load_measurement(struct measurement *measurement, const char *path, struct error *error);
+bool input_load_measurement(struct measurement *measurement, const char *path,
+                            const struct options *options, struct error *error);
 
 /* How far a file has been read, if the session is of one and that is taking a while. */
 void input_show_progress(const struct session *session);

@@ -14,6 +14,7 @@
 #include "model/system/machine.h"
 #include "model/system/process.h"
 #include "model/topology/chain.h"
+#include "model/topology/field_rows.h"
 #include "model/topology/pipeline.h"
 #include "model/topology/service.h"
 
@@ -31,6 +32,7 @@ struct frame {
     ARRAY(struct buffer_row) buffers;
     ARRAY(struct latency_row) latencies;
     ARRAY(struct hop_row) hops;
+    ARRAY(struct field_row) fields;
     ARRAY(struct finding_row) findings;
     ARRAY(struct event_row) events;
 

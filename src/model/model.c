@@ -32,6 +32,7 @@ void model_free(struct model *model)
     source_states_free(model);
     ring_free(&model->polls);
     array_free(&model->attention.visible_pids);
+    array_free(&model->attention.listeners);
 }
 
 /* Two clocks are never read at quite the same instant. Ignoring that keeps `since` steady. */

@@ -17,8 +17,9 @@ struct expectation {
 /* What the user is looking at, which sources keep fresher or read more deeply. */
 struct attention {
     ARRAY(int) visible_pids;
-    int opened_pid; /* 0 for none */
-    bool threads;   /* the threads of the visible processes are shown */
+    int opened_pid;                             /* 0 for none */
+    bool threads;                               /* the threads of the visible processes are shown */
+    ARRAY(struct message_listener *) listeners; /* for the whole messages of a bus */
 };
 
 struct poll_record {
@@ -39,6 +40,7 @@ struct model {
     char host[65];
     const struct expectation *expectations;
     size_t expectation_count;
+    const struct message_schema *schema; /* for a bus to read its messages by; or NULL */
     struct attention attention;
 
     struct ring polls; /* of struct poll_record */

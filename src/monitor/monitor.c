@@ -70,6 +70,7 @@ struct monitor *monitor_open(const struct monitor_config *config, struct error *
     monitor->config = *config;
     model_init(model, config->sources.clock, config->window);
     model->redacted = config->redacted;
+    model->schema = config->schema;
     model->expectations = config->expectations.items;
     model->expectation_count = config->expectations.count;
     for (size_t i = 0; i < config->pids.count; i++)

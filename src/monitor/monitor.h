@@ -9,8 +9,9 @@ struct monitor_config {
     nanos window;
     ARRAY(int) pids;
     ARRAY(struct expectation) expectations;
-    const struct budget *budget;       /* NULL for none */
-    const struct recording *recording; /* played instead of the live sources, if not NULL */
+    const struct budget *budget;         /* NULL for none */
+    const struct message_schema *schema; /* NULL for none */
+    const struct recording *recording;   /* played instead of the live sources, if not NULL */
     bool redacted;
 };
 

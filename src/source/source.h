@@ -52,6 +52,12 @@ struct source_ops {
 typedef bool source_opener(const struct source_config *config, struct model *model,
                            struct source **source, struct error *error);
 
+/* One of the files of a log of messages. */
+struct recording_part {
+    const char *path;
+    struct period period; /* both ends included */
+};
+
 /*
  * Raw data on disk that can be run through the model, any number of times, on a manual clock.
  * Embed this first in the reader's own state.
@@ -63,6 +69,8 @@ struct recording {
     bool opens_at_end; /* it was written because of what happened last */
     /* A source whose `poll` feeds everything up to `model->now`. It borrows the recording. */
     struct source *(*play)(const struct recording *recording, struct model *model);
+    /* In order of time; false past the last. NULL unless the recording is of messages. */
+    bool (*part)(const struct recording *recording, size_t index, struct recording_part *part);
     void (*close)(struct recording *recording);
 };
 

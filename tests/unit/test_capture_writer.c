@@ -74,8 +74,8 @@ static const cJSON *save(struct scene *scene, const struct model *model)
     capture_render(capture, &text);
     capture_free(capture);
     measurement_free(&scene->saved);
-    assert_true(
-        measurement_load(&scene->saved, store_text(scratch_path("c.json"), text.data), &error));
+    assert_true(measurement_load(&scene->saved, store_text(scratch_path("c.json"), text.data), NULL,
+                                 &error));
     strbuf_free(&text);
     return scene->saved.file.document;
 }
@@ -200,7 +200,7 @@ static void a_live_budget_follows_the_window(void **state)
     struct error error;
     struct budget_file file;
 
-    assert_true(budget_file_load_live(&file, path, NULL, &error));
+    assert_true(budget_file_load_live(&file, path, NULL, NULL, &error));
     struct live_budget *live = live_budget_create(&file.budget);
 
     for (int second = 1; second <= 30; second++) {
@@ -232,7 +232,7 @@ static void a_damaged_capture_is_compared_or_refused(void **state)
         random_mutate(&seed, &text);
         if (!measurement_load(&damaged,
                               store_file(scratch_path("damaged"), strbuf_text(&text), text.length),
-                              &error)) {
+                              NULL, &error)) {
             assert_contains(error.text, "damaged: ");
             continue;
         }

@@ -59,6 +59,20 @@ static void add_metric(struct figures *figures, const struct service_summary *se
                              published_samples(service, &metric->published));
 }
 
+/* Nothing is known of its unit, or of which way is better, but the user asked for it. */
+static void add_field(struct figures *figures, const struct service_summary *service,
+                      const struct metric_summary *field)
+{
+    const struct measure measure = {
+        .name = {service->name, field->name},
+        .unit = "",
+        .added = COMPARED_STATISTICS,
+        .leading = ONLY(MEAN),
+    };
+
+    figures_add_distribution(figures, &measure, &field->published, (double)field->published.count);
+}
+
 /* Where in its cycle a poll meets a publisher is chance, so these are the observer's. */
 static void add_seen_timings(struct figures *figures, const struct service_summary *service)
 {
@@ -184,5 +198,6 @@ void figures_add_service(struct figures *figures, const struct capture_summary *
     figures_add_distribution(figures, &as_latency, intervals,
                              published_samples(service, intervals));
     for (size_t i = 0; i < service->metrics.count; i++)
-        add_metric(figures, service, &service->metrics.items[i]);
+        (service->metrics.items[i].is_field ? add_field : add_metric)(figures, service,
+                                                                      &service->metrics.items[i]);
 }

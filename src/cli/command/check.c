@@ -61,11 +61,11 @@ int command_check(const struct options *options)
     struct error error;
     int status;
 
-    if (!input_load_measurement(&measurement, options->operands.items[0], &error))
+    if (!input_load_measurement(&measurement, options->operands.items[0], options, &error))
         return report_failure(&error);
     if (is_whole(&measurement, &error) &&
-        budget_file_load(&file, options->budget, options->baseline, &measurement.figures, true,
-                         &error)) {
+        budget_file_load(&file, options->budget, options->baseline, measurement.schema,
+                         &measurement.figures, true, &error)) {
         warn_if_partly_counted(&measurement);
         warn_if_partly_counted(&file.baseline);
         status = check(&file.budget, &measurement.figures, options->budget);

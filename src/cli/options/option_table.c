@@ -6,6 +6,7 @@
 #define LIVE (ON(WATCH) | ON(CAPTURE) | ON(WHY))
 #define FRAMES (ON(WATCH) | ON(VIEW))
 #define ANALYSED (LIVE | ON(VIEW))
+#define MEASURED (ON(COMPARE) | ON(CHECK))
 #define EVERY ((1U << COMMAND_COUNT) - 1)
 #define FRAME_FORMATS (AS(TEXT) | AS(JSON) | AS(CSV) | AS(PROMETHEUS) | AS(DOT))
 #define REPORT_FORMATS (AS(TEXT) | AS(JSON) | AS(MARKDOWN))
@@ -15,8 +16,10 @@
 
 // clang-format off
 const struct option_spec option_specs[] = {
-    {"bus", 0, "DIR", LIVE, SOURCES(TEXT, bus_dir),
+    {"bus", 0, "DIR", LIVE | ON(DUMP), SOURCES(TEXT, bus_dir),
      "the folder that holds openpilot's queue files"},
+    {"log", 0, "FILE", ON(DUMP), SET(TEXTS, logs),
+     "read an rlog or a qlog, not the bus; repeatable"},
     {"url", 'a', "URL", LIVE, SOURCES(TEXTS, kotekan_urls),
      "a kotekan server: HOST[:PORT]; repeatable"},
     {"metrics", 0, "URL", LIVE, SOURCES(TEXTS, metrics_urls),
@@ -31,10 +34,12 @@ const struct option_spec option_specs[] = {
      "a bearer token for --metrics"},
     {"proc-only", 0, NULL, LIVE, SET(FLAG, proc_only),
      "look for nothing but processes"},
-    {"root", 0, "DIR", LIVE, SOURCES(TEXT, root),
+    {"root", 0, "DIR", LIVE | ON(DUMP), SOURCES(TEXT, root),
      "read proc/ and sys/ under DIR instead of /"},
     {"pid", 'p', "PID", LIVE, SET(PIDS, session),
      "watch it closely; repeatable, commas work"},
+    {"field", 0, "NAME", ANALYSED | MEASURED, SET(TEXTS, fields),
+     "follow SERVICE.FIELD as a figure; repeatable"},
     {"expect", 0, "NAME=HZ", ANALYSED, SET(EXPECTATION, session),
      "the rate of a service or a stage; repeatable"},
     {"budget", 0, "FILE", ANALYSED | ON(CHECK), SET(TEXT, budget),
@@ -46,13 +51,13 @@ const struct option_spec option_specs[] = {
 
     {"delay", 'd', "SECONDS", ANALYSED, SET(NUMBER, delay),
      "time between frames (1)", 0.1, 86400},
-    {"rate", 0, "HZ", ANALYSED, SET(NUMBER, rate),
+    {"rate", 0, "HZ", ANALYSED | ON(DUMP), SET(NUMBER, rate),
      "polls a second (10; capture 20)", 1, 50},
     {"window", 0, "SECONDS", ANALYSED, SET(NUMBER, window),
      "span of the percentiles (10)", 0.1, 120},
     {"history", 0, "SECONDS", FRAMES, SET(NUMBER, history),
      "how far back the screen can rewind (120)", 0, 86400},
-    {"duration", 0, "SECONDS", ON(CAPTURE) | ON(WHY), SET(NUMBER, duration),
+    {"duration", 0, "SECONDS", ON(DUMP) | ON(CAPTURE) | ON(WHY), SET(NUMBER, duration),
      "how long to watch (capture 30; why 10)", 0.1, 120},
     {"at", 0, "SECONDS", ON(VIEW), SET(NUMBER, at),
      "start this long after the beginning", 0, 1e9},
@@ -61,9 +66,9 @@ const struct option_spec option_specs[] = {
 
     {"batch", 'b', NULL, FRAMES, SET(FLAG, batch),
      "print frames instead of drawing them"},
-    {"iterations", 'n', "COUNT", FRAMES, SET(COUNT, iterations),
-     "stop after this many frames", 1, 1e15},
-    {"format", 0, "FORMAT", EVERY & ~ON(CAPTURE) & ~ON(CHECK), SET(FORMAT, format),
+    {"iterations", 'n', "COUNT", FRAMES | ON(DUMP), SET(COUNT, iterations),
+     "stop after this many frames or messages", 1, 1e15},
+    {"format", 0, "FORMAT", EVERY & ~ON(CAPTURE) & ~ON(CHECK) & ~ON(DUMP), SET(FORMAT, format),
      "one of"},
     {"output", 'o', "FILE", EVERY & ~ON(CHECK), SET(TEXT, output),
      "write to FILE; - is standard output"},
@@ -81,8 +86,8 @@ const struct option_spec option_specs[] = {
      "show every figure, not just the main changes"},
     {"trace", 0, "FILE", ON(CAPTURE) | ON(STATS), SET(TEXT, trace),
      "also write a Chrome trace; .gz is gzipped"},
-    {"source-root", 0, "DIR", ON(WATCH) | ON(CAPTURE), SET(TEXT, session.capture.source_root),
-     "the openpilot checkout that captures describe"},
+    {"source-root", 0, "DIR", EVERY & ~ON(STATS), SET(TEXT, session.capture.source_root),
+     "the openpilot checkout (/data/openpilot)"},
 
     {"dir", 0, "DIR", FRAMES, SET(TEXT, session.dir),
      "where to save, and what to browse (.)"},
@@ -113,6 +118,8 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
         "look at a log, rlog, dump, capture, trace or folder", 0, FILE_OPERAND_LIMIT, FRAME_FORMATS},
     [COMMAND_WHY] = {"why", "[FILE ...] [OPTIONS]",
         "name the likeliest cause, in about ten lines", 0, FILE_OPERAND_LIMIT, REPORT_FORMATS},
+    [COMMAND_DUMP] = {"dump", "SERVICE[.FIELD] ... [--bus DIR|--log FILE] [OPTIONS]",
+        "print openpilot's messages as JSON Lines, with no reader slot", 1, FIELD_OPERAND_LIMIT, 0},
 };
 
 const struct format_spec format_specs[FORMAT_COUNT] = {

@@ -26,7 +26,8 @@ struct option_spec {
 };
 
 enum {
-    FILE_OPERAND_LIMIT = 4096
+    FILE_OPERAND_LIMIT = 4096,
+    FIELD_OPERAND_LIMIT = 1024
 };
 
 struct command_spec {

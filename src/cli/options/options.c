@@ -237,5 +237,7 @@ void options_free(struct options *options)
     array_free(&monitor->pids);
     array_free(&monitor->sources.kotekan_urls);
     array_free(&monitor->sources.metrics_urls);
+    array_free(&options->fields);
+    array_free(&options->logs);
     array_free(&options->operands);
 }

@@ -11,6 +11,7 @@ enum command {
     COMMAND_STATS,
     COMMAND_VIEW,
     COMMAND_WHY,
+    COMMAND_DUMP,
     COMMAND_COUNT,
 };
 
@@ -34,6 +35,7 @@ struct options {
     struct session_config session; /* sources, schedule and folders, ready for use */
     double delay, rate, window, history;
     bool proc_only;
+    text_list fields, logs;
 
     bool help, version, batch, follow, all;
     enum format format; /* one that the command can write */

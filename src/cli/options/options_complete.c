@@ -28,7 +28,8 @@ static void fill_defaults(struct options *options)
     default_to(&options->delay, asking_why ? 0.25 : 1);
     default_to(&options->rate, capturing ? 20 : 10);
     default_to(&options->window, 10);
-    default_to(&options->duration, capturing ? 30 : 10);
+    if (options->command != COMMAND_DUMP)
+        default_to(&options->duration, capturing ? 30 : 10);
     default_to(&options->history, 120);
     default_to(&options->record_cooldown, 60);
     default_to(&options->record_limit_mib, 256);
@@ -72,7 +73,10 @@ static bool complete_sources(struct options *options, struct error *error)
 
     if (named && options->proc_only)
         return failed(error, "bad usage: --proc-only rules out --bus, --url and --metrics");
-    if (options->operands.count > 0 && (named || options->session.monitor.pids.count > 0))
+    if (options->logs.count > 0 && (named || !isnan(options->duration)))
+        return failed(error, "bad usage: --log rules out --bus and --duration");
+    if (options->command != COMMAND_DUMP && options->operands.count > 0 &&
+        (named || options->session.monitor.pids.count > 0))
         return failed(error, "bad usage: a file rules out --bus, --url, --metrics and --pid");
     if (endpoints > ENDPOINT_LIMIT)
         return failed(error, "bad usage: %zu endpoints are over the limit of %d", endpoints,

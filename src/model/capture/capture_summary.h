@@ -17,6 +17,7 @@ struct metric_summary {
     const char *name;
     bool in_version_1; /* the others are written only as published */
     struct distribution seen, published;
+    bool is_field;         /* the user followed it */
     struct tally *tallies; /* this and its likes are in use until the summary is finished */
 };
 

@@ -176,8 +176,10 @@ static void add_service(struct capture_summary *summary, const struct model *mod
     }
     for (size_t i = 0; i < service->metrics.count; i++) {
         const struct metric *metric = &service->metrics.items[i];
-        struct tally *tallies = metric_named(summary, out, metric->name)->tallies;
+        struct metric_summary *values = metric_named(summary, out, metric->name);
+        struct tally *tallies = values->tallies;
 
+        values->is_field = metric->is_field;
         add_values(&tallies[PUBLISHED_VALUES], &tallies[SEEN_VALUES], &metric->samples, period);
     }
     for (size_t i = 0; i < service->states.count; i++)

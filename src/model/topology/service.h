@@ -72,7 +72,10 @@ struct alarm {
 /* A number that each message reports: one sample a message, missing ones included. */
 struct metric {
     const char *name;
-    bool is_duration;  /* in milliseconds, and so also a latency row */
+    bool is_duration;          /* in milliseconds, and so also a latency row */
+    bool is_field;             /* the user follows it, and pipetop knows nothing of its meaning */
+    const char *const *labels; /* of such a field's values, if it is an enum */
+    size_t label_count;
     double limit;      /* of any one sample; NaN for none */
     double mean_limit; /* of the last second's samples; NaN for none */
     struct alarm alarm;

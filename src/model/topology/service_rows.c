@@ -202,6 +202,7 @@ static void add_service(const struct model *model, const struct service *service
     add_subscribers(model, service, &row, &frame->arena);
     add_readings(service, window.to, &row, &frame->arena);
     *frame_push(frame, services) = row;
+    field_rows_add(service, window, frame);
     for (size_t i = 0; i < service->metrics.count; i++) {
         const struct metric *metric = &service->metrics.items[i];
 

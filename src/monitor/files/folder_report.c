@@ -59,7 +59,7 @@ static bool describe_capture(const struct folder_row *file, struct strbuf *out, 
 {
     struct measurement measurement;
 
-    if (!measurement_load(&measurement, file->path, error))
+    if (!measurement_load(&measurement, file->path, NULL, error))
         return false;
     strbuf_format(out, "A capture of %s.\n", file->local_time);
     folder_write_figures(&measurement.figures, out);
@@ -137,8 +137,8 @@ static bool compare_measurements(const struct folder_row *before, const struct f
                                  struct strbuf *out, struct error *error)
 {
     struct measurement sides[2] = {0};
-    const bool loaded = measurement_load(&sides[0], before->path, error) &&
-                        measurement_load(&sides[1], after->path, error);
+    const bool loaded = measurement_load(&sides[0], before->path, NULL, error) &&
+                        measurement_load(&sides[1], after->path, NULL, error);
 
     if (loaded) {
         const struct comparand first = measurement_comparand(&sides[0]);

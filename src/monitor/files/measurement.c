@@ -20,13 +20,15 @@ static bool capture_recording(struct measurement *measurement,
     const char *path = measurement->path;
     struct capture_file *file = &measurement->file;
     struct recording *recording = format->open(&path, 1, error);
+    struct monitor_config config = replay_config;
     struct strbuf text = {0};
 
     if (!recording)
         return false;
+    config.schema = measurement->schema;
 
     struct capture *capture =
-        replay_capture(&replay_config, recording, NEVER, &(struct capture_context){0});
+        replay_capture(&config, recording, NEVER, &(struct capture_context){0});
     measurement->is_cut =
         !recording->opens_at_end && recording->end - recording->start > SERIES_AGE_LIMIT;
     recording->close(recording);
@@ -60,9 +62,10 @@ static bool read_any(struct measurement *measurement, struct error *error)
     return capture_file_read(file, path, error);
 }
 
-bool measurement_load(struct measurement *measurement, const char *path, struct error *error)
+bool measurement_load(struct measurement *measurement, const char *path,
+                      const struct message_schema *schema, struct error *error)
 {
-    *measurement = (struct measurement){.path = path};
+    *measurement = (struct measurement){.path = path, .schema = schema};
     if (!read_any(measurement, error))
         return false;
     measurement->frame = capture_saved_frame(&measurement->file);

@@ -9,14 +9,17 @@ struct measurement {
     struct capture_file file;
     struct frame *frame; /* NULL for the reference collector's captures */
     struct figures figures;
+    const struct message_schema *schema;
     bool is_cut; /* it is a log, all of which matters, and too long to be counted whole */
 };
 
 /*
  * Borrows the path. Leaves nothing to free when it fails. A recording gives only its last two
- * minutes, which is all that a model keeps: see capture_omitted_seconds.
+ * minutes, which is all that a model keeps: see capture_omitted_seconds. The schema, by which a log
+ * is read, may be NULL.
  */
-bool measurement_load(struct measurement *measurement, const char *path, struct error *error);
+bool measurement_load(struct measurement *measurement, const char *path,
+                      const struct message_schema *schema, struct error *error);
 /* Accepts one that is all zero. */
 void measurement_free(struct measurement *measurement);
 

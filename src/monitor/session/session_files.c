@@ -2,6 +2,7 @@
 #include "monitor/files/file_kind.h"
 #include "monitor/session/session_kind.h"
 #include "output/capture/capture_frame.h"
+#include "source/openpilot/message_schema.h"
 
 static struct session *open_capture(const struct session_config *config, const char *path,
                                     struct error *error)
@@ -71,6 +72,11 @@ struct session *session_open_files(const struct session_config *config, const ch
                   "cannot apply --budget or --expect to %s: the findings of a %s were settled when "
                   "it was written",
                   paths[0], identity.name);
+        return NULL;
+    }
+    if (config->monitor.schema && config->monitor.schema->followed.count > 0) {
+        error_set(error, "cannot apply --field to %s: a %s has no messages", paths[0],
+                  identity.name);
         return NULL;
     }
     return (identity.kind == FILE_CAPTURE ? open_capture : session_open_log)(config, paths[0],

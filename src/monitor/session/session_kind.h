@@ -28,6 +28,7 @@ struct session_ops {
 struct session {
     const struct session_ops *ops;
     const struct session_config *config;
+    const struct recording *recording; /* that it plays, or NULL */
     struct session_state state;
     struct ring entries; /* of struct session_entry, from state.first on */
     struct journal journal;

@@ -105,7 +105,7 @@ struct session *session_open_replay(const struct session_config *config, const c
     owner->config = config->monitor;
     if (recording->step > 0 && !config->sequential)
         owner->config.sources.frame_period = recording->step;
-    owner->recording = recording;
+    owner->session.recording = owner->recording = recording;
     owner->replay = replay_open(&owner->config, recording);
     if (config->sequential && config->landmark > 0)
         replay_skip(owner->replay, recording->start + config->landmark - 1);

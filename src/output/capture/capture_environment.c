@@ -21,9 +21,11 @@ enum {
 bool capture_check_source_root(const char *root, struct error *error)
 {
     char *mark = xformat("%s/%s", root, format1.hashed_sources[0]);
-    const bool found = access(mark, F_OK) == 0;
+    char *older_mark = xformat("%s/cereal/log.capnp", root); /* before mid-2026 */
+    const bool found = access(mark, F_OK) == 0 || access(older_mark, F_OK) == 0;
 
     free(mark);
+    free(older_mark);
     return found || failed(error, "cannot use --source-root %s: it does not hold %s", root,
                            format1.hashed_sources[0]);
 }

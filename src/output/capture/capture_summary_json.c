@@ -86,10 +86,20 @@ static void write_metrics(struct json_writer *json, const struct service_summary
     for (size_t i = 0; i < service->metrics.count; i++) {
         const struct metric_summary *metric = &service->metrics.items[i];
 
-        if (published || metric->in_version_1)
+        if (published ? !metric->is_field : metric->in_version_1)
             capture_write_distribution(json, metric->name,
                                        published ? &metric->published : &metric->seen);
     }
+    json_close_object(json);
+}
+
+static void write_fields(struct json_writer *json, const struct service_summary *service)
+{
+    json_open_object(json, "fields");
+    for (size_t i = 0; i < service->metrics.count; i++)
+        if (service->metrics.items[i].is_field)
+            capture_write_distribution(json, service->metrics.items[i].name,
+                                       &service->metrics.items[i].published);
     json_close_object(json);
 }
 
@@ -101,6 +111,7 @@ static void write_published(struct json_writer *json, const struct service_summa
     json_put_number(json, "rateHz", service->published_hz);
     capture_write_distribution(json, "intervalMs", &service->published_interval_ms);
     write_metrics(json, service, true);
+    write_fields(json, service);
     json_close_object(json);
 }
 

@@ -8,7 +8,7 @@ extern const struct table frame_table;
 extern const struct table system_table, core_table;
 extern const struct table source_table;
 extern const struct table process_table, process_detail_table, thread_table;
-extern const struct table service_table, subscriber_table;
+extern const struct table service_table, subscriber_table, field_table;
 extern const struct table stage_table, tracker_table, buffer_table;
 extern const struct table latency_table, hop_table;
 extern const struct table finding_table, event_table;

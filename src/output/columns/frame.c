@@ -20,6 +20,7 @@ static const struct column frame_columns[] = {
     {DATA_COLUMN("latencies", LIST, latencies, "percentiles of durations"),
      .table = &latency_table},
     {DATA_COLUMN("hops", LIST, hops, "the chain from end to end"), .table = &hop_table},
+    {DATA_COLUMN("fields", LIST, fields, "what --field follows"), .table = &field_table},
 };
 
 const struct table frame_table = {TABLE("frame", "Frame", frame_columns)};

@@ -143,6 +143,19 @@ static const struct metric_spec service_metrics[] = {
 };
 #undef ROW
 
+#define ROW struct field_row
+static bool label_field(struct exporter *exporter, const void *row)
+{
+    add_label(exporter, "field", ((const ROW *)row)->name);
+    return true;
+}
+
+static const struct metric_spec field_metrics[] = {
+    {FIELD("field_value", "A followed field in its service's newest message.", value, 1)},
+    {0},
+};
+#undef ROW
+
 #define ROW struct stage_row
 static bool label_stage(struct exporter *exporter, const void *row)
 {
@@ -223,6 +236,7 @@ static double sum(double a, double b)
 static const struct group groups[] = {
     {&source_table, label_source, fmax, source_metrics},
     {&service_table, label_service, fmax, service_metrics},
+    {&field_table, label_field, fmax, field_metrics},
     {&stage_table, label_stage, fmax, stage_metrics},
     {&buffer_table, label_buffer, fmax, buffer_metrics},
     {&latency_table, label_latency, fmax, latency_metrics},

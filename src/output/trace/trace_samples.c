@@ -156,7 +156,13 @@ static void add_metric(struct timeline *timeline, const struct service *service,
             one_each ? service_sent_time(service, ring_at(&service->messages, messages.first + i))
                      : sample->time;
 
-        add_duration(timeline, row, end, sample->value);
+        struct counter_set counter = {timeline, row, end};
+
+        if (metric->is_duration)
+            add_duration(timeline, row, end, sample->value);
+        else if (row)
+            counter_set_put(&counter, sample->value, "%s", row->name);
+        counter_set_end(&counter);
     }
 }
 
@@ -222,7 +228,7 @@ void timeline_add_samples(struct timeline *timeline, const struct model *model,
         const struct service *service = model->services.all.items[i];
 
         for (size_t j = 0; j < service->metrics.count; j++)
-            if (service->metrics.items[j].is_duration)
+            if (service->metrics.items[j].is_duration || service->metrics.items[j].is_field)
                 add_metric(timeline, service, &service->metrics.items[j], period);
     }
     for (size_t i = 0; i < model->pipelines.count; i++)

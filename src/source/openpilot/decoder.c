@@ -1,10 +1,10 @@
 #include "source/openpilot/decoder.h"
 
-#include <stdio.h>
-
 #include "base/text.h"
 #include "model/topology/service_intake.h"
 #include "source/openpilot/body.h"
+#include "source/openpilot/message_listener.h"
+#include "source/openpilot/message_schema.h"
 
 static void set_type(struct channel *channel, const struct service_type *type)
 {
@@ -43,11 +43,10 @@ static struct channel *channel_tagged(struct decoder *decoder, unsigned tag)
     if (tag >= TAG_LIMIT || tag == TAG_INIT_DATA || tag == TAG_SENTINEL)
         return NULL;
     if (!decoder->by_tag[tag]) {
-        const struct service_type *type = catalog_by_tag(tag);
-        char name[32];
+        char name[SERVICE_NAME_SIZE];
 
-        snprintf(name, sizeof name, "tag%u", tag);
-        decoder->by_tag[tag] = decoder_channel_named(decoder, type ? type->name : name);
+        message_schema_service(decoder->model->schema, tag, name);
+        decoder->by_tag[tag] = decoder_channel_named(decoder, name);
     }
     return decoder->by_tag[tag];
 }
@@ -86,6 +85,7 @@ static const struct body *identify(struct channel *channel, const struct envelop
     if (!channel->identified)
         set_type(channel, catalog_by_tag(envelope->tag));
     channel->identified = true;
+    channel->tag = envelope->tag;
     return channel->body && channel->body->tag == envelope->tag ? channel->body : NULL;
 }
 
@@ -110,6 +110,7 @@ void decoder_receive(struct decoder *decoder, struct channel *channel,
     service_receive(decoder->model, channel->service, envelope->stamp, length, envelope->valid);
     if (body)
         read_body(body->read, decoder, channel, envelope);
+    message_hand_out(decoder->model, channel->service, envelope, length);
 }
 
 void decoder_recall(struct decoder *decoder, struct channel *channel,

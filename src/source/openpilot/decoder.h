@@ -16,6 +16,7 @@ struct channel {
     const struct service_type *type; /* by its name until its first message gives the tag */
     const struct body *body;         /* NULL if only the envelope is read */
     bool identified;
+    uint16_t tag;              /* of its latest message, once it is identified */
     const struct tap *carrier; /* the last to bring news, should there be two */
     bool publisher_traced;     /* through its queue, so the catalog need not guess */
     char *alert;               /* the one being shown */

@@ -107,11 +107,24 @@ static struct source *route_play(const struct recording *recording, struct model
         .state = source_state_add(model, SOURCE_FILE, route->thinned ? "qlog" : "rlog"),
         .sorter = {.segments = route->segments.items, .segment_count = route->segments.count},
     };
+    player->sorter.schema = model->schema;
     player->decoder = decoder_create(model, player->state);
     player->decoder->reports_processes = true;
     model->services.thinned = route->thinned;
     describe(route, player->state);
     return &player->source;
+}
+
+static bool route_part(const struct recording *recording, size_t index, struct recording_part *part)
+{
+    const struct route *route = (const struct route *)recording;
+
+    if (index >= route->segments.count)
+        return false;
+
+    const struct segment *segment = &route->segments.items[index];
+    *part = (struct recording_part){segment->path, {segment->start, segment->end}};
+    return true;
 }
 
 static void route_close(struct recording *recording)
@@ -179,7 +192,8 @@ static struct recording *route_open(const char *const *paths, size_t count, stru
 {
     struct route *route = xcalloc(1, sizeof *route);
 
-    route->recording = (struct recording){.play = route_play, .close = route_close};
+    route->recording =
+        (struct recording){.play = route_play, .part = route_part, .close = route_close};
     if (survey_segments(route, paths, count, error) && join_segments(route, error))
         return &route->recording;
     route_close(&route->recording);

@@ -1,6 +1,7 @@
 #include "source/openpilot/rlog_sorter.h"
 
 #include "source/openpilot/body.h"
+#include "source/openpilot/message_schema.h"
 
 /* Enough for a whole segment in any order. Beyond it, messages are handed out late. */
 enum {
@@ -54,7 +55,7 @@ static void hold(struct sorter *sorter, const struct rlog_message *message)
         .length = message->length,
     };
 
-    if (body_for_tag(envelope->tag)) {
+    if (body_for_tag(envelope->tag) || message_schema_follows(sorter->schema, envelope->tag)) {
         held.kept = message->length;
         held.bytes = memcpy(xmalloc(held.kept), message->bytes, held.kept);
         envelope_open(held.bytes, held.kept, &held.envelope);

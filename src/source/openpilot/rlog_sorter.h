@@ -17,6 +17,7 @@ struct held_message {
 struct sorter {
     const struct segment *segments; /* in order of time */
     size_t segment_count, opened;
+    const struct message_schema *schema; /* says which other bodies are read; may be NULL */
     struct rlog_file file;
     nanos latest; /* of the stamps read from that file */
     uint64_t read_count;

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "model/system/thread_owner.h"
 #include "model/topology/service_intake.h"
+#include "source/openpilot/message_listener.h"
 
 enum {
     PACKET_BYTES = 48,
@@ -168,12 +169,54 @@ static void note_changes(struct model *model, const struct tap *tap,
     }
 }
 
+/* One pass over what a queue held before a listener came. */
+struct retelling {
+    struct message_listener *listener;
+    const struct model *model;
+    const struct service *service;
+};
+
+static bool retell_record(const struct queue_record *record, void *context)
+{
+    const struct retelling *retelling = context;
+    struct envelope envelope;
+
+    if (envelope_open(record->bytes, record->available, &envelope))
+        listener_hear_past(retelling->listener, retelling->model, retelling->service, &envelope,
+                           record->length);
+    return true;
+}
+
+static void retell_past(struct tap_context *context, const struct tap *tap)
+{
+    const struct channel *channel = tap->channel;
+    const struct model *model = context->decoder->model;
+    struct message_listener *listener = listener_of_past(model, channel->service, channel->tag);
+
+    if (!listener || tap->carries_frames || channel->carrier != tap)
+        return;
+
+    struct queue past = tap->queue;
+    past.heads_only = false;
+    past.position = queue_find_oldest(&past, tap->queue.position, &context->scratch, is_event);
+    queue_read(&past, tap->queue.position, &context->scratch, retell_record,
+               &(struct retelling){listener, model, channel->service});
+    listener->wants_past = false;
+}
+
+static bool needs_only_heads(const struct model *model, const struct channel *channel)
+{
+    return channel->identified && !channel->body &&
+           !message_is_wanted(model, channel->service, channel->tag);
+}
+
 bool tap_poll(struct tap_context *context, struct tap *tap)
 {
     struct visit visit = {context, tap, .recalling = false};
     enum queue_result result = QUEUE_OVERRUN;
     struct queue_header header;
 
+    retell_past(context, tap);
     /* After an overrun the rest of the ring is worth a second try, but a race is not. */
     for (int attempt = 0; attempt < 2 && result == QUEUE_OVERRUN; attempt++) {
         if (!queue_load_header(&tap->queue, &header))
@@ -182,7 +225,7 @@ bool tap_poll(struct tap_context *context, struct tap *tap)
         tap->header = header;
         if (header.write_pointer != tap->queue.position)
             tap->channel->carrier = tap;
-        tap->queue.heads_only = tap->channel->identified && !tap->channel->body;
+        tap->queue.heads_only = needs_only_heads(context->decoder->model, tap->channel);
         result =
             queue_read(&tap->queue, header.write_pointer, &context->scratch, take_record, &visit);
         if (result == QUEUE_OVERRUN)

@@ -168,6 +168,22 @@ static void read_metrics(struct reader *reader, const struct place *parent, bool
     }
 }
 
+static void read_fields(struct reader *reader, const struct place *published,
+                        struct service_summary *service)
+{
+    const struct place fields = enter(reader, published, "fields", cJSON_Object, OPTIONAL);
+
+    for (const cJSON *child = first_child(&fields); child; child = child->next) {
+        const struct place place = enter_child(reader, &fields, child, 0);
+
+        *arena_push(&reader->summary->arena, &service->metrics) = (struct metric_summary){
+            .name = keep_name(reader, &place, child->string),
+            .published = distribution_at(reader, &place),
+            .is_field = true,
+        };
+    }
+}
+
 static void read_service(struct reader *reader, const struct place *place,
                          struct service_summary *service)
 {
@@ -196,6 +212,7 @@ static void read_service(struct reader *reader, const struct place *place,
         *arena_push(&reader->summary->arena, &service->metrics) =
             *(const struct metric_summary *)map_at(&metrics, i);
     map_free(&metrics, NULL);
+    read_fields(reader, &published, service);
 }
 
 static void read_expected_rates(struct capture_summary *summary, const cJSON *rates)

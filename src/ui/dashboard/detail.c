@@ -8,6 +8,7 @@
 #include "ui/dashboard/header.h"
 #include "ui/dashboard/identity.h"
 #include "ui/dashboard/list_view.h"
+#include "ui/dashboard/message_tree.h"
 #include "ui/dashboard/why_page.h"
 #include "ui/widget/chart.h"
 
@@ -16,6 +17,8 @@ enum {
     TALLEST_PLOT = 13,
     NARROWEST_PLOT = 36,
     FEWEST_ROWS = 4,
+    SUBSCRIBERS_WIDTH = 48, /* beside a message, on a screen of at least three times that */
+    PLOT_LIMIT = DETAIL_PLOT_LIMIT + MESSAGE_PLOT_LIMIT,
 };
 
 struct detail {
@@ -30,12 +33,17 @@ struct detail {
     uint64_t revision;
     const void *row; /* in the player's frame; NULL while that has none */
     struct inner_grid inner;
+
+    struct message_tree *message; /* of a service; or NULL, for the reason in `no_message` */
+    struct error no_message;
+    bool on_message; /* it has the focus, and not the inner table */
 };
 
 struct plot {
     const char *title;
     struct trail trail;
     double top;
+    const char *field; /* of the message, instead of the trail */
 };
 
 static const char *text_of(const struct table *table, const void *row, const char *key)
@@ -92,15 +100,22 @@ static struct grid *grid_of(struct view *view)
 {
     struct detail *detail = updated(view);
 
+    if (detail->on_message)
+        return message_tree_grid(detail->message);
     return detail->kind->inner ? &detail->inner.grid : NULL;
 }
 
-static size_t choose_plots(struct detail *detail, struct plot plots[DETAIL_PLOT_LIMIT + 1])
+static size_t choose_plots(struct detail *detail, struct plot plots[PLOT_LIMIT])
 {
     const struct detail_kind *kind = detail->kind;
     const void *selected = kind->inner_plot ? grid_selected(&detail->inner.grid) : NULL;
     size_t count = 0;
 
+    for (const char *field;
+         detail->message && (field = message_tree_plotted(detail->message, count));)
+        plots[count++] = (struct plot){field, .field = field};
+    if (count > 0)
+        return count;
     if (selected) {
         plots[count] = (struct plot){text_of(kind->inner, selected, "name"),
                                      inner_trail(&detail->inner, selected)};
@@ -116,14 +131,18 @@ static size_t choose_plots(struct detail *detail, struct plot plots[DETAIL_PLOT_
     return count;
 }
 
-static void draw_one_plot(struct history *history, const struct plot *plot, struct area area)
+static void draw_one_plot(const struct detail *detail, const struct plot *plot, struct area area)
 {
+    struct history *history = &detail->view.player->history;
     const struct area rule = area_take_top(&area, 1);
     const size_t count = (size_t)int_clamp(area.width - PLOT_SCALE_WIDTH - 1, 1, HISTORY_LENGTH);
     double values[HISTORY_LENGTH];
     char now[NUMBER_TEXT_SIZE], span[TIME_TEXT_SIZE];
 
-    history_read(history, &plot->trail, values, count);
+    if (plot->field)
+        message_tree_read(detail->message, plot->field, values, count);
+    else
+        history_read(history, &plot->trail, values, count);
 
     const int x = draw_rule(rule, STYLE_BOLD, plot->title ? plot->title : "");
     draw_format(rule, x, 0, STYLE_PLAIN, "%s, over %s ", number_any(now, values[count - 1], 6),
@@ -135,14 +154,13 @@ static void draw_one_plot(struct history *history, const struct plot *plot, stru
 /* One above the other if each is then tall enough, and otherwise side by side. */
 static void draw_plots(struct detail *detail, struct area area)
 {
-    struct history *history = &detail->view.player->history;
-    struct plot plots[DETAIL_PLOT_LIMIT + 1];
+    struct plot plots[PLOT_LIMIT];
     const int count = (int)choose_plots(detail, plots);
     const bool stacked = !detail->kind->inner && area.height >= count * (LOWEST_PLOT + 1);
     const int shown = stacked ? count : int_min(count, int_max(1, area.width / NARROWEST_PLOT));
 
     for (int i = 0; i < shown; i++)
-        draw_one_plot(history, &plots[i],
+        draw_one_plot(detail, &plots[i],
                       stacked ? area_take_top(&area, area.height / (shown - i))
                               : area_take_left(&area, area.width / (shown - i)));
 }
@@ -171,7 +189,8 @@ static int draw_facts(const struct detail *detail, struct area area)
 /* The inner table comes first, but leaves a plot room unless that would take its last rows. */
 static int plot_height(const struct detail *detail, int height)
 {
-    const size_t count = detail->inner.grid.rows.count;
+    /* Opening a field must not move the plots. */
+    const size_t count = detail->on_message ? SIZE_MAX : detail->inner.grid.rows.count;
 
     if (!detail->kind->inner)
         return height;
@@ -180,6 +199,19 @@ static int plot_height(const struct detail *detail, int height)
     const int plot =
         int_clamp(height - GRID_CHROME - rows, int_max(LOWEST_PLOT, height / 4), TALLEST_PLOT);
     return height - plot >= GRID_CHROME + int_min(rows, FEWEST_ROWS) ? plot : 0;
+}
+
+static void draw_tables(struct detail *detail, struct area area)
+{
+    const bool has_both = detail->message && area.width >= 3 * SUBSCRIBERS_WIDTH;
+
+    if (has_both || !detail->on_message)
+        grid_draw_titled(&detail->inner.grid,
+                         has_both ? area_take_right(&area, SUBSCRIBERS_WIDTH) : area,
+                         detail->kind->inner->title, !detail->on_message);
+    area_take_right(&area, has_both);
+    if (has_both || detail->on_message)
+        message_tree_draw(detail->message, area, detail->on_message);
 }
 
 static void draw(struct view *view, struct area area)
@@ -202,7 +234,24 @@ static void draw(struct view *view, struct area area)
     if (height > 1)
         draw_plots(detail, area_take_top(&area, height));
     if (kind->inner)
-        grid_draw_titled(&detail->inner.grid, area, kind->inner->title, true);
+        draw_tables(detail, area);
+}
+
+static struct message_tree *message_of(struct view *view)
+{
+    return ((struct detail *)view)->message;
+}
+
+static void wait_for_message(struct view *view, struct waitset *set)
+{
+    if (message_of(view))
+        message_tree_wait(message_of(view), set);
+}
+
+static bool wake(struct view *view, const struct waitset *set)
+{
+    (void)set;
+    return message_of(view) && message_tree_wake(message_of(view));
 }
 
 static void destroy(struct view *view)
@@ -212,6 +261,8 @@ static void destroy(struct view *view)
 
     if (attention && detail->pid > 0)
         attention->opened_pid = detail->previous_pid;
+    if (detail->message)
+        message_tree_close(detail->message);
     grid_free(&detail->inner.grid);
     arena_free(&detail->arena);
     free(detail);
@@ -220,6 +271,48 @@ static void destroy(struct view *view)
 static bool is_service(struct view *view)
 {
     return ((const struct detail *)view)->kind->table == &service_table;
+}
+
+static bool has_message(struct view *view)
+{
+    return message_of(view) != NULL;
+}
+
+static bool is_on_subscribers(struct view *view)
+{
+    return is_service(view) && !((const struct detail *)view)->on_message;
+}
+
+static bool is_on_number(struct view *view)
+{
+    return ((const struct detail *)view)->on_message && message_tree_can_plot(message_of(view));
+}
+
+static bool is_on_branch(struct view *view)
+{
+    return ((const struct detail *)view)->on_message && message_tree_can_open(message_of(view));
+}
+
+static void plot_field(struct view *view)
+{
+    message_tree_plot(message_of(view));
+}
+
+static void toggle_field(struct view *view)
+{
+    message_tree_toggle(message_of(view));
+}
+
+static void switch_table(struct view *view)
+{
+    struct detail *detail = (struct detail *)view;
+
+    detail->on_message = !detail->on_message;
+}
+
+static void explain_no_message(struct view *view)
+{
+    view_complain(view, "cannot show the message: %s", ((struct detail *)view)->no_message.text);
 }
 
 static void open_process(struct view *view, int pid)
@@ -280,8 +373,27 @@ static const struct binding bindings[] = {
      "subscriber",
      "open a service's selected subscriber",
      open_subscriber,
-     .applies = is_service,
+     .applies = is_on_subscribers,
      3},
+    {{K_ENTER},
+     "plot",
+     "plot a message's selected number, or stop",
+     plot_field,
+     .applies = is_on_number,
+     1},
+    {{K_ENTER},
+     "open",
+     "open or close its selected struct or list",
+     toggle_field,
+     .applies = is_on_branch,
+     1},
+    {{K_TAB, K_BACK_TAB},
+     "table",
+     "go between the message and the subscribers",
+     switch_table,
+     .applies = has_message,
+     2},
+    {{K_TAB}, NULL, "or say why there is no message", explain_no_message, .applies = is_service},
     {{'p'}, "publisher", "open a service's publisher", open_publisher, .applies = is_service, 2},
     {{'i'},
      "interrupts",
@@ -306,8 +418,12 @@ static void attend(struct detail *detail)
 
 void detail_open(struct view *view, const struct table *table, const void *row)
 {
-    static const struct view_ops ops = {
-        .keymaps = {&detail_keymap, &player_keymap}, draw, grid_of, .destroy = destroy};
+    static const struct view_ops ops = {.keymaps = {&detail_keymap, &player_keymap},
+                                        draw,
+                                        grid_of,
+                                        wait_for_message,
+                                        wake,
+                                        .destroy = destroy};
     struct detail *detail = xcalloc(1, sizeof *detail);
 
     detail->view = (struct view){&ops, view->player};
@@ -317,6 +433,9 @@ void detail_open(struct view *view, const struct table *table, const void *row)
     detail->pid = row && table == &process_table ? ((const struct process_row *)row)->pid : 0;
     detail->inner.trail = (struct trail){{{table, detail->identity}}};
     grid_init(&detail->inner.grid, detail->kind->inner, detail->kind->inner_ops, view->player);
+    if (table == &service_table && detail->name)
+        detail->message = message_tree_open(view->player, detail->name, &detail->no_message);
+    detail->on_message = detail->message != NULL;
     attend(detail);
     view_open(view, &detail->view);
 }

@@ -73,6 +73,14 @@ static bool holds(const struct target *target, uint64_t words)
     return target->index >= 0 && (uint64_t)target->index + words <= target->segment.words;
 }
 
+/* To Cap'n Proto's own reader, a pointer to no words at all may lead anywhere. */
+static bool holds_content(struct target *target, uint64_t words)
+{
+    if (words == 0)
+        target->index = 0;
+    return holds(target, words);
+}
+
 static const uint8_t *address_of(const struct target *target)
 {
     return target->segment.start + target->index * CAPNP_WORD;
@@ -202,7 +210,7 @@ bool capnp_find_struct(const struct capnp_struct *from, size_t pointer, struct c
     struct target target;
 
     if (!follow_field(from, pointer, POINTER_STRUCT, &target) ||
-        !holds(&target, struct_words(target.tag)))
+        !holds_content(&target, struct_words(target.tag)))
         return false;
     *found = struct_of(&target);
     return true;
@@ -242,7 +250,7 @@ bool capnp_find_list(const struct capnp_struct *from, size_t pointer, struct cap
         return find_structs(&target, count, found);
 
     const uint64_t bits = count * element_bits[code];
-    if (!holds(&target, (bits + 63) / 64))
+    if (!holds_content(&target, (bits + 63) / 64))
         return false;
     *found = (struct capnp_list){
         {target.segment, address_of(&target)}, (uint32_t)count, code == ELEMENT_BIT};

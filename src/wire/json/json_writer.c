@@ -12,9 +12,8 @@ static bool is_plain(char byte)
     return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
 }
 
-static void add_quoted(struct strbuf *out, const char *text)
+static void add_escaped(struct strbuf *out, const char *text)
 {
-    strbuf_add_char(out, '"');
     for (;;) {
         const char *start = text;
 
@@ -32,6 +31,12 @@ static void add_quoted(struct strbuf *out, const char *text)
         else
             text_encode(out, character);
     }
+}
+
+static void add_quoted(struct strbuf *out, const char *text)
+{
+    strbuf_add_char(out, '"');
+    add_escaped(out, text);
     strbuf_add_char(out, '"');
 }
 
@@ -162,4 +167,19 @@ void json_put_text(struct json_writer *writer, const char *key, const char *text
     }
     begin_value(writer, key);
     add_quoted(writer->out, text);
+}
+
+void json_put_bytes(struct json_writer *writer, const char *key, const char *bytes, size_t length)
+{
+    struct strbuf copy = {0};
+
+    strbuf_add(&copy, bytes, length);
+    json_put_raw(writer, key, "\"");
+    for (size_t done = 0; copy.data && done <= length; done += strlen(copy.data + done) + 1) {
+        if (done > 0)
+            strbuf_add_text(writer->out, "\\u0000");
+        add_escaped(writer->out, copy.data + done);
+    }
+    strbuf_add_char(writer->out, '"');
+    strbuf_free(&copy);
 }

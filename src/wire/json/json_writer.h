@@ -30,5 +30,7 @@ void json_put_number(struct json_writer *writer, const char *key, double value);
 void json_put_rounded(struct json_writer *writer, const char *key, double value, int decimals);
 /* NULL becomes null. */
 void json_put_text(struct json_writer *writer, const char *key, const char *text);
+/* Text that has no NUL at its end, and may have some within. */
+void json_put_bytes(struct json_writer *writer, const char *key, const char *bytes, size_t length);
 /* `json` must already be a valid value. */
 void json_put_raw(struct json_writer *writer, const char *key, const char *json);

@@ -1,0 +1,29 @@
+#include "model/topology/field_rows.h"
+
+#include "model/frame.h"
+
+void field_rows_add(const struct service *service, struct period window, struct frame *frame)
+{
+    for (size_t i = 0; i < service->metrics.count; i++) {
+        const struct metric *metric = &service->metrics.items[i];
+
+        if (!metric->is_field)
+            continue;
+
+        const struct distribution values = series_distribution(&metric->samples, window);
+        const struct sample *newest = series_before(&metric->samples, window.to);
+        const double value = newest ? newest->value : NAN;
+        const bool has_label = value >= 0 && value < (double)metric->label_count;
+        *frame_push(frame, fields) = (struct field_row){
+            .name = arena_format(&frame->arena, "%s.%s", service->name, metric->name),
+            .value = value,
+            .label = has_label ? metric->labels[(size_t)value] : NULL,
+            .count = (double)values.count,
+            .min = values.min,
+            .mean = values.mean,
+            .p50 = values.p50,
+            .p95 = values.p95,
+            .max = values.max,
+        };
+    }
+}

@@ -1,0 +1,17 @@
+/* The fields of messages that the user follows, as rows of a frame. */
+#pragma once
+
+#include "model/series.h"
+
+struct field_row {
+    const char *name;
+    double value;      /* in the newest message */
+    const char *label; /* of an enum's value */
+    double count, min, mean, p50, p95, max;
+};
+
+struct frame;
+struct service;
+
+/* The statistics cover `window`. */
+void field_rows_add(const struct service *service, struct period window, struct frame *frame);
