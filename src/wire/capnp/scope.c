@@ -41,9 +41,7 @@ static struct scope *file_around(struct scope *scope)
 
 void resolver_blame(struct resolver *resolver, const struct scope *within, unsigned line)
 {
-    while (within->outer)
-        within = within->outer;
-    error_prefix(resolver->error, "%s:%u", within->declaration->name, line);
+    error_prefix(resolver->error, "%s:%u", within->path, line);
 }
 
 bool resolver_descend(struct resolver *resolver, const struct scope *within, unsigned line)
@@ -80,6 +78,7 @@ static struct scope *intern(struct resolver *resolver, const struct scope_key *k
         void *arguments = bound ? kept + offsetof(struct scope_key, arguments) : NULL;
 
         scope = new_scope(resolver, (struct scope){key->declaration, key->outer, arguments});
+        scope->path = key->outer ? key->outer->path : key->declaration->name;
         map_put(&resolver->scopes, kept, size, scope);
     }
     return scope;
@@ -209,7 +208,7 @@ static char *path_of_import(const struct resolver *resolver, const char *importe
 static struct scope *import(struct resolver *resolver, struct scope *within,
                             const struct token *name)
 {
-    char *path = path_of_import(resolver, file_around(within)->declaration->name, name->text);
+    char *path = path_of_import(resolver, within->path, name->text);
     struct scope *file = path ? scope_of_file(resolver, path) : NULL;
 
     if (!path)

@@ -13,6 +13,7 @@ struct scope {
     const struct declaration *declaration; /* NULL for a built-in type */
     struct scope *outer;                   /* NULL for a file */
     struct scope **arguments;              /* one for each parameter; NULL if none is bound */
+    const char *path;                      /* of the file that declares it */
     struct scope *element;                 /* of a list */
     struct scope *list;                    /* of these, once there is one */
     struct scope *target;                  /* of an alias, once it is known */
