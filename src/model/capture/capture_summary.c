@@ -1,10 +1,5 @@
 #include "model/capture/capture_summary.h"
 
-/* Of a long summary: the samples of one distribution that are kept as they are. */
-enum {
-    EXACT_SAMPLE_LIMIT = 4096
-};
-
 const char *const usage_names[] = {
     [USAGE_TICK_PERCENT] = "cpuPercentOneCore",
     [USAGE_CLOCK_PERCENT] = "cpuClockPercent",
@@ -12,15 +7,6 @@ const char *const usage_names[] = {
     [USAGE_PSS_MIB] = "pssMiB",
     [USAGE_COUNT] = NULL,
 };
-
-struct tally *summary_tallies(struct capture_summary *summary, size_t count)
-{
-    struct tally *tallies = arena_alloc(&summary->arena, count * sizeof *tallies);
-
-    for (size_t i = 0; summary->progress.is_long && i < count; i++)
-        tallies[i].exact_limit = EXACT_SAMPLE_LIMIT;
-    return tallies;
-}
 
 static void add_polls(struct capture_summary *summary, const struct ring *polls,
                       struct period period)

@@ -135,8 +135,21 @@ void capture_summary_add(struct capture_summary *summary, const struct model *mo
                          struct period period);
 void capture_summary_finish(struct capture_summary *summary);
 
+/* Of a long summary: the samples of one distribution that are kept as they are. */
+enum {
+    EXACT_SAMPLE_LIMIT = 4096
+};
+
 /* What those steps are made of. */
-struct tally *summary_tallies(struct capture_summary *summary, size_t count);
+static inline struct tally *summary_tallies(struct capture_summary *summary, size_t count)
+{
+    struct tally *tallies = arena_alloc(&summary->arena, count * sizeof *tallies);
+
+    for (size_t i = 0; summary->progress.is_long && i < count; i++)
+        tallies[i].exact_limit = EXACT_SAMPLE_LIMIT;
+    return tallies;
+}
+
 void summary_begin_services(struct capture_summary *summary);
 void summary_add_services(struct capture_summary *summary, const struct model *model,
                           struct period period);

@@ -64,8 +64,3 @@ double capture_omitted_seconds(const cJSON *document)
 {
     return fmax(json_number(json_member(document, "capture"), "omittedSeconds"), 0);
 }
-
-double capture_counted_seconds(const cJSON *document)
-{
-    return fmax(json_number(json_member(document, "capture"), "actualDurationSeconds"), 0);
-}

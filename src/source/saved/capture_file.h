@@ -1,6 +1,8 @@
 /* A saved capture, pipetop's or the reference collector's, read and checked. */
 #pragma once
 
+#include <math.h>
+
 #include "base/sha256.h"
 #include "base/strbuf.h"
 #include "model/capture/capture_summary.h"
@@ -28,4 +30,7 @@ void capture_file_free(struct capture_file *file);
 /* How much of a recording came before its capture, and so is in none of the figures; often 0. */
 double capture_omitted_seconds(const cJSON *document);
 /* The time that its figures cover, which leaves out the holes in a route. 0 if it does not say. */
-double capture_counted_seconds(const cJSON *document);
+static inline double capture_counted_seconds(const cJSON *document)
+{
+    return fmax(json_number(json_member(document, "capture"), "actualDurationSeconds"), 0);
+}

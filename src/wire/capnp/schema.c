@@ -253,14 +253,6 @@ const struct capnp_type *capnp_schema_struct(const struct capnp_schema *schema, 
     return NULL;
 }
 
-const struct capnp_field *capnp_field_named(const struct capnp_type *type, const char *name)
-{
-    for (size_t i = 0; i < type->count; i++)
-        if (strcmp(type->fields[i].name, name) == 0)
-            return &type->fields[i];
-    return NULL;
-}
-
 const struct capnp_field *capnp_field_tagged(const struct capnp_type *type, unsigned tag)
 {
     for (size_t i = 0; i < type->count; i++)

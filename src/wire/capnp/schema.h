@@ -6,6 +6,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <string.h>
 
 #include "base/arena.h"
 #include "base/array.h"
@@ -92,7 +93,15 @@ void capnp_schema_free(struct capnp_schema *schema);
 
 /* These return NULL if there is none. */
 const struct capnp_type *capnp_schema_struct(const struct capnp_schema *schema, const char *name);
-const struct capnp_field *capnp_field_named(const struct capnp_type *type, const char *name);
+static inline const struct capnp_field *capnp_field_named(const struct capnp_type *type,
+                                                          const char *name)
+{
+    for (size_t i = 0; i < type->count; i++)
+        if (strcmp(type->fields[i].name, name) == 0)
+            return &type->fields[i];
+    return NULL;
+}
+
 const struct capnp_field *capnp_field_tagged(const struct capnp_type *type, unsigned tag);
 
 static inline bool capnp_has_fields(const struct capnp_type *type)
