@@ -35,6 +35,14 @@ const struct process_row *frame_find_process(const struct frame *frame, int pid)
     return NULL;
 }
 
+bool frame_has_stages(const struct frame *frame, const char *source)
+{
+    for (size_t i = 0; i < frame->stages.count; i++)
+        if (text_equal(frame->stages.items[i].source, source))
+            return true;
+    return false;
+}
+
 const struct service_row *frame_find_service(const struct frame *frame, const char *name)
 {
     for (size_t i = 0; i < frame->services.count; i++)

@@ -13,10 +13,8 @@
 #include "model/source_state.h"
 #include "model/system/machine.h"
 #include "model/system/process.h"
-#include "model/topology/chain.h"
+#include "model/topology/bus.h"
 #include "model/topology/field_rows.h"
-#include "model/topology/pipeline.h"
-#include "model/topology/service.h"
 
 struct frame {
     nanos time;       /* wall */
@@ -50,4 +48,5 @@ const struct frame *frame_hold(const struct frame *frame);
 void frame_release(const struct frame *frame);
 
 const struct process_row *frame_find_process(const struct frame *frame, int pid);
+bool frame_has_stages(const struct frame *frame, const char *source);
 const struct service_row *frame_find_service(const struct frame *frame, const char *name);

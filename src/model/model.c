@@ -13,18 +13,15 @@ void model_init(struct model *model, const struct clock *clock, nanos window)
     model->last_frame = model->now - 1;
     machine_init(&model->machine);
     captured_init(&model->captured);
-    services_init(&model->services);
-    chain_init(&model->chain);
-    findings_init(&model->findings);
+    findings_init(&model->findings, model_wall_time(model, model->now));
 }
 
 void model_free(struct model *model)
 {
     events_free(model);
     findings_free(&model->findings);
+    buses_free(model);
     pipelines_free(model);
-    chain_free(&model->chain);
-    services_free(&model->services);
     captured_free(&model->captured);
     watchlist_free(&model->watchlist);
     processes_free(model);
@@ -56,14 +53,6 @@ void model_record_poll(struct model *model, uint32_t missed, nanos delay)
     model->missed_polls += missed;
 }
 
-double model_expected_hz(const struct model *model, const char *name, double fallback)
-{
-    for (size_t i = model->expectation_count; i-- > 0;)
-        if (strcmp(model->expectations[i].name, name) == 0)
-            return model->expectations[i].hz;
-    return fallback;
-}
-
 double model_worst_delay_ms(const struct model *model, struct period period)
 {
     const struct index_range range = timed_ring_range(&model->polls, period);
@@ -72,30 +61,4 @@ double model_worst_delay_ms(const struct model *model, struct period period)
     for (size_t i = range.first; i < range.end; i++)
         worst = fmax(worst, to_ms(((const struct poll_record *)ring_at(&model->polls, i))->delay));
     return worst;
-}
-
-struct frame *model_snapshot(const struct model *model, struct period window, struct period news,
-                             finding_ranker *rank)
-{
-    struct frame *frame = frame_create();
-    struct system_row *system = arena_alloc(&frame->arena, sizeof *system);
-
-    frame->time = model_wall_time(model, model->now);
-    frame->monotonic = to_seconds(model->now);
-    frame->host = model->host[0] ? model->host : NULL;
-    frame->window_seconds = to_seconds(window.to - window.from);
-    frame->system = system;
-    *system = model->machine.row;
-    system->wake_delay_ms = model_worst_delay_ms(model, news);
-    system->missed_polls = (double)model->missed_polls;
-
-    findings_snapshot(model, news, frame);
-    rank(frame);
-    events_snapshot(model, news, frame);
-    source_states_snapshot(model, frame);
-    processes_snapshot(model, frame);
-    system->end_to_end_ms = chain_snapshot(model, window, frame);
-    services_snapshot(model, window, frame);
-    pipelines_snapshot(model, window, frame);
-    return frame;
 }

@@ -1,18 +1,13 @@
 /*
  * Everything that is known about the system being watched, with up to two minutes of samples.
- * Sources fill it, rules read it, and model_snapshot turns it into a frame. One thread owns it.
+ * Sources fill it, the analysis judges it, and model/snapshot.h makes a frame. One thread owns it.
  */
 #pragma once
 
 #include "model/capture/captured_process.h"
+#include "model/expectation.h"
 #include "model/frame.h"
 #include "model/system/watchlist.h"
-
-/* A rate that the user expects of a service or a stage. */
-struct expectation {
-    const char *name;
-    double hz;
-};
 
 /* What the user is looking at, which sources keep fresher or read more deeply. */
 struct attention {
@@ -51,9 +46,8 @@ struct model {
     struct map processes; /* of struct process, by pid */
     struct watchlist watchlist;
     struct captured_processes captured;
-    struct services services;
-    struct chain chain;
     ARRAY(struct pipeline *) pipelines;
+    ARRAY(struct bus *) buses; /* each has one of the pipelines */
     struct findings findings;
     struct ring events; /* of struct event */
 };
@@ -68,7 +62,10 @@ void model_record_poll(struct model *model, uint32_t missed, nanos delay);
 double model_worst_delay_ms(const struct model *model, struct period period);
 
 /* The user's expectation for that name, or else `fallback`. */
-double model_expected_hz(const struct model *model, const char *name, double fallback);
+static inline double model_expected_hz(const struct model *model, const char *name, double fallback)
+{
+    return expectations_find(model->expectations, model->expectation_count, name, fallback);
+}
 
 static inline nanos model_wall_time(const struct model *model, nanos monotonic)
 {
@@ -79,13 +76,3 @@ static inline struct period model_window(const struct model *model)
 {
     return (struct period){model->now - model->window, model->now};
 }
-
-/* Puts a frame's findings in order, before other rows refer to them. */
-typedef void finding_ranker(struct frame *frame);
-
-/*
- * Percentiles cover `window`; findings and events cover `news`. The frame borrows the model's text,
- * so it is good only until the model changes; frame_clone makes one that lasts.
- */
-struct frame *model_snapshot(const struct model *model, struct period window, struct period news,
-                             finding_ranker *rank);

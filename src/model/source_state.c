@@ -6,16 +6,15 @@
 #include "base/text.h"
 #include "model/model.h"
 
-const char *const source_kind_names[] = {"proc", "bus", "kotekan", "prometheus", "file", NULL};
 const char *const source_status_names[] = {"available", "unavailable", "error", NULL};
 
-struct source_state *source_state_add(struct model *model, enum source_kind kind, const char *name)
+struct source_state *source_state_add(struct model *model, const char *type, const char *name)
 {
     struct source_state *state = xmalloc(sizeof *state);
 
     *state = (struct source_state){
         .name = xstrdup(name),
-        .kind = kind,
+        .type = type,
         .status = SOURCE_UNAVAILABLE,
         .detail = "not read yet",
         .round_trip_ms = NAN,
@@ -35,19 +34,11 @@ void source_state_set(struct source_state *state, enum source_status status, con
     va_end(args);
 }
 
-const struct source_state *source_state_find(const struct model *model, enum source_kind kind)
+const struct source_state *source_state_find(const struct model *model, const char *type)
 {
     for (size_t i = 0; i < model->sources.count; i++)
-        if (model->sources.items[i]->kind == kind)
+        if (text_equal(model->sources.items[i]->type, type))
             return model->sources.items[i];
-    return NULL;
-}
-
-static const char *worst_finding(const struct frame *frame, const char *source)
-{
-    for (size_t i = 0; i < frame->findings.count; i++)
-        if (text_equal(frame->findings.items[i].source, source))
-            return frame->findings.items[i].text;
     return NULL;
 }
 
@@ -58,11 +49,10 @@ void source_states_snapshot(const struct model *model, struct frame *frame)
 
         *frame_push(frame, sources) = (struct source_row){
             .name = state->name,
-            .kind = state->kind,
+            .type = state->type,
             .status = state->status,
             .detail = state->detail,
             .round_trip_ms = state->round_trip_ms,
-            .worst_finding = worst_finding(frame, state->name),
         };
     }
 }

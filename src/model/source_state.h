@@ -5,16 +5,11 @@
 
 #include "base/array.h"
 
-enum source_kind {
-    SOURCE_PROC,
-    SOURCE_BUS,
-    SOURCE_KOTEKAN,
-    SOURCE_PROMETHEUS,
-    SOURCE_FILE,
-};
-
-/* The kinds that have stages, a bit for each. */
-#define PIPELINE_SOURCES (1U << SOURCE_KOTEKAN | 1U << SOURCE_PROMETHEUS)
+/* The types that are known outside their source's own folder. Any other is only a word. */
+#define SOURCE_PROC "proc"
+#define SOURCE_BUS "bus"
+#define SOURCE_PROMETHEUS "prometheus"
+#define SOURCE_FILE "file"
 
 enum source_status {
     SOURCE_AVAILABLE,
@@ -22,13 +17,11 @@ enum source_status {
     SOURCE_ERROR,       /* there, but unreadable */
 };
 
-/* NULL-terminated, in the order of the enums. */
-extern const char *const source_kind_names[];
-extern const char *const source_status_names[];
+extern const char *const source_status_names[]; /* NULL-terminated */
 
 struct source_row {
     const char *name;
-    enum source_kind kind;
+    const char *type;
     enum source_status status;
     const char *detail;
     double round_trip_ms;
@@ -36,8 +29,8 @@ struct source_row {
 };
 
 struct source_state {
-    char *name; /* unique; never holds credentials */
-    enum source_kind kind;
+    char *name;       /* unique; never holds credentials */
+    const char *type; /* static text */
     enum source_status status;
     char detail[200];
     double round_trip_ms;
@@ -47,13 +40,12 @@ struct model;
 struct frame;
 
 /* The model owns the state, and its address never changes. It starts out unavailable. */
-struct source_state *source_state_add(struct model *model, enum source_kind kind, const char *name);
+struct source_state *source_state_add(struct model *model, const char *type, const char *name);
 PRINTF_LIKE(3)
 void source_state_set(struct source_state *state, enum source_status status, const char *format,
                       ...);
-/* The first of that kind, or NULL. */
-const struct source_state *source_state_find(const struct model *model, enum source_kind kind);
+/* The first of that type, or NULL. */
+const struct source_state *source_state_find(const struct model *model, const char *type);
 
-/* Needs the frame's findings. */
 void source_states_snapshot(const struct model *model, struct frame *frame);
 void source_states_free(struct model *model);

@@ -78,8 +78,8 @@ void live_budget_claim(const struct live_budget *live, struct findings *findings
 {
     for (size_t i = 0; i < live->claims.count; i++) {
         const struct budget_claim *kept = &live->claims.items[i];
-        const struct claim claim = {
-            .kind = FINDING_BUDGET, .subject = kept->subject, .pid = kept->pid};
+        const struct claim claim = {FINDING_BUDGET,
+                                    {SUBJECT_OTHER, kept->subject, .pid = kept->pid}};
 
         findings_claim(findings, &claim, "%s", kept->text);
     }

@@ -1,23 +1,13 @@
 #include "monitor/monitor.h"
 
-#include "analysis/live/causes.h"
-#include "analysis/live/rules.h"
+#include "analysis/live/analysis.h"
+#include "model/topology/node_cpu.h"
 #include "monitor/live_budget.h"
 #include "monitor/schedule.h"
 #include "output/frame/frame_copy.h"
-#include "source/kotekan/kotekan.h"
-#include "source/openpilot/bus.h"
-#include "source/proc/proc.h"
-#include "source/prometheus/prometheus.h"
 
 /* Waking later than this means that pipetop was stopped, and saw nothing for a while. */
 #define LONGEST_DELAY (2 * SECOND)
-
-/* The bus goes first, because it says which processes to watch. */
-static source_opener *const openers[] = {bus_open, proc_open, kotekan_open, prometheus_open};
-
-static rule *const rules[] = {stall_rule, service_rules, pipeline_rules, process_rules,
-                              machine_rules};
 
 struct monitor {
     struct monitor_config config;
@@ -28,6 +18,17 @@ struct monitor {
     bool polled_on_schedule; /* at the last wait; if not, the slots since were not missed */
 };
 
+struct source_config monitor_source_config(const struct monitor_config *config,
+                                           const struct source_type *type)
+{
+    struct source_config own = config->sources;
+
+    for (size_t i = 0; source_types[i]; i++)
+        if (source_types[i] == type)
+            own.addresses = config->addresses[i];
+    return own;
+}
+
 static bool open_sources(struct monitor *monitor, struct error *error)
 {
     const struct recording *recording = monitor->config.recording;
@@ -36,10 +37,12 @@ static bool open_sources(struct monitor *monitor, struct error *error)
         *array_push(&monitor->sources) = recording->play(recording, &monitor->model);
         return true;
     }
-    for (size_t i = 0; i < COUNT_OF(openers); i++) {
+    for (size_t i = 0; source_types[i]; i++) {
+        const struct source_config config =
+            monitor_source_config(&monitor->config, source_types[i]);
         struct source *source = NULL;
 
-        if (!openers[i](&monitor->config.sources, &monitor->model, &source, error))
+        if (!source_types[i]->open(&config, &monitor->model, &source, error))
             return false;
         if (source)
             *array_push(&monitor->sources) = source;
@@ -60,6 +63,7 @@ static void refresh_sources(struct monitor *monitor)
     for (size_t i = 0; i < monitor->sources.count; i++)
         if (monitor->sources.items[i]->ops->frame)
             monitor->sources.items[i]->ops->frame(monitor->sources.items[i], &monitor->model);
+    nodes_take_cpu(&monitor->model);
 }
 
 struct monitor *monitor_open(const struct monitor_config *config, struct error *error)
@@ -108,20 +112,16 @@ struct model *monitor_model(struct monitor *monitor)
 
 static void run_rules(struct monitor *monitor)
 {
-    struct findings *findings = &monitor->model.findings;
-
-    findings_begin_round(findings, monitor->model.now);
-    for (size_t i = 0; i < COUNT_OF(rules); i++)
-        rules[i](&monitor->model, findings);
+    analysis_begin_round(&monitor->model);
     if (monitor->budget)
-        live_budget_claim(monitor->budget, findings);
-    findings_end_round(findings);
+        live_budget_claim(monitor->budget, &monitor->model.findings);
+    analysis_end_round(&monitor->model);
 }
 
 static struct frame *snapshot(const struct model *model)
 {
-    return model_snapshot(model, model_window(model),
-                          (struct period){model->last_frame, model->now}, causes_rank);
+    return analysis_frame(model, model_window(model),
+                          (struct period){model->last_frame, model->now});
 }
 
 static const struct frame *lasting_copy(struct frame *borrowing)
@@ -200,6 +200,7 @@ const struct frame *monitor_wake(struct monitor *monitor, const struct waitset *
     for (size_t i = 0; i < monitor->sources.count; i++)
         if (monitor->sources.items[i]->ops->wake)
             monitor->sources.items[i]->ops->wake(monitor->sources.items[i], model, set);
+    analysis_follow(model);
 
     const nanos delay = model->now - next_due(monitor);
     if (delay < 0)
@@ -230,7 +231,7 @@ const struct frame *monitor_frame(struct monitor *monitor)
 
 const struct frame *monitor_summary(const struct monitor *monitor, struct period period)
 {
-    return lasting_copy(model_snapshot(&monitor->model, period, period, causes_rank));
+    return lasting_copy(analysis_frame(&monitor->model, period, period));
 }
 
 struct capture *monitor_capture(const struct monitor *monitor, const struct frame *last,

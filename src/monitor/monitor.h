@@ -1,11 +1,12 @@
 /* The schedule: polls the sources, runs the rules and yields frames. */
 #pragma once
 
+#include "monitor/sources.h"
 #include "output/capture/capture.h"
-#include "source/source.h"
 
 struct monitor_config {
     struct source_config sources;
+    text_list addresses[SOURCE_TYPE_LIMIT]; /* what was named, for each of source_types */
     nanos window;
     ARRAY(int) pids;
     ARRAY(struct expectation) expectations;
@@ -14,6 +15,10 @@ struct monitor_config {
     const struct recording *recording;   /* played instead of the live sources, if not NULL */
     bool redacted;
 };
+
+/* What a source of that type is opened with. */
+struct source_config monitor_source_config(const struct monitor_config *config,
+                                           const struct source_type *type);
 
 /* Takes the baselines; it does not poll. The configuration is copied, but not what it points to. */
 struct monitor *monitor_open(const struct monitor_config *config, struct error *error);

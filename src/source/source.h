@@ -21,8 +21,7 @@ struct source_config {
     bool capturing; /* sample watched processes at every poll */
     bool eager;     /* someone waits for the first frame, so it may go out before all is read */
 
-    const char *bus_dir;
-    text_list kotekan_urls, metrics_urls;
+    text_list addresses; /* what this source's option named */
     const char *stage_label;
     const char *ca_file, *netrc_file, *token_file;
 };
@@ -51,6 +50,19 @@ struct source_ops {
  */
 typedef bool source_opener(const struct source_config *config, struct model *model,
                            struct source **source, struct error *error);
+
+/* A kind of system. Its folder defines one, and monitor/sources.c lists them. */
+struct source_type {
+    source_opener *open;
+    struct source_option {
+        const char *name; /* NULL if it is never named; else that turns the search off */
+        char letter;
+        const char *argument, *help;
+        bool (*check)(const char *address, struct error *error); /* NULL if any will do */
+        bool has_messages; /* so that `dump` takes the option too */
+    } option;
+    const struct recording_format *format; /* of the files that the system writes, or NULL */
+};
 
 /* One of the files of a log of messages. */
 struct recording_part {

@@ -1,7 +1,7 @@
 /* A line of a frame log, through everything that is done with a frame that was read. */
 /* Seeds: tests/data/formats/frames-1.jsonl tests/data/screen/frames.json */
 #include "analysis/live/why.h"
-#include "monitor/session/journal.h"
+#include "monitor/session/finding_log.h"
 #include "output/frame/frame_json.h"
 #include "output/frame/frame_prometheus.h"
 #include "output/frame/frame_select.h"
@@ -12,18 +12,18 @@
 
 static void explain(const struct frame *frame, struct strbuf *out)
 {
-    struct journal journal;
+    struct finding_log log;
 
-    journal_init(&journal);
-    journal_add(&journal, frame);
+    finding_log_init(&log);
+    finding_log_add(&log, frame);
 
     struct why_report *report =
-        why_begin(&(struct why_question){0, frame->time}, journal_frame(&journal), frame);
+        why_begin(&(struct why_question){0, frame->time}, finding_log_frame(&log), frame);
     why_measure(report, frame, 0);
     why_conclude(report);
     why_write_text(report, out);
     why_free(report);
-    journal_free(&journal);
+    finding_log_free(&log);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,10 +1,11 @@
 /* Replies separated by NULs. Each begins with a line that names its endpoint: "buffers.json". */
 /* Seeds: ../shared/data/kotekan/[a-fh-z]*_!(*.*)/0[01] ../shared/data/kotekan/[ch]_!(*.*) */
-#include "analysis/live/rules.h"
-#include "source/kotekan/node.h"
+#include "analysis/live/analysis.h"
+#include "source/kotekan/kotekan.h"
+#include "source/kotekan/server.h"
 #include "support/fuzz.h"
 
-static void answer(struct node *node, struct model *model, const char *reply)
+static void answer(struct server *server, struct model *model, const char *reply)
 {
     const size_t name_length = strcspn(reply, ".");
     const char *body = strchrnul(reply, '\n');
@@ -13,11 +14,11 @@ static void answer(struct node *node, struct model *model, const char *reply)
     for (enum endpoint i = 0; i < ENDPOINT_COUNT; i++)
         if (strlen(endpoints[i].path + 1) == name_length &&
             memcmp(endpoints[i].path + 1, reply, name_length) == 0)
-            node_receive(node, model, i,
-                         &(struct http_reply){.status = 200, .body = body, .length = strlen(body)});
-    findings_begin_round(&model->findings, model->now);
-    pipeline_rules(model, &model->findings);
-    findings_end_round(&model->findings);
+            server_receive(
+                server, model, i,
+                &(struct http_reply){.status = 200, .body = body, .length = strlen(body)});
+    analysis_begin_round(model);
+    analysis_end_round(model);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -26,17 +27,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct manual_clock clock = manual_clock_at(SECOND, 1800000000 * SECOND);
     char *text = memcpy(xcalloc(size + 1, 1), data, size);
     struct model model;
-    struct node node;
+    struct server server;
 
     model_init(&model, &clock.clock, 10 * SECOND);
     model.expectations = &expectation;
     model.expectation_count = 1;
-    node_init(&node, &model, source_state_add(&model, SOURCE_KOTEKAN, "a"), SECOND, 1);
-    answer(&node, &model, "status.json\n{\"running\": true}");
+    server_init(&server, &model, source_state_add(&model, SOURCE_KOTEKAN, "a"), SECOND, 1);
+    answer(&server, &model, "status.json\n{\"running\": true}");
     for (const char *reply = text; reply < text + size; reply += strlen(reply) + 1)
-        answer(&node, &model, reply);
+        answer(&server, &model, reply);
     fuzz_show(&model);
-    node_free(&node);
+    server_free(&server);
     model_free(&model);
     free(text);
     return 0;

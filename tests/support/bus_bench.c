@@ -1,6 +1,6 @@
 #include "bus_bench.h"
 
-#include "analysis/live/rules.h"
+#include "analysis/live/analysis.h"
 #include "source/openpilot/bus.h"
 #include "support.h"
 
@@ -34,7 +34,7 @@ void bench_open_bus(struct bench *bench, struct source_config config)
     struct error error;
 
     config.clock = &bench->clock.clock;
-    assert_true(bus_open(&config, &bench->model, &bench->source, &error));
+    assert_true(bus_source.open(&config, &bench->model, &bench->source, &error));
 }
 
 void bench_feed_bytes(struct bench *bench, const void *bytes, size_t length)
@@ -71,9 +71,8 @@ void bench_finish_poll(struct bench *bench)
     if (bench->decoder)
         decoder_settle(bench->decoder);
     model->last_frame = model->now - 1;
-    findings_begin_round(&model->findings, model->now);
-    service_rules(model, &model->findings);
-    findings_end_round(&model->findings);
+    analysis_begin_round(model);
+    analysis_end_round(model);
 }
 
 void bench_wait(struct bench *bench, nanos span)
@@ -84,18 +83,12 @@ void bench_wait(struct bench *bench, nanos span)
     }
 }
 
-static void keep_order(struct frame *frame)
-{
-    (void)frame;
-}
-
 const struct frame *bench_frame(struct bench *bench)
 {
     const struct model *model = &bench->model;
 
     frame_release(bench->frame);
-    bench->frame =
-        model_snapshot(model, model_window(model), (struct period){0, model->now}, keep_order);
+    bench->frame = analysis_frame(model, model_window(model), (struct period){0, model->now});
     return bench->frame;
 }
 
@@ -116,7 +109,7 @@ const char *bench_findings(struct bench *bench)
     for (size_t i = 0; i < frame->findings.count; i++) {
         const struct finding_row *row = &frame->findings.items[i];
 
-        strbuf_format(&bench->text, "%s%s %s%s%s", i ? "; " : "", finding_kind_names[row->kind],
+        strbuf_format(&bench->text, "%s%s %s%s%s", i ? "; " : "", finding_kind_name(row->kind),
                       row->subject, row->cause ? "<" : "", row->cause ? row->cause : "");
     }
     return strbuf_text(&bench->text);

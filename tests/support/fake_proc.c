@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "analysis/live/rules.h"
+#include "analysis/live/analysis.h"
 #include "base/text.h"
 #include "output/frame/frame_copy.h"
 #include "source/proc/proc.h"
@@ -229,23 +229,16 @@ void fake_proc_poll(struct fake_proc *fake, nanos elapsed)
     fake->source->ops->poll(fake->source, &fake->model);
 }
 
-static void leave_unranked(struct frame *frame)
-{
-    (void)frame;
-}
-
 static void make_frame(struct fake_proc *fake)
 {
     struct model *model = &fake->model;
 
     fake->source->ops->frame(fake->source, model);
-    findings_begin_round(&model->findings, model->now);
-    process_rules(model, &model->findings);
-    machine_rules(model, &model->findings);
-    findings_end_round(&model->findings);
+    analysis_begin_round(model);
+    analysis_end_round(model);
 
-    struct frame *borrowing = model_snapshot(
-        model, model_window(model), (struct period){model->last_frame, model->now}, leave_unranked);
+    struct frame *borrowing =
+        analysis_frame(model, model_window(model), (struct period){model->last_frame, model->now});
 
     frame_release(fake->frame);
     fake->frame = frame_clone(borrowing);
@@ -275,7 +268,7 @@ void fake_proc_start(struct fake_proc *fake)
     struct error error;
 
     pass_time(fake, 0);
-    assert_true(proc_open(&fake->config, &fake->model, &fake->source, &error));
+    assert_true(proc_source.open(&fake->config, &fake->model, &fake->source, &error));
     make_frame(fake);
 }
 
@@ -297,7 +290,7 @@ const struct finding_row *fake_proc_finding(const struct fake_proc *fake, enum f
         if (row->kind == kind && text_equal(row->subject, subject))
             return row;
     }
-    fail_msg("%s has no finding of kind %s", subject, finding_kind_names[kind]);
+    fail_msg("%s has no finding of kind %s", subject, finding_kind_name(kind));
     return NULL;
 }
 

@@ -1,8 +1,8 @@
 #include "kotekan_rig.h"
 
-#include "analysis/live/causes.h"
-#include "analysis/live/rules.h"
+#include "analysis/live/analysis.h"
 #include "output/frame/frame_copy.h"
+#include "source/kotekan/kotekan.h"
 #include "support.h"
 
 void rig_open(struct kotekan_rig *rig, double unix_ms)
@@ -10,14 +10,14 @@ void rig_open(struct kotekan_rig *rig, double unix_ms)
     *rig =
         (struct kotekan_rig){.clock = manual_clock_at(1000 * SECOND, (nanos)unix_ms * MILLISECOND)};
     model_init(&rig->model, &rig->clock.clock, 10 * SECOND);
-    node_init(&rig->node, &rig->model, source_state_add(&rig->model, SOURCE_KOTEKAN, "node:1"),
-              SECOND, 1);
+    server_init(&rig->server, &rig->model, source_state_add(&rig->model, SOURCE_KOTEKAN, "node:1"),
+                SECOND, 1);
 }
 
 void rig_close(struct kotekan_rig *rig)
 {
     frame_release(rig->frame);
-    node_free(&rig->node);
+    server_free(&rig->server);
     model_free(&rig->model);
 }
 
@@ -33,8 +33,9 @@ void rig_reply(struct kotekan_rig *rig, enum endpoint endpoint, const char *body
 
     for (char *quote = text; (quote = strchr(quote, '\''));)
         *quote = '"';
-    node_receive(&rig->node, &rig->model, endpoint,
-                 &(struct http_reply){.status = 200, .body = text, .length = strlen(text)});
+    server_receive(&rig->server, &rig->model, endpoint,
+                   &(struct http_reply){.status = 200, .body = text, .length = strlen(text)});
+    analysis_follow(&rig->model);
     free(text);
 }
 
@@ -42,12 +43,11 @@ const struct frame *rig_frame(struct kotekan_rig *rig)
 {
     struct model *model = &rig->model;
 
-    findings_begin_round(&model->findings, model->now);
-    pipeline_rules(model, &model->findings);
-    findings_end_round(&model->findings);
+    analysis_begin_round(model);
+    analysis_end_round(model);
 
-    struct frame *frame = model_snapshot(
-        model, model_window(model), (struct period){model->last_frame, model->now}, causes_rank);
+    struct frame *frame =
+        analysis_frame(model, model_window(model), (struct period){model->last_frame, model->now});
     model->last_frame = model->now;
     frame_release(rig->frame);
     rig->frame = frame_clone(frame);

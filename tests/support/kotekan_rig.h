@@ -1,12 +1,12 @@
 /* A kotekan node with no transport, on a manual clock. */
 #pragma once
 
-#include "source/kotekan/node.h"
+#include "source/kotekan/server.h"
 
 struct kotekan_rig {
     struct manual_clock clock;
     struct model model;
-    struct node node;
+    struct server server;
     const struct frame *frame; /* the last one made */
 };
 

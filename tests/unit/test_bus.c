@@ -26,7 +26,7 @@ static struct fake_queue create(const char *name)
 
 static void attach(struct bench *bench)
 {
-    bench_open_bus(bench, (struct source_config){.bus_dir = path_of("")});
+    bench_open_bus(bench, (struct source_config){.addresses = {(const char *[]){path_of("")}, 1}});
     bench_finish_poll(bench);
 }
 
@@ -60,7 +60,7 @@ static void without_a_bus_nothing_is_polled_until_one_appears(void **state)
     assert_int_equal(bus_state(bench)->status, SOURCE_UNAVAILABLE);
     assert_false(bench->source->wants_polls);
     assert_int_equal(bench_frame(bench)->services.count, 0);
-    assert_int_equal(bench->model.services.all.count, 6);
+    assert_int_equal(bench->model.buses.items[0]->services.count, 6);
 
     struct fake_queue queue = create("msgq_carState");
     drive(bench, &queue, TAG_CAR_STATE, 200);

@@ -118,7 +118,7 @@ static void check_states(const struct service *service, const cJSON *fields)
 
 static void check_processes(const struct model *model, const cJSON *processes)
 {
-    const struct manager_report *report = ring_newest(&model->services.manager_reports);
+    const struct manager_report *report = ring_newest(&model->buses.items[0]->manager_reports);
     const struct watch *watch = model->watchlist.watches.items;
     const int count = cJSON_GetArraySize(processes);
 

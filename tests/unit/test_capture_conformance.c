@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "model/snapshot.h"
 #include "monitor/schedule.h"
 #include "output/capture/capture.h"
 #include "source/openpilot/decoder.h"
@@ -117,7 +118,7 @@ static void open_bench(struct bench *bench, const cJSON *inputs)
     struct source_state *bus = source_state_add(&bench->model, SOURCE_BUS, "bus");
     source_state_set(bus, SOURCE_AVAILABLE, "fed by a test");
     bench->decoder = decoder_create(&bench->model, bus);
-    assert_true(proc_open(&bench->config, &bench->model, &bench->proc, &error));
+    assert_true(proc_source.open(&bench->config, &bench->model, &bench->proc, &error));
 }
 
 static void close_bench(struct bench *bench)
@@ -129,15 +130,10 @@ static void close_bench(struct bench *bench)
     array_free(&bench->offsets);
 }
 
-static void leave_unranked(struct frame *frame)
-{
-    (void)frame;
-}
-
 static cJSON *render(const struct model *model)
 {
     const struct period period = {model->started, model->now};
-    struct frame *frame = model_snapshot(model, period, period, leave_unranked);
+    struct frame *frame = model_snapshot(model, period, period);
     struct capture *capture = capture_take(&(struct capture_request){
         &(struct capture_context){0}, model, period, 10, 20, frame, frame});
     struct strbuf text = {0};

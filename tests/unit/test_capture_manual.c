@@ -39,8 +39,8 @@ static void check_table(const char *page, const struct table *table, const char 
                               column->type == COLUMN_LIST ? "[]" : "");
 
         assert_contains(list, item);
-        for (size_t k = 0; column->type == COLUMN_ENUM && column->names[k]; k++)
-            assert_contains(strstr(list, item), column->names[k]);
+        for (size_t k = 0; column->type == COLUMN_ENUM && column_enum_name(column, k); k++)
+            assert_contains(strstr(list, item), column_enum_name(column, k));
         if (column->table)
             check_table(page, column->table, below);
         free(item);

@@ -27,7 +27,8 @@ static int set_up(void **state)
     model_init(&scene->model, &scene->clock.clock, 10 * SECOND);
     scene->bus = source_state_add(&scene->model, SOURCE_BUS, "bus");
     source_state_set(scene->bus, SOURCE_AVAILABLE, "1 queue");
-    scene->service = service_add(&scene->model, "carState");
+    scene->service =
+        bus_add_service(bus_add(&scene->model, scene->bus), "carState", scene->model.now);
     scene->service->present = true;
     scene->frame = frame_create();
     scene->frame->system = &scene->model.machine.row;
@@ -135,11 +136,11 @@ static void a_bus_that_went_away_or_was_thinned_has_no_rates(void **state)
     poll_after(scene, SECOND);
     receive(scene, START, true);
     poll_after(scene, SECOND);
-    scene->model.services.thinned = true;
+    scene->model.buses.items[0]->thinned = true;
     save(scene, &scene->model);
     assert_figure(scene, "carState.published.rateHz", NAN);
 
-    scene->model.services.thinned = false;
+    scene->model.buses.items[0]->thinned = false;
     source_state_set(scene->bus, SOURCE_UNAVAILABLE, "gone");
     assert_json(json_member(json_member(save(scene, &scene->model), "messageSource"), "status"),
                 "\"error\"");
@@ -181,11 +182,11 @@ static bool is_claimed(struct scene *scene, struct live_budget *live, const char
 {
     struct findings findings;
 
-    findings_init(&findings);
+    findings_init(&findings, 0);
     live_budget_measure(live, &scene->model, scene->frame);
     live_budget_claim(live, &findings);
 
-    const bool claimed = findings_hold(&findings, FINDING_BUDGET, NULL, subject);
+    const bool claimed = findings_hold(&findings, FINDING_BUDGET, subject_named(subject));
     assert_int_equal(findings.open.count, claimed);
     findings_free(&findings);
     return claimed;

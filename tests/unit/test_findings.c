@@ -1,9 +1,9 @@
 #include "../support/support.h"
 
-#include "analysis/live/causes.h"
+#include "analysis/live/analysis.h"
 #include "analysis/live/why.h"
 #include "model/model.h"
-#include "monitor/session/journal.h"
+#include "monitor/session/finding_log.h"
 
 #define START (1000 * SECOND)
 #define POLL (100 * MILLISECOND)
@@ -34,7 +34,8 @@ static int tear_down(void **state)
 static void play(struct bench *bench, const char *pattern, nanos confirm)
 {
     struct findings *findings = &bench->model.findings;
-    const struct claim claim = {.kind = FINDING_SLOW, .subject = "modelV2", .confirm = confirm};
+    const struct claim claim = {
+        .kind = FINDING_SLOW, .subject = subject_named("modelV2"), .confirm = confirm};
 
     for (; *pattern; pattern++) {
         bench->clock.now += POLL;
@@ -49,8 +50,8 @@ static void play(struct bench *bench, const char *pattern, nanos confirm)
 static struct frame *next_frame(struct bench *bench)
 {
     struct model *model = &bench->model;
-    struct frame *frame = model_snapshot(
-        model, model_window(model), (struct period){model->last_frame, model->now}, causes_rank);
+    struct frame *frame =
+        analysis_frame(model, model_window(model), (struct period){model->last_frame, model->now});
 
     model->last_frame = model->now;
     return frame;
@@ -104,8 +105,9 @@ static void an_ended_finding_is_told_as_it_was_at_its_worst(void **state)
 
     for (size_t i = 0; i < COUNT_OF(percents); i++) {
         play(bench, ".", 0);
-        findings_claim(findings, &(struct claim){FINDING_BLOCKED, "a", .severity = percents[i]},
-                       "%g", percents[i]);
+        findings_claim(
+            findings, &(struct claim){FINDING_BLOCKED, subject_named("a"), .severity = percents[i]},
+            "%g", percents[i]);
     }
     for (int ended = 0; ended < 2; ended++) {
         struct frame *frame = next_frame(bench);
@@ -116,25 +118,25 @@ static void an_ended_finding_is_told_as_it_was_at_its_worst(void **state)
     }
 }
 
-static void the_journal_lists_a_finding_once_with_its_end(void **state)
+static void the_log_lists_a_finding_once_with_its_end(void **state)
 {
     static const char *const frames[] = {"..#", "###", "#..", "..........................", "#"};
-    struct journal journal;
+    struct finding_log log;
     size_t beginnings = 0;
 
-    journal_init(&journal);
+    finding_log_init(&log);
     for (size_t i = 0; i < COUNT_OF(frames); i++) {
         play(*state, frames[i], 0);
         struct frame *frame = next_frame(*state);
-        beginnings += journal_add(&journal, frame).findings == 1U << FINDING_SLOW;
+        beginnings += finding_log_add(&log, frame).findings == KIND_BIT(FINDING_SLOW);
         frame_release(frame);
     }
-    const struct frame *all = journal_frame(&journal);
+    const struct frame *all = finding_log_frame(&log);
     assert_int_equal(beginnings, 2);
     assert_int_equal(all->findings.count, 2);
     assert_int_equal(all->findings.items[0].until, START + 7 * POLL);
     assert_int_equal(all->findings.items[1].until, 0);
-    journal_free(&journal);
+    finding_log_free(&log);
 }
 
 static void repeats_fold_within_a_frame_and_log_lines_can_be_left_out(void **state)
@@ -157,83 +159,58 @@ static void repeats_fold_within_a_frame_and_log_lines_can_be_left_out(void **sta
     assert_int_equal(model->events.count, 2);
 }
 
-static struct finding_row at(int second, enum finding_kind kind, const char *subject, int pid)
+static void two_processes_of_one_name_have_a_finding_each(void **state)
 {
-    const bool of_a_service = finding_is_symptom(kind);
+    struct bench *bench = *state;
 
-    return (struct finding_row){kind, subject, of_a_service ? "bus" : NULL, pid,
-                                START + second * SECOND};
+    play(bench, ".", 0);
+    for (int pid = 7; pid <= 8; pid++)
+        findings_claim(&bench->model.findings,
+                       &(struct claim){FINDING_BLOCKED, subject_of_process("sleep", pid)},
+                       "stopped");
+
+    struct frame *frame = next_frame(bench);
+    assert_int_equal(frame->findings.count, 2);
+    assert_int_equal(frame->findings.items[0].pid + frame->findings.items[1].pid, 15);
+    frame_release(frame);
 }
 
-static struct finding_row caused_by(struct finding_row row, const char *cause)
+static void a_weaker_claim_does_not_overwrite_stronger_evidence(void **state)
 {
-    row.cause = cause;
-    return row;
+    struct bench *bench = *state;
+    const struct claim by_rate = {FINDING_SLOW, subject_named("a"), .severity = 9};
+    const struct claim reported = {FINDING_SLOW, subject_named("a"), .severity = 1, .is_own = true};
+
+    play(bench, ".", 0);
+    findings_claim(&bench->model.findings, &reported, "reported");
+    findings_claim(&bench->model.findings, &by_rate, "by rate");
+    play(bench, ".", 0);
+    findings_claim(&bench->model.findings, &by_rate, "by rate");
+
+    struct frame *frame = next_frame(bench);
+    assert_string_equal(frame->findings.items[0].text, "by rate");
+    assert_string_equal(frame->findings.items[0].worst_text, "reported");
+    frame_release(frame);
 }
 
-/* A victim is written with ">" before it. */
-static void assert_ranked(struct finding_row *rows, size_t count, const char *expected)
+static void a_bottleneck_that_turns_out_to_be_hung_is_one_finding(void **state)
 {
-    struct frame frame = {.findings = {rows, count, count}};
-    struct strbuf order = {0};
+    struct bench *bench = *state;
 
-    causes_rank(&frame);
-    for (size_t i = 0; i < count; i++)
-        strbuf_format(&order, "%s%s%s:%s", i ? " " : "", rows[i].cause ? ">" : "",
-                      finding_kind_names[rows[i].kind], rows[i].subject);
-    assert_string_equal(strbuf_text(&order), expected);
-    strbuf_free(&order);
-}
+    for (int i = 0; i < 10; i++) {
+        play(bench, ".", 0);
+        findings_claim(
+            &bench->model.findings,
+            &(struct claim){i < 3 || i > 7 ? FINDING_BOTTLENECK : FINDING_HUNG, subject_named("a")},
+            "a");
+    }
+    play(bench, ".", 0);
 
-static void the_cause_beneath_a_late_service_comes_first(void **state)
-{
-    struct finding_row rows[] = {
-        at(0, FINDING_THERMAL, "temperature", -1),
-        at(1, FINDING_SLOW, "modelV2", 7),
-        caused_by(at(2, FINDING_INVALID, "longitudinalPlan", 8), "modelV2"),
-        at(3, FINDING_CPU_CONTENTION, "modeld", 7),
-        at(1, FINDING_BLOCKED, "loggerd", 9),
-    };
-
-    (void)state;
-    assert_ranked(rows, COUNT_OF(rows),
-                  "cpu-contention:modeld >slow:modelV2 >invalid:longitudinalPlan "
-                  "blocked:loggerd thermal:temperature");
-}
-
-static void a_stall_takes_the_blame_from_its_victims_but_not_from_older_trouble(void **state)
-{
-    struct finding_row rows[] = {
-        at(10, FINDING_SILENT, "can", 1),
-        at(0, FINDING_SILENT, "gpsLocation", 3),
-        at(10, FINDING_SYSTEM_STALL, "machine", -1),
-        at(11, FINDING_SILENT, "modelV2", 2),
-    };
-
-    (void)state;
-    assert_ranked(rows, COUNT_OF(rows),
-                  "system-stall:machine >silent:can >silent:modelV2 silent:gpsLocation");
-}
-
-static void a_bottleneck_outranks_trouble_that_makes_nothing_late(void **state)
-{
-    struct finding_row rows[] = {at(0, FINDING_CPU_CONTENTION, "loggerd", 1),
-                                 at(5, FINDING_BOTTLENECK, "/disk", -1)};
-
-    (void)state;
-    assert_ranked(rows, COUNT_OF(rows), "bottleneck:/disk cpu-contention:loggerd");
-}
-
-static void findings_that_blame_each_other_still_have_one_head(void **state)
-{
-    struct finding_row rows[] = {
-        caused_by(at(0, FINDING_CPU_CONTENTION, "a", 1), "b"),
-        caused_by(at(0, FINDING_CPU_CONTENTION, "b", 2), "a"),
-        caused_by(at(5, FINDING_SLOW, "c", 3), "nobody"),
-    };
-
-    (void)state;
-    assert_ranked(rows, COUNT_OF(rows), "cpu-contention:b >cpu-contention:a slow:c");
+    struct frame *frame = next_frame(bench);
+    assert_int_equal(frame->findings.count, 1);
+    assert_int_equal(frame->findings.items[0].kind, FINDING_HUNG);
+    assert_int_equal(frame->findings.items[0].since, START + POLL);
+    frame_release(frame);
 }
 
 static void why_describes_the_busiest_process_even_behind_one_not_yet_measured(void **state)
@@ -259,12 +236,11 @@ int main(void)
         WITH_MODEL(a_fault_that_comes_and_goes_is_one_finding),
         WITH_MODEL(a_short_fault_between_frames_is_in_the_next_one_only),
         WITH_MODEL(an_ended_finding_is_told_as_it_was_at_its_worst),
-        WITH_MODEL(the_journal_lists_a_finding_once_with_its_end),
+        WITH_MODEL(the_log_lists_a_finding_once_with_its_end),
         WITH_MODEL(repeats_fold_within_a_frame_and_log_lines_can_be_left_out),
-        cmocka_unit_test(the_cause_beneath_a_late_service_comes_first),
-        cmocka_unit_test(a_stall_takes_the_blame_from_its_victims_but_not_from_older_trouble),
-        cmocka_unit_test(a_bottleneck_outranks_trouble_that_makes_nothing_late),
-        cmocka_unit_test(findings_that_blame_each_other_still_have_one_head),
+        WITH_MODEL(two_processes_of_one_name_have_a_finding_each),
+        WITH_MODEL(a_weaker_claim_does_not_overwrite_stronger_evidence),
+        WITH_MODEL(a_bottleneck_that_turns_out_to_be_hung_is_one_finding),
         cmocka_unit_test(why_describes_the_busiest_process_even_behind_one_not_yet_measured),
     };
 

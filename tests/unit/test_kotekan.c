@@ -48,7 +48,8 @@ static size_t run(int polls, bool full, int polls_a_frame)
 
 static bool holds(enum finding_kind kind, const char *subject)
 {
-    return findings_hold(&rig.model.findings, kind, "node:1", subject);
+    return findings_hold(&rig.model.findings, kind,
+                         (struct subject){SUBJECT_NODE, subject, rig.server.state});
 }
 
 static void a_third_of_a_second_is_seen_and_a_blip_is_not(void **state)
@@ -216,13 +217,13 @@ static void a_server_that_stops_answering_is_not_shown_as_fresh(void **state)
     (void)state;
     start();
     reply_with_fill(true, 0, 0);
-    node_wait_for(&rig.node, ENDPOINT_BUFFERS, SECOND);
-    assert_int_equal(rig.node.state->status, SOURCE_AVAILABLE);
-    node_wait_for(&rig.node, ENDPOINT_BUFFERS, 3 * SECOND);
-    assert_int_equal(rig.node.state->status, SOURCE_ERROR);
+    server_wait_for(&rig.server, ENDPOINT_BUFFERS, SECOND);
+    assert_int_equal(rig.server.state->status, SOURCE_AVAILABLE);
+    server_wait_for(&rig.server, ENDPOINT_BUFFERS, 3 * SECOND);
+    assert_int_equal(rig.server.state->status, SOURCE_ERROR);
     assert_close(buffer_named(rig_frame(&rig), "b")->full_frames, NAN, 0);
     reply_with_fill(true, 0, 0);
-    assert_int_equal(rig.node.state->status, SOURCE_AVAILABLE);
+    assert_int_equal(rig.server.state->status, SOURCE_AVAILABLE);
     assert_close(buffer_named(rig_frame(&rig), "b")->full_frames, 2, 0);
     rig_close(&rig);
 }
@@ -234,19 +235,19 @@ static double serve(const double cost_ms[ENDPOINT_COUNT], nanos duration, int as
 
     rig_open(&rig, START_MS);
     while (rig.model.now - rig.model.started < duration) {
-        const enum endpoint next = node_next(&rig.node, &due);
+        const enum endpoint next = server_next(&rig.server, &due);
         const nanos cost = from_seconds(cost_ms[next] / 1000);
         const char *body = next == ENDPOINT_STATUS    ? "{\"running\":true}"
                            : next == ENDPOINT_METRICS ? ""
                                                       : "null";
 
         rig_pass(&rig, (due > rig.model.now ? due - rig.model.now : 0) + cost);
-        node_receive(&rig.node, &rig.model, next,
-                     &(struct http_reply){.status = 200,
-                                          .body = body,
-                                          .length = strlen(body),
-                                          .round_trip = cost,
-                                          .server_time = cost});
+        server_receive(&rig.server, &rig.model, next,
+                       &(struct http_reply){.status = 200,
+                                            .body = body,
+                                            .length = strlen(body),
+                                            .round_trip = cost,
+                                            .server_time = cost});
         taken += cost;
         asked[next]++;
     }

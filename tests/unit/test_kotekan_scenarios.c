@@ -24,11 +24,11 @@ static void deliver(const char *scenario, int poll, enum endpoint endpoint, cons
                        model_wall_time(&rig.model, rig.model.now);
 
     rig_pass(&rig, wait > 0 ? wait : 0);
-    node_receive(&rig.node, &rig.model, endpoint,
-                 &(struct http_reply){.status = status,
-                                      .problem = status == 200 ? NULL : "HTTP 404",
-                                      .body = body.data,
-                                      .length = body.length});
+    server_receive(&rig.server, &rig.model, endpoint,
+                   &(struct http_reply){.status = status,
+                                        .problem = status == 200 ? NULL : "HTTP 404",
+                                        .body = body.data,
+                                        .length = body.length});
     strbuf_free(&body);
 }
 
@@ -41,7 +41,7 @@ static const struct frame *play_poll(const char *scenario, int poll)
     for (enum endpoint i = 0; i < ENDPOINT_COUNT; i++) {
         const cJSON *entry = json_member(index, endpoints[i].path);
 
-        if (entry && (i == ENDPOINT_STATUS || rig.node.running))
+        if (entry && (i == ENDPOINT_STATUS || rig.server.running))
             deliver(scenario, poll, i, entry);
     }
     cJSON_Delete(index);
@@ -75,7 +75,7 @@ static void assert_verdict(size_t count, enum finding_kind kind, const char *sub
     assert_string_equal(rig.frame->findings.items[0].subject, subject);
     assert_string_equal(rig.frame->findings.items[0].source, "node:1");
     assert_contains(rig.frame->findings.items[0].text, words);
-    assert_string_equal(stage_named(rig.frame, subject)->state, finding_kind_names[kind]);
+    assert_string_equal(stage_named(rig.frame, subject)->state, finding_kind_name(kind));
 }
 
 static void healthy_pipelines_get_no_finding(void **state)
@@ -142,7 +142,7 @@ static void every_figure_is_the_one_that_was_served(void **state)
             cJSON *buffers = load_json(scenarios[i].name, poll, "buffers.json");
 
             assert_int_equal(play_poll(scenarios[i].name, poll)->stages.count, scenarios[i].stages);
-            assert_int_equal(rig.node.state->status, SOURCE_AVAILABLE);
+            assert_int_equal(rig.server.state->status, SOURCE_AVAILABLE);
             assert_trackers_as_served(trackers);
             assert_buffers_as_served(buffers);
             cJSON_Delete(trackers);
@@ -212,8 +212,8 @@ static void a_stopped_pipeline_keeps_no_figures_and_a_restart_doubles_none(void 
     const struct frame *frame = play("e2_stop_restart", 4);
 
     (void)state;
-    assert_int_equal(rig.node.state->status, SOURCE_UNAVAILABLE);
-    assert_contains(rig.node.state->detail, "not running");
+    assert_int_equal(rig.server.state->status, SOURCE_UNAVAILABLE);
+    assert_contains(rig.server.state->detail, "not running");
     assert_string_equal(stage_named(frame, "/gen")->state, "stale");
     assert_close(stage_named(frame, "/gen")->cpu_user_percent, NAN, 0);
     assert_close(tracker_named(frame, "/gen", "frame_fill_time")->current, NAN, 0);
@@ -222,7 +222,7 @@ static void a_stopped_pipeline_keeps_no_figures_and_a_restart_doubles_none(void 
 
     play_poll("e2_stop_restart", 4);
     frame = play_poll("e2_stop_restart", 5);
-    assert_int_equal(rig.node.state->status, SOURCE_AVAILABLE);
+    assert_int_equal(rig.server.state->status, SOURCE_AVAILABLE);
     assert_null(stage_named(frame, "/science/beamform")->state);
     assert_close(stage_named(frame, "/science/beamform")->cpu_user_percent, 20, 0);
     rig_close(&rig);

@@ -216,17 +216,18 @@ static void there_are_1024_findings_of_399_bytes(void **state)
     struct findings findings;
 
     (void)state;
-    findings_init(&findings);
+    findings_init(&findings, 0);
     findings_begin_round(&findings, SECOND);
     for (int i = 0; i < 100000; i++) {
         char subject[16];
 
         snprintf(subject, sizeof subject, "%d", i);
-        findings_claim(&findings, &(struct claim){FINDING_SLOW, subject}, "%1000s", subject);
+        findings_claim(&findings, &(struct claim){FINDING_SLOW, subject_named(subject)}, "%1000s",
+                       subject);
     }
     findings_end_round(&findings);
     assert_int_equal(findings.open.count, 1024);
-    assert_int_equal(strlen(((const struct finding *)map_at(&findings.open, 0))->text), 399);
+    assert_int_equal(strlen(((const struct finding *)map_at(&findings.open, 0))->latest.text), 399);
     findings_free(&findings);
 }
 

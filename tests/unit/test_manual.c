@@ -92,13 +92,13 @@ static void describes_every_option_with_its_letter_and_range(void **state)
     const char *options = arena_format(&texts, "%s\n" ITEM, section(MANUAL, "OPTIONS"));
 
     (void)state;
-    for (const struct option_spec *spec = option_specs; spec->name; spec++)
+    for (const struct option_spec *spec = option_specs(); spec->name; spec++)
         check_option(options, spec);
 }
 
 static bool is_option(const char *word)
 {
-    for (const struct option_spec *spec = option_specs; spec->name; spec++)
+    for (const struct option_spec *spec = option_specs(); spec->name; spec++)
         if (word[0] == '-' ? text_equal(word + 1, spec->name) : word[0] == spec->letter && !word[1])
             return true;
     return text_equal(word, "-"); /* the end of the options */
@@ -215,9 +215,9 @@ static void gives_the_rule_and_the_rank_of_every_finding(void **state)
     const char *rules = section(FINDINGS, "FINDINGS"), *causes = section(FINDINGS, "CAUSES");
 
     (void)state;
-    for (const char *const *kind = finding_kind_names; *kind; kind++) {
-        expect_line(rules, ITEM "Cm ", *kind);
-        assert_contains(causes, *kind);
+    for (const struct finding_type *type = finding_types; type->name; type++) {
+        expect_line(rules, ITEM "Cm ", type->name);
+        assert_contains(causes, type->name);
     }
 }
 

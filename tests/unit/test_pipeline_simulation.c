@@ -4,8 +4,7 @@
 #include "../support/kotekan_rig.h"
 #include "../support/support.h"
 
-#include "analysis/live/rules.h"
-#include "model/topology/flow.h"
+#include "analysis/live/analysis.h"
 
 #define DURATION (8 * SECOND)
 #define POLL_PERIOD (100 * MILLISECOND)
@@ -122,28 +121,30 @@ static struct port port_of(const struct simulation *sim, struct pipeline *pipeli
 {
     const struct simulated_stage *own = &sim->stages[stage], *writer = &sim->stages[buffer];
 
-    return (struct port){pipeline_stage(pipeline, own->name), writer->finished - own->finished,
-                         (own->started - 1) % writer->slots, (own->finished - 1) % writer->slots};
+    return (struct port){
+        pipeline_node(pipeline, own->name), writer->finished - own->finished,
+        (uint64_t)(own->started % writer->slots * writer->slots + own->finished % writer->slots)};
 }
 
 static void read_buffers(const struct simulation *sim, struct kotekan_rig *rig)
 {
-    struct pipeline *pipeline = rig->node.pipeline;
+    struct pipeline *pipeline = rig->server.pipeline;
 
     for (size_t i = 0; i < sim->count; i++) {
-        struct buffer *buffer = pipeline_buffer(pipeline, sim->stages[i].name);
+        struct link *buffer = pipeline_link(pipeline, sim->stages[i].name);
 
-        buffer->frames = sim->stages[i].slots;
-        buffer->full = full_frames(sim, i);
-        buffer->arrival = buffer->arrived = rig->model.started + sim->stages[i].last_output;
-        buffer->producers.count = buffer->consumers.count = 0;
-        *array_push(&buffer->producers) = port_of(sim, pipeline, i, i);
+        buffer->capacity = sim->stages[i].slots;
+        buffer->fill = full_frames(sim, i);
+        buffer->progress = sim->stages[i].finished;
+        buffer->arrived = rig->model.started + sim->stages[i].last_output;
+        buffer->writers.count = buffer->readers.count = 0;
+        *array_push(&buffer->writers) = port_of(sim, pipeline, i, i);
         for (size_t j = i + 1; j < sim->count; j++)
             if (sim->stages[i].readers >> j & 1)
-                *array_push(&buffer->consumers) = port_of(sim, pipeline, j, i);
+                *array_push(&buffer->readers) = port_of(sim, pipeline, j, i);
     }
-    pipeline->stale = false;
-    flow_assess(pipeline, &rig->model);
+    pipeline_index(pipeline);
+    pipeline_mark_read(pipeline, rig->model.now);
 }
 
 /* The set of the stages that were blamed at any time. */
@@ -158,12 +159,11 @@ static unsigned watch(struct simulation *sim)
         run_until(sim, sim->now + POLL_PERIOD);
         rig_pass(&rig, POLL_PERIOD);
         read_buffers(sim, &rig);
-        findings_begin_round(findings, rig.model.now);
-        pipeline_rules(&rig.model, findings);
-        findings_end_round(findings);
+        analysis_begin_round(&rig.model);
+        analysis_end_round(&rig.model);
         for (size_t i = 0; i < findings->open.count; i++)
             blamed |=
-                1U << strtol(((struct finding *)map_at(&findings->open, i))->subject + 2, NULL, 10);
+                1U << strtol(((struct finding *)map_at(&findings->open, i))->name + 2, NULL, 10);
     }
     rig_close(&rig);
     return blamed;

@@ -113,8 +113,9 @@ static void a_publisher_behind_a_managers_wrapper_is_watched(void **state)
     fake_proc_spawn(fake, 23, "stranger");
     set_load(native->threads, 0, 25, 45);
     set_load(fake_proc_spawn(fake, 24, "encoderd")->threads, 0, 13, 0);
-    service_add(&fake->model, "can")->publisher_pid = 21;
-    service_add(&fake->model, "other")->publisher_pid = 23;
+    struct bus *bus = bus_add(&fake->model, source_state_add(&fake->model, SOURCE_BUS, "bus"));
+    service_set_publisher(bus_add_service(bus, "can", 0), bus_daemon(&fake->model, bus, "a", 21));
+    service_set_publisher(bus_add_service(bus, "other", 0), bus_daemon(&fake->model, bus, "b", 23));
     watchlist_set_managed(&fake->model.watchlist, managed, COUNT_OF(managed), fake->model.now);
     fake->cores = "cpu0 0 0 0 0\n";
     fake_proc_start(fake);
@@ -182,7 +183,7 @@ static void a_stopped_process_is_blocked(void **state)
     spawn_watched(fake, 20, "card")->threads[0].state = 'T';
     fake_proc_start(fake);
     fake_proc_run(fake, 1);
-    expect(fake, FINDING_BLOCKED, "card", "card is stopped by a signal or a debugger");
+    expect(fake, FINDING_BLOCKED, "card", "card (pid 20) is stopped by a signal or a debugger");
 }
 
 static void a_change_of_affinity_or_priority_is_a_placement(void **state)
@@ -419,7 +420,7 @@ static void a_recording_shows_a_move_onto_a_busy_core_but_not_wandering(void **s
     assert_int_equal(report(fake, 0, 1), 0);
     assert_int_equal(report(fake, 1, 7), 1);
     assert_close(process_find(&fake->model, 20)->row.cpu_percent, 62.5, 1e-9);
-    assert_string_equal(((struct finding *)map_at(&fake->model.findings.open, 0))->text,
+    assert_string_equal(((struct finding *)map_at(&fake->model.findings.open, 0))->latest.text,
                         "loggerd moved from core 1 to core 7, where modeld runs (38% and 62% CPU)");
     for (int round = 2; round < 20; round++)
         assert_true(report(fake, round, round % 2 ? 7 : 2) == 0 || round < 8);

@@ -28,7 +28,7 @@ static int tear_down(void **state)
 static bool scrape_as(const char *content_type, const char *text, size_t length)
 {
     rig_pass(&rig, SECOND);
-    const bool was_read = scrape_read(rig.node.pipeline,
+    const bool was_read = scrape_read(rig.server.pipeline,
                                       &(struct scrape){text, length, content_type, rig.model.now,
                                                        rig.model.wall_offset, stage_label, 100},
                                       &counts, &error);

@@ -112,7 +112,8 @@ static void check_attach(const cJSON *truth)
 
     bench_setup(&state);
     const nanos now = bench_advance(state, 100000 * SECOND);
-    bench_open_bus(state, (struct source_config){.bus_dir = scratch_path("ring")});
+    bench_open_bus(
+        state, (struct source_config){.addresses = {(const char *[]){scratch_path("ring")}, 1}});
     bench_finish_poll(state);
 
     const struct service_row *row =

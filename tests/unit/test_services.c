@@ -25,7 +25,8 @@ static void run_feeds(struct bench *bench, struct feed *feeds, size_t count, dou
     for (nanos left = from_seconds(seconds); left > 0; left -= BENCH_POLL) {
         const nanos now = bench_advance(bench, BENCH_POLL);
 
-        services_begin_round(&bench->model);
+        if (bench->decoder)
+            bus_begin_round(&bench->model, bench->decoder->bus);
         for (struct feed *feed = feeds; feed < feeds + count; feed++) {
             if (feed->due <= now - BENCH_POLL)
                 feed->due = now - BENCH_POLL + MILLISECOND;
@@ -42,7 +43,7 @@ static void run_feeds(struct bench *bench, struct feed *feeds, size_t count, dou
 
 static struct service *service_named(const struct bench *bench, const char *name)
 {
-    struct service *const *service = bench->model.services.all.items;
+    struct service *const *service = bench->decoder->bus->services.items;
 
     while (strcmp((*service)->name, name) != 0)
         service++;
@@ -212,7 +213,7 @@ static void the_service_that_failed_first_is_the_cause(void **state)
     run(feeds, 0.7);
     feeds[3].invalid = true;
     run(feeds, 20);
-    feeds[0].invalid = true; /* too long after to be related */
+    feeds[0].invalid = true; /* card reads none of those */
     run(feeds, 1);
     assert_string_equal(bench_findings(*state),
                         "silent radarState; silent longitudinalPlan<radarState; "
@@ -221,19 +222,15 @@ static void the_service_that_failed_first_is_the_cause(void **state)
 
 static void an_input_is_the_cause_even_if_its_reader_seems_to_fail_first(void **state)
 {
-    struct bench *bench = *state;
     struct feed feeds[] = {{TAG_PLAN, .hz = 20}, {TAG_RADAR, .hz = 20}};
 
     run(feeds, 2);
-    service_named(bench, "longitudinalPlan")->publisher_pid = 77;
-    struct service *radar = service_named(bench, "radarState");
-    *array_push(&radar->subscribers) = (struct subscriber){77};
     feeds[0].hz = 0;
     run(feeds, 0.1);
     feeds[1].hz = 0;
     run(feeds, 1);
     assert_string_equal(bench_findings(*state),
-                        "silent longitudinalPlan<radarState; silent radarState");
+                        "silent radarState; silent longitudinalPlan<radarState");
 }
 
 static void faults_between_two_polls_are_seen(void **state)
@@ -249,7 +246,7 @@ static void faults_between_two_polls_are_seen(void **state)
         if (i % 100 == 0)
             bench_finish_poll(*state);
     }
-    assert_string_equal(bench_findings(*state), "silent controlsState; invalid carState");
+    assert_string_equal(bench_findings(*state), "invalid carState; silent controlsState");
 }
 
 static void a_suspend_is_not_blamed_on_the_publisher(void **state)
@@ -327,9 +324,9 @@ static void reported_figures_are_held_to_their_limits(void **state)
     struct feed feeds[] = {{.hz = 2, .make = full_device}, {.hz = 20, .make = laboured_model}};
 
     run(feeds, 2);
-    assert_string_equal(bench_findings(*state), "memory deviceState; slow modelV2");
+    assert_string_equal(bench_findings(*state), "slow modelV2; memory deviceState");
     assert_string_equal(
-        bench_frame(*state)->findings.items[1].text,
+        bench_frame(*state)->findings.items[0].text,
         "modelV2 reports model execution of 45.0 ms on average; the limit is 40 ms");
 }
 

@@ -49,16 +49,16 @@ static void frames_in_flight_together_get_threads_and_odd_hops_are_told(void **s
     struct model model = {0};
 
     (void)state;
-    chain_init(&model.chain);
-    model.chain.hop_count = 2;
-    model.chain.hops[0] = (struct hop){"first", .service = &carrier};
-    model.chain.hops[1] = (struct hop){"second", .service = &carrier};
+    struct chain *chain = pipeline_add_chain(pipeline_add(&model, NULL));
+    chain->hop_count = 2;
+    chain->hops[0] = (struct hop){"first", .service = &carrier};
+    chain->hops[1] = (struct hop){"second", .service = &carrier};
     for (uint32_t i = 0; i < COUNT_OF(stamps_ms); i++) {
-        struct journey journey = {ORIGIN + SECOND, i};
+        struct item_timing timing = {ORIGIN + SECOND, i};
 
         for (size_t j = 0; j < 3 && stamps_ms[i][j]; j++)
-            journey.stamps[j] = ORIGIN + stamps_ms[i][j] * MILLISECOND;
-        chain_finish(&model.chain, &journey);
+            timing.stamps[j] = ORIGIN + stamps_ms[i][j] * MILLISECOND;
+        chain_finish(chain, &timing);
     }
     trace_recorder_add_samples(recorder, &model, (struct period){ORIGIN, ORIGIN + SECOND});
 
@@ -69,7 +69,7 @@ static void frames_in_flight_together_get_threads_and_odd_hops_are_told(void **s
     assert_int_equal(count_of(&text, "negative hop"), 1);
     assert_int_equal(count_of(&text, "\"ph\":\"f\""), 2);
     strbuf_free(&text);
-    chain_free(&model.chain);
+    pipelines_free(&model);
 }
 
 static void a_finding_is_marked_once_and_unknown_counters_never(void **state)

@@ -11,9 +11,10 @@
 #include "../support/fake_event.h"
 #include "../support/fake_queue.h"
 #include "../support/support.h"
-#include "monitor/session/journal.h"
+#include "monitor/session/finding_log.h"
 #include "monitor/session/session.h"
-#include "source/kotekan/node.h"
+#include "source/kotekan/kotekan.h"
+#include "source/kotekan/server.h"
 #include "source/prometheus/scrape.h"
 
 enum {
@@ -21,7 +22,7 @@ enum {
     EPISODES_A_DAY = 48,
     EPISODE_SECONDS = 3,
     PROCESSES = 4,
-    VALVES = 200, /* each is a finding; a day of them is more than the journal keeps */
+    VALVES = 200, /* each is a finding; a day of them is more than the log keeps */
     LOG_LINES = 60,
     HEAP_SLACK = 4096,         /* less than 16 bytes an episode */
     CACHED_SLACK = 256 * 1024, /* glibc counts the chunks in its thread caches as in use */
@@ -45,12 +46,12 @@ struct week {
     struct session *session;
     struct model *model;
     struct waitset set;
-    struct node kotekan;
+    struct server kotekan;
     struct pipeline *scraped;
     struct fake_queue queues[QUEUE_COUNT];
     struct strbuf text;
     int episode, second;
-    uint32_t finding_kinds, event_kinds; /* seen so far, a bit for each */
+    kind_bits finding_kinds, event_kinds; /* seen so far, a bit for each */
 };
 
 struct usage {
@@ -199,8 +200,8 @@ static void publish(struct week *week)
 
 static void reply(struct week *week, enum endpoint endpoint, const char *body)
 {
-    node_receive(&week->kotekan, week->model, endpoint,
-                 &(struct http_reply){.status = 200, .body = body, .length = strlen(body)});
+    server_receive(&week->kotekan, week->model, endpoint,
+                   &(struct http_reply){.status = 200, .body = body, .length = strlen(body)});
 }
 
 static void answer_as_kotekan(struct week *week)
@@ -265,9 +266,9 @@ static void take_frame(struct week *week)
     assert_non_null(frame);
     assert_true(frame->processes.count >= PROCESSES);
     for (size_t i = 0; i < frame->findings.count; i++)
-        week->finding_kinds |= 1U << frame->findings.items[i].kind;
+        week->finding_kinds |= KIND_BIT(frame->findings.items[i].kind);
     for (size_t i = 0; i < frame->events.count; i++)
-        week->event_kinds |= 1U << frame->events.items[i].kind;
+        week->event_kinds |= KIND_BIT(frame->events.items[i].kind);
     frame_release(frame);
 }
 
@@ -303,7 +304,7 @@ static void record_and_save(struct week *week)
     }
 }
 
-/* The least of the day: the journal is trimmed in batches. */
+/* The least of the day: the log is trimmed in batches. */
 static struct usage live_a_day(struct week *week)
 {
     struct usage least = {SIZE_MAX, SIZE_MAX};
@@ -322,13 +323,16 @@ static struct usage live_a_day(struct week *week)
 
 static void begin(struct week *week)
 {
+    static const char *bus_folder;
+
+    bus_folder = scratch_path("root/bus/");
     *week = (struct week){.clock = manual_clock_at(1000 * SECOND, 1800000000 * SECOND)};
     week->config = (struct session_config){
         .monitor = {.sources = {.clock = &week->clock.clock,
                                 .root = scratch_path("root"),
-                                .bus_dir = scratch_path("root/bus/"),
                                 .poll_period = SECOND,
                                 .frame_period = SECOND},
+                    .addresses = {{&bus_folder, 1}},
                     .window = 10 * SECOND},
         .dir = scratch_path("saved/"),
         .history = 3600 * SECOND,
@@ -340,21 +344,21 @@ static void begin(struct week *week)
     /* Replies go straight to the session's model, which is what holds its attention. */
     week->model =
         (void *)((char *)session_attention(week->session) - offsetof(struct model, attention));
-    node_init(&week->kotekan, week->model, source_state_add(week->model, SOURCE_KOTEKAN, "k"),
-              SECOND, 1);
+    server_init(&week->kotekan, week->model, source_state_add(week->model, SOURCE_KOTEKAN, "k"),
+                SECOND, 1);
     week->scraped =
         pipeline_add(week->model, source_state_add(week->model, SOURCE_PROMETHEUS, "p"));
 }
 
 static void check_that_it_was_eventful(struct week *week)
 {
-    const struct frame *journal = session_journal(week->session);
+    const struct frame *log = session_finding_log(week->session);
 
-    assert_true(journal->findings.count >= JOURNAL_LIMIT);
-    assert_int_equal(journal->events.count, JOURNAL_LIMIT);
-    assert_true(week->finding_kinds & 1U << FINDING_DROPPING);
-    assert_true(week->finding_kinds & 1U << FINDING_PROCESS_DOWN);
-    assert_true(week->finding_kinds & 1U << FINDING_SLOW);
+    assert_true(log->findings.count >= FINDING_LOG_LIMIT);
+    assert_int_equal(log->events.count, FINDING_LOG_LIMIT);
+    assert_true(week->finding_kinds & KIND_BIT(FINDING_DROPPING));
+    assert_true(week->finding_kinds & KIND_BIT(FINDING_PROCESS_DOWN));
+    assert_true(week->finding_kinds & KIND_BIT(FINDING_SLOW));
     assert_true(week->event_kinds & 1U << EVENT_LOG);
 }
 
@@ -378,7 +382,7 @@ static void memory_and_descriptors_stay_flat_after_the_first_day(void **state)
         assert_int_equal(usage.descriptors, settled.descriptors);
     }
     check_that_it_was_eventful(&week);
-    node_free(&week.kotekan);
+    server_free(&week.kotekan);
     session_close(week.session);
     waitset_free(&week.set);
     strbuf_free(&week.text);

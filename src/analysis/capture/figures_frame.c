@@ -131,7 +131,7 @@ static void add_findings(struct gatherer *gatherer, const struct frame *frame)
         counts[frame->findings.items[i].kind]++;
     for (size_t kind = 0; kind < FINDING_KIND_COUNT; kind++)
         if (kind != FINDING_BUDGET)
-            add_level(gatherer, FINDINGS_SUBJECT, finding_kind_names[kind], "count", counts[kind]);
+            add_level(gatherer, FINDINGS_SUBJECT, finding_kind_name(kind), "count", counts[kind]);
 }
 
 void figures_add_frame(struct figures *figures, const struct frame *frame,

@@ -1,5 +1,7 @@
 #include "analysis/capture/parts.h"
 
+#include "model/snapshot.h"
+
 /* Shorter parts would differ by where the polls happened to fall. */
 #define SHORTEST_PART (SECOND / 2)
 
@@ -26,14 +28,9 @@ static void add_figure(struct parts *parts, size_t index, const struct figure *f
     kept->counts[index]++;
 }
 
-static void leave_unranked(struct frame *frame)
-{
-    (void)frame;
-}
-
 void parts_add(struct parts *parts, size_t index, const struct model *model, struct period period)
 {
-    struct frame *frame = model_snapshot(model, period, period, leave_unranked);
+    struct frame *frame = model_snapshot(model, period, period);
     struct capture_summary summary;
     struct figures figures;
 

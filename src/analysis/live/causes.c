@@ -1,172 +1,279 @@
 #include "analysis/live/causes.h"
 
-#include "base/text.h"
+#include "analysis/live/walk.h"
 
 /* How far apart two findings can lie and still be one story. */
 #define SLACK (2 * SECOND)
-#define NO_ROW SIZE_MAX
+/* Onsets are estimates: an input can seem to fail this long after the node that reads it. */
+#define ONSET_ERROR (500 * MILLISECOND)
+#define LEAST_PART_OF_DELAY 0.5
+#define STOPPING_SHARE 0.9
 
-enum tier {
-    TIER_MACHINE,    /* stops everything */
-    TIER_BENEATH,    /* holds one process or stage back */
-    TIER_SYMPTOM,    /* how that shows in its output */
-    TIER_BACKGROUND, /* worth knowing, but nothing is late because of it yet */
+/* Ways in which one finding can explain another, the most telling first. */
+enum path {
+    PATH_MACHINE,
+    PATH_STOPPED_BENEATH, /* the victim's process hardly runs at all */
+    PATH_SAME_PLACE,
+    PATH_OWN_SIBLING, /* another output of the node shows that the node itself is at fault */
+    PATH_LINKS,       /* plus the distance */
+    PATH_BENEATH = PATH_LINKS + WALK_LIMIT + 1,
+    PATH_SIBLING,
+    PATH_NONE,
 };
 
-static const struct {
-    enum tier tier;
-    int depth;         /* of two findings about one thing, the lower explains the higher */
-    bool stops_output; /* by itself, with no victim to show it */
-} kinds[FINDING_KIND_COUNT] = {
-    [FINDING_SYSTEM_STALL] = {TIER_MACHINE, 0},  [FINDING_PROCESS_DOWN] = {TIER_BENEATH, 1, true},
-    [FINDING_RESTARTED] = {TIER_BENEATH, 2},     [FINDING_PLACEMENT] = {TIER_BENEATH, 3},
-    [FINDING_BLOCKED] = {TIER_BENEATH, 4},       [FINDING_CPU_CONTENTION] = {TIER_BENEATH, 5},
-    [FINDING_HUNG] = {TIER_BENEATH, 6, true},    [FINDING_BOTTLENECK] = {TIER_BENEATH, 7, true},
-    [FINDING_PACKET_DROPS] = {TIER_BENEATH, 8},  [FINDING_STARVED] = {TIER_SYMPTOM, 9},
-    [FINDING_SILENT] = {TIER_SYMPTOM, 10},       [FINDING_SLOW] = {TIER_SYMPTOM, 11},
-    [FINDING_DROPPING] = {TIER_SYMPTOM, 12},     [FINDING_INVALID] = {TIER_SYMPTOM, 13},
-    [FINDING_HIGH_LATENCY] = {TIER_SYMPTOM, 14}, [FINDING_LEAK] = {TIER_BACKGROUND, 15},
-    [FINDING_MEMORY] = {TIER_BACKGROUND, 16},    [FINDING_THERMAL] = {TIER_BACKGROUND, 17},
-    [FINDING_SLOTS] = {TIER_BACKGROUND, 18},     [FINDING_BUDGET] = {TIER_BACKGROUND, 19},
+/* A finding, and where it stands in the topology. */
+struct site {
+    struct finding *finding;
+    const struct claim *claim;
+    const struct pipeline *pipeline;
+    const struct link *link;
+    const struct node *node; /* the subject, or the one writer of the link */
+    const struct site *cause;
 };
 
-struct node {
-    struct finding_row row;
-    size_t parent;
-    const struct node *root;
-    bool holds_output_up;
-};
-
-static bool overlap(const struct finding_row *a, const struct finding_row *b)
+static struct site site_of(const struct model *model, struct finding *finding)
 {
-    return (!a->until || b->since <= a->until + SLACK) &&
-           (!b->until || a->since <= b->until + SLACK);
+    const struct claim *claim = &finding->worst.claim;
+    const struct subject *place = claim->at.name ? &claim->at : &claim->subject;
+    struct site site = {finding, claim, place->source ? pipeline_of(model, place->source) : NULL};
+
+    if (site.pipeline && place->kind == SUBJECT_NODE)
+        site.node = map_get_text(&site.pipeline->nodes, place->name);
+    if (site.pipeline && place->kind == SUBJECT_LINK)
+        site.link = map_get_text(&site.pipeline->links, place->name);
+    if (site.link && site.link->writers.count == 1)
+        site.node = site.link->writers.items[0].node;
+    return site;
 }
 
-static bool about_one_thing(const struct finding_row *a, const struct finding_row *b)
+static enum tier tier_of(const struct site *site)
 {
-    if (text_equal(a->subject, b->subject) && text_equal(a->source, b->source))
-        return a->pid == b->pid || a->pid < 0 || b->pid < 0 || a->kind == FINDING_PROCESS_DOWN;
-    /* One process can publish several services, and none of them explains another. */
-    return a->pid > 0 && a->pid == b->pid && !a->source;
+    return finding_types[site->claim->kind].tier;
 }
 
-static bool explains(const struct finding_row *cause, const struct finding_row *victim)
+static bool overlap(const struct finding *a, const struct finding *b)
 {
-    const enum tier tier = kinds[victim->kind].tier;
+    return b->since <= a->last_claimed + SLACK && a->since <= b->last_claimed + SLACK;
+}
 
-    if (!overlap(cause, victim))
+/* A share that is unknown, on either side, rules nothing out. */
+static bool is_big_enough(const struct claim *cause, const struct claim *victim)
+{
+    return !(cause->share > 0) || cause->share >= LEAST_PART_OF_DELAY * victim->share;
+}
+
+static bool stops_its_process(const struct claim *cause)
+{
+    return cause->share >= STOPPING_SHARE || finding_types[cause->kind].stops_output;
+}
+
+static bool runs_on_thread(const struct node *node, int tid)
+{
+    for (size_t i = 0; i < node->tids.count; i++)
+        if (node->tids.items[i] == tid)
+            return true;
+    return tid == 0 || node->tids.count == 0;
+}
+
+static bool has_process(const struct pipeline *pipeline, int pid)
+{
+    for (size_t i = 0; pid > 0 && i < pipeline->nodes.count; i++)
+        if (((const struct node *)map_at(&pipeline->nodes, i))->pid == pid)
+            return true;
+    return false;
+}
+
+static bool is_of_process(const struct claim *cause, int pid, const struct node *node)
+{
+    return subject_is_process(&cause->subject) && pid > 0 && cause->subject.pid == pid &&
+           (!node || runs_on_thread(node, cause->thread));
+}
+
+static bool lies_beneath(const struct site *cause, const struct site *victim)
+{
+    const struct claim *deeper = cause->claim, *claim = victim->claim;
+    const bool is_same_role = deeper->subject.kind == SUBJECT_ROLE &&
+                              subject_is_process(&claim->subject) &&
+                              strcmp(deeper->subject.name, claim->subject.name) == 0;
+    const bool moved_the_culprit =
+        deeper->kind == FINDING_PLACEMENT && is_of_process(deeper, claim->culprit_pid, NULL);
+
+    if (deeper->kind >= claim->kind || !is_big_enough(deeper, claim))
         return false;
-    if (cause->kind == FINDING_SYSTEM_STALL)
-        return victim->since >= cause->since - SLACK &&
-               (tier == TIER_SYMPTOM || victim->kind == FINDING_BLOCKED ||
-                victim->kind == FINDING_HUNG);
-    if (victim->cause && strcmp(victim->cause, cause->subject) == 0)
-        return kinds[cause->kind].tier != TIER_BACKGROUND &&
-               (!cause->source || !victim->source || strcmp(cause->source, victim->source) == 0);
-    if (tier == TIER_BACKGROUND || kinds[cause->kind].depth >= kinds[victim->kind].depth)
+    if (tier_of(victim) == TIER_CAUSE && victim->finding->since < cause->finding->since - SLACK &&
+        !stops_its_process(deeper))
         return false;
-    if (tier == TIER_BENEATH && victim->since < cause->since - SLACK)
+    /* A pipeline that runs flat out competes with itself, which is not why one node is slowest. */
+    if (claim->kind == FINDING_BOTTLENECK && victim->pipeline &&
+        has_process(victim->pipeline, deeper->culprit_pid))
         return false;
-    if (victim->kind == FINDING_HIGH_LATENCY && cause->kind == FINDING_SLOW)
-        return true;
-    return about_one_thing(cause, victim);
+    return is_same_role || moved_the_culprit ||
+           is_of_process(deeper, claim->subject.pid, victim->node);
 }
 
-static size_t root_index(const struct node *nodes, size_t index)
+/* Bad items can make others bad, and a lack of items can do that too; only a lack makes a lack. */
+static bool can_spread(const struct claim *cause, const struct claim *victim)
 {
-    while (nodes[index].parent != NO_ROW)
-        index = nodes[index].parent;
-    return index;
+    const bool is_lack = cause->kind <= FINDING_SLOW;
+
+    if (victim->kind <= FINDING_SLOW)
+        return is_lack && is_big_enough(cause, victim);
+    return is_lack || cause->kind <= victim->kind;
 }
 
-/* The deepest finding that explains this one and is not, in the end, explained by it. */
-static size_t find_parent(const struct node *nodes, size_t count, size_t victim)
+static bool reads(const struct node *node, const struct link *link)
 {
-    size_t best = NO_ROW;
+    return node && link && port_find(&link->readers, node);
+}
 
-    for (size_t i = 0; i < count; i++) {
-        if (best != NO_ROW && kinds[nodes[i].row.kind].depth >= kinds[nodes[best].row.kind].depth)
-            continue;
-        if (explains(&nodes[i].row, &nodes[victim].row) && root_index(nodes, i) != victim)
-            best = i;
+static bool began_in_time(const struct site *cause, const struct site *victim)
+{
+    const nanos lag = cause->finding->since - victim->finding->since;
+
+    if (cause->claim->is_own)
+        return lag <= SLACK || !cause->link;
+    return !cause->link || lag <= (reads(cause->node, victim->link) ? 0 : ONSET_ERROR);
+}
+
+static bool stands_at(const struct site *cause, const struct step *step)
+{
+    if (cause->link)
+        return cause->link == step->link;
+    if (cause->node)
+        return cause->node == step->node;
+    return step->node && stops_its_process(cause->claim) &&
+           is_of_process(cause->claim, step->node->pid, step->node);
+}
+
+static enum path path_by_links(const struct site *cause, const struct site *victim,
+                               const struct walk *walk)
+{
+    if (!can_spread(cause->claim, victim->claim) || !began_in_time(cause, victim))
+        return PATH_NONE;
+    for (size_t i = 1; i < walk->count; i++)
+        if (stands_at(cause, &walk->steps[i]))
+            return PATH_LINKS + walk->steps[i].distance;
+    return PATH_NONE;
+}
+
+/* Two outputs of one node that fail together are one fault. */
+static enum path path_by_sibling(const struct site *cause, const struct site *victim)
+{
+    const nanos lead = victim->finding->since - cause->finding->since;
+
+    if (!cause->link || !victim->link || !cause->node || cause->node != victim->node ||
+        !can_spread(cause->claim, victim->claim) || victim->claim->is_own > cause->claim->is_own)
+        return PATH_NONE;
+    if (cause->claim->is_own > victim->claim->is_own)
+        return lead >= -SLACK ? PATH_OWN_SIBLING : PATH_NONE;
+    return lead >= 0 && lead <= SLACK ? PATH_SIBLING : PATH_NONE;
+}
+
+static bool is_same_place(const struct site *a, const struct site *b)
+{
+    return a->link == b->link && a->node == b->node && (a->link || a->node);
+}
+
+static enum path path_between(const struct site *cause, const struct site *victim,
+                              const struct walk *walk)
+{
+    const enum finding_kind kind = victim->claim->kind;
+
+    if (tier_of(cause) == TIER_BACKGROUND || !overlap(cause->finding, victim->finding))
+        return PATH_NONE;
+    if (tier_of(cause) == TIER_MACHINE)
+        return victim->finding->since >= cause->finding->since - SLACK &&
+                       (finding_is_symptom(kind) || kind == FINDING_BLOCKED || kind == FINDING_HUNG)
+                   ? PATH_MACHINE
+                   : PATH_NONE;
+    if (lies_beneath(cause, victim))
+        return stops_its_process(cause->claim) ? PATH_STOPPED_BENEATH : PATH_BENEATH;
+    if (is_same_place(cause, victim))
+        return cause->claim->kind < kind && cause->claim->is_own >= victim->claim->is_own
+                   ? PATH_SAME_PLACE
+                   : PATH_NONE;
+
+    const enum path by_links = path_by_links(cause, victim, walk);
+    const enum path by_sibling = path_by_sibling(cause, victim);
+    return by_links < by_sibling ? by_links : by_sibling;
+}
+
+static bool descends_from(const struct site *site, const struct site *ancestor)
+{
+    while (site && site != ancestor)
+        site = site->cause;
+    return site != NULL;
+}
+
+static bool is_likelier(const struct site *a, const struct site *b)
+{
+    if (tier_of(a) == TIER_CAUSE && a->claim->kind != b->claim->kind)
+        return a->claim->kind < b->claim->kind;
+    if (a->claim->is_own != b->claim->is_own)
+        return a->claim->is_own;
+    return tier_of(b) != TIER_CAUSE && a->finding->since < b->finding->since;
+}
+
+static const struct site *find_cause(const struct site *sites, size_t count,
+                                     const struct site *victim)
+{
+    const bool overflows = !victim->link && victim->claim->kind == FINDING_DROPPING;
+    const struct site *best = NULL;
+    enum path shortest = PATH_NONE;
+    struct walk walk;
+
+    walk.count = 0;
+    if (victim->node && !victim->claim->is_own)
+        walk_from(&walk, victim->node, overflows ? WALK_TO_CAUSES_DOWNSTREAM : WALK_TO_CAUSES);
+    for (const struct site *cause = sites; cause < sites + count; cause++) {
+        const enum path path = path_between(cause, victim, &walk);
+
+        if ((path < shortest || (best && path == shortest && is_likelier(cause, best))) &&
+            !descends_from(cause, victim)) {
+            best = cause;
+            shortest = path;
+        }
     }
     return best;
 }
 
-static int by_onset(const struct finding_row *a, const struct finding_row *b)
+static int latest_first(const void *left, const void *right)
 {
-    if (a->since != b->since)
-        return a->since < b->since ? -1 : 1;
-    if (a->kind != b->kind)
-        return kinds[a->kind].depth - kinds[b->kind].depth;
-    return strverscmp(a->subject, b->subject);
+    const struct finding *a = ((const struct site *)left)->finding;
+    const struct finding *b = ((const struct site *)right)->finding;
+
+    return a->since != b->since ? (a->since < b->since) - (a->since > b->since)
+                                : strcmp(b->id, a->id);
 }
 
-static int by_likelihood(const struct node *a, const struct node *b)
+/* One that has found no cause this time must not point at its own victim. */
+static void record_cause(const struct site *sites, size_t count, const struct site *site)
 {
-    if (a->holds_output_up != b->holds_output_up)
-        return a->holds_output_up ? -1 : 1;
-    if (kinds[a->row.kind].tier != kinds[b->row.kind].tier)
-        return (int)kinds[a->row.kind].tier - (int)kinds[b->row.kind].tier;
+    struct finding *finding = site->finding;
 
-    const int order = by_onset(&a->row, &b->row);
-    return order ? order : (a > b) - (a < b);
+    if (site->cause)
+        memcpy(finding->cause_id, site->cause->finding->id, sizeof finding->cause_id);
+    for (size_t i = 0; !site->cause && finding->cause_id[0] && i < count; i++)
+        if (strcmp(sites[i].finding->id, finding->cause_id) == 0 && descends_from(&sites[i], site))
+            finding->cause_id[0] = '\0';
 }
 
-static int by_rank(const void *left, const void *right)
+void causes_find(const struct model *model, struct findings *findings)
 {
-    const struct node *a = *(const struct node *const *)left;
-    const struct node *b = *(const struct node *const *)right;
-
-    if (a->root != b->root)
-        return by_likelihood(a->root, b->root);
-    if ((a == a->root) != (b == b->root))
-        return a == a->root ? -1 : 1;
-    return by_onset(&a->row, &b->row);
-}
-
-static void link_nodes(struct node *nodes, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        nodes[i].parent = find_parent(nodes, count, i);
-    for (size_t i = 0; i < count; i++) {
-        struct node *root = &nodes[root_index(nodes, i)];
-        const enum finding_kind kind = nodes[i].row.kind;
-
-        nodes[i].root = root;
-        if (kinds[kind].stops_output ||
-            (finding_is_symptom(kind) && !finding_is_symptom(root->row.kind)))
-            root->holds_output_up = true;
-    }
-}
-
-void causes_rank(struct frame *frame)
-{
-    const size_t count = frame->findings.count;
-
-    if (count == 0)
+    if (findings->open.count < 2)
         return;
-    struct node *nodes = xcalloc(count, sizeof *nodes);
-    const struct node **ranked = xcalloc(count, sizeof *ranked);
+    struct site *sites = xcalloc(findings->open.count, sizeof *sites);
+    size_t count = 0;
 
-    for (size_t i = 0; i < count; i++) {
-        nodes[i] = (struct node){.row = frame->findings.items[i], .parent = NO_ROW};
-        ranked[i] = &nodes[i];
-    }
-    link_nodes(nodes, count);
-    qsort(ranked, count, sizeof *ranked, by_rank);
-    for (size_t i = 0; i < count; i++) {
-        const struct node *node = ranked[i];
-
-        frame->findings.items[i] = node->row;
-        frame->findings.items[i].cause = node == node->root ? NULL : node->root->row.subject;
-    }
-    free(ranked);
-    free(nodes);
-}
-
-bool finding_is_symptom(enum finding_kind kind)
-{
-    return kinds[kind].tier == TIER_SYMPTOM;
+    for (size_t i = 0; i < findings->open.count; i++)
+        if (((struct finding *)map_at(&findings->open, i))->confirmed)
+            sites[count++] = site_of(model, map_at(&findings->open, i));
+    /* So where findings explain one another in a ring, the earliest is left as the cause. */
+    qsort(sites, count, sizeof *sites, latest_first);
+    for (size_t i = 0; i < count; i++)
+        if (tier_of(&sites[i]) != TIER_BACKGROUND)
+            sites[i].cause = find_cause(sites, count, &sites[i]);
+    for (size_t i = 0; i < count; i++)
+        record_cause(sites, count, &sites[i]);
+    free(sites);
 }

@@ -1,13 +1,11 @@
-/* Tells causes from their victims. */
+/*
+ * Finds what explains each finding, for every kind of pipeline alike: first along the links, to the
+ * node that waits for no other, and then beneath that node, in its process. A cause needs a path to
+ * its victim, and enough weight to account for the delay. Timing alone links nothing.
+ */
 #pragma once
 
-#include "model/frame.h"
+#include "model/model.h"
 
-/*
- * Orders the frame's findings: the likeliest cause, then its victims, then the next cause. Sets
- * each victim's `cause` to the subject of the finding that heads its group, and clears the others'.
- */
-void causes_rank(struct frame *frame);
-
-/* Whether the kind says that something is late, as opposed to why. */
-bool finding_is_symptom(enum finding_kind kind);
+/* After a round of claims. A finding keeps the cause that it had until another is found. */
+void causes_find(const struct model *model, struct findings *findings);

@@ -13,19 +13,19 @@ enum {
 
 static void judge_heat(const struct heat *heat, struct findings *findings)
 {
-    const struct claim claim = {FINDING_THERMAL, "temperature"};
+    const struct claim claim = {FINDING_THERMAL, subject_named("temperature")};
 
     if (!heat->sensor || heat->celsius < heat->limit - COOLED_BY)
         return;
-    if (heat->celsius >= heat->limit || findings_hold(findings, claim.kind, NULL, claim.subject))
+    if (heat->celsius >= heat->limit || findings_hold(findings, claim.kind, claim.subject))
         findings_claim(findings, &claim, "%s is at %.0f C, against a limit of %.0f C", heat->sensor,
                        heat->celsius, heat->limit);
 }
 
 static void judge_memory(const struct system_row *system, struct findings *findings)
 {
-    const struct claim claim = {FINDING_MEMORY, "memory"};
-    const bool held = findings_hold(findings, claim.kind, NULL, claim.subject);
+    const struct claim claim = {FINDING_MEMORY, subject_named("memory")};
+    const bool held = findings_hold(findings, claim.kind, claim.subject);
 
     if (system->memory_percent > (held ? MEMORY_EASED_PERCENT : MEMORY_FULL_PERCENT))
         findings_claim(findings, &claim, "memory is %.0f%% full: %.0f of %.0f MiB is left",
@@ -38,8 +38,8 @@ static void judge_memory(const struct system_row *system, struct findings *findi
 
 static void judge_interface(const struct interface_row *interface, struct findings *findings)
 {
-    const struct claim claim = {FINDING_PACKET_DROPS, interface->name};
-    const bool held = findings_hold(findings, claim.kind, NULL, claim.subject);
+    const struct claim claim = {FINDING_PACKET_DROPS, subject_named(interface->name)};
+    const bool held = findings_hold(findings, claim.kind, claim.subject);
 
     if (interface->drops_per_second >= LEAST_DROPS_PER_SECOND * (held ? 0.5 : 1) &&
         interface->drops >= LEAST_DROPS_PER_SECOND)
@@ -51,8 +51,10 @@ static void judge_change(const struct placement_change *change, const char *subj
                          struct findings *findings)
 {
     if (placement_change_is_recent(change, now))
-        findings_claim(findings, &(struct claim){FINDING_PLACEMENT, subject, .since = change->time},
-                       "%s", change->text);
+        findings_claim(
+            findings,
+            &(struct claim){FINDING_PLACEMENT, subject_named(subject), .since = change->time}, "%s",
+            change->text);
 }
 
 void machine_rules(const struct model *model, struct findings *findings)

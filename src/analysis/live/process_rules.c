@@ -43,6 +43,12 @@ static void claim_text(struct findings *findings, const struct claim *claim, str
     strbuf_free(text);
 }
 
+/* What is asked for by name is the same thing under each pid that it has. */
+static struct subject subject_of_watch(const struct watch *watch, const char *name)
+{
+    return (struct subject){watch->name ? SUBJECT_ROLE : SUBJECT_PROCESS, name, .pid = watch->pid};
+}
+
 static void claim_down(const struct watch *watch, struct findings *findings)
 {
     const char *name = watch_name(watch);
@@ -61,8 +67,8 @@ static void claim_down(const struct watch *watch, struct findings *findings)
         add_death(&text, watch->exit_code);
     }
     claim_text(findings,
-               &(struct claim){FINDING_PROCESS_DOWN, name ? name : number, .pid = watch->pid,
-                               .since = watch->down_since},
+               &(struct claim){FINDING_PROCESS_DOWN, subject_of_watch(watch, name ? name : number),
+                               .share = 1, .since = watch->down_since},
                &text);
 }
 
@@ -77,21 +83,22 @@ static void claim_restart(const struct watch *watch, struct findings *findings)
         add_death(&text, watch->exit_code);
     }
     claim_text(findings,
-               &(struct claim){FINDING_RESTARTED, watch->name, .pid = watch->pid,
+               &(struct claim){FINDING_RESTARTED, subject_of_watch(watch, watch->name),
                                .since = watch->restarted_at},
                &text);
 }
 
 static struct claim claim_on(const struct process *process, enum finding_kind kind, nanos since)
 {
-    return (struct claim){kind, process->row.name, .pid = process->row.pid, .since = since};
+    return (struct claim){kind, subject_of_process(process->row.name, process->row.pid),
+                          .since = since};
 }
 
 static bool reaches(const struct findings *findings, const struct claim *claim, double value,
                     const double levels[2])
 {
     return value >= levels[0] ||
-           (value >= levels[1] && findings_hold(findings, claim->kind, NULL, claim->subject));
+           (value >= levels[1] && findings_hold(findings, claim->kind, claim->subject));
 }
 
 static void add_who(struct strbuf *text, const struct process *process, int tid, const char *thread)
@@ -149,9 +156,9 @@ static void judge_contention(const struct model *model, const struct process *pr
         shares_by_design(model, process))
         return;
     claim.severity = contention->percent;
-    if (contention->rival_pid > 0 &&
-        findings_hold(findings, FINDING_PLACEMENT, NULL, contention->rival))
-        claim.cause = contention->rival;
+    claim.share = contention->percent / 100;
+    claim.thread = contention->tid;
+    claim.culprit_pid = contention->rival_pid;
     add_who(&text, process, contention->tid, contention->thread);
     strbuf_format(&text, " waits for core %d (%.0f%% of the time)", contention->core,
                   contention->percent);
@@ -186,12 +193,17 @@ static void judge_blockage(const struct model *model, const struct process *proc
 
     if (blockage->stopped_since) {
         claim.since = blockage->stopped_since;
-        findings_claim(findings, &claim, "%s is stopped by a signal or a debugger", claim.subject);
+        claim.share = 1;
+        claim.advice = "resume it with kill -CONT, or from its debugger";
+        findings_claim(findings, &claim, "%s (pid %d) is stopped by a signal or a debugger",
+                       process->row.name, process->row.pid);
         return;
     }
     if (!reaches(findings, &claim, blockage->percent, blocked_percent))
         return;
     claim.severity = blockage->percent;
+    claim.share = blockage->percent / 100;
+    claim.thread = blockage->tid;
     add_who(&text, process, blockage->tid, blockage->thread);
     strbuf_format(&text, " is blocked in the kernel %.0f%% of the time", blockage->percent);
     if (blockage->wchan[0])
@@ -211,9 +223,9 @@ static void judge_growth(const struct model *model, const struct process *proces
 
     if (!(growth->mib_per_minute > 0))
         return;
-    strbuf_format(&text, "%s grows steadily by %.*f MiB a minute (%.0f MiB in %s)", claim.subject,
-                  growth->mib_per_minute < 10 ? 2 : 0, growth->mib_per_minute, growth->mib,
-                  time_format_span(span, model->now - growth->since));
+    strbuf_format(&text, "%s grows steadily by %.*f MiB a minute (%.0f MiB in %s)",
+                  process->row.name, growth->mib_per_minute < 10 ? 2 : 0, growth->mib_per_minute,
+                  growth->mib, time_format_span(span, model->now - growth->since));
     if (isfinite(available_mib))
         strbuf_format(
             &text, "; memory runs out in about %s",
@@ -230,7 +242,7 @@ static void judge_loss(const struct process *process, struct findings *findings)
         findings_claim(findings, &claim,
                        "%s loses %.*f UDP datagrams a second at port %d (%.0f so far): it reads "
                        "too slowly, or its receive buffer is too small",
-                       claim.subject, loss->per_second < 10, loss->per_second, loss->port,
+                       process->row.name, loss->per_second < 10, loss->per_second, loss->port,
                        process->inspection->detail.udp_drops);
 }
 
@@ -241,7 +253,7 @@ static void judge_placement(const struct model *model, const struct process *pro
     const struct claim claim = claim_on(process, FINDING_PLACEMENT, change->time);
 
     if (placement_change_is_recent(change, model->now))
-        findings_claim(findings, &claim, "%s %s", claim.subject, change->text);
+        findings_claim(findings, &claim, "%s %s", process->row.name, change->text);
 }
 
 void process_rules(const struct model *model, struct findings *findings)

@@ -19,42 +19,40 @@ struct check {
     const struct model *model;
     const struct service *service;
     double hz;
-    fault_list *faults;
+    struct findings *findings;
 };
 
+/* In this round. */
 static bool is_found(const struct check *check, enum finding_kind kind)
 {
-    for (size_t i = check->faults->count;
-         i-- > 0 && check->faults->items[i].service == check->service;)
-        if (check->faults->items[i].kind == kind)
-            return true;
-    return false;
+    const struct finding *finding =
+        findings_find(check->findings, kind, subject_of_service(check->service));
+
+    return finding && finding->last_claimed == check->findings->now;
 }
 
-/* The text goes after the service's name. */
-PRINTF_LIKE(5)
-static void add_fault(const struct check *check, enum finding_kind kind, nanos since,
-                      double severity, const char *format, ...)
+/* Gives the claim its subject. The text goes after the service's name. */
+PRINTF_LIKE(3)
+static void add_fault(const struct check *check, struct claim claim, const char *format, ...)
 {
+    char text[FINDING_TEXT_LIMIT];
     va_list args;
 
-    if (is_found(check, kind))
-        return;
-
-    struct fault *fault = array_push(check->faults);
-    *fault = (struct fault){check->service, kind, since, severity};
-
-    const int used = snprintf(fault->text, sizeof fault->text, "%.256s ", check->service->name);
+    claim.subject = subject_of_service(check->service);
+    /* Heat and memory are the machine's, whoever reports them. */
+    if (finding_types[claim.kind].tier == TIER_BACKGROUND)
+        claim.subject.pid = 0;
     va_start(args, format);
-    vsnprintf(fault->text + used, sizeof fault->text - (size_t)used, format, args);
+    vsnprintf(text, sizeof text, format, args);
     va_end(args);
+    findings_claim(check->findings, &claim, "%.256s %s", check->service->name, text);
 }
 
 static bool is_silent(const struct check *check, nanos limit)
 {
     const struct service *service = check->service;
     const nanos watched = check->model->now - service->watched_since;
-    const bool was_stale = service->message_count == 0 && service->heard != LONG_AGO;
+    const bool was_stale = service->message_count == 0 && service->quiet_since != LONG_AGO;
 
     if (service_quiet_time(check->model, service) <= limit)
         return false;
@@ -66,8 +64,9 @@ static void add_silence(const struct check *check, struct period quiet)
 {
     char length[TIME_TEXT_SIZE];
 
-    add_fault(check, FINDING_SILENT, quiet.from + from_seconds(1 / check->hz),
-              to_seconds(quiet.to - quiet.from),
+    add_fault(check,
+              (struct claim){FINDING_SILENT, .since = quiet.from + from_seconds(1 / check->hz),
+                             .severity = to_seconds(quiet.to - quiet.from), .share = 1},
               "is silent: no message for %s, at an expected %.3g Hz",
               time_format_span(length, quiet.to - quiet.from), check->hz);
 }
@@ -80,8 +79,9 @@ static void check_silence(const struct check *check)
     if (limit == NEVER)
         return;
     if (is_silent(check, limit)) {
-        const nanos from = service->sent != LONG_AGO ? service->sent : service->watched_since;
-        const nanos started = service->runs_parked ? LONG_AGO : check->model->services.started;
+        const nanos from =
+            service->last_sent_at != LONG_AGO ? service->last_sent_at : service->watched_since;
+        const nanos started = service->runs_parked ? LONG_AGO : service->bus->started;
 
         add_silence(check, (struct period){nanos_max(from, started), now});
     } else if (service->gap_closed == now && service->last_gap.to != NEVER &&
@@ -100,7 +100,8 @@ static void check_validity(const struct check *check)
     char length[TIME_TEXT_SIZE];
 
     if (holds || has_passed)
-        add_fault(check, FINDING_INVALID, run.from, 0, "has marked its messages invalid for %s",
+        add_fault(check, (struct claim){FINDING_INVALID, .since = run.from},
+                  "has marked its messages invalid for %s",
                   time_format_span(length, (holds ? check->model->now : run.to) - run.from));
 }
 
@@ -145,7 +146,8 @@ static nanos rate_onset(const struct check *check, double hz, size_t intervals)
             onset = back;
         }
     }
-    return check->service->sent - span_of(check->service, onset) + from_seconds(1 / check->hz);
+    return check->service->last_sent_at - span_of(check->service, onset) +
+           from_seconds(1 / check->hz);
 }
 
 static void check_rate(const struct check *check)
@@ -154,7 +156,7 @@ static void check_rate(const struct check *check)
     const size_t few = intervals_in(check, SHORT_MEAN_SECONDS);
     const size_t many = intervals_in(check, LONG_MEAN_SECONDS);
 
-    if (few < 4 || check->model->services.thinned || is_found(check, FINDING_SILENT))
+    if (few < 4 || service->bus->thinned || is_found(check, FINDING_SILENT))
         return;
 
     const double hz = mean_hz(service, few), error = hz / check->hz - 1;
@@ -162,10 +164,10 @@ static void check_rate(const struct check *check)
         return;
 
     const double long_error = mean_hz(service, many) / check->hz - 1;
-    const double tolerance = findings_hold(&check->model->findings, FINDING_SLOW,
-                                           check->model->services.source, service->name)
-                                 ? RATE_TOLERANCE_ONCE_OFF
-                                 : RATE_TOLERANCE;
+    const double tolerance =
+        findings_hold(check->findings, FINDING_SLOW, subject_of_service(service))
+            ? RATE_TOLERANCE_ONCE_OFF
+            : RATE_TOLERANCE;
     const bool is_off = fabs(error) > tolerance && fabs(long_error) > tolerance &&
                         error * long_error > 0 && span_of(service, many) >= LEAST_RATE_EVIDENCE;
     const bool lags = service->loop_limit_ms > 0 && check->hz == service->expected_hz &&
@@ -173,7 +175,9 @@ static void check_rate(const struct check *check)
                       1000 / hz > service->loop_limit_ms;
 
     if (is_off || lags)
-        add_fault(check, FINDING_SLOW, rate_onset(check, hz, many), 1 + fabs(error),
+        add_fault(check,
+                  (struct claim){FINDING_SLOW, .since = rate_onset(check, hz, many),
+                                 .severity = 1 + fabs(error), .share = fmin(fabs(error), 1)},
                   "is %s: %.1f of %.3g Hz", error < 0 ? "slow" : "off its rate, too fast", hz,
                   check->hz);
 }
@@ -191,7 +195,7 @@ static void check_skips(const struct check *check)
     double frames = newest->value;
     for (size_t i = ring_first_after(&skips->ring, window.from); i + 1 < skips->ring.count; i++)
         frames += series_at(skips, i)->value;
-    add_fault(check, FINDING_DROPPING, newest->time, frames,
+    add_fault(check, (struct claim){FINDING_DROPPING, .since = newest->time, .severity = frames},
               "drops frames: %.0f skipped in the last %s", frames,
               time_format_span(length, window.to - window.from));
 }
@@ -203,6 +207,14 @@ static struct index_range recent_samples(const struct check *check, const struct
 
     return timed_ring_range(&series->ring,
                             (struct period){check->model->now - span, check->model->now});
+}
+
+/* A time that a daemon reports of its own work does not depend on when its input came. */
+static struct claim claim_reported(const struct alarm *alarm, const struct sample *first,
+                                   double times_the_limit)
+{
+    return (struct claim){alarm->kind, .since = first->time, .severity = times_the_limit,
+                          .share = 1 - 1 / times_the_limit, .is_own = alarm->kind == FINDING_SLOW};
 }
 
 static void check_metric(const struct check *check, const struct metric *metric)
@@ -224,11 +236,11 @@ static void check_metric(const struct check *check, const struct metric *metric)
         count++;
     }
     if (first_over && worst > metric->limit)
-        add_fault(check, alarm->kind, first_over->time, worst / metric->limit,
+        add_fault(check, claim_reported(alarm, first_over, worst / metric->limit),
                   "reports %s of %.1f%s; the limit is %g%s", alarm->what, worst, alarm->unit,
                   metric->limit, alarm->unit);
     else if (first_over && count >= 5 && sum / count > metric->mean_limit)
-        add_fault(check, alarm->kind, first_over->time, sum / count / metric->mean_limit,
+        add_fault(check, claim_reported(alarm, first_over, sum / count / metric->mean_limit),
                   "reports %s of %.1f%s on average; the limit is %g%s", alarm->what, sum / count,
                   alarm->unit, metric->mean_limit, alarm->unit);
 }
@@ -239,8 +251,10 @@ static void check_state(const struct check *check, const struct reported_state *
     const struct sample *newest = series_newest(&state->samples);
 
     if (range.end > range.first && newest->value >= (double)state->first_alarming)
-        add_fault(check, state->alarm.kind, newest->time, newest->value, "reports %s as %s",
-                  state->alarm.what, state->labels[(size_t)newest->value]);
+        add_fault(
+            check,
+            (struct claim){state->alarm.kind, .since = newest->time, .severity = newest->value},
+            "reports %s as %s", state->alarm.what, state->labels[(size_t)newest->value]);
 }
 
 static void check_reports(const struct check *check)
@@ -256,18 +270,18 @@ static void check_reports(const struct check *check)
 }
 
 void service_check_health(const struct model *model, const struct service *service,
-                          fault_list *faults)
+                          struct findings *findings)
 {
-    const enum service_duty duty = service_duty(model, service);
-    const struct check check = {model, service, service_expected_hz(model, service), faults};
+    const enum health_checks checks = service_health_checks(model, service);
+    const struct check check = {model, service, service_expected_hz(model, service), findings};
 
-    if (duty != DUTY_NONE) {
+    if (checks != CHECK_NONE) {
         check_silence(&check);
         check_validity(&check);
     }
-    if (duty == DUTY_STEADY)
+    if (checks == CHECK_STEADY)
         check_rate(&check);
-    if (service->runs_parked || !model->services.parked) {
+    if (service->runs_parked || !service->bus->parked) {
         check_skips(&check);
         check_reports(&check);
     }

@@ -23,16 +23,16 @@ struct vote {
 
 static bool has_vote(const struct service *service)
 {
-    return service->duty == DUTY_STEADY && service->expected_hz >= VOTING_HZ &&
+    return service->checks == CHECK_STEADY && service->expected_hz >= VOTING_HZ &&
            service->messages.count > 0;
 }
 
-static nanos latest_onset(const struct model *model)
+static nanos latest_onset(const struct model *model, const struct bus *bus)
 {
     nanos onset = LONG_AGO;
 
-    for (size_t i = 0; i < model->services.all.count; i++) {
-        const struct service *service = model->services.all.items[i];
+    for (size_t i = 0; i < bus->services.count; i++) {
+        const struct service *service = bus->services.items[i];
         const struct period gap = service->last_gap;
 
         if (has_vote(service) && gap.to > model->now - JUST_ENDED && gap.to > 0 && gap.from > onset)
@@ -44,7 +44,7 @@ static nanos latest_onset(const struct model *model)
 static void count_stalled(const struct model *model, const struct service *service,
                           struct vote *vote)
 {
-    const int publisher = service->publisher_pid;
+    const int publisher = service_publisher_pid(service);
 
     if (vote->stalled++ == 0)
         vote->first_publisher = publisher;
@@ -53,12 +53,12 @@ static void count_stalled(const struct model *model, const struct service *servi
     vote->common.to = nanos_min(vote->common.to, service->last_gap.to);
 }
 
-static struct vote take_vote(const struct model *model, nanos onset)
+static struct vote take_vote(const struct model *model, const struct bus *bus, nanos onset)
 {
     struct vote vote = {.common = {onset, model->now}, .one_publisher = true};
 
-    for (size_t i = 0; i < model->services.all.count; i++) {
-        const struct service *service = model->services.all.items[i];
+    for (size_t i = 0; i < bus->services.count; i++) {
+        const struct service *service = bus->services.items[i];
         const struct message *newest = ring_newest(&service->messages);
 
         if (!has_vote(service))
@@ -96,15 +96,15 @@ static void describe_cores(const struct model *model, char *out, size_t size)
                  irq->irq_percent, irq->id, steal->steal_percent, steal->id);
 }
 
-void stall_rule(const struct model *model, struct findings *findings)
+static void check_bus(const struct model *model, const struct bus *bus, struct findings *findings)
 {
-    const nanos onset = latest_onset(model);
+    const nanos onset = latest_onset(model, bus);
     char span[TIME_TEXT_SIZE], cores[96], delay[48] = "";
 
     if (onset == LONG_AGO)
         return;
 
-    const struct vote vote = take_vote(model, onset);
+    const struct vote vote = take_vote(model, bus, onset);
     const size_t voters = vote.stalled + vote.unaffected;
     const nanos length = vote.common.to - vote.common.from;
     if (vote.stalled < FEWEST_SERVICES || vote.stalled * 100 < voters * AGREEING_PERCENT ||
@@ -114,7 +114,14 @@ void stall_rule(const struct model *model, struct findings *findings)
     describe_cores(model, cores, sizeof cores);
     if (source_state_find(model, SOURCE_BUS))
         snprintf(delay, sizeof delay, "; pipetop woke %.0f ms late", own_delay_ms(model, onset));
-    findings_claim(findings, &(struct claim){FINDING_SYSTEM_STALL, "machine", .since = onset},
+    findings_claim(findings,
+                   &(struct claim){FINDING_SYSTEM_STALL, subject_named("machine"), .since = onset},
                    "the machine stalled: %zu of %zu services stopped together for %s%s%s",
                    vote.stalled, voters, time_format_span(span, length), delay, cores);
+}
+
+void stall_rule(const struct model *model, struct findings *findings)
+{
+    for (size_t i = 0; i < model->buses.count; i++)
+        check_bus(model, model->buses.items[i], findings);
 }

@@ -1,17 +1,17 @@
 #include "analysis/live/why.h"
 
-#include "analysis/live/causes.h"
+#include "analysis/live/ranking.h"
 
 #define NEARBY (2 * SECOND)
 
 const char *const why_verdict_names[] = {"all-well", "cause", "cannot-tell", "elsewhere", NULL};
 
-static void copy_findings(struct why_report *report, const struct frame *journal)
+static void copy_findings(struct why_report *report, const struct frame *log)
 {
     struct frame *frame = report->frame;
 
-    for (size_t i = 0; i < journal->findings.count; i++) {
-        struct finding_row row = journal->findings.items[i];
+    for (size_t i = 0; i < log->findings.count; i++) {
+        struct finding_row row = log->findings.items[i];
 
         if (row.since > report->to || (row.until && row.until < report->from))
             continue;
@@ -19,6 +19,10 @@ static void copy_findings(struct why_report *report, const struct frame *journal
         row.subject = arena_strdup(&frame->arena, row.subject);
         row.source = arena_strdup(&frame->arena, row.source);
         row.cause = arena_strdup(&frame->arena, row.cause);
+        row.id = arena_strdup(&frame->arena, row.id);
+        row.cause_id = arena_strdup(&frame->arena, row.cause_id);
+        row.worst_text = arena_strdup(&frame->arena, row.worst_text);
+        row.advice = arena_strdup(&frame->arena, row.advice);
         row.text = arena_strdup(&frame->arena, row.text ? row.text : row.subject);
         *frame_push(frame, findings) = row;
     }
@@ -27,16 +31,7 @@ static void copy_findings(struct why_report *report, const struct frame *journal
         frame->findings.items += frame->findings.count - FINDING_LIMIT;
         frame->findings.count = frame->findings.capacity = FINDING_LIMIT;
     }
-    causes_rank(frame);
-}
-
-static size_t story_length(const struct frame *frame, size_t first)
-{
-    size_t end = first + 1;
-
-    while (end < frame->findings.count && frame->findings.items[end].cause)
-        end++;
-    return end - first;
+    findings_rank(frame);
 }
 
 static bool concerns(const struct finding_row *row, const struct why_question *question)
@@ -68,15 +63,15 @@ static void keep_stories_about(struct frame *frame, const struct why_question *q
     frame->findings.count = kept;
 }
 
-static void copy_events(struct why_report *report, const struct frame *journal)
+static void copy_events(struct why_report *report, const struct frame *log)
 {
     const bool troubled = report->story_length > 0;
     const nanos from = troubled ? report->trouble_from - NEARBY : report->from;
     const nanos to = troubled ? report->trouble_to + NEARBY : report->to;
     struct frame *frame = report->frame;
 
-    for (size_t i = 0; i < journal->events.count; i++) {
-        struct event_row row = journal->events.items[i];
+    for (size_t i = 0; i < log->events.count; i++) {
+        struct event_row row = log->events.items[i];
 
         if (row.time < from || row.time > to)
             continue;
@@ -134,14 +129,14 @@ static void survey(struct why_report *report, const struct frame *latest)
         report->watched += latest->processes.items[i].watched;
 }
 
-struct why_report *why_begin(const struct why_question *question, const struct frame *journal,
+struct why_report *why_begin(const struct why_question *question, const struct frame *log,
                              const struct frame *latest)
 {
     struct why_report *report = xmalloc(sizeof *report);
 
     *report = (struct why_report){question->from, question->to, frame_create()};
     survey(report, latest);
-    copy_findings(report, journal);
+    copy_findings(report, log);
     if (question->subject || question->pid > 0) {
         if (report->frame->findings.count > 0)
             report->elsewhere = report->frame->findings.items[0].text;
@@ -155,7 +150,7 @@ struct why_report *why_begin(const struct why_question *question, const struct f
         report->trouble_to = first->until ? first->until : report->to;
     }
     report->pid = report->story_length ? pid_of_story(report) : pid_to_describe(question, latest);
-    copy_events(report, journal);
+    copy_events(report, log);
     return report;
 }
 

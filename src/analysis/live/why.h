@@ -53,8 +53,8 @@ struct why_report {
     const char *conclusion;
 };
 
-/* `journal` holds findings and events. `latest` is the frame at the question's end. */
-struct why_report *why_begin(const struct why_question *question, const struct frame *journal,
+/* `log` holds findings and events. `latest` is the frame at the question's end. */
+struct why_report *why_begin(const struct why_question *question, const struct frame *log,
                              const struct frame *latest);
 /* `previous` is the time of the frame before: a frame's figures describe the time between. */
 void why_measure(struct why_report *report, const struct frame *frame, nanos previous);

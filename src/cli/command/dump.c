@@ -203,13 +203,14 @@ static void follow_bus(struct dump *dump, struct source *bus, struct model *mode
 static void dump_bus(struct dump *dump)
 {
     const struct monitor_config *config = &dump->options->session.monitor;
+    const struct source_config sources = monitor_source_config(config, &bus_source);
     struct source *bus = NULL;
     struct model model;
     struct error error;
 
     model_init(&model, &system_clock, config->window);
     *array_push(&model.attention.listeners) = &dump->listener;
-    if (bus_open(&config->sources, &model, &bus, &error)) {
+    if (bus_source.open(&sources, &model, &bus, &error)) {
         follow_bus(dump, bus, &model);
         bus->ops->close(bus);
     } else {

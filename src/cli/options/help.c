@@ -48,7 +48,7 @@ void options_write_help(enum command command, struct strbuf *out)
             strbuf_format(out, "  %-9s %s\n", command_specs[other].name, command_specs[other].help);
     }
     strbuf_add_text(out, "\nOptions:\n");
-    for (const struct option_spec *spec = option_specs; spec->name; spec++)
+    for (const struct option_spec *spec = option_specs(); spec->name; spec++)
         if (spec->commands >> command & 1)
             write_option(spec, command, out);
     strbuf_add_text(out, "\nSee also: man pipetop\n");

@@ -15,15 +15,9 @@
 #define SOURCES(type, field) SET(type, session.monitor.sources.field)
 
 // clang-format off
-const struct option_spec option_specs[] = {
-    {"bus", 0, "DIR", LIVE | ON(DUMP), SOURCES(TEXT, bus_dir),
-     "the folder that holds openpilot's queue files"},
+static const struct option_spec common_options[] = {
     {"log", 0, "FILE", ON(DUMP), SET(TEXTS, logs),
      "read an rlog or a qlog, not the bus; repeatable"},
-    {"url", 'a', "URL", LIVE, SOURCES(TEXTS, kotekan_urls),
-     "a kotekan server: HOST[:PORT]; repeatable"},
-    {"metrics", 0, "URL", LIVE, SOURCES(TEXTS, metrics_urls),
-     "a Prometheus text endpoint; repeatable"},
     {"stage-label", 0, "LABEL", LIVE, SOURCES(TEXT, stage_label),
      "the label that groups metrics into stages"},
     {"cacert", 0, "FILE", LIVE, SOURCES(TEXT, ca_file),
@@ -131,3 +125,26 @@ const struct format_spec format_specs[FORMAT_COUNT] = {
     [FORMAT_DOT] = {"dot", {".dot", ".gv"}},
 };
 // clang-format on
+
+const struct option_spec *option_specs(void)
+{
+    static struct option_spec specs[SOURCE_TYPE_LIMIT + COUNT_OF(common_options)];
+    size_t count = 0;
+
+    if (specs[0].name)
+        return specs;
+    for (size_t i = 0; source_types[i]; i++) {
+        const struct source_option *option = &source_types[i]->option;
+        const size_t offset =
+            offsetof(struct options, session.monitor.addresses) + i * sizeof(text_list);
+
+        if (option->name)
+            specs[count++] =
+                (struct option_spec){option->name,     option->letter,
+                                     option->argument, LIVE | (option->has_messages ? ON(DUMP) : 0),
+                                     OPTION_TEXTS,     offset,
+                                     option->help};
+    }
+    memcpy(specs + count, common_options, sizeof common_options);
+    return specs;
+}

@@ -43,7 +43,8 @@ struct format_spec {
     const char *extensions[3];
 };
 
-extern const struct option_spec option_specs[]; /* ends with a NULL name */
+/* The sources' own, and then the rest. It ends with a NULL name. */
+const struct option_spec *option_specs(void);
 extern const struct command_spec command_specs[COMMAND_COUNT];
 extern const struct format_spec format_specs[FORMAT_COUNT];
 

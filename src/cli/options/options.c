@@ -110,7 +110,7 @@ static bool take_option(struct parser *parser, const struct option_spec *spec, c
         value = *parser->next++;
     if (spec->argument && !value)
         return failed(parser->error, "bad --%s: %s is missing", spec->name, spec->argument);
-    parser->given |= UINT64_C(1) << (spec - option_specs);
+    parser->given |= UINT64_C(1) << (spec - option_specs());
     return set_value(parser->options, spec, value ? value : "", parser->error) ||
            failed_within(parser->error, "bad --%s", spec->name);
 }
@@ -119,7 +119,7 @@ static bool take_long(struct parser *parser, const char *word)
 {
     const size_t length = strcspn(word, "=");
 
-    for (const struct option_spec *spec = option_specs; spec->name; spec++)
+    for (const struct option_spec *spec = option_specs(); spec->name; spec++)
         if (strncmp(spec->name, word, length) == 0 && !spec->name[length])
             return take_option(parser, spec, word[length] ? word + length + 1 : NULL);
     return failed(parser->error, "bad usage: there is no option --%.*s", (int)length, word);
@@ -128,7 +128,7 @@ static bool take_long(struct parser *parser, const char *word)
 static bool take_letters(struct parser *parser, const char *letters)
 {
     for (; *letters; letters++) {
-        const struct option_spec *spec = option_specs;
+        const struct option_spec *spec = option_specs();
 
         while (spec->name && spec->letter != *letters)
             spec++;
@@ -194,8 +194,8 @@ static bool check_fit(const struct parser *parser)
     const struct command_spec *command = &command_specs[options->command];
     const char *name = *command->name ? command->name : "the monitor";
 
-    for (const struct option_spec *spec = option_specs; spec->name; spec++)
-        if ((parser->given >> (spec - option_specs) & 1) &&
+    for (const struct option_spec *spec = option_specs(); spec->name; spec++)
+        if ((parser->given >> (spec - option_specs()) & 1) &&
             !(spec->commands >> options->command & 1))
             return failed(parser->error, "bad usage: %s does not take --%s", name, spec->name);
     if (options->format != FORMAT_DEFAULT && !(command->formats >> options->format & 1))
@@ -218,7 +218,7 @@ bool options_parse(struct options *options, char **arguments, struct error *erro
     struct parser parser = {.options = options, .next = arguments, .error = error};
 
     *options = (struct options){0};
-    for (const struct option_spec *spec = option_specs; spec->name; spec++)
+    for (const struct option_spec *spec = option_specs(); spec->name; spec++)
         if (spec->type == OPTION_NUMBER || spec->type == OPTION_COUNT)
             *(double *)(void *)((char *)options + spec->offset) = NAN;
     if (!take_arguments(&parser))
@@ -235,8 +235,8 @@ void options_free(struct options *options)
         free((char *)monitor->expectations.items[i].name);
     array_free(&monitor->expectations);
     array_free(&monitor->pids);
-    array_free(&monitor->sources.kotekan_urls);
-    array_free(&monitor->sources.metrics_urls);
+    for (size_t i = 0; i < SOURCE_TYPE_LIMIT; i++)
+        array_free(&monitor->addresses[i]);
     array_free(&options->fields);
     array_free(&options->logs);
     array_free(&options->operands);

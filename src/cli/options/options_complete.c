@@ -7,8 +7,6 @@
 #include "monitor/recorder/flight_recorder.h"
 #include "output/frame/frame_select.h"
 #include "output/frame/sheets.h"
-#include "source/kotekan/kotekan.h"
-#include "source/prometheus/prometheus.h"
 
 enum {
     ENDPOINT_LIMIT = 256
@@ -54,30 +52,33 @@ static enum format format_by_extension(const char *path, unsigned formats)
     return FORMAT_DEFAULT;
 }
 
-static bool check_urls(const struct source_config *sources, struct error *error)
+static bool check_addresses(const struct monitor_config *config, struct error *error)
 {
-    for (size_t i = 0; i < sources->kotekan_urls.count; i++)
-        if (!kotekan_check_url(sources->kotekan_urls.items[i], error))
-            return false;
-    for (size_t i = 0; i < sources->metrics_urls.count; i++)
-        if (!prometheus_check_url(sources->metrics_urls.items[i], error))
-            return false;
+    for (size_t i = 0; source_types[i]; i++)
+        for (size_t j = 0; source_types[i]->option.check && j < config->addresses[i].count; j++)
+            if (!source_types[i]->option.check(config->addresses[i].items[j], error))
+                return false;
     return true;
 }
 
 static bool complete_sources(struct options *options, struct error *error)
 {
     struct source_config *sources = &options->session.monitor.sources;
-    const size_t endpoints = sources->kotekan_urls.count + sources->metrics_urls.count;
-    const bool named = sources->bus_dir || endpoints > 0;
+    const char *named = NULL; /* an option that names a source */
+    size_t endpoints = 0;
 
+    for (size_t i = 0; source_types[i]; i++) {
+        endpoints += options->session.monitor.addresses[i].count;
+        if (options->session.monitor.addresses[i].count > 0)
+            named = source_types[i]->option.name;
+    }
     if (named && options->proc_only)
-        return failed(error, "bad usage: --proc-only rules out --bus, --url and --metrics");
+        return failed(error, "bad usage: --proc-only rules out --%s", named);
     if (options->logs.count > 0 && (named || !isnan(options->duration)))
         return failed(error, "bad usage: --log rules out --bus and --duration");
     if (options->command != COMMAND_DUMP && options->operands.count > 0 &&
         (named || options->session.monitor.pids.count > 0))
-        return failed(error, "bad usage: a file rules out --bus, --url, --metrics and --pid");
+        return failed(error, "bad usage: a file rules out --%s", named ? named : "pid");
     if (endpoints > ENDPOINT_LIMIT)
         return failed(error, "bad usage: %zu endpoints are over the limit of %d", endpoints,
                       ENDPOINT_LIMIT);
@@ -87,20 +88,20 @@ static bool complete_sources(struct options *options, struct error *error)
     sources->frame_period = from_seconds(options->delay);
     sources->capturing = options->command == COMMAND_CAPTURE;
     options->session.monitor.window = from_seconds(options->window);
-    return check_urls(sources, error);
+    return check_addresses(&options->session.monitor, error);
 }
 
 static bool add_trigger(struct flight_config *flight, const char *name, struct error *error)
 {
-    const int finding = text_index(finding_kind_names, name);
+    const int finding = finding_kind_named(name);
     const int event = text_index(event_kind_names, name);
 
     if (strcmp(name, "any") == 0)
-        flight->finding_kinds = (1U << FINDING_KIND_COUNT) - 1;
+        flight->finding_kinds = (KIND_BIT(FINDING_KIND_COUNT)) - 1;
     else if (finding >= 0)
-        flight->finding_kinds |= 1U << finding;
+        flight->finding_kinds |= KIND_BIT(finding);
     else if (event >= 0)
-        flight->event_kinds |= 1U << event;
+        flight->event_kinds |= KIND_BIT(event);
     else
         return failed(error,
                       "bad --record-on: '%s' is no kind of finding or event; "

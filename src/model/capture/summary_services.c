@@ -204,14 +204,14 @@ static void sum_manager_reports(struct manager_summary *sum, const struct ring *
 }
 
 /* The bus, or else a file that holds messages. */
-static const struct source_state *message_source(const struct model *model)
+static const struct source_state *message_source(const struct bus *bus)
 {
-    const struct source_state *bus = source_state_find(model, SOURCE_BUS);
+    const struct source_state *source = bus->pipeline->source;
+    bool has_messages = !text_equal(source->type, SOURCE_FILE);
 
-    for (size_t i = 0; !bus && i < model->services.all.count; i++)
-        if (model->services.all.items[i]->present)
-            return source_state_find(model, SOURCE_FILE);
-    return bus;
+    for (size_t i = 0; i < bus->services.count; i++)
+        has_messages |= bus->services.items[i]->present;
+    return has_messages ? source : NULL;
 }
 
 static void describe_source(struct capture_summary *summary, const struct source_state *source)
@@ -233,16 +233,23 @@ void summary_begin_services(struct capture_summary *summary)
 void summary_add_services(struct capture_summary *summary, const struct model *model,
                           struct period period)
 {
-    summary->thinned = model->services.thinned;
-    for (size_t i = 0; i < model->services.all.count; i++) {
-        const struct service *service = model->services.all.items[i];
+    /* Format 1 knows a service by its name alone, so it holds the first bus only. */
+    const struct bus *bus = model->buses.count > 0 ? model->buses.items[0] : NULL;
+
+    if (!bus) {
+        describe_source(summary, NULL);
+        return;
+    }
+    summary->thinned = bus->thinned;
+    for (size_t i = 0; i < bus->services.count; i++) {
+        const struct service *service = bus->services.items[i];
 
         if ((service->present || service->always_captured) &&
             summary_wants(summary->progress.filter, service->name))
             add_service(summary, model, service, period);
     }
-    sum_manager_reports(&summary->manager, &model->services.manager_reports, period);
-    describe_source(summary, message_source(model));
+    sum_manager_reports(&summary->manager, &bus->manager_reports, period);
+    describe_source(summary, message_source(bus));
 }
 
 static void finish_service(struct service_summary *service)

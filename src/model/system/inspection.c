@@ -38,10 +38,11 @@ struct inspection *inspection_require(struct model *model, struct process *proce
 }
 
 /* A manager may list only a wrapper, as openpilot's does for pandad, whose child does the work. */
-static void follow_wrapped_publishers(struct model *model)
+static void follow_wrapped_publishers(struct model *model, const struct bus *bus)
 {
-    for (size_t i = 0; i < model->services.all.count; i++) {
-        struct process *process = process_find(model, model->services.all.items[i]->publisher_pid);
+    for (size_t i = 0; i < bus->services.count; i++) {
+        struct process *process =
+            process_find(model, service_publisher_pid(bus->services.items[i]));
 
         if (!process || (process->inspection && process->inspection->reasons & INSPECT_WATCHED))
             continue;
@@ -65,7 +66,8 @@ void inspections_follow_watchlist(struct model *model)
             text_replace(&inspection->given_name, watch->name);
         process_rename(process);
     }
-    follow_wrapped_publishers(model);
+    for (size_t i = 0; i < model->buses.count; i++)
+        follow_wrapped_publishers(model, model->buses.items[i]);
 }
 
 static void show(struct process *process)

@@ -1,12 +1,12 @@
 #include "model/topology/chain.h"
 
-#include "model/model.h"
+#include "model/frame.h"
 
 enum {
-    JOURNEY_LIMIT = 16384
+    TIMING_LIMIT = 16384
 };
 
-/* A stretch of a journey, by the indices of its stamps. */
+/* A stretch of the chain, by the indices of its stamps. */
 struct leg {
     size_t from, to;
     bool from_first_known; /* starts at a later stamp if `from` is missing */
@@ -14,7 +14,7 @@ struct leg {
 
 void chain_init(struct chain *chain)
 {
-    *chain = (struct chain){.journeys = RING_OF(struct journey, JOURNEY_LIMIT)};
+    *chain = (struct chain){.timings = RING_OF(struct item_timing, TIMING_LIMIT)};
 }
 
 static struct leg hop_leg(size_t hop)
@@ -27,25 +27,25 @@ static struct leg running_total(size_t hop)
     return (struct leg){0, hop + 1, true};
 }
 
-static double duration_ms(const struct journey *journey, struct leg leg)
+static double duration_ms(const struct item_timing *timing, struct leg leg)
 {
-    while (leg.from_first_known && leg.from + 1 < leg.to && journey->stamps[leg.from] == 0)
+    while (leg.from_first_known && leg.from + 1 < leg.to && timing->stamps[leg.from] == 0)
         leg.from++;
 
-    const nanos start = journey->stamps[leg.from], end = journey->stamps[leg.to];
+    const nanos start = timing->stamps[leg.from], end = timing->stamps[leg.to];
     return start && end && llabs(end - start) <= SAME_CLOCK_LIMIT ? to_ms(end - start) : NAN;
 }
 
-void chain_finish(struct chain *chain, const struct journey *journey)
+void chain_finish(struct chain *chain, const struct item_timing *timing)
 {
     for (size_t i = 0; i < chain->hop_count; i++) {
-        const double duration = duration_ms(journey, hop_leg(i));
+        const double duration = duration_ms(timing, hop_leg(i));
 
         chain->hops[i].negative += duration < 0;
         chain->hops[i].clock_mismatches +=
-            journey->stamps[i] && journey->stamps[i + 1] && isnan(duration);
+            timing->stamps[i] && timing->stamps[i + 1] && isnan(duration);
     }
-    *(struct journey *)timed_ring_push(&chain->journeys, journey->finished) = *journey;
+    *(struct item_timing *)timed_ring_push(&chain->timings, timing->finished) = *timing;
 }
 
 static double mean_ms(const struct chain *chain, struct index_range range, struct leg leg)
@@ -53,7 +53,7 @@ static double mean_ms(const struct chain *chain, struct index_range range, struc
     double sum = 0, count = 0;
 
     for (size_t i = range.first; i < range.end; i++) {
-        const double duration = duration_ms(ring_at(&chain->journeys, i), leg);
+        const double duration = duration_ms(ring_at(&chain->timings, i), leg);
 
         if (!isnan(duration)) {
             sum += duration;
@@ -66,7 +66,7 @@ static double mean_ms(const struct chain *chain, struct index_range range, struc
 struct chain_means chain_means(const struct chain *chain, nanos until)
 {
     const struct index_range range =
-        timed_ring_range(&chain->journeys, (struct period){until - SECOND, until});
+        timed_ring_range(&chain->timings, (struct period){until - SECOND, until});
     struct chain_means means = {.end_to_end_ms = NAN};
 
     for (size_t i = 0; i < chain->hop_count; i++) {
@@ -85,37 +85,43 @@ struct chain_means chain_means(const struct chain *chain, nanos until)
 /* The hops that an item in flight has made so far count, since it may never make the rest. */
 static struct distribution measure(const struct chain *chain, struct period window, struct leg leg)
 {
-    const struct index_range range = timed_ring_range(&chain->journeys, window);
+    const struct index_range range = timed_ring_range(&chain->timings, window);
     struct tally tally = {0};
 
     array_reserve(&tally.values, range.end - range.first + chain->in_flight.count);
     for (size_t i = range.first; i < range.end; i++)
-        tally_add(&tally, duration_ms(ring_at(&chain->journeys, i), leg));
-    for (size_t i = 0; range.end == chain->journeys.count && i < chain->in_flight.count; i++)
+        tally_add(&tally, duration_ms(ring_at(&chain->timings, i), leg));
+    for (size_t i = 0; range.end == chain->timings.count && i < chain->in_flight.count; i++)
         tally_add(&tally, duration_ms(&chain->in_flight.items[i], leg));
     return tally_finish(&tally);
 }
 
-static void add_latency(const struct model *model, const char *name, bool estimate,
-                        const struct distribution *distribution, struct frame *frame)
+struct scene {
+    const struct chain *chain;
+    const char *source;
+    struct period window;
+    struct frame *frame;
+};
+
+static void add_latency(const struct scene *scene, const char *name, bool estimate,
+                        const struct distribution *distribution)
 {
-    const struct journey *newest = ring_newest(&model->chain.journeys);
-    struct latency_row row = latency_row_of(name, model->services.source, distribution);
+    const struct item_timing *newest = ring_newest(&scene->chain->timings);
+    struct latency_row row = latency_row_of(name, scene->source, distribution);
 
     row.estimate = estimate;
-    row.age_ms = newest ? to_ms(model->now - newest->finished) : NAN;
+    row.age_ms = newest ? fmax(0, to_ms(scene->window.to - newest->finished)) : NAN;
     if (distribution->count > 0)
-        *frame_push(frame, latencies) = row;
+        *frame_push(scene->frame, latencies) = row;
 }
 
-static void add_hop(const struct model *model, size_t index, const struct chain_means *means,
-                    struct period window, struct frame *frame)
+static void add_hop(const struct scene *scene, size_t index, const struct chain_means *means)
 {
-    const struct hop *hop = &model->chain.hops[index];
-    const struct distribution own = measure(&model->chain, window, hop_leg(index));
-    const struct distribution total = measure(&model->chain, window, running_total(index));
+    const struct hop *hop = &scene->chain->hops[index];
+    const struct distribution own = measure(scene->chain, scene->window, hop_leg(index));
+    const struct distribution total = measure(scene->chain, scene->window, running_total(index));
 
-    *frame_push(frame, hops) = (struct hop_row){
+    *frame_push(scene->frame, hops) = (struct hop_row){
         .name = hop->name,
         .mean_ms = means->hop_ms[index],
         .total_mean_ms = means->total_ms[index],
@@ -128,19 +134,21 @@ static void add_hop(const struct model *model, size_t index, const struct chain_
         .total_p99_ms = total.p99,
         .share_percent =
             means->end_to_end_ms > 0 ? 100 * means->hop_ms[index] / means->end_to_end_ms : NAN,
-        .lost = model->services.thinned ? NAN : (double)hop->lost,
+        .lost = scene->chain->thinned ? NAN : (double)hop->lost,
         .negative = (double)hop->negative,
         .clock_mismatches = (double)hop->clock_mismatches,
         .estimate = hop->estimate,
+        .source = scene->source,
     };
-    add_latency(model, hop->name, hop->estimate, &own, frame);
+    add_latency(scene, hop->name, hop->estimate, &own);
 }
 
-double chain_snapshot(const struct model *model, struct period window, struct frame *frame)
+double chain_snapshot(const struct chain *chain, const char *source, struct period window,
+                      struct frame *frame)
 {
-    const struct chain *chain = &model->chain;
+    const struct scene scene = {chain, source, window, frame};
 
-    if (chain->journeys.count + chain->in_flight.count == 0)
+    if (chain->timings.count + chain->in_flight.count == 0)
         return NAN;
 
     const struct chain_means means = chain_means(chain, window.to);
@@ -149,15 +157,15 @@ double chain_snapshot(const struct model *model, struct period window, struct fr
     bool estimate = false;
 
     for (size_t i = 0; i < chain->hop_count; i++) {
-        add_hop(model, i, &means, window, frame);
+        add_hop(&scene, i, &means);
         estimate |= chain->hops[i].estimate;
     }
-    add_latency(model, chain->total_name, estimate, &total, frame);
+    add_latency(&scene, chain->total_name, estimate, &total);
     return means.end_to_end_ms;
 }
 
 void chain_free(struct chain *chain)
 {
-    ring_free(&chain->journeys);
+    ring_free(&chain->timings);
     array_free(&chain->in_flight);
 }

@@ -22,6 +22,7 @@ struct hop_row {
     double lost, negative; /* items since pipetop attached: ended before this hop; went backwards */
     double clock_mismatches; /* items whose stamps were too far apart to be of one clock */
     bool estimate;
+    const char *source;
 };
 
 struct hop {
@@ -32,34 +33,35 @@ struct hop {
 };
 
 /* An item that has reached the end or has been given up. */
-struct journey {
+struct item_timing {
     nanos finished; /* the model's time */
     uint32_t id;
     nanos stamps[HOP_LIMIT + 1]; /* hop i runs from stamp i to stamp i + 1; 0 for never */
 };
 
 struct chain {
-    size_t hop_count; /* 0 without a source that knows a chain */
+    size_t hop_count;
+    bool thinned; /* most items were left out, so the lost ones cannot be counted */
     struct hop hops[HOP_LIMIT];
     const char *total_name;
-    struct ring journeys; /* of struct journey */
-    ARRAY(struct journey) in_flight;
+    struct ring timings; /* of struct item_timing */
+    ARRAY(struct item_timing) in_flight;
 };
 
-/* Means over the journeys that finished in a second; NaN where there were none. */
+/* Means over the timings that finished in a second; NaN where there were none. */
 struct chain_means {
     double hop_ms[HOP_LIMIT], total_ms[HOP_LIMIT];
     double end_to_end_ms; /* up to the last hop that any of them made */
     size_t longest_hop;
 };
 
-struct model;
 struct frame;
 
 void chain_init(struct chain *chain);
-/* Keeps the journey, and counts its hops that went backwards or changed clocks. */
-void chain_finish(struct chain *chain, const struct journey *journey);
+/* Keeps the timing, and counts its hops that went backwards or changed clocks. */
+void chain_finish(struct chain *chain, const struct item_timing *timing);
 struct chain_means chain_means(const struct chain *chain, nanos until);
 /* Adds the hops, and their latency rows over `window`. Returns the end-to-end mean, or NaN. */
-double chain_snapshot(const struct model *model, struct period window, struct frame *frame);
+double chain_snapshot(const struct chain *chain, const char *source, struct period window,
+                      struct frame *frame);
 void chain_free(struct chain *chain);

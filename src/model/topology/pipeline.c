@@ -2,121 +2,66 @@
 
 #include "model/model.h"
 
-enum {
-    ARRIVAL_LIMIT = 2048 /* two minutes of readings at 10 Hz, with room to spare */
-};
-
 struct pipeline *pipeline_add(struct model *model, const struct source_state *source)
 {
     struct pipeline *pipeline = xmalloc(sizeof *pipeline);
 
-    *pipeline = (struct pipeline){.source = source, .assessed_at = LONG_AGO};
+    *pipeline = (struct pipeline){.source = source, .read_at = LONG_AGO, .assessed_at = LONG_AGO};
     *array_push(&model->pipelines) = pipeline;
     return pipeline;
 }
 
-static void clear_stage(struct stage *stage)
+struct chain *pipeline_add_chain(struct pipeline *pipeline)
 {
-    for (size_t i = 0; i < stage->trackers.count; i++)
-        tracker_clear(map_at(&stage->trackers, i));
-    for (size_t i = 0; i < stage->histograms.count; i++)
-        histogram_clear(map_at(&stage->histograms, i));
-    stage->cpu = STAGE_CPU_UNKNOWN;
-    stage->flow = (struct flow){.waited_at = LONG_AGO, .strained_at = LONG_AGO};
-    stage->drops = (struct counter){0};
-    stage->drop_rate = NAN;
+    struct chain *chain = xmalloc(sizeof *chain);
+
+    chain_init(chain);
+    *array_push(&pipeline->chains) = chain;
+    return chain;
 }
 
-static void clear_buffer(struct buffer *buffer)
+struct pipeline *pipeline_of(const struct model *model, const struct source_state *source)
 {
-    buffer->full = -1;
-    buffer->arrived = buffer->read_at = LONG_AGO;
-    ring_free(&buffer->arrivals);
+    for (size_t i = 0; i < model->pipelines.count; i++)
+        if (model->pipelines.items[i]->source == source)
+            return model->pipelines.items[i];
+    return NULL;
 }
 
-struct stage *pipeline_stage(struct pipeline *pipeline, const char *name)
+struct node *pipeline_node(struct pipeline *pipeline, const char *name)
 {
-    struct stage *stage = map_get_text(&pipeline->stages, name);
+    struct node *node = map_get_text(&pipeline->nodes, name);
 
-    if (!stage) {
-        stage = xcalloc(1, sizeof *stage);
-        stage->name = xstrdup(name);
-        clear_stage(stage);
-        map_put_text(&pipeline->stages, stage->name, stage);
+    if (!node) {
+        node = node_create(name);
+        map_put_text(&pipeline->nodes, node->name, node);
     }
-    return stage;
+    return node;
 }
 
-struct buffer *pipeline_buffer(struct pipeline *pipeline, const char *name)
+struct link *pipeline_link(struct pipeline *pipeline, const char *name)
 {
-    struct buffer *buffer = map_get_text(&pipeline->buffers, name);
+    struct link *link = map_get_text(&pipeline->links, name);
 
-    if (!buffer) {
-        buffer = xcalloc(1, sizeof *buffer);
-        buffer->name = xstrdup(name);
-        buffer->arrivals = RING_OF(struct arrival, ARRIVAL_LIMIT);
-        clear_buffer(buffer);
-        map_put_text(&pipeline->buffers, buffer->name, buffer);
+    if (!link) {
+        link = link_create(name);
+        map_put_text(&pipeline->links, link->name, link);
     }
-    return buffer;
-}
-
-struct tracker *stage_tracker(struct stage *stage, const char *name)
-{
-    struct tracker *tracker = map_get_text(&stage->trackers, name);
-
-    if (!tracker) {
-        tracker = tracker_create(name);
-        map_put_text(&stage->trackers, tracker->name, tracker);
-    }
-    return tracker;
-}
-
-struct histogram *stage_histogram(struct stage *stage, const char *name)
-{
-    struct histogram *histogram = map_get_text(&stage->histograms, name);
-
-    if (!histogram) {
-        histogram = histogram_create(name);
-        map_put_text(&stage->histograms, histogram->name, histogram);
-    }
-    return histogram;
-}
-
-static void free_stage(void *value)
-{
-    struct stage *stage = value;
-
-    map_free(&stage->trackers, tracker_free);
-    map_free(&stage->histograms, histogram_free);
-    free(stage->name);
-    free(stage);
-}
-
-static void free_buffer(void *value)
-{
-    struct buffer *buffer = value;
-
-    array_free(&buffer->producers);
-    array_free(&buffer->consumers);
-    ring_free(&buffer->arrivals);
-    free(buffer->name);
-    free(buffer->type);
-    free(buffer);
+    return link;
 }
 
 void pipeline_unlist(struct pipeline *pipeline, unsigned listings)
 {
-    for (size_t i = 0; i < pipeline->buffers.count; i++)
-        ((struct buffer *)map_at(&pipeline->buffers, i))->listed &= ~listings;
-    for (size_t i = 0; i < pipeline->stages.count; i++) {
-        struct stage *stage = map_at(&pipeline->stages, i);
+    for (size_t i = 0; i < pipeline->links.count; i++)
+        ((struct link *)map_at(&pipeline->links, i))->listed &= ~listings;
+    for (size_t i = 0; i < pipeline->nodes.count; i++) {
+        struct node *node = map_at(&pipeline->nodes, i);
 
-        stage->listed &= ~listings;
-        for (size_t j = 0; j < stage->trackers.count; j++)
-            ((struct tracker *)map_at(&stage->trackers, j))->listed &= ~listings;
-        for (size_t j = 0; j < stage->histograms.count; j++)
-            ((struct histogram *)map_at(&stage->histograms, j))->listed &= ~listings;
+        node->listed &= ~listings;
+        for (size_t j = 0; j < node->trackers.count; j++)
+            ((struct tracker *)map_at(&node->trackers, j))->listed &= ~listings;
+        for (size_t j = 0; j < node->histograms.count; j++)
+            ((struct histogram *)map_at(&node->histograms, j))->listed &= ~listings;
     }
 }
 
@@ -139,51 +84,85 @@ static bool prune_histogram(void *histogram, void *unused)
     return release_unless(((struct histogram *)histogram)->listed, histogram_free, histogram);
 }
 
-static bool prune_buffer(void *buffer, void *unused)
+static bool prune_link(void *link, void *unused)
 {
     (void)unused;
-    return release_unless(((struct buffer *)buffer)->listed, free_buffer, buffer);
+    return release_unless(((struct link *)link)->listed, link_free, link);
 }
 
-static const struct buffer *if_listed(const struct buffer *buffer)
+static const struct link *if_listed(const struct link *link)
 {
-    return buffer && buffer->listed ? buffer : NULL;
+    return link && link->listed ? link : NULL;
 }
 
-static bool prune_stage(void *value, void *unused)
+static bool prune_node(void *value, void *unused)
 {
-    struct stage *stage = value;
+    struct node *node = value;
+    struct standing *standing = &node->standing;
 
-    stage->flow.input = if_listed(stage->flow.input);
-    stage->flow.lean_input = if_listed(stage->flow.lean_input);
-    stage->flow.output = if_listed(stage->flow.output);
-    stage->flow.ring = if_listed(stage->flow.ring);
-    map_remove_if(&stage->trackers, prune_tracker, unused);
-    map_remove_if(&stage->histograms, prune_histogram, unused);
-    return release_unless(stage->listed, free_stage, stage);
+    standing->fullest_input = if_listed(standing->fullest_input);
+    standing->emptiest_input = if_listed(standing->emptiest_input);
+    standing->output = if_listed(standing->output);
+    standing->opaque_output = if_listed(standing->opaque_output);
+    map_remove_if(&node->trackers, prune_tracker, unused);
+    map_remove_if(&node->histograms, prune_histogram, unused);
+    return release_unless(node->listed, node_free, node);
 }
 
 void pipeline_prune(struct pipeline *pipeline)
 {
-    map_remove_if(&pipeline->stages, prune_stage, NULL);
-    map_remove_if(&pipeline->buffers, prune_buffer, NULL);
+    map_remove_if(&pipeline->nodes, prune_node, NULL);
+    map_remove_if(&pipeline->links, prune_link, NULL);
+    pipeline_index(pipeline);
+}
+
+void pipeline_index(struct pipeline *pipeline)
+{
+    for (size_t i = 0; i < pipeline->nodes.count; i++) {
+        struct node *node = map_at(&pipeline->nodes, i);
+
+        node->inputs.count = node->outputs.count = 0;
+    }
+    for (size_t i = 0; i < pipeline->links.count; i++) {
+        struct link *link = map_at(&pipeline->links, i);
+
+        for (size_t j = 0; j < link->readers.count; j++)
+            *array_push(&link->readers.items[j].node->inputs) = link;
+        for (size_t j = 0; j < link->writers.count; j++)
+            *array_push(&link->writers.items[j].node->outputs) = link;
+    }
+}
+
+void pipeline_mark_read(struct pipeline *pipeline, nanos now)
+{
+    pipeline->stale = false;
+    pipeline->readings++;
+    pipeline->read_at = now;
 }
 
 void pipeline_go_stale(struct pipeline *pipeline)
 {
     pipeline->stale = true;
-    for (size_t i = 0; i < pipeline->stages.count; i++)
-        clear_stage(map_at(&pipeline->stages, i));
-    for (size_t i = 0; i < pipeline->buffers.count; i++)
-        clear_buffer(map_at(&pipeline->buffers, i));
+    pipeline->readings_assessed = pipeline->readings;
+    for (size_t i = 0; i < pipeline->nodes.count; i++)
+        node_clear(map_at(&pipeline->nodes, i));
+    for (size_t i = 0; i < pipeline->links.count; i++)
+        link_clear(map_at(&pipeline->links, i));
 }
 
 void pipelines_free(struct model *model)
 {
     for (size_t i = 0; i < model->pipelines.count; i++) {
-        map_free(&model->pipelines.items[i]->stages, free_stage);
-        map_free(&model->pipelines.items[i]->buffers, free_buffer);
-        free(model->pipelines.items[i]);
+        struct pipeline *pipeline = model->pipelines.items[i];
+
+        for (size_t j = 0; j < pipeline->chains.count; j++) {
+            chain_free(pipeline->chains.items[j]);
+            free(pipeline->chains.items[j]);
+        }
+        array_free(&pipeline->chains);
+        map_free(&pipeline->nodes, node_free);
+        map_free(&pipeline->links, link_free);
+        free(pipeline);
     }
     array_free(&model->pipelines);
 }

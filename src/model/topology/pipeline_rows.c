@@ -1,6 +1,5 @@
 /* The rows that pipelines give a frame. */
-#include "model/model.h"
-#include "model/topology/flow.h"
+#include "model/snapshot.h"
 
 struct scene {
     const struct model *model;
@@ -8,11 +7,6 @@ struct scene {
     struct period window;
     struct frame *frame;
 };
-
-static double known_or_nan(int count)
-{
-    return count < 0 ? NAN : (double)count;
-}
 
 static double age_ms(const struct scene *scene, nanos time)
 {
@@ -24,22 +18,22 @@ static nanos wall_time(const struct scene *scene, nanos time)
     return time == LONG_AGO ? 0 : model_wall_time(scene->model, time);
 }
 
-static void add_latency(const struct scene *scene, const struct stage *stage,
-                        struct latency_row row, double ms_per_unit)
+static void add_latency(const struct scene *scene, const struct node *node, struct latency_row row,
+                        double ms_per_unit)
 {
     double *const figures[] = {&row.min_ms, &row.mean_ms, &row.std_ms, &row.p50_ms,
                                &row.p90_ms, &row.p95_ms,  &row.p99_ms, &row.max_ms};
 
     for (size_t i = 0; i < COUNT_OF(figures); i++)
         *figures[i] *= ms_per_unit;
-    if (stage)
-        row.name = arena_format(&scene->frame->arena, "%s.%s", stage->name, row.name);
+    if (node)
+        row.name = arena_format(&scene->frame->arena, "%s.%s", node->name, row.name);
     row.source = scene->pipeline->source->name;
     *frame_push(scene->frame, latencies) = row;
 }
 
 /* The window ends at the newest sample, so that a tracker read seldom keeps its last figures. */
-static struct tracker_row add_tracker(const struct scene *scene, const struct stage *stage,
+static struct tracker_row add_tracker(const struct scene *scene, const struct node *node,
                                       const struct tracker *tracker)
 {
     const struct sample *newest = series_before(&tracker->samples, scene->window.to);
@@ -53,7 +47,7 @@ static struct tracker_row add_tracker(const struct scene *scene, const struct st
             latency_row_of(has_own_name ? tracker->series_name : tracker->name, NULL, &seen);
 
         row.age_ms = newest ? age_ms(scene, newest->time) : NAN;
-        add_latency(scene, has_own_name ? NULL : stage, row, tracker->ms_per_unit);
+        add_latency(scene, has_own_name ? NULL : node, row, tracker->ms_per_unit);
     }
     return (struct tracker_row){
         .name = tracker->name,
@@ -109,76 +103,89 @@ static void add_histogram(const struct scene *scene, const struct histogram *his
                     histogram->ms_per_unit);
 }
 
-static const char *state_of(const struct scene *scene, const struct stage *stage)
+/* Its deepest finding, if it has any. */
+static const char *state_of(const struct scene *scene, const struct node *node)
 {
-    static const enum finding_kind gravest_first[] = {FINDING_HUNG, FINDING_BOTTLENECK,
-                                                      FINDING_DROPPING, FINDING_STARVED};
+    const struct subject subject = subject_of_node(scene->pipeline, node);
 
-    if (scene->pipeline->stale || stage->retired)
+    if (scene->pipeline->stale || node->retired)
         return "stale";
-    for (size_t i = 0; i < COUNT_OF(gravest_first); i++)
-        if (findings_hold(&scene->model->findings, gravest_first[i], scene->pipeline->source->name,
-                          stage->name))
-            return finding_kind_names[gravest_first[i]];
-    return flow_is_blocked(scene->pipeline, stage) ? "blocked" : NULL;
+    for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)
+        if (findings_hold(&scene->model->findings, kind, subject))
+            return finding_kind_name(kind);
+    return node->standing.is_held_up ? "blocked" : NULL;
 }
 
-static void add_stage(const struct scene *scene, const struct stage *stage)
+static void add_node(const struct scene *scene, const struct node *node)
 {
-    const struct buffer *input = stage->flow.input;
+    const struct link *input = node->standing.fullest_input;
+    const bool is_counted = input && input->unit == UNIT_ITEMS;
+    const struct link *shown = input || node->inputs.count == 0 ? input : node->inputs.items[0];
     struct stage_row row = {
-        .name = stage->name,
+        .name = node->name,
         .source = scene->pipeline->source->name,
-        .state = state_of(scene, stage),
-        .cpu_user_percent = stage->cpu.user,
-        .cpu_system_percent = stage->cpu.system,
-        .input_full = input ? (double)stage->flow.backlog : NAN,
-        .input_frames = input ? (double)input->frames : NAN,
-        .drops_per_second = stage->drop_rate,
+        .state = state_of(scene, node),
+        .cpu_user_percent = node->cpu.user,
+        .cpu_system_percent = node->cpu.system,
+        .input_full = is_counted ? node->standing.most_stock : NAN,
+        .input_frames = is_counted ? input->capacity : NAN,
+        .drops_per_second = node->drop_rate,
+        .pid = node->pid > 0 ? node->pid : -1,
+        .tid = node->tid > 0 ? node->tid : -1,
+        .busy_percent = 100 * node->shares.busy,
+        .blocked_percent = 100 * node->shares.blocked,
+        .starved_percent = 100 * node->shares.starved,
+        .rate_hz = node->rate_hz,
+        .bytes_per_second = node->bytes_per_second,
+        .input_state = shown ? link_level_names[shown->level] : NULL,
+        .activity = node->sets_pace ? "sets the pace" : node->occupation.text,
     };
 
-    arena_array_reserve(&scene->frame->arena, &row.trackers, stage->trackers.count);
-    for (size_t i = 0; i < stage->trackers.count; i++)
+    arena_array_reserve(&scene->frame->arena, &row.trackers, node->trackers.count);
+    for (size_t i = 0; i < node->trackers.count; i++)
         row.trackers.items[row.trackers.count++] =
-            add_tracker(scene, stage, map_at(&stage->trackers, i));
-    for (size_t i = 0; i < stage->histograms.count; i++)
-        add_histogram(scene, map_at(&stage->histograms, i), &row);
+            add_tracker(scene, node, map_at(&node->trackers, i));
+    for (size_t i = 0; i < node->histograms.count; i++)
+        add_histogram(scene, map_at(&node->histograms, i), &row);
     *frame_push(scene->frame, stages) = row;
 }
 
-static void add_buffer(const struct scene *scene, const struct buffer *buffer)
+static void add_link(const struct scene *scene, const struct link *link)
 {
+    const struct pipeline *pipeline = scene->pipeline;
     struct arena *arena = &scene->frame->arena;
     /* Nothing is known of what has arrived since the reading. */
-    const double age = buffer->arrived == LONG_AGO || scene->pipeline->snapshot
+    const double age = link->arrived == LONG_AGO || pipeline->snapshot_at
                            ? NAN
-                           : fmax(0, to_ms(buffer->read_at - buffer->arrived));
+                           : fmax(0, to_ms(pipeline->read_at - link->arrived));
     struct buffer_row row = {
-        .name = buffer->name,
-        .source = scene->pipeline->source->name,
-        .type = buffer->type,
-        .full_frames = known_or_nan(buffer->full),
-        .frames = known_or_nan(buffer->frames),
+        .name = link->name,
+        .source = pipeline->source->name,
+        .type = link->type,
+        .full_frames = link->unit == UNIT_ITEMS ? link->fill : NAN,
+        .frames = link->unit == UNIT_ITEMS ? link->capacity : NAN,
         .age_ms = age,
-        .snapshot = scene->pipeline->snapshot,
+        .snapshot = pipeline->snapshot_at != 0,
+        .state = link_level_names[link->level],
+        .rate_hz = link->rate_hz,
+        .bytes_per_second = link->bytes_per_second,
+        .queued_bytes = link->unit == UNIT_BYTES ? link->fill : NAN,
     };
 
-    for (size_t i = 0; i < buffer->producers.count; i++)
-        *arena_push(arena, &row.producers) = buffer->producers.items[i].stage->name;
-    for (size_t i = 0; i < buffer->consumers.count; i++)
-        *arena_push(arena, &row.consumers) = buffer->consumers.items[i].stage->name;
+    for (size_t i = 0; i < link->writers.count; i++)
+        *arena_push(arena, &row.producers) = link->writers.items[i].node->name;
+    for (size_t i = 0; i < link->readers.count; i++)
+        *arena_push(arena, &row.consumers) = link->readers.items[i].node->name;
     *frame_push(scene->frame, buffers) = row;
 }
 
-void pipelines_snapshot(const struct model *model, struct period window, struct frame *frame)
+void pipeline_snapshot(const struct model *model, const struct pipeline *pipeline,
+                       struct period window, struct frame *frame)
 {
-    for (size_t i = 0; i < model->pipelines.count; i++) {
-        const struct pipeline *pipeline = model->pipelines.items[i];
-        const struct scene scene = {model, pipeline, window, frame};
+    const struct scene scene = {model, pipeline, window, frame};
 
-        for (size_t j = 0; j < pipeline->stages.count; j++)
-            add_stage(&scene, map_at(&pipeline->stages, j));
-        for (size_t j = 0; j < pipeline->buffers.count; j++)
-            add_buffer(&scene, map_at(&pipeline->buffers, j));
-    }
+    for (size_t i = 0; i < pipeline->nodes.count; i++)
+        add_node(&scene, map_at(&pipeline->nodes, i));
+    for (size_t i = 0; i < pipeline->links.count; i++)
+        add_link(&scene, map_at(&pipeline->links, i));
 }

@@ -3,8 +3,7 @@
 #include "model/model.h"
 
 enum {
-    MANAGER_REPORT_LIMIT = 4096,
-    SKIP_LIMIT = 4096,
+    SKIP_LIMIT = 4096
 };
 
 /* Both in periods. Under the floors, ordinary scheduling would count as a fault. */
@@ -25,23 +24,22 @@ double service_expected_hz(const struct model *model, const struct service *serv
 
 static bool is_switched_off(const struct model *model, const struct service *service)
 {
-    const struct services *services = &model->services;
+    const struct bus *bus = service->bus;
 
-    return !service->runs_parked &&
-           (services->parked ||
-            (service->heard < services->started && model->now - services->started < START_GRACE));
+    return !service->runs_parked && (bus->parked || (service->quiet_since < bus->started &&
+                                                     model->now - bus->started < START_GRACE));
 }
 
-enum service_duty service_duty(const struct model *model, const struct service *service)
+enum health_checks service_health_checks(const struct model *model, const struct service *service)
 {
     const double asked_hz = model_expected_hz(model, service->name, NAN);
 
     if (!service->present || is_switched_off(model, service))
-        return DUTY_NONE;
+        return CHECK_NONE;
     if (!isnan(asked_hz))
-        return asked_hz > 0 ? DUTY_STEADY : DUTY_NONE;
+        return asked_hz > 0 ? CHECK_STEADY : CHECK_NONE;
     /* Subscribers create queues too, for hardware that this system may not have. */
-    return service->has_published ? service->duty : DUTY_NONE;
+    return service->has_published ? service->checks : CHECK_NONE;
 }
 
 static nanos periods(const struct model *model, const struct service *service, double count,
@@ -49,7 +47,7 @@ static nanos periods(const struct model *model, const struct service *service, d
 {
     const double hz = service_expected_hz(model, service);
 
-    if (!(hz > 0) || model->services.thinned)
+    if (!(hz > 0) || service->bus->thinned)
         return NEVER;
     return nanos_max(from_seconds(count / hz), floor);
 }
@@ -70,7 +68,7 @@ nanos service_quiet_time(const struct model *model, const struct service *servic
 
     if (newest && newest->received == model->now)
         return 0;
-    return nanos_min(model->now, model->services.complete_until) - service->heard;
+    return nanos_min(model->now, service->bus->complete_until) - service->quiet_since;
 }
 
 nanos service_sent_time(const struct service *service, const struct message *message)
@@ -81,23 +79,24 @@ nanos service_sent_time(const struct service *service, const struct message *mes
                                                                        : message->received;
 }
 
-struct service *service_add(struct model *model, const char *name)
+struct service *service_create(struct bus *bus, struct link *link, nanos now)
 {
     struct service *service = xmalloc(sizeof *service);
 
     *service = (struct service){
-        .name = xstrdup(name),
+        .name = link->name,
+        .bus = bus,
+        .link = link,
         .expected_hz = NAN,
         .messages = RING_OF(struct message, SERVICE_SAMPLE_LIMIT),
         .intervals = SERIES_OF(SERVICE_SAMPLE_LIMIT),
         .slots_used = -1,
         .slots = -1,
-        .watched_since = model->now,
-        .sent = LONG_AGO,
-        .heard = LONG_AGO,
+        .watched_since = now,
+        .last_sent_at = LONG_AGO,
+        .quiet_since = LONG_AGO,
         .skips = SERIES_OF(SKIP_LIMIT),
     };
-    *array_push(&model->services.all) = service;
     return service;
 }
 
@@ -111,32 +110,11 @@ void service_drop_reports(struct service *service)
     array_free(&service->states);
 }
 
-static void service_free(struct service *service)
+void service_free(struct service *service)
 {
     service_drop_reports(service);
     ring_free(&service->messages);
     series_free(&service->intervals);
     series_free(&service->skips);
-    array_free(&service->subscribers);
-    free(service->publisher);
-    free(service->name);
     free(service);
-}
-
-void services_init(struct services *services)
-{
-    *services = (struct services){
-        .manager_reports = RING_OF(struct manager_report, MANAGER_REPORT_LIMIT),
-        .last_round = LONG_AGO,
-        .started = LONG_AGO,
-        .complete_until = NEVER,
-    };
-}
-
-void services_free(struct services *services)
-{
-    for (size_t i = 0; i < services->all.count; i++)
-        service_free(services->all.items[i]);
-    array_free(&services->all);
-    ring_free(&services->manager_reports);
 }

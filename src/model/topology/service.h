@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "model/finding.h"
 #include "model/series.h"
+#include "model/topology/node.h"
 
 enum {
     SERVICE_SAMPLE_LIMIT = 1 << 17 /* two minutes at 1 kHz */
@@ -52,6 +53,7 @@ struct service_row {
     const char *note;
     ARRAY(struct subscriber_row) subscribers;
     ARRAY(struct reading_row) readings;
+    const char *source;
 };
 
 struct message {
@@ -92,21 +94,18 @@ struct reported_state {
     struct series samples;
 };
 
-/* What a service is held to. A rate that the user expects makes it DUTY_STEADY. */
-enum service_duty {
-    DUTY_NONE,
-    DUTY_ALIVE,  /* to be neither silent nor invalid */
-    DUTY_STEADY, /* and to keep to its rate */
-};
-
-struct subscriber {
-    int pid;
-    double backlog_percent;
-    bool overrun;
+/* What a service is held to. A rate that the user expects makes it CHECK_STEADY. */
+enum health_checks {
+    CHECK_NONE,
+    CHECK_ALIVE,  /* to be neither silent nor invalid */
+    CHECK_STEADY, /* and to keep to its rate */
 };
 
 struct service {
-    char *name;
+    const char *name; /* its link's */
+    struct bus *bus;
+    struct link
+        *link; /* its publisher, which outlives the process, and the readers that are alive */
     double expected_hz;      /* nominal: 0 on demand, NaN if unknown; see service_expected_hz */
     bool always_captured;    /* a capture lists it even if no message ever came */
     bool present;            /* it has a queue or has sent something; only then does it get a row */
@@ -116,22 +115,19 @@ struct service {
     ARRAY(struct reported_state) states;
 
     /* What the source knows of it. */
-    enum service_duty duty;
+    enum health_checks checks;
     bool runs_parked;
     bool ignores_validity; /* its publisher never sets the flag */
     double loop_limit_ms;  /* of its mean interval over a second; 0 for none */
     const char *note;      /* a word on what it last reported */
-    int publisher_pid;     /* 0 if unknown; it outlives the process */
-    char *publisher;
-    int slots_used, slots;                /* -1 without a queue */
-    ARRAY(struct subscriber) subscribers; /* those that are alive */
+    int slots_used, slots; /* -1 without a queue */
 
     /* What follows is kept by model/topology/service_intake.h, on the model's clock. */
     uint64_t message_count, invalid_count, overruns, clock_mismatches;
     nanos watched_since;        /* nothing has been missed since */
     bool has_published;         /* perhaps only before pipetop attached */
-    nanos sent;                 /* when the newest message was; LONG_AGO if that is unknown */
-    nanos heard;                /* the same, but no earlier than it can have been published */
+    nanos last_sent_at;         /* when the newest message was; LONG_AGO if that is unknown */
+    nanos quiet_since;          /* the same, but no earlier than it can have been published */
     nanos stamp_offset;         /* added to a stamp, gives the model's time */
     bool foreign_clock;         /* so that offset is an estimate */
     bool unbroken;              /* the next message will be the one after the newest */
@@ -145,31 +141,12 @@ struct service {
     struct series skips; /* frames left out, one sample for each jump */
 };
 
-/* One of a process manager's lists, counted over its first 64 entries. */
-struct manager_report {
-    nanos received;
-    uint16_t listed, running, stopped; /* stopped: should run and does not */
-    bool truncated;
-};
-
-struct services {
-    ARRAY(struct service *) all;
-    struct ring manager_reports; /* of struct manager_report */
-    const char *source;          /* its name */
-    nanos last_round;            /* when the source last finished a poll */
-    bool parked;                 /* the system is switched off, and most services with it */
-    nanos started;               /* when it was last switched on; LONG_AGO if that is unknown */
-    nanos complete_until;        /* a recording may lack messages after this; else NEVER */
-    bool thinned;                /* most messages were left out, so rates say nothing */
-};
-
 struct model;
-struct frame;
 
 /* The user's expectation, or else the nominal rate. */
 double service_expected_hz(const struct model *model, const struct service *service);
 /* What it is held to at present: nothing while it is rightly switched off. */
-enum service_duty service_duty(const struct model *model, const struct service *service);
+enum health_checks service_health_checks(const struct model *model, const struct service *service);
 /* How long it must be quiet to be silent, and to have a long gap. NEVER without a rate. */
 nanos service_silence_limit(const struct model *model, const struct service *service);
 nanos service_gap_limit(const struct model *model, const struct service *service);
@@ -187,12 +164,14 @@ static inline nanos message_spacing(const struct message *earlier, const struct 
                : later->received - earlier->received;
 }
 
-/* The model owns the service, and its address never changes. It starts out with no duty. */
-struct service *service_add(struct model *model, const char *name);
+/* 0 if it is unknown. */
+static inline int service_publisher_pid(const struct service *service)
+{
+    return service->link->writers.count ? service->link->writers.items[0].node->pid : 0;
+}
+
+/* For bus_add_service. */
+struct service *service_create(struct bus *bus, struct link *link, nanos now);
 /* Removes its metrics and states. */
 void service_drop_reports(struct service *service);
-
-void services_init(struct services *services);
-/* Adds the services, and their latency rows over `window`. */
-void services_snapshot(const struct model *model, struct period window, struct frame *frame);
-void services_free(struct services *services);
+void service_free(struct service *service);

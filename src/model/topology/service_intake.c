@@ -10,15 +10,14 @@ enum {
 };
 
 /* No message that this poll sees was published before this. */
-static nanos round_start(const struct model *model, const struct service *service)
+static nanos round_start(const struct service *service)
 {
-    return model->services.last_round != LONG_AGO ? model->services.last_round
-                                                  : service->watched_since;
+    return service->bus->last_round != LONG_AGO ? service->bus->last_round : service->watched_since;
 }
 
 static bool could_be_sent_at(const struct model *model, const struct service *service, nanos time)
 {
-    return time <= model->now && time >= round_start(model, service) - STAMP_LEAD_LIMIT;
+    return time <= model->now && time >= round_start(service) - STAMP_LEAD_LIMIT;
 }
 
 /*
@@ -35,8 +34,8 @@ static void follow_clock(const struct model *model, struct service *service, nan
         service->stamp_offset = monotonic ? 0 : -model->boot_offset;
     else if (!service->foreign_clock || estimate > model->now)
         service->stamp_offset = model->now - stamp;
-    else if (estimate < round_start(model, service))
-        service->stamp_offset = round_start(model, service) - stamp;
+    else if (estimate < round_start(service))
+        service->stamp_offset = round_start(service) - stamp;
     service->foreign_clock = !monotonic && !since_boot;
     service->clock_mismatches += service->foreign_clock;
 }
@@ -62,7 +61,7 @@ static void note_interval(struct model *model, struct service *service, nanos in
 
     service->run =
         is_long && interval > service_silence_limit(model, service) ? 0 : service->run + 1;
-    if (is_long && service_duty(model, service) == DUTY_STEADY)
+    if (is_long && service_health_checks(model, service) == CHECK_STEADY)
         note_gap(model, service, (struct period){sent - interval, sent});
 }
 
@@ -80,9 +79,8 @@ static void note_spacing(struct model *model, struct service *service,
         service->run++;
     }
     if (has_open_gap(service)) /* though the stamps show none: the message was held up */
-        note_gap(
-            model, service,
-            (struct period){service->last_gap.from, nanos_max(sent, round_start(model, service))});
+        note_gap(model, service,
+                 (struct period){service->last_gap.from, nanos_max(sent, round_start(service))});
 }
 
 static void note_validity(struct model *model, struct service *service, bool valid)
@@ -93,15 +91,15 @@ static void note_validity(struct model *model, struct service *service, bool val
     if (valid == was_valid || service->ignores_validity)
         return;
     if (valid) {
-        service->last_invalid.to = service->sent;
+        service->last_invalid.to = service->last_sent_at;
         service->invalid_closed = model->now;
         return;
     }
-    service->last_invalid = (struct period){service->sent, NEVER};
+    service->last_invalid = (struct period){service->last_sent_at, NEVER};
     /* Some publishers that are held to nothing never set the flag. */
     if (service->invalid_count < service->message_count ||
-        service_duty(model, service) != DUTY_NONE)
-        event_add(model, EVENT_INVALID_MESSAGE, service->sent, service->name,
+        service_health_checks(model, service) != CHECK_NONE)
+        event_add(model, EVENT_INVALID_MESSAGE, service->last_sent_at, service->name,
                   "%s sent an invalid message", service->name);
 }
 
@@ -116,31 +114,31 @@ void service_receive(struct model *model, struct service *service, nanos stamp, 
     *(struct message *)timed_ring_push(&service->messages, model->now) = message;
     service->message_count++;
     service->present = service->has_published = service->unbroken = true;
-    service->sent = service_sent_time(service, &message);
-    service->heard = nanos_max(service->sent, round_start(model, service));
+    service->last_sent_at = service_sent_time(service, &message);
+    service->quiet_since = nanos_max(service->last_sent_at, round_start(service));
     note_validity(model, service, valid);
 }
 
 void service_receive_frame_id(struct model *model, struct service *service, uint32_t id)
 {
     const uint32_t step = id - service->frame_id;
-    const bool comparable = service->has_frame_id && !model->services.thinned;
+    const bool comparable = service->has_frame_id && !service->bus->thinned;
 
     service->has_frame_id = true;
     service->frame_id = id;
     if (!comparable || step == 1 || step > FRAME_JUMP_LIMIT)
         return;
     if (step == 0) {
-        event_add(model, EVENT_FRAME_REPEAT, service->sent, service->name,
+        event_add(model, EVENT_FRAME_REPEAT, service->last_sent_at, service->name,
                   "%s repeated frame %" PRIu32, service->name, id);
         return;
     }
-    series_add(&service->skips, service->sent, step - 1);
+    series_add(&service->skips, service->last_sent_at, step - 1);
     if (step == 2)
-        event_add(model, EVENT_FRAME_SKIP, service->sent, service->name,
+        event_add(model, EVENT_FRAME_SKIP, service->last_sent_at, service->name,
                   "%s skipped frame %" PRIu32, service->name, id - 1);
     else
-        event_add(model, EVENT_FRAME_SKIP, service->sent, service->name,
+        event_add(model, EVENT_FRAME_SKIP, service->last_sent_at, service->name,
                   "%s skipped %" PRIu32 " frames, %" PRIu32 " to %" PRIu32, service->name, step - 1,
                   id - step + 1, id - 1);
 }
@@ -150,56 +148,52 @@ bool service_recall(const struct model *model, struct service *service, nanos st
     const nanos sent = stamp <= model->now ? stamp : stamp - model->boot_offset;
 
     service->has_published = true;
-    if (sent < service->sent)
+    if (sent < service->last_sent_at)
         return false;
     if (stamp > 0 && sent <= model->now)
-        service->sent = service->heard = sent;
+        service->last_sent_at = service->quiet_since = sent;
     return true;
 }
 
 void service_lose_track(const struct model *model, struct service *service)
 {
     if (has_open_gap(service))
-        service->last_gap.to = nanos_max(service->last_gap.from, round_start(model, service));
+        service->last_gap.to = nanos_max(service->last_gap.from, round_start(service));
     service->watched_since = model->now;
     service->unbroken = service->has_frame_id = false;
     service->run = 0;
 }
 
-void services_set_parked(struct model *model, bool parked, nanos started)
+void bus_set_parked(const struct model *model, struct bus *bus, bool parked, nanos started)
 {
-    struct services *services = &model->services;
-
-    for (size_t i = 0; parked != services->parked && i < services->all.count; i++)
-        if (!services->all.items[i]->runs_parked)
-            service_lose_track(model, services->all.items[i]);
+    for (size_t i = 0; parked != bus->parked && i < bus->services.count; i++)
+        if (!bus->services.items[i]->runs_parked)
+            service_lose_track(model, bus->services.items[i]);
     if (!parked)
-        services->started = started;
-    services->parked = parked;
+        bus->started = started;
+    bus->parked = parked;
 }
 
-void services_begin_round(struct model *model)
+void bus_begin_round(const struct model *model, struct bus *bus)
 {
-    const struct services *services = &model->services;
-
-    for (size_t i = 0; model->last_gap > services->last_round && i < services->all.count; i++)
-        service_lose_track(model, services->all.items[i]);
+    for (size_t i = 0; model->last_gap > bus->last_round && i < bus->services.count; i++)
+        service_lose_track(model, bus->services.items[i]);
 }
 
 static bool is_overdue(const struct model *model, const struct service *service)
 {
     return service->unbroken &&
            service_quiet_time(model, service) > service_gap_limit(model, service) &&
-           service_duty(model, service) == DUTY_STEADY;
+           service_health_checks(model, service) == CHECK_STEADY;
 }
 
-void services_end_round(struct model *model)
+void bus_end_round(const struct model *model, struct bus *bus)
 {
-    for (size_t i = 0; i < model->services.all.count; i++) {
-        struct service *service = model->services.all.items[i];
+    for (size_t i = 0; i < bus->services.count; i++) {
+        struct service *service = bus->services.items[i];
 
         if (is_overdue(model, service))
-            service->last_gap = (struct period){service->heard, NEVER};
+            service->last_gap = (struct period){service->quiet_since, NEVER};
     }
-    model->services.last_round = model->now;
+    bus->last_round = model->now;
 }

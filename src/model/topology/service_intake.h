@@ -1,7 +1,7 @@
 /* How a source tells the model about messages. This keeps the counts and raises the events. */
 #pragma once
 
-#include "model/topology/service.h"
+#include "model/topology/bus.h"
 
 /* One message, received at `model->now`. */
 void service_receive(struct model *model, struct service *service, nanos stamp, uint32_t bytes,
@@ -14,7 +14,7 @@ bool service_recall(const struct model *model, struct service *service, nanos st
 void service_lose_track(const struct model *model, struct service *service);
 
 /* `started` is when the system was switched on, on the model's clock, if it is on. */
-void services_set_parked(struct model *model, bool parked, nanos started);
+void bus_set_parked(const struct model *model, struct bus *bus, bool parked, nanos started);
 /* Before and after each poll's messages. */
-void services_begin_round(struct model *model);
-void services_end_round(struct model *model);
+void bus_begin_round(const struct model *model, struct bus *bus);
+void bus_end_round(const struct model *model, struct bus *bus);

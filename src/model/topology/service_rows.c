@@ -1,6 +1,6 @@
 /* Turns services into the rows of a frame. */
 #include "base/text.h"
-#include "model/model.h"
+#include "model/snapshot.h"
 
 /* Before this, having seen no message says nothing about a rate. */
 #define LEAST_WATCHED_SECONDS 0.5
@@ -91,46 +91,53 @@ static bool is_idle(const struct model *model, const struct service *service)
 
     if (!service->has_published)
         return true;
-    return service_duty(model, service) == DUTY_NONE &&
-           model->now - service->heard > (limit == NEVER ? model->window : limit);
+    return service_health_checks(model, service) == CHECK_NONE &&
+           model->now - service->quiet_since > (limit == NEVER ? model->window : limit);
+}
+
+static bool was_found(const struct model *model, const struct service *service,
+                      enum finding_kind kind)
+{
+    const struct finding *finding =
+        findings_find(&model->findings, kind, subject_of_service(service));
+
+    return finding && finding->confirmed &&
+           (finding->last_claimed > model->last_frame ||
+            finding->last_claimed == model->findings.now);
 }
 
 /* The worst that a rule has found since the last frame, so that rows and findings agree. */
 static enum service_status status_of(const struct model *model, const struct service *service)
 {
-    bool found[FINDING_KIND_COUNT] = {false};
-
-    for (size_t i = 0; i < model->findings.open.count; i++) {
-        const struct finding *finding = map_at(&model->findings.open, i);
-
-        found[finding->kind] |= finding->confirmed &&
-                                (finding->last_claimed > model->last_frame ||
-                                 finding->last_claimed == model->findings.now) &&
-                                strcmp(finding->subject, service->name) == 0 &&
-                                text_equal(finding->source, model->services.source);
-    }
-    return found[FINDING_SILENT]     ? SERVICE_SILENT
-           : found[FINDING_INVALID]  ? SERVICE_INVALID
-           : found[FINDING_SLOW]     ? SERVICE_SLOW
-           : is_idle(model, service) ? SERVICE_IDLE
-                                     : SERVICE_OK;
+    return was_found(model, service, FINDING_SILENT)    ? SERVICE_SILENT
+           : was_found(model, service, FINDING_INVALID) ? SERVICE_INVALID
+           : was_found(model, service, FINDING_SLOW)    ? SERVICE_SLOW
+           : is_idle(model, service)                    ? SERVICE_IDLE
+                                                        : SERVICE_OK;
 }
 
-static void add_subscribers(const struct model *model, const struct service *service,
+/* A process's own name, which need not be unique and can change, where there is one. */
+static const char *daemon_name(const struct model *model, const struct node *daemon)
+{
+    const struct process *process = process_find(model, daemon->pid);
+
+    return process && process->row.name ? process->row.name : daemon->name;
+}
+
+/* Readers that were only declared by the source have no backlog, and get no row. */
+static void add_subscribers(const struct model *model, const struct link *link,
                             struct service_row *row, struct arena *arena)
 {
-    if (service->subscribers.count > 0)
-        arena_array_reserve(arena, &row->subscribers, service->subscribers.count);
-    for (size_t i = 0; i < service->subscribers.count; i++) {
-        const struct subscriber *subscriber = &service->subscribers.items[i];
-        const struct process *process = process_find(model, subscriber->pid);
+    for (size_t i = 0; i < link->readers.count; i++) {
+        const struct port *port = &link->readers.items[i];
 
-        *arena_push(arena, &row->subscribers) = (struct subscriber_row){
-            .pid = subscriber->pid,
-            .name = process ? process->row.name : NULL,
-            .backlog_percent = subscriber->backlog_percent,
-            .overrun = subscriber->overrun,
-        };
+        if (!isnan(port->backlog))
+            *arena_push(arena, &row->subscribers) = (struct subscriber_row){
+                .pid = port->node->pid,
+                .name = daemon_name(model, port->node),
+                .backlog_percent = 100 * port->backlog / link->capacity,
+                .overrun = port->overrun,
+            };
     }
 }
 
@@ -156,16 +163,16 @@ static void add_readings(const struct service *service, nanos time, struct servi
 }
 
 /* Adds a row unless the window has no samples, and returns their distribution. */
-static struct distribution add_latency(const struct model *model, const struct service *service,
-                                       const char *name, const struct series *series,
-                                       struct period window, struct frame *frame)
+static struct distribution add_latency(const struct service *service, const char *name,
+                                       const struct series *series, struct period window,
+                                       struct frame *frame)
 {
     const struct distribution distribution = series_distribution(series, window);
 
     if (distribution.count > 0) {
         struct latency_row row =
             latency_row_of(arena_format(&frame->arena, "%s.%s", service->name, name),
-                           model->services.source, &distribution);
+                           service->bus->pipeline->source->name, &distribution);
 
         row.age_ms = to_ms(window.to - series_before(series, window.to)->time);
         *frame_push(frame, latencies) = row;
@@ -178,12 +185,15 @@ static void add_service(const struct model *model, const struct service *service
 {
     const double expected_hz = service_expected_hz(model, service);
     const struct distribution intervals =
-        add_latency(model, service, "interval", &service->intervals, window, frame);
+        add_latency(service, "interval", &service->intervals, window, frame);
+    const port_list *writers = &service->link->writers;
+    const struct node *publisher = writers->count ? writers->items[0].node : NULL;
     struct service_row row = {
         .name = service->name,
         .status = status_of(model, service),
-        .expected_hz = expected_hz > 0 && !model->services.thinned ? expected_hz : NAN,
-        .age_ms = service->sent != LONG_AGO ? to_ms(model->now - service->sent) : NAN,
+        .expected_hz = expected_hz > 0 && !service->bus->thinned ? expected_hz : NAN,
+        .age_ms =
+            service->last_sent_at != LONG_AGO ? to_ms(model->now - service->last_sent_at) : NAN,
         .interval_p50_ms = intervals.p50,
         .interval_p99_ms = intervals.p99,
         .interval_max_ms = intervals.max,
@@ -191,15 +201,16 @@ static void add_service(const struct model *model, const struct service *service
         .invalid_messages = (double)service->invalid_count,
         .overruns = (double)service->overruns,
         .clock_mismatches = (double)service->clock_mismatches,
-        .publisher_pid = service->publisher_pid > 0 ? service->publisher_pid : -1,
-        .publisher = service->publisher,
+        .publisher_pid = publisher && publisher->pid > 0 ? publisher->pid : -1,
+        .publisher = publisher && publisher->pid > 0 ? daemon_name(model, publisher) : NULL,
         .slots_used = service->slots_used,
         .slots = service->slots,
         .note = service->note,
+        .source = service->bus->pipeline->source->name,
     };
 
     fill_rates(model, service, window, &row);
-    add_subscribers(model, service, &row, &frame->arena);
+    add_subscribers(model, service->link, &row, &frame->arena);
     add_readings(service, window.to, &row, &frame->arena);
     *frame_push(frame, services) = row;
     field_rows_add(service, window, frame);
@@ -207,13 +218,14 @@ static void add_service(const struct model *model, const struct service *service
         const struct metric *metric = &service->metrics.items[i];
 
         if (metric->is_duration)
-            add_latency(model, service, metric->name, &metric->samples, window, frame);
+            add_latency(service, metric->name, &metric->samples, window, frame);
     }
 }
 
-void services_snapshot(const struct model *model, struct period window, struct frame *frame)
+void services_snapshot(const struct model *model, const struct bus *bus, struct period window,
+                       struct frame *frame)
 {
-    for (size_t i = 0; i < model->services.all.count; i++)
-        if (model->services.all.items[i]->present)
-            add_service(model, model->services.all.items[i], window, frame);
+    for (size_t i = 0; i < bus->services.count; i++)
+        if (bus->services.items[i]->present)
+            add_service(model, bus->services.items[i], window, frame);
 }

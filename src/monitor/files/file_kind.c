@@ -3,9 +3,8 @@
 #include <sys/stat.h>
 
 #include "analysis/capture/comparison.h"
+#include "monitor/sources.h"
 #include "output/frame/frame_json.h"
-#include "source/kotekan/dump.h"
-#include "source/openpilot/rlog.h"
 #include "source/trace/detect.h"
 #include "wire/stream.h"
 
@@ -13,8 +12,6 @@ enum {
     HEAD_BYTES = 4096,
     SEARCHED_BYTES = 1 << 20, /* for a file whose keys were reordered */
 };
-
-static const struct recording_format *const formats[] = {&rlog_format, &dump_format};
 
 /*
  * Quoted, so that no trace's mention of them counts. A capture holds a frame, so its signs come
@@ -64,11 +61,13 @@ static bool match_head(const uint8_t *head, size_t length, struct file_identity 
 {
     if (match_sign(head, length, identity))
         return true;
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        if (formats[i]->recognise(head, length)) {
+    for (size_t i = 0; source_types[i]; i++) {
+        const struct recording_format *format = source_types[i]->format;
+
+        if (format && format->recognise(head, length)) {
             identity->kind = FILE_RECORDING;
-            identity->name = formats[i]->name;
-            identity->format = formats[i];
+            identity->name = format->name;
+            identity->format = format;
             return true;
         }
     }

@@ -9,8 +9,8 @@
 struct flight_recorder {
     struct session *session;
     struct monitor *monitor;
-    uint32_t unrecorded; /* kinds of findings that began in a cool-down and still hold */
-    const char *trigger; /* the kind that the coming save is named for; NULL if none is coming */
+    kind_bits unrecorded; /* kinds of findings that began in a cool-down and still hold */
+    const char *trigger;  /* the kind that the coming save is named for; NULL if none is coming */
     nanos triggered, cool_until;
 };
 
@@ -120,9 +120,9 @@ void flight_recorder_flush(struct flight_recorder *recorder, const struct frame 
 static const char *find_trigger(const struct frame *frame, struct kind_set wanted)
 {
     for (size_t i = 0; i < frame->findings.count; i++)
-        if (wanted.findings & 1U << frame->findings.items[i].kind)
-            return finding_kind_names[frame->findings.items[i].kind];
-    return wanted.events ? event_kind_names[__builtin_ctz(wanted.events)] : NULL;
+        if (wanted.findings & KIND_BIT(frame->findings.items[i].kind))
+            return finding_kind_name(frame->findings.items[i].kind);
+    return wanted.events ? event_kind_names[__builtin_ctzll(wanted.events)] : NULL;
 }
 
 void flight_recorder_notice(struct flight_recorder *recorder, const struct frame *frame,
@@ -130,10 +130,10 @@ void flight_recorder_notice(struct flight_recorder *recorder, const struct frame
 {
     const struct flight_config *config = &recorder->session->config->flight;
     const nanos now = monitor_model(recorder->monitor)->now;
-    uint32_t holding = 0;
+    kind_bits holding = 0;
 
     for (size_t i = 0; i < frame->findings.count; i++)
-        holding |= 1U << frame->findings.items[i].kind;
+        holding |= KIND_BIT(frame->findings.items[i].kind);
     recorder->unrecorded = (recorder->unrecorded | news.findings) & holding & config->finding_kinds;
 
     if (recorder->trigger && now - recorder->triggered >= FLIGHT_AFTER) {

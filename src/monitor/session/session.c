@@ -15,7 +15,7 @@ void session_init(struct session *session, const struct session_ops *ops,
         .state = {.title = title ? xstrdup(title) : NULL, .progress = NAN},
         .entries = RING_OF(struct session_entry, ENTRY_LIMIT),
     };
-    journal_init(&session->journal);
+    finding_log_init(&session->log);
     saver_init(&session->saver, config->dir);
 }
 
@@ -38,7 +38,7 @@ static void drop_oldest(struct session *session)
 struct kind_set session_append(struct session *session, nanos offset, const struct frame *frame,
                                const struct frame *kept)
 {
-    const struct kind_set news = journal_add(&session->journal, frame);
+    const struct kind_set news = finding_log_add(&session->log, frame);
 
     if (session->entries.count == ENTRY_LIMIT)
         drop_oldest(session);
@@ -84,7 +84,7 @@ void session_close(struct session *session)
     while (session->entries.count > 0)
         drop_oldest(session);
     ring_free(&session->entries);
-    journal_free(&session->journal);
+    finding_log_free(&session->log);
     saver_free(&session->saver);
     free((char *)session->state.title);
     free(session);
@@ -135,9 +135,9 @@ size_t session_index_at(const struct session *session, nanos offset)
     return session->state.first + (after > 0 ? after - 1 : 0);
 }
 
-const struct frame *session_journal(struct session *session)
+const struct frame *session_finding_log(struct session *session)
 {
-    return journal_frame(&session->journal);
+    return finding_log_frame(&session->log);
 }
 
 void session_submit(struct session *session, struct capture *capture, nanos wall)

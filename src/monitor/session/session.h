@@ -8,7 +8,7 @@
 
 /* The flight recorder is on if either set of kinds, a bit for each, has a member. */
 struct flight_config {
-    uint32_t finding_kinds, event_kinds;
+    kind_bits finding_kinds, event_kinds;
     nanos cooldown;
     uint64_t disk_limit; /* bytes */
 };
@@ -70,7 +70,7 @@ struct moment session_moment(const struct session *session, size_t index);
 /* The last frame at or before that offset, or else the first. The session must have a frame. */
 size_t session_index_at(const struct session *session, nanos offset);
 /* A frame that holds every finding and event so far, oldest first. Good until the next wake. */
-const struct frame *session_journal(struct session *session);
+const struct frame *session_finding_log(struct session *session);
 
 /* These report through notices. */
 void session_save_capture(struct session *session, size_t index);

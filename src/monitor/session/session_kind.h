@@ -2,7 +2,7 @@
 #pragma once
 
 #include "monitor/recorder/saver.h"
-#include "monitor/session/journal.h"
+#include "monitor/session/finding_log.h"
 
 /* How long a kind may work on a file before it lets the keys have a turn. */
 #define SESSION_SLICE (15 * MILLISECOND)
@@ -31,7 +31,7 @@ struct session {
     const struct recording *recording; /* that it plays, or NULL */
     struct session_state state;
     struct ring entries; /* of struct session_entry, from state.first on */
-    struct journal journal;
+    struct finding_log log;
     struct saver saver;
 };
 

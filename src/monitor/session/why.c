@@ -65,7 +65,7 @@ static struct why_report *ask(struct session *session, size_t last, nanos span,
         question.from -= offset > 0 ? offset / (nanos)(last - reach.first)
                                     : from_seconds(latest->window_seconds);
 
-    struct why_report *report = why_begin(&question, session_journal(session), latest);
+    struct why_report *report = why_begin(&question, session_finding_log(session), latest);
     measure_around_trouble(report, &reach);
     why_conclude(report);
     frame_release(latest);

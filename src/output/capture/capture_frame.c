@@ -102,7 +102,7 @@ static struct frame *frame_from_figures(const struct capture_file *file)
         frame->time += from_seconds(fmax(frame->window_seconds, 0));
     *frame_push(frame, sources) = (struct source_row){
         .name = "capture",
-        .kind = SOURCE_FILE,
+        .type = SOURCE_FILE,
         .status = SOURCE_AVAILABLE,
         .detail = "the reference collector's: mean CPU, largest RSS, newest messages only",
         .round_trip_ms = NAN,

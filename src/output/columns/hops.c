@@ -25,6 +25,7 @@ static const struct column columns[] = {
     {COLUMN("estimate", "EST", FLAG, estimate, 3, 2, "the hop is an estimate")},
     {COLUMN("sharePercent", "SHARE%", FIXED, share_percent, 6, 2,
             "its share of the end-to-end time")},
+    {DATA_COLUMN("source", TEXT, source, "the source whose chain it is"), .identity = true},
 };
 
 const struct table hop_table = {TABLE("hops", "Hops", columns)};

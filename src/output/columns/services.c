@@ -54,6 +54,7 @@ static const struct column service_columns[] = {
     {DATA_COLUMN("publisherPid", INT, publisher_pid, "its pid")},
     {DATA_COLUMN("subscribers", LIST, subscribers, "who reads it"), .table = &subscriber_table},
     {DATA_COLUMN("readings", LIST, readings, "what it last reported"), .table = &reading_table},
+    {DATA_COLUMN("source", TEXT, source, "the bus that carries it"), .identity = true},
 };
 
 static int trouble(const void *row)

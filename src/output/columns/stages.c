@@ -37,6 +37,20 @@ static const struct column stage_columns[] = {
     {COLUMN("inputFrames", "OF", FIXED, input_frames, 3, 1, "frames that this input holds")},
     {COLUMN("dropsPerSecond", "DROPS/s", NUMBER, drops_per_second, 7, 6,
             "frames or packets that it drops a second")},
+    {COLUMN("pid", "PID", INT, pid, 7, 6, "its process")},
+    {DATA_COLUMN("tid", INT, tid, "its thread, if it is one")},
+    {COLUMN("busyPercent", "BUSY%", FIXED, busy_percent, 5, 2,
+            "its own time: running, waiting for a core, asleep or in I/O")},
+    {COLUMN("blockedPercent", "BLK%", FIXED, blocked_percent, 4, 2,
+            "time spent waiting for room in an output")},
+    {COLUMN("starvedPercent", "STV%", FIXED, starved_percent, 4, 2,
+            "time spent waiting for input")},
+    {COLUMN("rateHz", "HZ", NUMBER, rate_hz, 5, 3, "items a second")},
+    {COLUMN("bytesPerSecond", "BYTES/s", BYTES, bytes_per_second, 7, 3,
+            "bytes that it writes a second, or else reads")},
+    {DATA_COLUMN("inputState", TEXT, input_state, "empty, flowing, filling or full")},
+    {COLUMN("activity", "DOING", TEXT, activity, 8, 4, "what takes most of its own time"),
+     .widest = 40},
     {DATA_COLUMN("trackers", LIST, trackers, "its trackers"), .table = &tracker_table},
 };
 
@@ -66,6 +80,11 @@ static const struct column buffer_columns[] = {
      .widest = 48},
     {COLUMN("consumers", "CONSUMERS", TEXTS, consumers, 12, 1, "the stages that empty it"),
      .widest = 96},
+    {COLUMN("state", "STATE", TEXT, state, 7, 1, "empty, flowing, filling or full")},
+    {COLUMN("rateHz", "HZ", NUMBER, rate_hz, 5, 3, "items that pass a second")},
+    {COLUMN("bytesPerSecond", "BYTES/s", BYTES, bytes_per_second, 7, 3,
+            "bytes that pass a second")},
+    {COLUMN("queuedBytes", "QUEUED", BYTES, queued_bytes, 6, 3, "bytes that wait in a socket")},
 };
 
 const struct table buffer_table = {TABLE("buffers", "Buffers", buffer_columns), .sort_key = "name"};

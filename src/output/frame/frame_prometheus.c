@@ -115,7 +115,7 @@ struct group {
 static bool label_source(struct exporter *exporter, const void *row)
 {
     add_label(exporter, "source", ((const ROW *)row)->name);
-    add_label(exporter, "type", source_kind_names[((const ROW *)row)->kind]);
+    add_label(exporter, "type", ((const ROW *)row)->type);
     return true;
 }
 
@@ -294,7 +294,7 @@ static bool is_scraped(const struct frame *frame, const char *source)
 {
     for (size_t i = 0; i < frame->sources.count; i++)
         if (text_equal(frame->sources.items[i].name, source))
-            return frame->sources.items[i].kind == SOURCE_PROMETHEUS;
+            return text_equal(frame->sources.items[i].type, SOURCE_PROMETHEUS);
     return false;
 }
 
@@ -320,7 +320,7 @@ static void write_trackers(struct exporter *exporter, const struct frame *frame)
 
 static void label_finding(struct exporter *exporter, const struct finding_row *finding)
 {
-    add_label(exporter, "kind", finding_kind_names[finding->kind]);
+    add_label(exporter, "kind", finding_kind_name(finding->kind));
     add_label(exporter, "subject", finding->subject);
     add_label(exporter, "source", finding->source);
 }

@@ -1,6 +1,5 @@
 #include "output/frame/why_report.h"
 
-#include "analysis/live/causes.h"
 #include "base/text.h"
 #include "output/columns/columns.h"
 #include "output/table/table_json.h"

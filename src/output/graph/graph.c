@@ -91,8 +91,7 @@ static uint32_t need_process(struct builder *builder, const char *name, int pid)
 {
     if (pid <= 0 && !name)
         return GRAPH_NONE;
-    return need_worker(builder, GRAPH_PROCESS, source_kind_names[SOURCE_BUS], name,
-                       pid > 0 ? pid : -1);
+    return need_worker(builder, GRAPH_PROCESS, SOURCE_BUS, name, pid > 0 ? pid : -1);
 }
 
 static void add_stage(struct builder *builder, const void *row)
@@ -128,8 +127,7 @@ static void add_queue(struct builder *builder, const void *row)
 {
     const struct service_row *service = row;
     struct graph *graph = builder->graph;
-    const uint32_t index =
-        add_node(graph, GRAPH_QUEUE, source_kind_names[SOURCE_BUS], service->name);
+    const uint32_t index = add_node(graph, GRAPH_QUEUE, SOURCE_BUS, service->name);
 
     if (index == GRAPH_NONE)
         return;
@@ -202,7 +200,7 @@ static void describe_processes(struct builder *builder, const struct frame *fram
 
         if (node && !node->state && !finding->until && text_equal(finding->subject, node->name)) {
             node->alarm = finding->cause ? GRAPH_AFFECTED : GRAPH_AT_FAULT;
-            node->state = finding_kind_names[finding->kind];
+            node->state = finding_kind_name(finding->kind);
         }
     }
 }

@@ -46,6 +46,13 @@ const struct column *table_spark_column(const struct table *table)
     return NULL;
 }
 
+const char *column_enum_name(const struct column *column, size_t index)
+{
+    const size_t stride = column->name_stride ? column->name_stride : sizeof *column->names;
+
+    return *(const char *const *)(const void *)((const char *)column->names + index * stride);
+}
+
 bool column_is_numeric(const struct column *column)
 {
     return column->type >= COLUMN_INT && column->type <= COLUMN_BYTES;
@@ -61,7 +68,7 @@ double column_number(const struct column *column, const void *row)
 const char *column_text(const struct column *column, const void *row)
 {
     if (column->type == COLUMN_ENUM)
-        return column->names[FIELD(unsigned, column, row)];
+        return column_enum_name(column, FIELD(unsigned, column, row));
     if (column->type == COLUMN_TEXT || column->type == COLUMN_PATH)
         return FIELD(const char *, column, row);
     return NULL;

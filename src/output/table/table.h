@@ -38,10 +38,11 @@ struct column {
     const char *help; /* one line */
 
     uint8_t decimals;
-    uint8_t widest; /* text may grow to this many cells */
-    bool identity;  /* part of what tells this row from the others, frame after frame */
-    bool spark;     /* its history is the row's sparkline */
-    const char *const *names;
+    uint8_t widest;           /* text may grow to this many cells */
+    bool identity;            /* part of what tells this row from the others, frame after frame */
+    bool spark;               /* its history is the row's sparkline */
+    const char *const *names; /* ends with NULL */
+    size_t name_stride;       /* bytes between names, where each heads a row of a table; else 0 */
     const struct table *table;
 };
 
@@ -88,6 +89,8 @@ const struct column *table_guess_column(const struct table *table, const char *n
 /* NULL if its rows have no sparkline. */
 const struct column *table_spark_column(const struct table *table);
 
+/* For COLUMN_ENUM; NULL just past the last. */
+const char *column_enum_name(const struct column *column, size_t index);
 bool column_is_numeric(const struct column *column);
 /* NaN if unknown, or if the column is not numeric. */
 double column_number(const struct column *column, const void *row);

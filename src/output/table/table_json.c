@@ -96,10 +96,13 @@ static bool read_text(const struct column *column, const char *text, void *field
                       struct arena *arena)
 {
     if (column->type == COLUMN_ENUM) {
-        const int index = text_index(column->names, text);
+        unsigned index = 0;
 
-        *(unsigned *)field = index < 0 ? 0 : (unsigned)index;
-        return index >= 0;
+        while (column_enum_name(column, index) &&
+               !text_equal(column_enum_name(column, index), text))
+            index++;
+        *(unsigned *)field = column_enum_name(column, index) ? index : 0;
+        return column_enum_name(column, index) != NULL;
     }
     if (column->type == COLUMN_TIME)
         time_parse_iso(text, field);

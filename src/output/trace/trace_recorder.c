@@ -182,7 +182,7 @@ static void add_finding(struct trace_recorder *recorder, const struct finding_ro
     } else {
         open = xmalloc(sizeof *open);
         *open =
-            (struct open_finding){key, name_of_news(finding_kind_names[row->kind], row->subject)};
+            (struct open_finding){key, name_of_news(finding_kind_name(row->kind), row->subject)};
         map_put_text(&recorder->findings, key, open);
         add_news(recorder, "began", open->name, row->since - wall_offset, row->text);
     }
@@ -242,7 +242,7 @@ void trace_recorder_add_frame(struct trace_recorder *recorder, const struct fram
     for (size_t i = 0; i < frame->sources.count; i++) {
         const struct source_row *source = &frame->sources.items[i];
 
-        if (source->status == SOURCE_AVAILABLE && (PIPELINE_SOURCES >> source->kind & 1))
+        if (source->status == SOURCE_AVAILABLE && frame_has_stages(frame, source->name))
             add_pipeline(recorder, frame, source->name);
     }
     add_findings_and_events(recorder, frame);

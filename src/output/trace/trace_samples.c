@@ -7,30 +7,30 @@ enum {
     SPARED_ROWS = 256, /* that trackers leave for all else */
 };
 
-/* The hops of one journey that can be drawn one after another. */
+/* The hops of one item that can be drawn one after another. */
 struct route {
     struct period whole;
     size_t hops[HOP_LIMIT], count;
     const char *lost_before; /* the name of a hop that it should have made and did not */
 };
 
-static bool is_usable(const struct journey *journey, size_t stamp)
+static bool is_usable(const struct item_timing *timing, size_t stamp)
 {
-    const nanos time = journey->stamps[stamp];
+    const nanos time = timing->stamps[stamp];
 
-    return time != 0 && time >= journey->finished - SAME_CLOCK_LIMIT &&
-           time <= journey->finished + SAME_CLOCK_LIMIT;
+    return time != 0 && time >= timing->finished - SAME_CLOCK_LIMIT &&
+           time <= timing->finished + SAME_CLOCK_LIMIT;
 }
 
-static struct route route_of(const struct chain *chain, const struct journey *journey)
+static struct route route_of(const struct chain *chain, const struct item_timing *timing)
 {
     struct route route = {.whole = {NEVER, LONG_AGO}};
-    const nanos *stamps = journey->stamps;
+    const nanos *stamps = timing->stamps;
 
     for (size_t i = 0; i < chain->hop_count; i++) {
         if (stamps[i] && !stamps[i + 1] && chain->hops[i].service && !route.lost_before)
             route.lost_before = chain->hops[i].name;
-        if (!is_usable(journey, i) || !is_usable(journey, i + 1) || stamps[i + 1] < stamps[i] ||
+        if (!is_usable(timing, i) || !is_usable(timing, i + 1) || stamps[i + 1] < stamps[i] ||
             stamps[i] < route.whole.to)
             continue;
         route.whole = (struct period){route.count ? route.whole.from : stamps[i], stamps[i + 1]};
@@ -41,13 +41,13 @@ static struct route route_of(const struct chain *chain, const struct journey *jo
 
 /* Each point lies in the middle of its hop, where no importer can take it for a neighbour's. */
 static void add_flow(struct timeline *timeline, struct trace_place place,
-                     const struct journey *journey, const struct route *route, int64_t id)
+                     const struct item_timing *timing, const struct route *route, int64_t id)
 {
     nanos points[HOP_LIMIT];
     size_t count = 0;
 
     for (size_t i = 0; i < route->count; i++) {
-        const nanos *stamps = &journey->stamps[route->hops[i]];
+        const nanos *stamps = &timing->stamps[route->hops[i]];
 
         if (stamps[1] > stamps[0])
             points[count++] = stamps[0] + (stamps[1] - stamps[0]) / 2;
@@ -64,7 +64,7 @@ static void add_flow(struct timeline *timeline, struct trace_place place,
 }
 
 static void add_route(struct timeline *timeline, struct trace_place place,
-                      const struct chain *chain, const struct journey *journey,
+                      const struct chain *chain, const struct item_timing *timing,
                       const struct route *route)
 {
     struct json_writer *json =
@@ -72,7 +72,7 @@ static void add_route(struct timeline *timeline, struct trace_place place,
                            route->whole.from, route->whole.to);
 
     json_open_object(json, "args");
-    json_put_integer(json, "id", journey->id);
+    json_put_integer(json, "id", timing->id);
     if (route->lost_before)
         json_put_text(json, "lostAt", route->lost_before);
     timeline_close_event(timeline);
@@ -80,8 +80,8 @@ static void add_route(struct timeline *timeline, struct trace_place place,
     for (size_t i = 0; i < route->count; i++) {
         const size_t hop = route->hops[i];
 
-        json = timeline_open_span(timeline, place, chain->hops[hop].name, journey->stamps[hop],
-                                  journey->stamps[hop + 1]);
+        json = timeline_open_span(timeline, place, chain->hops[hop].name, timing->stamps[hop],
+                                  timing->stamps[hop + 1]);
         if (chain->hops[hop].estimate) {
             json_open_object(json, "args");
             json_put_bool(json, "estimate", true);
@@ -92,11 +92,11 @@ static void add_route(struct timeline *timeline, struct trace_place place,
 
 /* A hop that ran backwards or across clocks is told of, and one that it displaced drawn apart. */
 static void add_odd_hops(struct timeline *timeline, const struct chain *chain,
-                         const struct journey *journey, const struct route *route)
+                         const struct item_timing *timing, const struct route *route)
 {
     for (size_t hop = 0, drawn = 0; hop < chain->hop_count; hop++) {
-        const nanos start = journey->stamps[hop], end = journey->stamps[hop + 1];
-        const bool one_clock = is_usable(journey, hop) && is_usable(journey, hop + 1);
+        const nanos start = timing->stamps[hop], end = timing->stamps[hop + 1];
+        const bool one_clock = is_usable(timing, hop) && is_usable(timing, hop + 1);
 
         if (drawn < route->count && route->hops[drawn] == hop) {
             drawn++;
@@ -107,27 +107,27 @@ static void add_odd_hops(struct timeline *timeline, const struct chain *chain,
                 timeline_add_span(timeline, row, start, end);
             else
                 timeline_add_instant(timeline, row, one_clock ? "negative hop" : "clock mismatch",
-                                     one_clock ? start : journey->finished, chain->hops[hop].name);
+                                     one_clock ? start : timing->finished, chain->hops[hop].name);
         }
     }
 }
 
-static void add_journeys(struct timeline *timeline, const struct chain *chain, struct period period,
-                         int64_t *last_flow)
+static void add_timings(struct timeline *timeline, const struct chain *chain, struct period period,
+                        int64_t *last_flow)
 {
-    const struct index_range range = timed_ring_range(&chain->journeys, period);
+    const struct index_range range = timed_ring_range(&chain->timings, period);
 
     for (size_t i = range.first; i < range.end; i++) {
-        const struct journey *journey = ring_at(&chain->journeys, i);
-        const struct route route = route_of(chain, journey);
+        const struct item_timing *timing = ring_at(&chain->timings, i);
+        const struct route route = route_of(chain, timing);
         struct trace_place place;
 
         if (route.count > 0 && timeline_place(timeline, timeline_row(timeline, "frames", JOURNEY),
                                               route.whole.from, route.whole.to, &place)) {
-            add_route(timeline, place, chain, journey, &route);
-            add_flow(timeline, place, journey, &route, ++*last_flow);
+            add_route(timeline, place, chain, timing, &route);
+            add_flow(timeline, place, timing, &route, ++*last_flow);
         }
-        add_odd_hops(timeline, chain, journey, &route);
+        add_odd_hops(timeline, chain, timing, &route);
     }
 }
 
@@ -186,7 +186,7 @@ static void add_tracker(struct timeline *timeline, struct timeline_row *row,
     row->taken = tracker->added;
 }
 
-static void add_stage(struct timeline *timeline, const char *group, const struct stage *stage,
+static void add_stage(struct timeline *timeline, const char *group, const struct node *stage,
                       size_t *allowance)
 {
     for (size_t i = 0; i < stage->trackers.count; i++) {
@@ -212,25 +212,26 @@ static void add_stage(struct timeline *timeline, const char *group, const struct
     }
 }
 
-static void add_pipeline(struct timeline *timeline, const struct pipeline *pipeline)
+static void add_service(struct timeline *timeline, const struct service *service,
+                        struct period period)
 {
-    size_t allowance = TRACKERS_PER_PIPELINE;
-
-    for (size_t i = 0; i < pipeline->stages.count; i++)
-        add_stage(timeline, pipeline->source->name, map_at(&pipeline->stages, i), &allowance);
+    for (size_t i = 0; i < service->metrics.count; i++)
+        if (service->metrics.items[i].is_duration || service->metrics.items[i].is_field)
+            add_metric(timeline, service, &service->metrics.items[i], period);
 }
 
 void timeline_add_samples(struct timeline *timeline, const struct model *model,
                           struct period period, int64_t *last_flow)
 {
-    add_journeys(timeline, &model->chain, period, last_flow);
-    for (size_t i = 0; i < model->services.all.count; i++) {
-        const struct service *service = model->services.all.items[i];
+    for (size_t i = 0; i < model->pipelines.count; i++) {
+        const struct pipeline *pipeline = model->pipelines.items[i];
+        size_t allowance = TRACKERS_PER_PIPELINE;
 
-        for (size_t j = 0; j < service->metrics.count; j++)
-            if (service->metrics.items[j].is_duration || service->metrics.items[j].is_field)
-                add_metric(timeline, service, &service->metrics.items[j], period);
+        for (size_t j = 0; j < pipeline->chains.count; j++)
+            add_timings(timeline, pipeline->chains.items[j], period, last_flow);
+        for (size_t j = 0; pipeline->bus && j < pipeline->bus->services.count; j++)
+            add_service(timeline, pipeline->bus->services.items[j], period);
+        for (size_t j = 0; j < pipeline->nodes.count; j++)
+            add_stage(timeline, pipeline->source->name, map_at(&pipeline->nodes, j), &allowance);
     }
-    for (size_t i = 0; i < model->pipelines.count; i++)
-        add_pipeline(timeline, model->pipelines.items[i]);
 }

@@ -1,4 +1,5 @@
-/* The model's samples on a timeline: journeys, durations that services report, and trackers. */
+/* The model's samples on a timeline: items of chains, durations that services report, and trackers.
+ */
 #pragma once
 
 #include "model/model.h"

@@ -10,24 +10,29 @@ static int count_in(const cJSON *object, const char *key)
     return value >= 0 && value <= INT32_MAX ? (int)value : -1;
 }
 
+static double count_or_nan(const cJSON *object, const char *key)
+{
+    return count_in(object, key) < 0 ? NAN : (double)count_in(object, key);
+}
+
 static bool is_set(const cJSON *flag)
 {
     return flag && (cJSON_IsTrue(flag) || flag->valuedouble != 0);
 }
 
 /* The full frames that this consumer has not released: a fast one sharing the buffer has none. */
-static int backlog_of(const cJSON *buffer, const cJSON *consumer, const struct port *port)
+static double backlog_of(const cJSON *buffer, const cJSON *consumer, bool holds_none)
 {
     const cJSON *full = first_item(buffer, "frames");
     const cJSON *released = first_item(consumer, "marked_frame_empty");
     int backlog = 0;
 
     if (!full || !released)
-        return -1;
+        return NAN;
     for (; full && released; full = full->next, released = released->next)
         backlog += is_set(full) && !is_set(released);
-    const bool only_held = backlog == 1 && port->acquired == port->released &&
-                           cJSON_IsTrue(json_member(buffer, "peek_hold"));
+    const bool only_held =
+        backlog == 1 && holds_none && cJSON_IsTrue(json_member(buffer, "peek_hold"));
     return only_held ? 0 : backlog;
 }
 
@@ -35,8 +40,8 @@ static int backlog_of(const cJSON *buffer, const cJSON *consumer, const struct p
 static void add_port(port_list *ports, struct port port)
 {
     for (size_t i = 0; i < ports->count; i++) {
-        if (ports->items[i].stage == port.stage) {
-            if (port.backlog > ports->items[i].backlog)
+        if (ports->items[i].node == port.node) {
+            if (port.backlog > fmax(ports->items[i].backlog, -1))
                 ports->items[i] = port;
             return;
         }
@@ -50,14 +55,14 @@ static void read_ports(struct pipeline *pipeline, const cJSON *buffer, const cha
     ports->count = 0;
     for (const cJSON *member = first_member(json_member(buffer, key)); member;
          member = member->next) {
-        struct port port = {
-            .stage = document_stage(pipeline, member->string, LISTED_BY_BUFFERS),
-            .acquired = count_in(member, "last_frame_acquired"),
-            .released = count_in(member, "last_frame_released"),
-        };
+        const int acquired = count_in(member, "last_frame_acquired");
+        const int released = count_in(member, "last_frame_released");
 
-        port.backlog = backlog_of(buffer, member, &port);
-        add_port(ports, port);
+        add_port(ports, (struct port){
+                            .node = document_stage(pipeline, member->string, LISTED_BY_BUFFERS),
+                            .backlog = backlog_of(buffer, member, acquired == released),
+                            .progress = (uint64_t)(uint32_t)acquired << 32 | (uint32_t)released,
+                        });
     }
 }
 
@@ -66,18 +71,32 @@ static nanos arrival_in(const cJSON *buffer)
     return document_stamp(json_number(buffer, "last_frame_arrival_time"));
 }
 
+/* The slot tells how many frames have come, less any whole laps of the buffer. */
+static void count_arrivals(struct link *buffer, const cJSON *member)
+{
+    const int slot =
+        count_in(first_member(json_member(member, "producers")), "last_frame_released");
+    const double step =
+        buffer->capacity > 0 ? fmod((double)slot - buffer->last_slot, buffer->capacity) : 1;
+
+    if (arrival_in(member) != buffer->last_stamp)
+        buffer->progress += step > 0 ? step : step + buffer->capacity;
+    buffer->last_stamp = arrival_in(member);
+    buffer->last_slot = slot;
+}
+
 static void read_buffer(struct pipeline *pipeline, const cJSON *member, nanos clock_offset)
 {
-    struct buffer *buffer = pipeline_buffer(pipeline, member->string);
+    struct link *buffer = pipeline_link(pipeline, member->string);
 
     buffer->listed |= LISTED_BY_BUFFERS;
     text_replace(&buffer->type, json_text(member, "type"));
-    buffer->frames = count_in(member, "num_frames");
-    buffer->full = count_in(member, "num_full_frame");
-    buffer->arrival = arrival_in(member);
-    buffer->arrived = buffer->arrival ? buffer->arrival - clock_offset : LONG_AGO;
-    read_ports(pipeline, member, "producers", &buffer->producers);
-    read_ports(pipeline, member, "consumers", &buffer->consumers);
+    buffer->capacity = count_or_nan(member, "num_frames");
+    buffer->fill = count_or_nan(member, "num_full_frame");
+    count_arrivals(buffer, member);
+    buffer->arrived = buffer->last_stamp ? buffer->last_stamp - clock_offset : LONG_AGO;
+    read_ports(pipeline, member, "producers", &buffer->writers);
+    read_ports(pipeline, member, "consumers", &buffer->readers);
 }
 
 bool buffers_check(const cJSON *buffers, struct error *error)
@@ -99,10 +118,10 @@ nanos buffers_newest_arrival(const struct pipeline *pipeline, const cJSON *buffe
     nanos newest = 0;
 
     for (const cJSON *member = first_member(buffers); member; member = member->next) {
-        const struct buffer *known = map_get_text(&pipeline->buffers, member->string);
+        const struct link *known = map_get_text(&pipeline->links, member->string);
         const nanos arrival = arrival_in(member);
 
-        if (arrival > newest && (!known || known->arrival != arrival))
+        if (arrival > newest && (!known || known->last_stamp != arrival))
             newest = arrival;
     }
     return newest;
@@ -110,12 +129,12 @@ nanos buffers_newest_arrival(const struct pipeline *pipeline, const cJSON *buffe
 
 bool buffers_read(struct pipeline *pipeline, const cJSON *buffers, nanos clock_offset)
 {
-    const size_t before = pipeline->buffers.count;
+    const size_t before = pipeline->links.count;
 
     pipeline_unlist(pipeline, LISTED_BY_BUFFERS);
     for (const cJSON *member = first_member(buffers); member; member = member->next)
         read_buffer(pipeline, member, clock_offset);
-    const bool grew = pipeline->buffers.count != before;
+    const bool grew = pipeline->links.count != before;
     pipeline_prune(pipeline);
-    return grew || pipeline->buffers.count != before;
+    return grew || pipeline->links.count != before;
 }

@@ -56,15 +56,6 @@ void cpu_monitor_find_ended(const cJSON *trackers, tid_list *ended)
         qsort(ended->items, ended->count, sizeof *ended->items, compare_tids);
 }
 
-void stage_cpu_add(struct stage_cpu *cpu, double user, double system)
-{
-    if (!(user >= 0 && system >= 0))
-        return;
-    cpu->user = fmax(cpu->user, 0) + user;
-    cpu->system = fmax(cpu->system, 0) + system;
-    cpu->busiest_thread = fmax(cpu->busiest_thread, user + system);
-}
-
 static bool has_ended(const tid_list *ended, int tid)
 {
     return ended->count > 0 && bsearch(&tid, ended->items, ended->count, sizeof tid, compare_tids);
@@ -75,20 +66,20 @@ bool cpu_monitor_read(struct pipeline *pipeline, const cJSON *threads, const tid
     const bool is_on = cJSON_IsObject(threads) && !json_text(threads, "error");
 
     pipeline_unlist(pipeline, LISTED_BY_CPU);
-    for (size_t i = 0; is_on && i < pipeline->stages.count; i++) {
-        struct stage_cpu *cpu = &((struct stage *)map_at(&pipeline->stages, i))->cpu;
+    for (size_t i = 0; is_on && i < pipeline->nodes.count; i++) {
+        struct node_cpu *cpu = &((struct node *)map_at(&pipeline->nodes, i))->cpu;
 
         cpu->user = cpu->system = cpu->busiest_thread = NAN;
     }
     for (const cJSON *owner = first_member(threads); owner; owner = owner->next) {
         if (!cJSON_IsObject(owner))
             continue;
-        struct stage *stage = document_stage(pipeline, owner->string, LISTED_BY_CPU);
+        struct node *stage = document_stage(pipeline, owner->string, LISTED_BY_CPU);
 
         for (const cJSON *thread = first_member(owner); thread; thread = thread->next)
             if (!has_ended(ended, tid_in(thread->string)))
-                stage_cpu_add(&stage->cpu, json_number(thread, "usr_cpu_ult"),
-                              json_number(thread, "sys_cpu_ult"));
+                node_cpu_add(&stage->cpu, json_number(thread, "usr_cpu_ult"),
+                             json_number(thread, "sys_cpu_ult"));
     }
     pipeline_prune(pipeline);
     return is_on;

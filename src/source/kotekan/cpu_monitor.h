@@ -20,6 +20,3 @@ bool cpu_monitor_split_name(const char *name, struct cpu_tracker_name *parts);
 void cpu_monitor_find_ended(const cJSON *trackers, tid_list *ended);
 /* Takes in a reply to /cpu_ult. Returns false, and changes no figure, if the monitor is off. */
 bool cpu_monitor_read(struct pipeline *pipeline, const cJSON *threads, const tid_list *ended);
-
-/* Counts one thread into its stage, unless its figures are unknown. */
-void stage_cpu_add(struct stage_cpu *cpu, double user, double system);

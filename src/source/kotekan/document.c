@@ -54,15 +54,15 @@ static size_t parent_length(const char *name)
     return end - strlen(infix);
 }
 
-struct stage *document_stage(struct pipeline *pipeline, const char *name, enum listing listing)
+struct node *document_stage(struct pipeline *pipeline, const char *name, enum listing listing)
 {
     const size_t length = parent_length(name);
-    struct stage *stage = map_get(&pipeline->stages, name, length);
+    struct node *stage = map_get(&pipeline->nodes, name, length);
 
     if (!stage) {
         char *parent = xstrndup(name, length);
 
-        stage = pipeline_stage(pipeline, parent);
+        stage = pipeline_node(pipeline, parent);
         free(parent);
     }
     stage->listed |= listing;

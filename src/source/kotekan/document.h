@@ -47,4 +47,4 @@ bool document_check_map(const cJSON *map, const char *of_what, struct error *err
 nanos document_stamp(double seconds);
 
 /* The stage of that name, now listed. The commands of a GPU stage are that stage. */
-struct stage *document_stage(struct pipeline *pipeline, const char *name, enum listing listing);
+struct node *document_stage(struct pipeline *pipeline, const char *name, enum listing listing);

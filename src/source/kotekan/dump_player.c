@@ -1,13 +1,12 @@
 #include "source/kotekan/dump_player.h"
 
 #include "base/text.h"
-#include "model/topology/flow.h"
 #include "source/kotekan/buffers.h"
 #include "source/kotekan/cpu_monitor.h"
 #include "source/kotekan/trackers.h"
 
 struct dumped_thread {
-    struct stage *stage;
+    struct node *stage;
     double user, system;
     nanos sampled_at;
 };
@@ -25,8 +24,7 @@ struct player {
     const struct dump *dump;
     struct pipeline *pipeline;
     struct track *tracks;
-    struct map threads;       /* of struct dumped_thread, by STAGE|TID */
-    struct flow *final_flows; /* of each stage, by the snapshot of the buffers */
+    struct map threads; /* of struct dumped_thread, by STAGE|TID */
     size_t played;
 };
 
@@ -54,35 +52,6 @@ static void play_sample(struct track *track, nanos time, double value)
     tracker->max = fmax(tracker->max, value);
 }
 
-/*
- * A buffer only empties while nothing arrives, so it has been at least as full as in the snapshot
- * since its last arrival. The dump says nothing of the time before.
- */
-static nanos full_since(const struct dump *dump, const struct buffer *buffer)
-{
-    const nanos end = dump->recording.end;
-
-    return buffer->arrived == LONG_AGO || buffer->arrived > end ? end : buffer->arrived;
-}
-
-/* Takes back what the snapshot says of a stage until the time from which it is known to hold. */
-static void date_flows(const struct player *player, const struct model *model)
-{
-    const struct map *stages = &player->pipeline->stages;
-
-    for (size_t i = 0; i < stages->count; i++) {
-        struct flow *flow = &((struct stage *)map_at(stages, i))->flow;
-
-        *flow = player->final_flows[i];
-        if (flow->suspect_readings > 0)
-            flow->suspect_since = full_since(player->dump, flow->input);
-        if (model->now < flow->suspect_since)
-            flow->suspect_readings = 0;
-        if (flow->blocked && model->now < full_since(player->dump, flow->output))
-            flow->blocked_readings = 0;
-    }
-}
-
 static void player_poll(struct source *source, struct model *model)
 {
     struct player *player = (struct player *)source;
@@ -96,7 +65,6 @@ static void player_poll(struct source *source, struct model *model)
             break;
         play_sample(&player->tracks[next->track], time, next->value);
     }
-    date_flows(player, model);
 }
 
 static void player_frame(struct source *source, struct model *model)
@@ -104,12 +72,12 @@ static void player_frame(struct source *source, struct model *model)
     struct player *player = (struct player *)source;
 
     for (size_t i = 0; i < player->threads.count; i++)
-        ((struct dumped_thread *)map_at(&player->threads, i))->stage->cpu = STAGE_CPU_UNKNOWN;
+        ((struct dumped_thread *)map_at(&player->threads, i))->stage->cpu = NODE_CPU_UNKNOWN;
     for (size_t i = 0; i < player->threads.count; i++) {
         const struct dumped_thread *thread = map_at(&player->threads, i);
 
         if (model->now - thread->sampled_at <= CPU_SAMPLE_LIFE)
-            stage_cpu_add(&thread->stage->cpu, thread->user, thread->system);
+            node_cpu_add(&thread->stage->cpu, thread->user, thread->system);
     }
 }
 
@@ -119,7 +87,6 @@ static void player_close(struct source *source)
 
     map_free(&player->threads, free);
     free(player->tracks);
-    free(player->final_flows);
     free(player);
 }
 
@@ -144,17 +111,6 @@ static struct track thread_track(struct player *player, const char *name)
     return (struct track){.thread = thread, .is_system = parts.is_system};
 }
 
-static void assess_snapshot(struct player *player, const struct model *model)
-{
-    const struct map *stages = &player->pipeline->stages;
-
-    flow_assess(player->pipeline, model);
-    player->final_flows = xcalloc(stages->count, sizeof *player->final_flows);
-    for (size_t i = 0; i < stages->count; i++)
-        player->final_flows[i] = ((const struct stage *)map_at(stages, i))->flow;
-    date_flows(player, model);
-}
-
 struct source *dump_play(const struct recording *recording, struct model *model)
 {
     static const struct source_ops ops = {
@@ -169,7 +125,7 @@ struct source *dump_play(const struct recording *recording, struct model *model)
     *player = (struct player){{&ops}, dump, pipeline, track};
     source_state_set(state, SOURCE_AVAILABLE,
                      "crash dump; its buffers are one snapshot, taken after the stages stopped");
-    pipeline->snapshot = true;
+    pipeline->snapshot_at = recording->end;
     buffers_read(pipeline, json_member(dump->document, "buffers"), recording->wall_offset);
     for (const cJSON *owner = first_member(trackers); owner; owner = owner->next)
         for (const cJSON *entry = first_member(owner); entry; entry = entry->next)
@@ -177,6 +133,6 @@ struct source *dump_play(const struct recording *recording, struct model *model)
                 *track++ = thread_track(player, entry->string);
             else
                 track++->tracker = trackers_declare(pipeline, owner, entry, LISTED_BY_TRACKERS);
-    assess_snapshot(player, model);
+    pipeline_mark_read(pipeline, model->now);
     return &player->source;
 }

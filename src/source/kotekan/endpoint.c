@@ -20,13 +20,13 @@ static nanos between(nanos least, nanos time, nanos most)
     return time < least ? least : time > most ? most : time;
 }
 
-void pacing_init(struct pacing *pacing, nanos frame_period, size_t node_count)
+void pacing_init(struct pacing *pacing, nanos frame_period, size_t server_count)
 {
     for (enum endpoint i = 0; i < ENDPOINT_COUNT; i++) {
         nanos period = endpoints[i].period;
 
         if (period < SECOND)
-            period = between(period, (nanos)node_count * PERIOD_PER_NODE, SECOND);
+            period = between(period, (nanos)server_count * PERIOD_PER_NODE, SECOND);
         if (i == ENDPOINT_CURRENT)
             period = between(period, frame_period, SECOND);
         pacing->paces[i].period = period;

@@ -41,7 +41,7 @@ struct pacing {
 };
 
 /* With many nodes the quickest polls are slowed, for the sake of our own CPU. */
-void pacing_init(struct pacing *pacing, nanos frame_period, size_t node_count);
+void pacing_init(struct pacing *pacing, nanos frame_period, size_t server_count);
 /* Forgets the costs, and makes everything due. */
 void pacing_reset(struct pacing *pacing);
 void pacing_record(struct pacing *pacing, enum endpoint endpoint, nanos asked, nanos cost);

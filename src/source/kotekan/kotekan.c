@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "source/kotekan/dump.h"
 #include "source/kotekan/server_process.h"
 #include "wire/http/port_probe.h"
 
@@ -14,7 +15,7 @@ struct connection {
     struct kotekan *kotekan;
     struct http_peer *peer;
     enum endpoint asked;
-    struct node node;
+    struct server server;
     struct server_process process;
 };
 
@@ -38,7 +39,7 @@ static void on_reply(void *owner, const struct http_reply *reply)
     struct kotekan *kotekan = connection->kotekan;
 
     model_set_time(kotekan->model, kotekan->config.clock);
-    node_receive(&connection->node, kotekan->model, connection->asked, reply);
+    server_receive(&connection->server, kotekan->model, connection->asked, reply);
 }
 
 static bool connect_to(struct kotekan *kotekan, const struct url *url, struct source_state *state,
@@ -64,8 +65,8 @@ static bool connect_to(struct kotekan *kotekan, const struct url *url, struct so
     const bool is_local = url_is_loopback(url) || strcasecmp(url->host, kotekan->model->host) == 0;
     connection->kotekan = kotekan;
     connection->process = (struct server_process){config->root, is_local ? url->port : 0};
-    node_init(&connection->node, kotekan->model, state, config->frame_period,
-              config->kotekan_urls.count);
+    server_init(&connection->server, kotekan->model, state, config->frame_period,
+                config->addresses.count);
     *array_push(&kotekan->connections) = connection;
     return true;
 }
@@ -73,7 +74,7 @@ static bool connect_to(struct kotekan *kotekan, const struct url *url, struct so
 static bool is_connected_to(const struct model *model, const char *name)
 {
     for (size_t i = 0; i < model->sources.count; i++)
-        if (model->sources.items[i]->kind == SOURCE_KOTEKAN &&
+        if (text_equal(model->sources.items[i]->type, SOURCE_KOTEKAN) &&
             text_equal(model->sources.items[i]->name, name))
             return true;
     return false;
@@ -84,7 +85,7 @@ static bool parse_url(const char *text, struct url *url, struct error *error)
     return url_parse(text, KOTEKAN_PORT, url, error) || failed_within(error, "bad --url");
 }
 
-bool kotekan_check_url(const char *text, struct error *error)
+static bool check_url(const char *text, struct error *error)
 {
     struct url url;
 
@@ -139,7 +140,7 @@ static void kotekan_frame(struct source *source, struct model *model)
     for (size_t i = 0; i < kotekan->connections.count; i++) {
         struct connection *connection = kotekan->connections.items[i];
 
-        server_process_update(&connection->process, &connection->node, model, kotekan->worker);
+        server_process_update(&connection->process, &connection->server, model, kotekan->worker);
     }
 }
 
@@ -155,7 +156,7 @@ static void kotekan_wait(struct source *source, struct waitset *set)
         const struct connection *connection = kotekan->connections.items[i];
         nanos due;
 
-        node_next(&connection->node, &due);
+        server_next(&connection->server, &due);
         if (http_is_idle(connection->peer))
             waitset_wake_by(set, due);
     }
@@ -166,11 +167,11 @@ static void advance(struct connection *connection, nanos now)
     nanos due;
 
     if (!http_is_idle(connection->peer)) {
-        node_wait_for(&connection->node, connection->asked,
-                      http_time_waited(connection->peer, now));
+        server_wait_for(&connection->server, connection->asked,
+                        http_time_waited(connection->peer, now));
         return;
     }
-    const enum endpoint next = node_next(&connection->node, &due);
+    const enum endpoint next = server_next(&connection->server, &due);
     if (due <= now) {
         connection->asked = next;
         http_get(connection->peer, endpoints[next].path, endpoints[next].time_limit);
@@ -190,7 +191,7 @@ static void kotekan_wake(struct source *source, struct model *model, const struc
     source->wants_polls = false;
     for (size_t i = 0; i < kotekan->connections.count; i++) {
         advance(kotekan->connections.items[i], model->now);
-        source->wants_polls |= kotekan->connections.items[i]->node.running;
+        source->wants_polls |= kotekan->connections.items[i]->server.running;
     }
 }
 
@@ -202,7 +203,7 @@ static void kotekan_close(struct source *source)
     http_close(kotekan->http);
     port_probe_stop(&kotekan->probe);
     for (size_t i = 0; i < kotekan->connections.count; i++) {
-        node_free(&kotekan->connections.items[i]->node);
+        server_free(&kotekan->connections.items[i]->server);
         free(kotekan->connections.items[i]);
     }
     array_free(&kotekan->connections);
@@ -219,7 +220,7 @@ static const struct source_ops ops = {
 bool kotekan_open_searching(const struct source_config *config, int port, struct model *model,
                             struct source **source, struct error *error)
 {
-    if (!config->search && config->kotekan_urls.count == 0)
+    if (!config->search && config->addresses.count == 0)
         return true;
     struct kotekan *kotekan = xmalloc(sizeof *kotekan);
     *kotekan = (struct kotekan){
@@ -230,13 +231,13 @@ bool kotekan_open_searching(const struct source_config *config, int port, struct
         .probe = PORT_PROBE_OF(port),
         .next_probe = LONG_AGO,
     };
-    for (size_t i = 0; i < config->kotekan_urls.count; i++) {
-        if (!add_named(kotekan, config->kotekan_urls.items[i], error)) {
+    for (size_t i = 0; i < config->addresses.count; i++) {
+        if (!add_named(kotekan, config->addresses.items[i], error)) {
             kotekan_close(&kotekan->source);
             return false;
         }
     }
-    if (config->kotekan_urls.count == 0) {
+    if (config->addresses.count == 0) {
         char name[32];
 
         snprintf(name, sizeof name, "127.0.0.1:%d", port);
@@ -247,8 +248,14 @@ bool kotekan_open_searching(const struct source_config *config, int port, struct
     return true;
 }
 
-bool kotekan_open(const struct source_config *config, struct model *model, struct source **source,
-                  struct error *error)
+static bool kotekan_open(const struct source_config *config, struct model *model,
+                         struct source **source, struct error *error)
 {
     return kotekan_open_searching(config, KOTEKAN_PORT, model, source, error);
 }
+
+const struct source_type kotekan_source = {
+    kotekan_open,
+    {"url", 'a', "URL", "a kotekan server: HOST[:PORT]; repeatable", check_url},
+    &dump_format,
+};

@@ -3,14 +3,14 @@
 
 #include "source/source.h"
 
+#define SOURCE_KOTEKAN "kotekan"
+
 enum {
     KOTEKAN_PORT = 12048
 };
 
-/* Whether --url would take it. */
-bool kotekan_check_url(const char *text, struct error *error);
+extern const struct source_type kotekan_source;
 
-source_opener kotekan_open;
-/* The same, but a search looks at that port of 127.0.0.1. */
+/* Opens it, for a search that looks at that port of 127.0.0.1. */
 bool kotekan_open_searching(const struct source_config *config, int port, struct model *model,
                             struct source **source, struct error *error);

@@ -11,7 +11,7 @@ enum {
 
 struct search {
     struct job job;
-    struct server_process *server; /* only for the loop */
+    struct server_process *local; /* only for the loop */
     struct proc_files files;
     int port, pid;
 };
@@ -30,8 +30,8 @@ static void finish_search(struct job *job)
 {
     const struct search *search = (struct search *)job;
 
-    search->server->searching = false;
-    search->server->pid = search->pid;
+    search->local->searching = false;
+    search->local->pid = search->pid;
 }
 
 static void release_search(struct job *job)
@@ -40,20 +40,20 @@ static void release_search(struct job *job)
     free(job);
 }
 
-static void start_search(struct server_process *server, nanos now, struct worker *worker)
+static void start_search(struct server_process *local, nanos now, struct worker *worker)
 {
     struct search *search = xmalloc(sizeof *search);
 
     *search = (struct search){
         .job = {run_search, finish_search, release_search},
-        .server = server,
-        .port = server->port,
+        .local = local,
+        .port = local->port,
     };
-    proc_files_init(&search->files, server->root);
-    server->searching = true;
-    if (server->search_interval < LONGEST_INTERVAL)
-        server->search_interval += FIRST_INTERVAL + 3 * server->search_interval;
-    server->next_search = now + server->search_interval;
+    proc_files_init(&search->files, local->root);
+    local->searching = true;
+    if (local->search_interval < LONGEST_INTERVAL)
+        local->search_interval += FIRST_INTERVAL + 3 * local->search_interval;
+    local->next_search = now + local->search_interval;
     worker_submit(worker, &search->job);
 }
 
@@ -61,8 +61,8 @@ static void start_search(struct server_process *server, nanos now, struct worker
 static void index_by_thread_name(const struct pipeline *pipeline, struct map *stages,
                                  struct map *shared)
 {
-    for (size_t i = 0; i < pipeline->stages.count; i++) {
-        struct stage *stage = map_at(&pipeline->stages, i);
+    for (size_t i = 0; i < pipeline->nodes.count; i++) {
+        struct node *stage = map_at(&pipeline->nodes, i);
         const size_t length = strlen(stage->name);
         const char *name =
             stage->name + (length > THREAD_NAME_LENGTH ? length - THREAD_NAME_LENGTH : 0);
@@ -76,54 +76,52 @@ static void index_by_thread_name(const struct pipeline *pipeline, struct map *st
     }
 }
 
-static void read_threads(struct node *node, const struct process_detail *detail)
+static void find_threads(struct pipeline *pipeline, const struct process_detail *detail)
 {
     struct map stages = {0}, shared = {0};
 
-    index_by_thread_name(node->pipeline, &stages, &shared);
+    index_by_thread_name(pipeline, &stages, &shared);
     for (size_t i = 0; i < detail->threads.count; i++) {
         const struct thread_row *thread = &detail->threads.items[i];
-        struct stage *stage = thread->name ? map_get_text(&stages, thread->name) : NULL;
+        struct node *stage = thread->name ? map_get_text(&stages, thread->name) : NULL;
 
-        if (!stage || map_get_text(&shared, thread->name))
-            continue;
-        stage->cpu.waiting = fmax(stage->cpu.waiting, thread->wait_percent);
-        if (!node->has_cpu_monitor)
-            stage_cpu_add(&stage->cpu, thread->user_percent, thread->system_percent);
+        if (stage && !map_get_text(&shared, thread->name))
+            *array_push(&stage->tids) = thread->tid;
     }
     map_free(&stages, NULL);
     map_free(&shared, NULL);
 }
 
-static void forget_figures(struct node *node)
+static void forget_threads(const struct server *server, int pid)
 {
-    for (size_t i = 0; i < node->pipeline->stages.count; i++) {
-        struct stage *stage = map_at(&node->pipeline->stages, i);
+    for (size_t i = 0; i < server->pipeline->nodes.count; i++) {
+        struct node *stage = map_at(&server->pipeline->nodes, i);
 
+        stage->pid = pid;
+        stage->tids.count = 0;
         stage->cpu.waiting = NAN;
-        if (!node->has_cpu_monitor)
-            stage->cpu = STAGE_CPU_UNKNOWN;
+        if (!server->has_cpu_monitor)
+            stage->cpu = NODE_CPU_UNKNOWN;
     }
 }
 
-void server_process_update(struct server_process *server, struct node *node, struct model *model,
+void server_process_update(struct server_process *local, struct server *server, struct model *model,
                            struct worker *worker)
 {
-    const struct process *process = server->pid ? process_find(model, server->pid) : NULL;
+    const struct process *process = local->pid ? process_find(model, local->pid) : NULL;
 
-    forget_figures(node);
-    if (server->pid && !process) {
-        watchlist_remove(&model->watchlist, WATCH_SERVER, server->pid);
-        server->pid = 0;
+    if (local->pid && !process) {
+        watchlist_remove(&model->watchlist, WATCH_SERVER, local->pid);
+        local->pid = 0;
     }
-    node->pipeline->pid = server->pid;
+    forget_threads(server, local->pid);
     if (process)
-        watchlist_add(&model->watchlist, WATCH_SERVER, server->pid);
-    if (process && process->row.detail && !node->pipeline->stale)
-        read_threads(node, process->row.detail);
+        watchlist_add(&model->watchlist, WATCH_SERVER, local->pid);
+    if (process && process->row.detail && !server->pipeline->stale)
+        find_threads(server->pipeline, process->row.detail);
 
-    if (process || !node->running)
-        server->next_search = server->search_interval = 0;
-    else if (server->port && !server->searching && model->now >= server->next_search)
-        start_search(server, model->now, worker);
+    if (process || !server->running)
+        local->next_search = local->search_interval = 0;
+    else if (local->port && !local->searching && model->now >= local->next_search)
+        start_search(local, model->now, worker);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/worker.h"
-#include "source/kotekan/node.h"
+#include "source/kotekan/server.h"
 
 struct server_process {
     const char *root; /* of /proc */
@@ -13,5 +13,5 @@ struct server_process {
 };
 
 /* Once a frame. The search runs on the worker, which the caller collects. */
-void server_process_update(struct server_process *server, struct node *node, struct model *model,
+void server_process_update(struct server_process *local, struct server *server, struct model *model,
                            struct worker *worker);

@@ -21,15 +21,15 @@ static const char *loss_unit(struct slice metric)
 }
 
 /* A stage can have several series, one for each port or peer, which are summed. */
-static void add_loss(struct stage *stage, double total, const char *unit)
+static void add_loss(struct node *stage, double total, const char *unit)
 {
     stage->drops_read = (stage->drop_unit ? stage->drops_read : 0) + total;
     stage->drop_unit = unit;
 }
 
-static void add_timing(struct stage *stage, const char *name, double seconds, nanos now)
+static void add_timing(struct node *stage, const char *name, double seconds, nanos now)
 {
-    struct tracker *tracker = stage_tracker(stage, name);
+    struct tracker *tracker = node_tracker(stage, name);
 
     tracker->listed |= LISTED_BY_METRICS;
     tracker_set_unit(tracker, "seconds");
@@ -52,7 +52,7 @@ static void read_sample(struct pipeline *pipeline, const struct metrics_sample *
         return;
     strbuf_clear(name);
     metrics_add_unescaped(name, label->value);
-    struct stage *stage = document_stage(pipeline, strbuf_text(name), LISTED_BY_METRICS);
+    struct node *stage = document_stage(pipeline, strbuf_text(name), LISTED_BY_METRICS);
 
     if (unit) {
         add_loss(stage, sample->value, unit);
@@ -74,12 +74,12 @@ bool stage_metrics_read(struct pipeline *pipeline, const char *text, size_t leng
     if (!metrics_open(&reader, text, length, "", error))
         return false;
     pipeline_unlist(pipeline, LISTED_BY_METRICS);
-    for (size_t i = 0; i < pipeline->stages.count; i++)
-        ((struct stage *)map_at(&pipeline->stages, i))->drop_unit = NULL;
+    for (size_t i = 0; i < pipeline->nodes.count; i++)
+        ((struct node *)map_at(&pipeline->nodes, i))->drop_unit = NULL;
     while (metrics_next(&reader, &sample))
         read_sample(pipeline, &sample, now, &name);
-    for (size_t i = 0; i < pipeline->stages.count; i++) {
-        struct stage *stage = map_at(&pipeline->stages, i);
+    for (size_t i = 0; i < pipeline->nodes.count; i++) {
+        struct node *stage = map_at(&pipeline->nodes, i);
 
         stage->drop_rate =
             counter_advance(&stage->drops, now, stage->drop_unit ? stage->drops_read : NAN);

@@ -12,15 +12,15 @@ enum {
 struct tracker *trackers_declare(struct pipeline *pipeline, const cJSON *owner, const cJSON *entry,
                                  enum listing listing)
 {
-    struct stage *stage = document_stage(pipeline, owner->string, listing);
-    struct tracker *tracker = stage_tracker(stage, entry->string);
+    struct node *stage = document_stage(pipeline, owner->string, listing);
+    struct tracker *tracker = node_tracker(stage, entry->string);
     const char *command = owner->string + strlen(stage->name);
 
     /* Two commands of one stage can have trackers of the same name. */
     if (tracker->listed & listing && *command) {
         char *name = xformat("%s/%s", command + 1, entry->string);
 
-        tracker = stage_tracker(stage, name);
+        tracker = node_tracker(stage, name);
         free(name);
     }
     tracker->listed |= listing;
@@ -178,8 +178,8 @@ static void follow_clock(struct tracker *tracker, nanos change)
 
 void trackers_follow_clock(struct pipeline *pipeline, nanos change)
 {
-    for (size_t i = 0; change != 0 && i < pipeline->stages.count; i++) {
-        const struct stage *stage = map_at(&pipeline->stages, i);
+    for (size_t i = 0; change != 0 && i < pipeline->nodes.count; i++) {
+        const struct node *stage = map_at(&pipeline->nodes, i);
 
         for (size_t j = 0; j < stage->trackers.count; j++)
             if (((struct tracker *)map_at(&stage->trackers, j))->has_statistics)

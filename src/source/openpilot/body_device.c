@@ -95,17 +95,17 @@ static void report_cpu(const struct delivery *delivery)
 
 static void read_ignition(const struct delivery *delivery)
 {
-    const struct services *services = &delivery->model->services;
+    struct bus *bus = delivery->service->bus;
     const bool parked = !capnp_bit(&delivery->body, DEVICE_FLAGS, 0);
     const nanos stamp = stamp_at(&delivery->body, DEVICE_STARTED_STAMP);
     const nanos stated = stamp + delivery->service->stamp_offset;
-    nanos started = services->started;
+    nanos started = bus->started;
 
-    if (services->parked)
+    if (bus->parked)
         started = delivery->model->now;
     else if (started == LONG_AGO && stamp > 0 && stated <= delivery->model->now)
         started = stated;
-    services_set_parked(delivery->model, parked, started);
+    bus_set_parked(delivery->model, bus, parked, started);
     delivery->service->note = parked ? "parked" : "started";
 }
 
@@ -170,7 +170,7 @@ static void read_process_list(const struct delivery *delivery)
     }
     watchlist_set_managed(&delivery->model->watchlist, processes, count, delivery->model->now);
     delivery->decoder->joiner.sendcan_first = has_controlsd && !has_card;
-    delivery->decoder->publishers_stale = true;
+    delivery->decoder->wiring_stale = true;
     arena_free(&names);
 }
 
@@ -186,7 +186,7 @@ static void read_manager(const struct delivery *delivery)
         if (process.should_run && !process.running)
             report.stopped++;
     }
-    *(struct manager_report *)timed_ring_push(&delivery->model->services.manager_reports,
+    *(struct manager_report *)timed_ring_push(&delivery->service->bus->manager_reports,
                                               report.received) = report;
     read_process_list(delivery);
 }

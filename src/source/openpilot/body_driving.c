@@ -80,8 +80,8 @@ const struct body model_body = {TAG_MODEL, .read = read_model, BODY_METRICS(mode
 
 static void add_link(const struct delivery *delivery, enum milestone milestone, nanos cause)
 {
-    joiner_add_link(&delivery->decoder->joiner, delivery->service, milestone, cause,
-                    delivery->envelope->stamp);
+    joiner_add_answer(&delivery->decoder->joiner, delivery->service, milestone, cause,
+                      delivery->envelope->stamp);
 }
 
 static void read_plan(const struct delivery *delivery)
@@ -121,8 +121,8 @@ static void read_alert(const struct delivery *delivery, size_t pointer)
              title.length && detail.length ? ": " : "",
              capnp_text_copy(second, sizeof second, detail));
     if (!text_equal(text, delivery->channel->alert))
-        event_add(delivery->model, EVENT_ALERT, delivery->service->sent, delivery->service->name,
-                  "%s", text);
+        event_add(delivery->model, EVENT_ALERT, delivery->service->last_sent_at,
+                  delivery->service->name, "%s", text);
     text_replace(&delivery->channel->alert, text);
 }
 

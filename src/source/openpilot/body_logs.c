@@ -35,7 +35,7 @@ static void add_line(const struct delivery *delivery, const char *subject, const
         text_copy(text, sizeof text, printed ? printed : line->valuestring);
     else
         capnp_text_copy(text, sizeof text, record);
-    event_add(delivery->model, EVENT_LOG, delivery->service->sent,
+    event_add(delivery->model, EVENT_LOG, delivery->service->last_sent_at,
               subject && *subject ? subject : delivery->service->name, "%s", text);
     cJSON_free(printed);
 }

@@ -96,7 +96,7 @@ static void read_processes(const struct delivery *delivery, struct arena *arena)
 
         reports[i] = read_entry(&entry, arena);
     }
-    processes_report(delivery->model, reports, count, delivery->service->sent);
+    processes_report(delivery->model, reports, count, delivery->service->last_sent_at);
 }
 
 static void read_cores(const struct delivery *delivery, struct arena *arena)

@@ -4,19 +4,25 @@
 
 #include "model/topology/service_intake.h"
 #include "source/openpilot/queue_folder.h"
+#include "source/openpilot/rlog.h"
 #include "wire/msgq/queue_guard.h"
 
 /* Resizing a file does not touch its folder, so now and then it is scanned regardless. */
 #define LOOK_PERIOD (500 * MILLISECOND)
 #define SCAN_PERIOD (5 * SECOND)
 
-struct bus {
-    struct source source;
+/* One folder of queues. */
+struct bus_reader {
     struct source_state *state;
     struct tap_context context;
     struct queue_folder folder;
     char *other_path; /* where the other naming would put the queues; NULL if it is the same */
     nanos looked, scanned, traced;
+};
+
+struct buses {
+    struct source source;
+    ARRAY(struct bus_reader *) readers;
 };
 
 static const struct queue_file *first_problem(const struct queue_folder *folder, size_t *count)
@@ -34,7 +40,7 @@ static const struct queue_file *first_problem(const struct queue_folder *folder,
     return first;
 }
 
-static void describe(const struct bus *bus)
+static void describe(const struct bus_reader *bus)
 {
     const struct queue_folder *folder = &bus->folder;
     size_t problems = 0;
@@ -64,7 +70,7 @@ static void describe(const struct bus *bus)
     strbuf_free(&text);
 }
 
-static void scan(struct bus *bus)
+static void scan(struct bus_reader *bus)
 {
     struct queue_folder *folder = &bus->folder;
     struct stat status;
@@ -81,7 +87,7 @@ static void scan(struct bus *bus)
 }
 
 /* With queues of both namings for one service, the one whose writer has moved last speaks. */
-static void trace_peers(struct bus *bus, const struct model *model)
+static void trace_peers(struct bus_reader *bus, const struct model *model)
 {
     for (size_t i = 0; i < bus->folder.files.count; i++) {
         const struct queue_file *file = map_at(&bus->folder.files, i);
@@ -89,10 +95,11 @@ static void trace_peers(struct bus *bus, const struct model *model)
         if (file->is_open && file->tap.channel->carrier == &file->tap)
             tap_trace_peers(&bus->context, &file->tap);
     }
+    decoder_rewire(bus->context.decoder);
     bus->traced = model->now;
 }
 
-static bool scan_is_due(struct bus *bus, nanos now)
+static bool scan_is_due(struct bus_reader *bus, nanos now)
 {
     if (now - bus->looked < LOOK_PERIOD)
         return false;
@@ -101,12 +108,11 @@ static bool scan_is_due(struct bus *bus, nanos now)
            (bus->other_path && bus->folder.open_count == 0);
 }
 
-static void bus_poll(struct source *source, struct model *model)
+static void poll_folder(struct bus_reader *bus, struct model *model)
 {
-    struct bus *bus = (struct bus *)source;
     const size_t were_open = bus->folder.open_count;
 
-    services_begin_round(model);
+    bus_begin_round(model, bus->context.decoder->bus);
     /* First, so that a file that is about to be let go of is read to its end. */
     queue_folder_poll(&bus->folder, &bus->context);
     if (scan_is_due(bus, model->now)) {
@@ -119,31 +125,51 @@ static void bus_poll(struct source *source, struct model *model)
     if (model->now - bus->traced > 2 * SECOND)
         trace_peers(bus, model);
     decoder_settle(bus->context.decoder);
-    source->wants_polls = bus->folder.open_count > 0;
+}
+
+static void bus_poll(struct source *source, struct model *model)
+{
+    const struct buses *buses = (const struct buses *)source;
+
+    source->wants_polls = false;
+    for (size_t i = 0; i < buses->readers.count; i++) {
+        poll_folder(buses->readers.items[i], model);
+        source->wants_polls |= buses->readers.items[i]->folder.open_count > 0;
+    }
 }
 
 static void bus_frame(struct source *source, struct model *model)
 {
-    trace_peers((struct bus *)source, model);
+    const struct buses *buses = (const struct buses *)source;
+
+    for (size_t i = 0; i < buses->readers.count; i++)
+        trace_peers(buses->readers.items[i], model);
 }
 
 static void bus_close(struct source *source)
 {
-    struct bus *bus = (struct bus *)source;
+    struct buses *buses = (struct buses *)source;
 
-    queue_folder_free(&bus->folder);
-    decoder_free(bus->context.decoder);
-    strbuf_free(&bus->context.scratch);
-    free(bus->other_path);
-    free(bus);
+    for (size_t i = 0; i < buses->readers.count; i++) {
+        struct bus_reader *bus = buses->readers.items[i];
+
+        queue_folder_free(&bus->folder);
+        decoder_free(bus->context.decoder);
+        strbuf_free(&bus->context.scratch);
+        free(bus->other_path);
+        free(bus);
+    }
+    array_free(&buses->readers);
+    free(buses);
 }
 
-static void choose_folder(struct bus *bus, const struct source_config *config)
+static void choose_folder(struct bus_reader *bus, const struct source_config *config,
+                          const char *named)
 {
     const char *prefix = getenv("OPENPILOT_PREFIX");
 
-    if (config->bus_dir) {
-        bus->folder.path = xstrdup(config->bus_dir);
+    if (named) {
+        bus->folder.path = xstrdup(named);
     } else if (prefix && *prefix) {
         /* A scan tries the other one first. */
         bus->folder.path = xformat("%s/dev/shm/%s", config->root, prefix);
@@ -153,24 +179,53 @@ static void choose_folder(struct bus *bus, const struct source_config *config)
     }
 }
 
-bool bus_open(const struct source_config *config, struct model *model, struct source **source,
-              struct error *error)
+/* `named` is the folder, or NULL to search. The first bus is "bus", and the others say where. */
+static void add_bus(struct buses *buses, const struct source_config *config, const char *named,
+                    struct model *model)
+{
+    for (size_t i = 0; i < buses->readers.count; i++)
+        if (strcmp(buses->readers.items[i]->folder.path, named) == 0)
+            return;
+    struct bus_reader *bus = xcalloc(1, sizeof *bus);
+    char *name = buses->readers.count > 0 ? xformat("bus %s", named) : xstrdup("bus");
+
+    bus->state = source_state_add(model, SOURCE_BUS, name);
+    bus->context = (struct tap_context){decoder_create(model, bus->state), .clock = config->clock};
+    bus->looked = bus->scanned = model->now;
+    choose_folder(bus, config, named);
+    scan(bus);
+    describe(bus);
+    buses->source.wants_polls |= bus->folder.open_count > 0;
+    *array_push(&buses->readers) = bus;
+    free(name);
+}
+
+static bool bus_open(const struct source_config *config, struct model *model,
+                     struct source **source, struct error *error)
 {
     static const struct source_ops ops = {.poll = bus_poll, .frame = bus_frame, .close = bus_close};
 
     (void)error;
-    if (!config->bus_dir && !config->search)
+    if (config->addresses.count == 0 && !config->search)
         return true;
 
-    struct bus *bus = xcalloc(1, sizeof *bus);
-    bus->source.ops = &ops;
-    bus->state = source_state_add(model, SOURCE_BUS, "bus");
-    bus->context = (struct tap_context){decoder_create(model, bus->state), .clock = config->clock};
-    bus->looked = bus->scanned = model->now;
-    choose_folder(bus, config);
-    scan(bus);
-    describe(bus);
-    bus->source.wants_polls = bus->folder.open_count > 0;
-    *source = &bus->source;
+    struct buses *buses = xcalloc(1, sizeof *buses);
+    buses->source.ops = &ops;
+    for (size_t i = 0; i < config->addresses.count; i++)
+        add_bus(buses, config, config->addresses.items[i], model);
+    if (config->addresses.count == 0)
+        add_bus(buses, config, NULL, model);
+    *source = &buses->source;
     return true;
 }
+
+static bool check_folder(const char *path, struct error *error)
+{
+    return *path || failed(error, "bad --bus: it is empty");
+}
+
+const struct source_type bus_source = {
+    bus_open,
+    {"bus", 0, "DIR", "a folder of openpilot's queue files; repeatable", check_folder, true},
+    &rlog_format,
+};

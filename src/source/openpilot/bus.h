@@ -3,4 +3,4 @@
 
 #include "source/source.h"
 
-source_opener bus_open;
+extern const struct source_type bus_source;

@@ -31,7 +31,7 @@ struct service_type {
     uint16_t tag;
     const char *name;
     double hz; /* 0 on demand */
-    enum service_duty duty;
+    enum health_checks checks;
     const char *publisher;  /* as the manager lists it; NULL where releases differ too much */
     const char *other_name; /* in other releases */
     bool runs_parked, ignores_validity, always_captured;

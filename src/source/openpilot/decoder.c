@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "model/topology/service_intake.h"
 #include "source/openpilot/body.h"
+#include "source/openpilot/daemons.h"
 #include "source/openpilot/message_listener.h"
 #include "source/openpilot/message_schema.h"
 
@@ -15,7 +16,7 @@ static void set_type(struct channel *channel, const struct service_type *type)
     channel->type = type;
     channel->body = body_for_tag(type->tag);
     service->expected_hz = type->hz;
-    service->duty = type->duty;
+    service->checks = type->checks;
     service->runs_parked = type->runs_parked;
     service->ignores_validity = type->ignores_validity;
     service->loop_limit_ms = type->loop_limit_ms;
@@ -31,7 +32,8 @@ struct channel *decoder_channel_named(struct decoder *decoder, const char *name)
     if (channel || decoder->channels.count == CHANNEL_LIMIT)
         return channel;
     channel = xcalloc(1, sizeof *channel);
-    channel->service = service_add(decoder->model, name);
+    channel->service = bus_add_service(decoder->bus, name, decoder->model->now);
+    decoder->wiring_stale = true;
     set_type(channel, catalog_by_name(name));
     map_put_text(&decoder->channels, channel->service->name, channel);
     return channel;
@@ -56,8 +58,8 @@ struct decoder *decoder_create(struct model *model, const struct source_state *s
     struct decoder *decoder = xcalloc(1, sizeof *decoder);
 
     decoder->model = model;
-    model->services.source = source->name;
-    joiner_init(&decoder->joiner, model);
+    decoder->bus = bus_add(model, source);
+    joiner_init(&decoder->joiner, model, decoder->bus);
     for (size_t i = 0; i < catalog_size; i++)
         if (catalog[i].always_captured)
             decoder_channel_named(decoder, catalog[i].name)->service->always_captured = true;
@@ -131,27 +133,61 @@ void decoder_receive_by_tag(struct decoder *decoder, const struct envelope *enve
         decoder_receive(decoder, channel, envelope, length);
 }
 
+/* 0 if the manager lists no such process, or there is no manager. */
+static int managed_pid(const struct watchlist *list, const char *name)
+{
+    for (size_t i = 0; i < list->watches.count; i++) {
+        const struct watch *watch = &list->watches.items[i];
+
+        if (watch->origin == WATCH_MANAGER && strcmp(watch->name, name) == 0)
+            return watch->pid;
+    }
+    return 0;
+}
+
+static struct node *daemon_named(const struct decoder *decoder, const char *name)
+{
+    return bus_daemon(decoder->model, decoder->bus, name,
+                      managed_pid(&decoder->model->watchlist, name));
+}
+
 /* A log names no publishers, and a queue's may be dead or in another pid namespace. */
-static void guess_publisher(const struct watchlist *list, const struct channel *channel)
+static void guess_publisher(const struct decoder *decoder, const struct channel *channel)
 {
     const char *name = channel->type ? channel->type->publisher : NULL;
 
-    for (size_t i = 0; name && !channel->publisher_traced && i < list->watches.count; i++) {
-        const struct watch *watch = &list->watches.items[i];
+    if (name && !channel->publisher_traced &&
+        (managed_pid(&decoder->model->watchlist, name) > 0 ||
+         !service_publisher_pid(channel->service)))
+        service_set_publisher(channel->service, daemon_named(decoder, name));
+}
 
-        if (watch->origin == WATCH_MANAGER && watch->pid > 0 && strcmp(watch->name, name) == 0) {
-            channel->service->publisher_pid = watch->pid;
-            text_replace(&channel->service->publisher, name);
-            return;
-        }
+static void guess_readers(const struct decoder *decoder, const struct channel *channel)
+{
+    port_list *readers = &channel->service->link->readers;
+
+    if (!channel->type || (readers->count > 0 && !isnan(readers->items[0].backlog)))
+        return;
+    readers->count = 0;
+    for (const struct daemon_type *daemon = daemon_types; daemon->name; daemon++)
+        if (text_index(daemon->inputs, channel->type->name) >= 0)
+            *array_push(readers) = (struct port){daemon_named(decoder, daemon->name), NAN};
+}
+
+void decoder_rewire(struct decoder *decoder)
+{
+    for (size_t i = 0; i < decoder->channels.count; i++) {
+        guess_publisher(decoder, map_at(&decoder->channels, i));
+        guess_readers(decoder, map_at(&decoder->channels, i));
     }
+    bus_rewire(decoder->bus);
+    decoder->wiring_stale = false;
 }
 
 void decoder_settle(struct decoder *decoder)
 {
-    for (size_t i = 0; decoder->publishers_stale && i < decoder->channels.count; i++)
-        guess_publisher(&decoder->model->watchlist, map_at(&decoder->channels, i));
-    decoder->publishers_stale = false;
+    if (decoder->wiring_stale)
+        decoder_rewire(decoder);
     joiner_settle(&decoder->joiner);
-    services_end_round(decoder->model);
+    bus_end_round(decoder->model, decoder->bus);
 }

@@ -24,10 +24,11 @@ struct channel {
 
 struct decoder {
     struct model *model;
+    struct bus *bus;
     struct map channels; /* by the service's name */
     struct channel *by_tag[TAG_LIMIT];
     struct joiner joiner;
-    bool publishers_stale;  /* the manager has spoken since they were looked up */
+    bool wiring_stale;      /* the manager or a queue has spoken since it was last worked out */
     bool reports_processes; /* procLog fills the process list, since there is no /proc to read */
 };
 
@@ -47,5 +48,7 @@ void decoder_receive_by_tag(struct decoder *decoder, const struct envelope *enve
 /* A message from before pipetop attached: it gives a tag, an age and a state, but no count. */
 void decoder_recall(struct decoder *decoder, struct channel *channel,
                     const struct envelope *envelope);
+/* Gives the catalog's publisher and readers to each service whose queue has shown none. */
+void decoder_rewire(struct decoder *decoder);
 /* After the messages of each poll, even if there were none: joins hops and notices gaps. */
 void decoder_settle(struct decoder *decoder);

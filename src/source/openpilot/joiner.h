@@ -1,12 +1,12 @@
 /*
- * Follows each camera frame to the CAN bus, and gives the model's chain its journeys. Messages of
- * different services may come in any order, so their links are kept and joined after each poll.
+ * Follows each camera frame to the CAN bus, and gives the bus's chain its timings. Messages of
+ * different services may come in any order, so their answers are kept and joined after each poll.
  */
 #pragma once
 
 #include "model/model.h"
 
-/* The moments of a frame's journey. Each hop runs from one to the next. */
+/* The moments of a frame's way. Each hop runs from one to the next. */
 enum milestone {
     AT_FRAME_START,
     AT_FRAME_END,
@@ -19,14 +19,16 @@ enum milestone {
 
 struct joiner {
     struct model *model;
-    ARRAY(struct flight) flights;
-    struct ring links[MILESTONE_COUNT]; /* of struct link, from AT_PLAN on */
-    nanos modelled_end;                 /* the end of the last frame that the model took */
-    nanos finished_end;                 /* the same, of the last one that is no longer in flight */
-    bool sendcan_first;                 /* controlsd sends it itself, before its controlsState */
+    const struct bus *bus;
+    struct chain *chain;
+    ARRAY(struct pending_item) pending;
+    struct ring answers[MILESTONE_COUNT]; /* of struct answer, from AT_PLAN on */
+    nanos modelled_end;                   /* the end of the last frame that the model took */
+    nanos finished_end;                   /* the same, of the last one that is no longer pending */
+    bool sendcan_first;                   /* controlsd sends it itself, before its controlsState */
 };
 
-void joiner_init(struct joiner *joiner, struct model *model);
+void joiner_init(struct joiner *joiner, struct model *model, struct bus *bus);
 void joiner_free(struct joiner *joiner);
 
 /* All of these take stamps as they were sent. */
@@ -35,7 +37,7 @@ void joiner_add_camera(struct joiner *joiner, const struct service *service, uin
 void joiner_add_model(struct joiner *joiner, const struct service *service, uint32_t frame_id,
                       nanos end, nanos stamp);
 /* `cause` is the stamp of the message that this one answers; a sendcan names none. */
-void joiner_add_link(struct joiner *joiner, const struct service *service, enum milestone milestone,
-                     nanos cause, nanos stamp);
+void joiner_add_answer(struct joiner *joiner, const struct service *service,
+                       enum milestone milestone, nanos cause, nanos stamp);
 
 void joiner_settle(struct joiner *joiner);

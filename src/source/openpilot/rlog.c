@@ -47,7 +47,7 @@ static void follow_segments(struct player *player, struct model *model)
         const bool meets_next = next - current->end <= SEAM_LIMIT;
         const nanos ragged = nanos_min(current->disorder, RAGGED_LIMIT);
 
-        model->services.complete_until = meets_next ? NEVER : current->end - ragged;
+        player->decoder->bus->complete_until = meets_next ? NEVER : current->end - ragged;
         if (!meets_next && model->now > current->end) {
             feed_until(player, current->end);
             model->last_gap = model->now;
@@ -62,7 +62,7 @@ static void player_poll(struct source *source, struct model *model)
     struct player *player = (struct player *)source;
 
     follow_segments(player, model);
-    services_begin_round(model);
+    bus_begin_round(model, player->decoder->bus);
     feed_until(player, model->now);
     decoder_settle(player->decoder);
     if (player->sorter.failure.text[0])
@@ -110,7 +110,7 @@ static struct source *route_play(const struct recording *recording, struct model
     player->sorter.schema = model->schema;
     player->decoder = decoder_create(model, player->state);
     player->decoder->reports_processes = true;
-    model->services.thinned = route->thinned;
+    player->decoder->bus->thinned = route->thinned;
     describe(route, player->state);
     return &player->source;
 }

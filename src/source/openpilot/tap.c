@@ -115,7 +115,7 @@ void tap_attach(struct tap_context *context, struct tap *tap, struct channel *ch
                 enum tap_start start)
 {
     struct service *service = channel->service;
-    const nanos known = service->sent;
+    const nanos known = service->last_sent_at;
 
     tap->channel = channel;
     tap->carries_frames = names_frame_queue(service->name);
@@ -132,7 +132,7 @@ void tap_attach(struct tap_context *context, struct tap *tap, struct channel *ch
         tap->queue.position = queue_find_oldest(&tap->queue, tap->queue.position, &context->scratch,
                                                 recogniser_for(service->name));
     }
-    if (!channel->carrier || service->sent > known)
+    if (!channel->carrier || service->last_sent_at > known)
         channel->carrier = tap;
 }
 
@@ -145,7 +145,7 @@ void tap_detach(struct tap *tap)
         return;
     tap->channel->carrier = NULL;
     service->slots = service->slots_used = -1;
-    service->subscribers.count = 0;
+    service->link->readers.count = 0;
 }
 
 /* A new publisher clears the table of readers. So does a subscriber that finds it full. */
@@ -241,6 +241,12 @@ static const struct process *owner_of(struct model *model, uint64_t id)
     return tid > 0 ? thread_owner_ask(model, tid) : NULL;
 }
 
+static struct node *daemon_of(const struct model *model, struct bus *bus,
+                              const struct process *process)
+{
+    return bus_daemon(model, bus, process->row.name ? process->row.name : "?", process->row.pid);
+}
+
 void tap_trace_peers(struct tap_context *context, const struct tap *tap)
 {
     struct model *model = context->decoder->model;
@@ -250,21 +256,19 @@ void tap_trace_peers(struct tap_context *context, const struct tap *tap)
     const size_t count = queue_load_readers(&tap->queue, readers);
 
     tap->channel->publisher_traced = publisher != NULL;
-    if (publisher) {
-        service->publisher_pid = publisher->row.pid;
-        text_replace(&service->publisher, publisher->row.name);
-    }
+    if (publisher)
+        service_set_publisher(service, daemon_of(model, service->bus, publisher));
     service->slots = (int)tap->queue.layout.slots;
     service->slots_used = (int)count;
-    service->subscribers.count = 0;
+    service->link->capacity = tap->queue.layout.ring_bytes;
+    service->link->readers.count = 0;
     for (size_t i = 0; i < count; i++) {
         const struct process *process = owner_of(model, readers[i].id);
 
         if (process)
-            *array_push(&service->subscribers) = (struct subscriber){
-                .pid = process->row.pid,
-                .backlog_percent =
-                    100.0 * (double)readers[i].backlog / tap->queue.layout.ring_bytes,
+            *array_push(&service->link->readers) = (struct port){
+                .node = daemon_of(model, service->bus, process),
+                .backlog = (double)readers[i].backlog,
                 .overrun = readers[i].overrun,
             };
     }

@@ -53,7 +53,7 @@ static bool anyone_suffers(const struct model *model)
 static bool watches_nothing(const struct model *model)
 {
     for (size_t i = 0; i < model->sources.count; i++)
-        if (model->sources.items[i]->kind != SOURCE_PROC &&
+        if (!text_equal(model->sources.items[i]->type, SOURCE_PROC) &&
             model->sources.items[i]->status == SOURCE_AVAILABLE)
             return false;
     return model->watchlist.watches.count == 0;

@@ -261,8 +261,8 @@ static void proc_close(struct source *source)
     free(proc);
 }
 
-bool proc_open(const struct source_config *config, struct model *model, struct source **source,
-               struct error *error)
+static bool proc_open(const struct source_config *config, struct model *model,
+                      struct source **source, struct error *error)
 {
     static const struct source_ops ops = {.poll = proc_poll,
                                           .frame = proc_frame,
@@ -293,3 +293,5 @@ bool proc_open(const struct source_config *config, struct model *model, struct s
     *source = &proc->source;
     return true;
 }
+
+const struct source_type proc_source = {proc_open};

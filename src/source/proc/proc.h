@@ -3,4 +3,4 @@
 
 #include "source/source.h"
 
-source_opener proc_open;
+extern const struct source_type proc_source;

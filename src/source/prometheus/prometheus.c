@@ -220,7 +220,7 @@ static bool parse_url(const char *text, struct url *url, struct error *error)
     return true;
 }
 
-bool prometheus_check_url(const char *text, struct error *error)
+static bool check_url(const char *text, struct error *error)
 {
     struct url url;
     const bool is_good = parse_url(text, &url, error);
@@ -252,10 +252,10 @@ static bool add_targets(struct prometheus *prometheus, struct error *error)
     struct strbuf token = {0};
     bool added = !config->token_file || read_token(config->token_file, &token, error);
 
-    for (size_t i = 0; added && i < config->metrics_urls.count; i++) {
+    for (size_t i = 0; added && i < config->addresses.count; i++) {
         struct url url;
 
-        added = parse_url(config->metrics_urls.items[i], &url, error) &&
+        added = parse_url(config->addresses.items[i], &url, error) &&
                 add_target(prometheus, &url, token.data, error);
         url_free(&url);
     }
@@ -271,13 +271,13 @@ static nanos scrape_period(const struct source_config *config, nanos window)
     return nanos_max(nanos_min(config->frame_period, longest), SHORTEST_PERIOD);
 }
 
-bool prometheus_open(const struct source_config *config, struct model *model,
-                     struct source **source, struct error *error)
+static bool prometheus_open(const struct source_config *config, struct model *model,
+                            struct source **source, struct error *error)
 {
     static const struct source_ops ops = {
         .wait = prometheus_wait, .wake = prometheus_wake, .close = prometheus_close};
 
-    if (config->metrics_urls.count == 0)
+    if (config->addresses.count == 0)
         return true;
     struct prometheus *prometheus = xmalloc(sizeof *prometheus);
     *prometheus = (struct prometheus){
@@ -286,7 +286,7 @@ bool prometheus_open(const struct source_config *config, struct model *model,
         .model = model,
         .http = http_open(config->clock, error),
         .period = scrape_period(config, model->window),
-        .targets = xcalloc(config->metrics_urls.count, sizeof *prometheus->targets),
+        .targets = xcalloc(config->addresses.count, sizeof *prometheus->targets),
     };
     if (!prometheus->http || !add_targets(prometheus, error)) {
         prometheus_close(&prometheus->source);
@@ -295,3 +295,8 @@ bool prometheus_open(const struct source_config *config, struct model *model,
     *source = &prometheus->source;
     return true;
 }
+
+const struct source_type prometheus_source = {
+    prometheus_open,
+    {"metrics", 0, "URL", "a Prometheus text endpoint; repeatable", check_url},
+};

@@ -3,7 +3,4 @@
 
 #include "source/source.h"
 
-source_opener prometheus_open;
-
-/* Whether the text is a URL that may be given to it. */
-bool prometheus_check_url(const char *text, struct error *error);
+extern const struct source_type prometheus_source;

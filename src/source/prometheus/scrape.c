@@ -14,7 +14,7 @@ struct reading {
     struct pipeline *pipeline;
     const struct scrape *scrape;
     struct strbuf name;
-    struct stage *stage; /* of the sample before, which is usually that of the next */
+    struct node *stage; /* of the sample before, which is usually that of the next */
 };
 
 static const struct metrics_label *stage_label_of(const struct metrics_sample *sample,
@@ -48,7 +48,7 @@ static void find_stage(struct reading *reading, const struct metrics_sample *sam
     else
         strbuf_add(&reading->name, sample->name.start, prefix_length(sample->name));
     if (!reading->stage || !text_equal(reading->stage->name, reading->name.data))
-        reading->stage = pipeline_stage(reading->pipeline, reading->name.data);
+        reading->stage = pipeline_node(reading->pipeline, reading->name.data);
     reading->stage->listed = LISTED;
 }
 
@@ -131,7 +131,7 @@ static void track(struct reading *reading, const struct metrics_sample *sample,
 {
     const bool is_rate = sample->role == METRICS_COUNTER || sample->role == METRICS_COUNT;
     struct tracker *tracker =
-        stage_tracker(reading->stage, spell(&reading->name, sample->name, sample, stage_label));
+        node_tracker(reading->stage, spell(&reading->name, sample->name, sample, stage_label));
 
     if (tracker->listed)
         return;
@@ -159,7 +159,7 @@ static void gather(struct reading *reading, const struct metrics_sample *sample)
                                             ? metrics_label(sample, "quantile")
                                             : NULL;
     struct histogram *histogram =
-        stage_histogram(reading->stage, spell(&reading->name, sample->family, sample, point));
+        node_histogram(reading->stage, spell(&reading->name, sample->family, sample, point));
 
     if (!histogram->unit)
         describe_histogram(histogram, sample);
@@ -189,8 +189,8 @@ static void read_sample(struct reading *reading, const struct metrics_sample *sa
 
 static void commit_histograms(struct pipeline *pipeline, const struct scrape *scrape)
 {
-    for (size_t i = 0; i < pipeline->stages.count; i++) {
-        const struct stage *stage = map_at(&pipeline->stages, i);
+    for (size_t i = 0; i < pipeline->nodes.count; i++) {
+        const struct node *stage = map_at(&pipeline->nodes, i);
 
         for (size_t j = 0; j < stage->histograms.count; j++)
             histogram_commit(map_at(&stage->histograms, j), scrape->time, scrape->samples_kept);

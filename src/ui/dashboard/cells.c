@@ -58,13 +58,13 @@ enum style cell_style(const struct table *table, const struct column *column, co
 bool cells_hide_source(const struct grid *grid, const struct column *column)
 {
     const struct frame *frame = grid_frame(grid);
-    size_t nodes = 0;
 
     if (!frame || !text_equal(column->key, "source"))
         return false;
-    for (size_t i = 0; i < frame->sources.count; i++)
-        nodes += PIPELINE_SOURCES >> frame->sources.items[i].kind & 1;
-    return nodes < 2;
+    for (size_t i = 1; i < frame->stages.count; i++)
+        if (!text_equal(frame->stages.items[i].source, frame->stages.items[0].source))
+            return false;
+    return true;
 }
 
 void draw_frame_cell(const struct player *player, struct grid_cell cell, const struct table *table,

@@ -24,7 +24,7 @@ static void add_finding(const struct finding_row *finding, struct area area, str
 {
     if (finding->since && area.width >= NARROW)
         add_period(finding, out);
-    strbuf_add_text(out, finding->text ? finding->text : finding_kind_names[finding->kind]);
+    strbuf_add_text(out, finding->text ? finding->text : finding_kind_name(finding->kind));
 }
 
 /* The last line is cut rather than wrapped, and leaves room for the tail. */
@@ -64,7 +64,7 @@ static void draw_victims(const struct frame *frame, size_t first, size_t end, st
         const struct finding_row *victim = &frame->findings.items[i];
 
         x = draw_format(line, x, 0, STYLE_WARNING, "%s %s%s",
-                        victim->subject ? victim->subject : "", finding_kind_names[victim->kind],
+                        victim->subject ? victim->subject : "", finding_kind_name(victim->kind),
                         i + 1 < end ? ", " : "");
     }
 }

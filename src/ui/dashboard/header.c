@@ -1,6 +1,7 @@
 #include "ui/dashboard/header.h"
 
 #include "base/number.h"
+#include "base/text.h"
 #include "ui/dashboard/findings.h"
 #include "ui/dashboard/slider.h"
 #include "ui/widget/strip.h"
@@ -97,9 +98,10 @@ static void add_source(struct strip *strip, const struct source_row *source, int
         [SOURCE_ERROR] = {"error", STYLE_BAD, 1},
     };
     const bool has_room = room > 0;
-    const char *name = has_room && source->name ? source->name : source_kind_names[source->kind];
+    const char *name = has_room || !source->type ? source->name : source->type;
     const bool is_well = source->status == SOURCE_AVAILABLE;
-    const bool goes_without_saying = source->kind == SOURCE_PROC || source->kind == SOURCE_FILE;
+    const bool goes_without_saying =
+        text_equal(source->type, SOURCE_PROC) || text_equal(source->type, SOURCE_FILE);
     struct strbuf text = {0};
     char number[NUMBER_TEXT_SIZE];
 

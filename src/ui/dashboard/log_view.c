@@ -39,7 +39,7 @@ static const struct table entry_table = {TABLE("log", "Log", columns), .sort_key
 struct log_view {
     struct view view;
     struct grid grid;
-    ARRAY(struct entry) entries; /* they borrow from the journal, which lasts until a wake */
+    ARRAY(struct entry) entries; /* they borrow from the log, which lasts until a wake */
     struct arena arena;
     bool current;
     uint64_t revision; /* a key can bring a new frame too */
@@ -52,7 +52,7 @@ static struct entry entry_of_finding(const struct finding_row *finding, struct a
     return (struct entry){
         finding->since,
         finding->until ? arena_strdup(arena, time_format_local(time, finding->until)) : "ongoing",
-        finding_kind_names[finding->kind],
+        finding_kind_name(finding->kind),
         finding->subject,
         finding->source,
         finding->text,
@@ -85,13 +85,13 @@ static struct grid *grid_of(struct view *view)
     if (log->current && log->revision == view->player->revision)
         return &log->grid;
 
-    const struct frame *journal = session_journal(view->player->session);
+    const struct frame *found = session_finding_log(view->player->session);
     arena_free(&log->arena);
     log->entries.count = 0;
-    for (size_t i = 0; journal && i < journal->findings.count; i++)
-        *array_push(&log->entries) = entry_of_finding(&journal->findings.items[i], &log->arena);
-    for (size_t i = 0; journal && i < journal->events.count; i++)
-        *array_push(&log->entries) = entry_of_event(&journal->events.items[i], &log->arena);
+    for (size_t i = 0; log && i < found->findings.count; i++)
+        *array_push(&log->entries) = entry_of_finding(&found->findings.items[i], &log->arena);
+    for (size_t i = 0; log && i < found->events.count; i++)
+        *array_push(&log->entries) = entry_of_event(&found->events.items[i], &log->arena);
     grid_set_rows(&log->grid, ROWS_OF(log->entries));
     log->current = true;
     log->revision = view->player->revision;

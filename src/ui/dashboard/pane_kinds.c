@@ -64,11 +64,11 @@ static const struct grid_ops hop_ops = {.extras = {{"", NULL, 10, 30, 1, draw_sh
                                         .draw_cell = cells_draw};
 
 const struct pane_kind pane_kinds[] = {
-    {&service_table, 4, "--bus DIR feeds it", 1U << SOURCE_BUS, .on_the_left = true,
+    {&service_table, 4, "--bus DIR feeds it", SOURCE_BUS, .on_the_left = true,
      .grid_ops = &service_ops},
-    {&process_table, 5, "it needs /proc", 1U << SOURCE_PROC, .on_the_left = true, .fills = true,
+    {&process_table, 5, "it needs /proc", SOURCE_PROC, .on_the_left = true, .fills = true,
      .annotate = process_pane_annotate, .ops = &process_pane_ops},
-    {&stage_table, 4, "--url or --metrics feeds it", PIPELINE_SOURCES, .annotate = annotate_stages,
+    {&stage_table, 4, "--url or --metrics feeds it", ANY_SERVER, .annotate = annotate_stages,
      .ops = &stage_pane_ops},
     {&latency_table, 4, "services, trackers or histograms feed it", .annotate = annotate_latency},
     {&hop_table, 4, .keeps_rows = true, .annotate = annotate_hops, .summarise = summarise_hops,

@@ -8,6 +8,9 @@ enum {
 };
 
 /* For a pane that keeps more than a grid: its own struct, which begins with the grid. */
+/* Any source but the machine, a bus and a file. */
+#define ANY_SERVER "*"
+
 struct pane_ops {
     struct grid *(*create)(struct player *player);
     void (*destroy)(struct grid *grid);
@@ -22,7 +25,7 @@ struct pane_kind {
     const struct table *table; /* of one of the frame's lists */
     int weight;                /* its share of the lines that are to spare */
     const char *remedy;        /* what would feed it; without one it is shown only if it has rows */
-    unsigned sources;          /* a bit for each kind that feeds it */
+    const char *source_type;   /* of the sources that feed it; NULL for none in particular */
     bool on_the_left;          /* of a screen that is wide enough for two columns */
     bool fills;                /* it takes the lines that no pane needs */
     bool keeps_rows;           /* --sort and --filter leave it alone */

@@ -1,5 +1,6 @@
 #include "ui/dashboard/panes.h"
 
+#include "base/text.h"
 #include "ui/widget/pane_layout.h"
 
 enum {
@@ -97,6 +98,15 @@ const void *panes_selected(struct panes *panes)
     return (ops->selected ? ops->selected : grid_selected)(panes_grid(panes, panes->focus));
 }
 
+static bool feeds(const struct source_row *source, const struct pane_kind *kind)
+{
+    static const char *const others[] = {SOURCE_PROC, SOURCE_BUS, SOURCE_FILE, NULL};
+
+    if (!source->type || !text_equal(kind->source_type, ANY_SERVER))
+        return source->type && text_equal(source->type, kind->source_type);
+    return text_index(others, source->type) < 0;
+}
+
 /* Of the sources that feed the pane, the one whose state says most. */
 static const struct source_row *culprit_of(const struct frame *frame, const struct pane_kind *kind)
 {
@@ -105,7 +115,7 @@ static const struct source_row *culprit_of(const struct frame *frame, const stru
     for (size_t i = 0; i < frame->sources.count; i++) {
         const struct source_row *source = &frame->sources.items[i];
 
-        if ((kind->sources >> source->kind & 1) && (!culprit || source->status > culprit->status))
+        if (feeds(source, kind) && (!culprit || source->status > culprit->status))
             culprit = source;
     }
     return culprit;
@@ -117,7 +127,7 @@ static void explain_absence(const struct panes *panes, size_t pane, struct area 
     const struct pane_kind *kind = &pane_kinds[pane];
     const struct source_row *source = culprit_of(panes->player->frame, kind);
     const char *reason = source && source->detail && *source->detail ? source->detail
-                         : source || !kind->sources                  ? "nothing yet"
+                         : source || !kind->source_type              ? "nothing yet"
                                                                      : "no source";
 
     if (session_state(panes->player->session).title) {

@@ -17,7 +17,7 @@ static void note_finding(struct player *player)
     const struct finding_row *finding = &frame->findings.items[0];
     snprintf(player->last_seen, sizeof player->last_seen, "%.8s, %s %s",
              time_format_local(time, finding->until ? finding->until : frame->time),
-             finding_kind_names[finding->kind], finding->subject ? finding->subject : "");
+             finding_kind_name(finding->kind), finding->subject ? finding->subject : "");
 }
 
 /* A frame that cannot be had is passed over: the one before it stays on screen. */

@@ -6,7 +6,7 @@
 #include "source/kotekan/server_clock.h"
 #include "wire/http/http.h"
 
-struct node {
+struct server {
     struct source_state *state;
     struct pipeline *pipeline;
     struct pacing pacing;
@@ -20,13 +20,13 @@ struct node {
     char *problems[ENDPOINT_COUNT]; /* why each last failed; NULL if it did not */
 };
 
-void node_init(struct node *node, struct model *model, struct source_state *state,
-               nanos frame_period, size_t node_count);
-void node_free(struct node *node);
+void server_init(struct server *server, struct model *model, struct source_state *state,
+                 nanos frame_period, size_t server_count);
+void server_free(struct server *server);
 
 /* What to ask next, and from when. */
-enum endpoint node_next(const struct node *node, nanos *due);
-void node_receive(struct node *node, struct model *model, enum endpoint endpoint,
-                  const struct http_reply *reply);
+enum endpoint server_next(const struct server *server, nanos *due);
+void server_receive(struct server *server, struct model *model, enum endpoint endpoint,
+                    const struct http_reply *reply);
 /* While a request is in flight: marks the figures as old once it has taken too long. */
-void node_wait_for(struct node *node, enum endpoint endpoint, nanos waited);
+void server_wait_for(struct server *server, enum endpoint endpoint, nanos waited);

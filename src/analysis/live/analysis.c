@@ -1,0 +1,37 @@
+#include "analysis/live/analysis.h"
+
+#include "analysis/live/backpressure.h"
+#include "analysis/live/causes.h"
+#include "analysis/live/ranking.h"
+#include "analysis/live/rules.h"
+#include "model/snapshot.h"
+
+static rule *const rules[] = {stall_rule, service_rules, node_rules, process_rules, machine_rules};
+
+void analysis_follow(struct model *model)
+{
+    for (size_t i = 0; i < model->pipelines.count; i++)
+        backpressure_follow(model->pipelines.items[i], model);
+}
+
+void analysis_begin_round(struct model *model)
+{
+    analysis_follow(model);
+    findings_begin_round(&model->findings, model->now);
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        rules[i](model, &model->findings);
+}
+
+void analysis_end_round(struct model *model)
+{
+    findings_end_round(&model->findings);
+    causes_find(model, &model->findings);
+}
+
+struct frame *analysis_frame(const struct model *model, struct period window, struct period news)
+{
+    struct frame *frame = model_snapshot(model, window, news);
+
+    findings_rank(frame);
+    return frame;
+}

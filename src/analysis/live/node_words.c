@@ -1,0 +1,94 @@
+#include "analysis/live/node_words.h"
+
+#include "analysis/live/walk.h"
+
+/* Percent of one core, for the node's busiest thread. */
+#define CPU_BOUND 80.0
+#define CPU_IDLE 30.0
+#define CORE_WAIT 20.0
+
+enum {
+    VICTIMS_NAMED = 2
+};
+
+static bool has_others_of_its_type(const struct model *model, const struct source_state *source)
+{
+    for (size_t i = 0; i < model->sources.count; i++)
+        if (model->sources.items[i] != source &&
+            strcmp(model->sources.items[i]->type, source->type) == 0)
+            return true;
+    return false;
+}
+
+void node_add_name(const struct model *model, const struct pipeline *pipeline,
+                   const struct node *node, struct strbuf *text)
+{
+    strbuf_add_text(text, node->name);
+    if (node->is_process && !strchr(node->name, '['))
+        strbuf_format(text, " (pid %d)", node->pid);
+    if (has_others_of_its_type(model, pipeline->source))
+        strbuf_format(text, " on %s", pipeline->source->name);
+}
+
+void node_add_backlog(const struct node *node, struct strbuf *text)
+{
+    const struct link *input = node->standing.fullest_input;
+
+    if (input->unit == UNIT_ITEMS) {
+        strbuf_format(text, "%.0f of %.0f frames queued in %s", node->standing.most_stock,
+                      input->capacity, input->name);
+        return;
+    }
+    strbuf_format(text, "its input %s is %s", input->name, link_level_names[input->level]);
+    if (input->fill > 0)
+        strbuf_format(text, " (%.0f KiB queued)", ceil(input->fill / 1024));
+}
+
+static void add_cpu(const struct node_cpu *cpu, bool hung, struct strbuf *text)
+{
+    const double total = cpu->user + cpu->system;
+
+    if (cpu->busiest_thread >= CPU_BOUND)
+        strbuf_format(text, "; %sCPU-bound at %.0f%%", hung ? "spinning, " : "", total);
+    else if (cpu->waiting >= CORE_WAIT)
+        strbuf_format(text, "; short of a core %.0f%% of the time, at %.0f%% CPU", cpu->waiting,
+                      total);
+    else if (cpu->busiest_thread <= CPU_IDLE)
+        strbuf_format(text, "; waiting on I/O, a lock or a device, at %.0f%% CPU", total);
+    else
+        strbuf_format(text, "; at %.0f%% CPU, part computing and part waiting", total);
+}
+
+void node_add_occupation(const struct node *node, bool hung, struct strbuf *text)
+{
+    const struct occupation *occupation = &node->occupation;
+
+    if (occupation->text && occupation->share > 0)
+        strbuf_format(text, "; it %s %.0f%% of the time", occupation->text,
+                      100 * occupation->share);
+    else if (occupation->text)
+        strbuf_format(text, "; it %s", occupation->text);
+    /* A node that may be held up by an opaque link shows nothing by being idle. */
+    else if (!isnan(node->cpu.user) &&
+             (!node->standing.opaque_output || node->cpu.busiest_thread >= CPU_BOUND))
+        add_cpu(&node->cpu, hung, text);
+}
+
+void node_add_victims(const struct node *node, struct strbuf *text)
+{
+    struct walk walk;
+
+    walk_from(&walk, node, WALK_TO_VICTIMS_UPSTREAM);
+    if (walk.count == 1)
+        walk_from(&walk, node, WALK_TO_VICTIMS_DOWNSTREAM);
+
+    const size_t victims = walk.count - 1;
+    for (size_t i = 1; i <= victims && i <= VICTIMS_NAMED; i++)
+        strbuf_format(text, "%s%s",
+                      i == 1         ? "; it holds up "
+                      : i == victims ? " and "
+                                     : ", ",
+                      walk.steps[i].node->name);
+    if (victims > VICTIMS_NAMED)
+        strbuf_format(text, " and %zu more", victims - VICTIMS_NAMED);
+}

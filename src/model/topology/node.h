@@ -1,0 +1,112 @@
+/* What does the work: a stage, a daemon, a process or a thread. */
+#pragma once
+
+#include "base/map.h"
+#include "model/topology/histogram.h"
+#include "model/topology/link.h"
+#include "model/topology/tracker.h"
+
+struct stage_row {
+    const char *name;
+    const char *source;
+    const char *state; /* NULL, a finding's kind, "blocked" or "stale" */
+    double cpu_user_percent, cpu_system_percent;
+    double input_full, input_frames; /* its backlog on the input where that is longest */
+    double drops_per_second;
+    ARRAY(struct tracker_row) trackers;
+    int pid, tid;
+    double busy_percent, blocked_percent, starved_percent;
+    double rate_hz, bytes_per_second;
+    const char *input_state; /* the level of that input */
+    const char *activity;
+};
+
+/* Percent of one core. All NaN when unknown. */
+struct node_cpu {
+    double user, system;
+    double busiest_thread;
+    double waiting; /* the most that one of its threads is runnable but not running */
+};
+
+#define NODE_CPU_UNKNOWN ((struct node_cpu){NAN, NAN, NAN, NAN})
+
+/* How its time divides, from 0 to 1. All NaN when unknown. */
+struct shares {
+    double busy;             /* its own: running, waiting for a core, sleeping, in I/O */
+    double blocked, starved; /* waiting for its output, and for its input */
+    double working;          /* the part of `busy` in which it computes or waits for a disk */
+};
+
+#define SHARES_UNKNOWN ((struct shares){NAN, NAN, NAN, NAN})
+
+/* What takes most of a node's busy time. */
+struct occupation {
+    char *text; /* follows "it": "computes", "waits for sda1"; NULL if unknown */
+    double share;
+    const char *advice; /* static text, for when it holds the others up */
+};
+
+/* How a node stands among its links. Kept by analysis/live/backpressure.h. */
+struct standing {
+    const struct link *fullest_input, *emptiest_input; /* by its own backlog; NULL for none */
+    double most_stock, least_stock;                    /* that backlog, in items */
+    bool is_behind;                                    /* on the fullest input */
+    const struct link *output;                         /* a full one if any is, or else the first */
+    const struct link *opaque_output;                  /* one whose level is unknown */
+    bool blocked;                                      /* some output is full */
+    bool starves_join; /* a later node waits for this one, and its other input has filled up */
+    bool is_saturated; /* it works without a pause, and a later node waits for it */
+
+    /* At any time since it became a suspect: */
+    bool filled_input; /* its own was full to the last item in two readings running */
+    bool filled_join;  /* that of the join was, with items queued for this node too */
+
+    unsigned suspect_readings, blocked_readings; /* in a row */
+    nanos suspect_since;
+    nanos waited_at;         /* when some input last had nothing for it */
+    nanos last_congested_at; /* when it had last been a suspect, or blocked, for a few readings */
+    uint64_t position;       /* changes whenever it takes or gives an item */
+    nanos moved_at;
+    nanos slowest_step; /* the longest that it has stood still, as a suspect, and then moved on */
+    bool is_held_up;    /* it has been blocked for long enough to say so */
+};
+
+typedef ARRAY(struct link *) link_list;
+
+struct node {
+    char *name;      /* unique in its pipeline */
+    int pid, tid;    /* of its process and, if it is one thread, that; 0 if unknown or elsewhere */
+    ARRAY(int) tids; /* its threads, if it is only a part of its process */
+    bool is_process; /* it is the whole of that process */
+    unsigned listed; /* see pipeline_unlist */
+    bool retired;    /* the source still lists it, but it no longer runs */
+    bool unwatched;  /* it was found, and is shown, but raises no finding */
+    link_list inputs, outputs; /* see pipeline_index */
+
+    struct map trackers;   /* of struct tracker */
+    struct map histograms; /* of struct histogram */
+    struct node_cpu cpu;
+    struct shares shares;
+    struct occupation occupation;
+    bool sets_pace;                   /* it has no input, and rests between items */
+    double rate_hz, bytes_per_second; /* NaN if unknown */
+
+    struct counter drops;
+    double drops_read;     /* for the source, while it sums a new total */
+    double drop_rate;      /* a second; NaN if unknown */
+    const char *drop_unit; /* static text: "frames" or "packets" */
+
+    struct standing standing;
+};
+
+struct node *node_create(const char *name);
+/* Makes every figure unknown. */
+void node_clear(struct node *node);
+void node_free(void *node);
+
+/* Each finds what has that name, or adds it. */
+struct tracker *node_tracker(struct node *node, const char *name);
+struct histogram *node_histogram(struct node *node, const char *name);
+
+/* Counts one thread into its node, unless its figures are unknown. */
+void node_cpu_add(struct node_cpu *cpu, double user, double system);

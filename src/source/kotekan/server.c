@@ -1,0 +1,288 @@
+#include "source/kotekan/server.h"
+
+#include "base/text.h"
+#include "source/kotekan/buffers.h"
+#include "source/kotekan/stage_metrics.h"
+#include "source/kotekan/trackers.h"
+
+#define RETRY_PERIOD SECOND
+#define PATIENCE (2 * SECOND)
+
+void server_init(struct server *server, struct model *model, struct source_state *state,
+                 nanos frame_period, size_t server_count)
+{
+    *server = (struct server){
+        .state = state,
+        .pipeline = pipeline_add(model, state),
+        .clock = server_clock_like_ours(model),
+        .heard_at = LONG_AGO,
+        .buffers_asked_at = LONG_AGO,
+    };
+    server->pipeline->stale = true;
+    pacing_init(&server->pacing, frame_period, server_count);
+}
+
+void server_free(struct server *server)
+{
+    array_free(&server->ended_threads);
+    for (enum endpoint i = 0; i < ENDPOINT_COUNT; i++)
+        free(server->problems[i]);
+}
+
+enum endpoint server_next(const struct server *server, nanos *due)
+{
+    enum endpoint next = ENDPOINT_STATUS;
+
+    if (!server->running) {
+        *due = server->heard_at + RETRY_PERIOD;
+        return next;
+    }
+    *due = server->doubted ? LONG_AGO : pacing_due(&server->pacing, next);
+    for (enum endpoint i = 0; i < ENDPOINT_COUNT; i++) {
+        if (pacing_due(&server->pacing, i) < *due) {
+            *due = pacing_due(&server->pacing, i);
+            next = i;
+        }
+    }
+    return next;
+}
+
+static void want_now(struct server *server, enum endpoint endpoint)
+{
+    server->pacing.paces[endpoint].asked = LONG_AGO;
+}
+
+/* A server that has gone or stopped may come back with another pipeline, at other costs. */
+static void start_afresh(struct server *server)
+{
+    pacing_reset(&server->pacing);
+    for (enum endpoint i = 0; i < ENDPOINT_COUNT; i++)
+        text_replace(&server->problems[i], NULL);
+    server->ended_threads.count = 0;
+    server->buffers_asked_at = LONG_AGO;
+}
+
+static void stop(struct server *server, enum source_status status, const char *reason)
+{
+    server->running = false;
+    pipeline_go_stale(server->pipeline);
+    source_state_set(server->state, status, "%s", reason);
+}
+
+static size_t list_configured_stages(struct pipeline *pipeline, const cJSON *block,
+                                     struct strbuf *path)
+{
+    const size_t length = path->length;
+    size_t count = 0;
+
+    if (length > 0 && json_text(block, "kotekan_stage")) {
+        document_stage(pipeline, strbuf_text(path), LISTED_BY_CONFIG);
+        return 1;
+    }
+    for (const cJSON *member = first_member(block); member; member = member->next) {
+        if (length + strlen(member->string) >= KOTEKAN_PATH_LIMIT || count >= KOTEKAN_NAME_LIMIT)
+            continue;
+        strbuf_format(path, "/%s", member->string);
+        count += list_configured_stages(pipeline, member, path);
+        strbuf_truncate(path, length);
+    }
+    return count;
+}
+
+static void read_config(struct server *server, const cJSON *config)
+{
+    struct strbuf path = {0};
+
+    pipeline_unlist(server->pipeline, LISTED_BY_CONFIG);
+    server->has_config = list_configured_stages(server->pipeline, config, &path) > 0;
+    pipeline_prune(server->pipeline);
+    strbuf_free(&path);
+}
+
+static bool read_status(struct server *server, const cJSON *status, struct error *error)
+{
+    const cJSON *running = json_member(status, "running");
+
+    if (!cJSON_IsBool(running))
+        return failed(error, "not kotekan's reply");
+    server->running = cJSON_IsTrue(running);
+    if (!server->running) {
+        stop(server, SOURCE_UNAVAILABLE, "kotekan answers, but its pipeline is not running");
+        start_afresh(server);
+    }
+    return true;
+}
+
+static bool read_buffers(struct server *server, struct model *model, const cJSON *buffers,
+                         struct error *error)
+{
+    const nanos offset = server->clock.offset;
+    const nanos newest = buffers_newest_arrival(server->pipeline, buffers);
+
+    if (!buffers_check(buffers, error))
+        return false;
+    if (newest)
+        server_clock_see_stamp(&server->clock, newest,
+                               (struct period){server->buffers_asked_at, model->now});
+    trackers_follow_clock(server->pipeline, server->clock.offset - offset);
+    server->buffers_asked_at = server->pacing.paces[ENDPOINT_BUFFERS].asked;
+    if (buffers_read(server->pipeline, buffers, server->clock.offset))
+        want_now(server, ENDPOINT_CONFIG);
+    pipeline_mark_read(server->pipeline, model->now);
+    return true;
+}
+
+static bool read_document(struct server *server, struct model *model, enum endpoint endpoint,
+                          const cJSON *document, struct error *error)
+{
+    const bool of_trackers = endpoint == ENDPOINT_CURRENT || endpoint == ENDPOINT_TRACKERS;
+
+    if (of_trackers && !document_check_map(document, "stages", error))
+        return false;
+    switch (endpoint) {
+    case ENDPOINT_STATUS:
+        return read_status(server, document, error);
+    case ENDPOINT_BUFFERS:
+        return read_buffers(server, model, document, error);
+    case ENDPOINT_CONFIG:
+        read_config(server, document);
+        return true;
+    case ENDPOINT_CURRENT:
+        trackers_read_current(server->pipeline, document);
+        return true;
+    case ENDPOINT_TRACKERS:
+        trackers_read_samples(server->pipeline, document, server->clock.offset, model->now);
+        cpu_monitor_find_ended(document, &server->ended_threads);
+        return true;
+    default:
+        server->has_cpu_monitor =
+            cpu_monitor_read(server->pipeline, document, &server->ended_threads);
+        return true;
+    }
+}
+
+static bool read_reply(struct server *server, struct model *model, enum endpoint endpoint,
+                       const struct http_reply *reply, struct error *error)
+{
+    if (reply->problem)
+        return failed(error, "%s", reply->problem);
+    if (endpoint == ENDPOINT_METRICS)
+        return stage_metrics_read(server->pipeline, reply->body, reply->length, model->now, error);
+
+    struct arena arena = {0};
+    const cJSON *document = document_parse(reply->body, reply->length, &arena, error);
+    const bool understood = document && read_document(server, model, endpoint, document, error);
+    arena_free(&arena);
+    return understood;
+}
+
+/* What an endpoint told us stops being shown when it stops telling. */
+static void forget(struct server *server, struct model *model, enum endpoint endpoint)
+{
+    struct error unused;
+
+    if (endpoint == ENDPOINT_CURRENT)
+        trackers_read_current(server->pipeline, NULL);
+    else if (endpoint == ENDPOINT_METRICS)
+        stage_metrics_read(server->pipeline, "", 0, model->now, &unused);
+    else if (endpoint == ENDPOINT_CPU)
+        server->has_cpu_monitor = false;
+    else if (endpoint == ENDPOINT_BUFFERS)
+        pipeline_go_stale(server->pipeline);
+}
+
+static void handle_failure(struct server *server, struct model *model, enum endpoint endpoint,
+                           const struct http_reply *reply, struct error *error)
+{
+    const bool not_found = reply->outcome == HTTP_ANSWERED && reply->status == 404;
+
+    if (reply->outcome == HTTP_ABSENT) {
+        stop(server, SOURCE_UNAVAILABLE, error->text);
+        start_afresh(server);
+        return;
+    }
+    error_prefix(error, "%s", endpoints[endpoint].path);
+    if (endpoint == ENDPOINT_STATUS && not_found) {
+        stop(server, SOURCE_UNAVAILABLE,
+             "/status is not found: kotekan is starting, or is not there");
+    } else if (endpoint == ENDPOINT_STATUS) {
+        stop(server, SOURCE_ERROR, error->text);
+    } else {
+        /* A pipeline that stops loses some endpoints, and an old release never had some. */
+        server->doubted = !server->problems[endpoint];
+        text_replace(&server->problems[endpoint], error->text);
+        forget(server, model, endpoint);
+    }
+}
+
+/* Trackers outlive their stages when another pipeline is started. */
+static void mark_retired(struct server *server)
+{
+    for (size_t i = 0; i < server->pipeline->nodes.count; i++) {
+        struct node *stage = map_at(&server->pipeline->nodes, i);
+
+        stage->retired = server->has_config && !(stage->listed & ~(unsigned)LISTED_BY_HISTORY);
+    }
+}
+
+static void describe(struct server *server)
+{
+    const struct pipeline *pipeline = server->pipeline;
+    const char *problem = NULL;
+
+    for (enum endpoint i = 0; !problem && i < ENDPOINT_COUNT; i++)
+        problem = server->problems[i];
+    if (server->problems[ENDPOINT_BUFFERS])
+        source_state_set(server->state, SOURCE_ERROR, "%s", server->problems[ENDPOINT_BUFFERS]);
+    else if (!pipeline->stale)
+        source_state_set(server->state, SOURCE_AVAILABLE, "%zu stages, %zu buffers%s%s",
+                         pipeline->nodes.count, pipeline->links.count, problem ? "; " : "",
+                         problem ? problem : "");
+}
+
+void server_receive(struct server *server, struct model *model, enum endpoint endpoint,
+                    const struct http_reply *reply)
+{
+    const nanos asked = model->now - reply->round_trip;
+    const nanos offset = server->clock.offset;
+    const bool had_cpu_monitor = server->has_cpu_monitor;
+    const bool after_gap = model->last_gap > server->heard_at;
+    struct error error;
+
+    if (after_gap)
+        pipeline_go_stale(server->pipeline);
+    server->heard_at = model->now;
+    server->doubted = false;
+    server->state->round_trip_ms = reply->outcome != HTTP_ANSWERED ? NAN
+                                   : endpoints[endpoint].essential ? to_ms(reply->round_trip)
+                                                                   : server->state->round_trip_ms;
+    pacing_record(&server->pacing, endpoint, asked, after_gap ? 0 : reply->server_time);
+    if (endpoint == ENDPOINT_STATUS && reply->round_trip < SECOND / 2 && !after_gap)
+        server_clock_see_date(&server->clock, reply->date, model->now);
+    trackers_follow_clock(server->pipeline, server->clock.offset - offset);
+
+    if (read_reply(server, model, endpoint, reply, &error))
+        text_replace(&server->problems[endpoint], NULL);
+    else
+        handle_failure(server, model, endpoint, reply, &error);
+    if (had_cpu_monitor && !server->has_cpu_monitor)
+        for (size_t i = 0; i < server->pipeline->nodes.count; i++)
+            ((struct node *)map_at(&server->pipeline->nodes, i))->cpu = NODE_CPU_UNKNOWN;
+    mark_retired(server);
+    if (server->running && !(server->doubted && reply->status == 404))
+        describe(server);
+}
+
+void server_wait_for(struct server *server, enum endpoint endpoint, nanos waited)
+{
+    const nanos endpoint_cost = server->pacing.paces[endpoint].costs[0];
+    char span[TIME_TEXT_SIZE];
+
+    if (waited < PATIENCE + (endpoints[endpoint].essential ? 0 : endpoint_cost) ||
+        server->state->status == SOURCE_ERROR)
+        return;
+    pipeline_go_stale(server->pipeline);
+    server->state->round_trip_ms = NAN;
+    source_state_set(server->state, SOURCE_ERROR, "%s: no whole reply after %s",
+                     endpoints[endpoint].path, time_format_span(span, waited));
+}
