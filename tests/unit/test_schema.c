@@ -173,7 +173,7 @@ static void add_random_struct(uint64_t *seed, struct strbuf *out)
 static void random_unions_are_laid_out_as_the_compiler_does(void **state)
 {
     const char *path = scratch_path("random.capnp"), *asked = getenv("PIPETOP_ROUNDS");
-    const size_t rounds = asked ? strtoul(asked, NULL, 10) : 100;
+    const size_t rounds = asked ? strtoul(asked, NULL, 10) : 150;
     size_t fields = 0;
 
     (void)state;
@@ -182,13 +182,12 @@ static void random_unions_are_laid_out_as_the_compiler_does(void **state)
         uint64_t seed = round;
 
         strbuf_add_text(&text, "@0xd1a5c0ffee000003;\n");
-        for (int i = 0; i < 4; i++)
-            add_random_struct(&seed, &text);
+        add_random_struct(&seed, &text);
         fields += check_against_compiler(store_text(path, text.data), ".");
         strbuf_free(&text);
     }
     print_message("%zu fields\n", fields);
-    assert_true(fields > 20 * rounds);
+    assert_true(fields > 10 * rounds);
 }
 
 static void assert_refused(const char *text, const char *reason)

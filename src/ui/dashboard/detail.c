@@ -17,6 +17,8 @@ enum {
     TALLEST_PLOT = 13,
     NARROWEST_PLOT = 36,
     FEWEST_ROWS = 4,
+    ROOMY_MESSAGE =
+        20, /* lines; with fewer, a message gives up none for plots that were not asked for */
     SUBSCRIBERS_WIDTH = 48, /* beside a message, on a screen of at least three times that */
     PLOT_LIMIT = DETAIL_PLOT_LIMIT + MESSAGE_PLOT_LIMIT,
 };
@@ -113,7 +115,8 @@ static size_t choose_plots(struct detail *detail, struct plot plots[PLOT_LIMIT])
 
     for (const char *field;
          detail->message && (field = message_tree_plotted(detail->message, count));)
-        plots[count++] = (struct plot){field, .field = field};
+        plots[count++] =
+            (struct plot){strchr(field, '.') ? strchr(field, '.') + 1 : field, .field = field};
     if (count > 0)
         return count;
     if (selected) {
@@ -194,6 +197,8 @@ static int plot_height(const struct detail *detail, int height)
 
     if (!detail->kind->inner)
         return height;
+    if (detail->on_message && !message_tree_plotted(detail->message, 0) && height < ROOMY_MESSAGE)
+        return 0;
 
     const int rows = count < (size_t)height ? int_max(1, (int)count) : height;
     const int plot =
@@ -293,6 +298,16 @@ static bool is_on_branch(struct view *view)
     return ((const struct detail *)view)->on_message && message_tree_can_open(message_of(view));
 }
 
+static bool is_on_text(struct view *view)
+{
+    return ((const struct detail *)view)->on_message && message_tree_can_read(message_of(view));
+}
+
+static void read_text(struct view *view)
+{
+    view_open(view, message_tree_page(message_of(view)));
+}
+
 static void plot_field(struct view *view)
 {
     message_tree_plot(message_of(view));
@@ -387,12 +402,13 @@ static const struct binding bindings[] = {
      toggle_field,
      .applies = is_on_branch,
      1},
+    {{K_ENTER}, "read", "show all of its selected text", read_text, .applies = is_on_text, 1},
     {{K_TAB, K_BACK_TAB},
      "table",
      "go between the message and the subscribers",
      switch_table,
      .applies = has_message,
-     2},
+     1},
     {{K_TAB}, NULL, "or say why there is no message", explain_no_message, .applies = is_service},
     {{'p'}, "publisher", "open a service's publisher", open_publisher, .applies = is_service, 2},
     {{'i'},

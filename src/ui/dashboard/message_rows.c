@@ -15,7 +15,7 @@ static const struct column columns[] = {
      .widest = 48},
     {DATA_COLUMN("path", TEXT, path, "as --field takes it"), .identity = true},
     {COLUMN("value", "VALUE", TEXT, value, 14, 0, "in the newest message; dim if it is not set"),
-     .widest = 60},
+     .widest = 40},
     {COLUMN("type", "TYPE", TEXT, type, 7, 5, "as the schema gives it"), .widest = 20},
     {COLUMN("comment", "NOTE", TEXT, comment, 8, 6, "the comment beside it in the schema"),
      .widest = 160},
@@ -142,6 +142,8 @@ static void add_row(struct message_rows *tree, struct message_row row,
     row.is_open = row.can_open &&
                   (tree->shape == MESSAGE_EVERY_PATH || map_get_text(&tree->opened, row.path));
     row.is_number = capnp_is_number(value->type);
+    row.is_text = value->type->kind == CAPNP_TEXT && value->bytes.length > 0 && !tree->hides_text;
+    tree->has_comments |= *row.comment != '\0';
     row.is_faint = value->presence != CAPNP_SET || strstr(row.path, "DEPRECATED") ||
                    strstr(row.path, ".deprecated");
     row.title = title_of(tree, &row);
@@ -175,7 +177,7 @@ void message_rows_clear(struct message_rows *tree)
 {
     arena_free(&tree->arena);
     tree->rows.count = 0;
-    tree->is_cut = false;
+    tree->is_cut = tree->has_comments = false;
 }
 
 void message_rows_fill(struct message_rows *tree, const char *name, const struct capnp_value *body)

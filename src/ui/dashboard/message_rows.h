@@ -15,7 +15,7 @@ struct message_row {
     const char *value, *type, *comment;
     unsigned depth;
     bool can_open, is_open;
-    bool is_number;
+    bool is_number, is_text;
     bool is_faint; /* it is not set, or is retired */
 };
 
@@ -31,6 +31,7 @@ enum message_shape {
 struct message_rows {
     ARRAY(struct message_row) rows;
     bool is_cut; /* at the limit */
+    bool has_comments;
     struct arena arena;
 
     struct map opened; /* of the paths whose children are shown, which it owns */

@@ -6,6 +6,11 @@
 #include "monitor/session/message_track.h"
 #include "ui/dashboard/message_rows.h"
 #include "ui/widget/chart.h"
+#include "ui/widget/page.h"
+
+enum {
+    PAGE_TEXT_LIMIT = 64 * 1024
+};
 
 struct message_tree {
     struct grid grid;
@@ -24,6 +29,13 @@ struct message_tree {
 static bool keep_order(struct grid *grid)
 {
     return !grid->ordering.column;
+}
+
+static bool hides_empty_notes(const struct grid *grid, const struct column *column)
+{
+    const struct message_tree *tree = grid->context;
+
+    return !tree->rows.has_comments && text_equal(column->key, "comment");
 }
 
 static int plot_of(const struct message_tree *tree, const char *path)
@@ -154,6 +166,7 @@ struct message_tree *message_tree_open(struct player *player, const char *servic
     struct message_tree *tree = xmalloc(sizeof *tree);
     *tree = (struct message_tree){
         .ops = {.extras = {{"HISTORY", "value", 8, 16, 4, draw_history}},
+                .hides = hides_empty_notes,
                 .draw_cell = draw_cell,
                 .arrange = keep_order},
         .player = player,
@@ -216,6 +229,31 @@ bool message_tree_can_plot(struct message_tree *tree)
 bool message_tree_can_open(struct message_tree *tree)
 {
     return selected(tree) && selected(tree)->can_open && tree->rows.shape != MESSAGE_EVERY_PATH;
+}
+
+bool message_tree_can_read(struct message_tree *tree)
+{
+    return selected(tree) && selected(tree)->is_text;
+}
+
+struct view *message_tree_page(struct message_tree *tree)
+{
+    const struct message_schema *schema = message_track_schema(tree->track);
+    const char *field = selected(tree)->path;
+    const struct kept_message *message = message_track_at(tree->track, tree->player->index);
+    struct page *page = page_create(field);
+    struct capnp_path path;
+    struct error ignored;
+
+    if (message && capnp_path_parse(&path, schema->event, field, &ignored)) {
+        const struct capnp_value value =
+            capnp_path_follow(&path, message_schema_read(schema, &message->envelope));
+        char *text = xmalloc(PAGE_TEXT_LIMIT);
+
+        page_add_text(page, capnp_text_copy(text, PAGE_TEXT_LIMIT, value.bytes));
+        free(text);
+    }
+    return page_view(page);
 }
 
 void message_tree_plot(struct message_tree *tree)
