@@ -5,6 +5,8 @@
 #include "cli/command/commands.h"
 #include "cli/options/option_table.h"
 #include "cli/schema_input.h"
+#include "cli/progress.h"
+#include "cli/session_input.h"
 #include "monitor/files/budget_file.h"
 
 static int (*const commands[COMMAND_COUNT])(const struct options *options) = {
@@ -42,8 +44,12 @@ static int run_with_budget(struct options *options)
     struct error error;
 
     if (options->budget && options->command != COMMAND_CHECK) {
-        if (!budget_file_load_live(&file, options->budget, options->baseline,
-                                   options->session.monitor.schema, &error))
+        const struct reading reading = input_reading(options);
+        const bool loaded =
+            budget_file_load_live(&file, options->budget, options->baseline, &reading, &error);
+
+        progress_clear();
+        if (!loaded)
             return report_failure(&error);
         options->session.monitor.budget = &file.budget;
     }

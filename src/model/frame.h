@@ -10,11 +10,13 @@
 #include "model/event.h"
 #include "model/finding.h"
 #include "model/latency.h"
+#include "model/origin.h"
 #include "model/source_state.h"
 #include "model/system/machine.h"
 #include "model/system/process.h"
 #include "model/topology/bus.h"
 #include "model/topology/field_rows.h"
+#include "model/topology/slowest.h"
 
 struct frame {
     nanos time;       /* wall */
@@ -23,6 +25,7 @@ struct frame {
     double window_seconds;
     int omitted_processes; /* idle ones, left out to save space */
     const struct system_row *system;
+    const struct origin_row *origin; /* NULL unless it is of a log */
     ARRAY(struct source_row) sources;
     ARRAY(struct process_row) processes;
     ARRAY(struct service_row) services;
@@ -31,6 +34,7 @@ struct frame {
     ARRAY(struct latency_row) latencies;
     ARRAY(struct hop_row) hops;
     ARRAY(struct field_row) fields;
+    slow_item_list slowest;
     ARRAY(struct finding_row) findings;
     ARRAY(struct event_row) events;
 

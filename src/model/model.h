@@ -33,6 +33,7 @@ struct model {
     nanos window;
     bool redacted; /* command lines and log lines are left out */
     char host[65];
+    const struct origin_row *origin; /* a recording's source owns it; otherwise NULL */
     const struct expectation *expectations;
     size_t expectation_count;
     const struct message_schema *schema; /* for a bus to read its messages by; or NULL */

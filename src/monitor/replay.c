@@ -62,6 +62,23 @@ static void poll_at(struct replay *replay, nanos time)
     monitor_poll(replay->monitor);
 }
 
+static void poll_until(struct replay *replay, nanos time)
+{
+    for (; schedule_due(&replay->polls) <= time; replay->polls.next++)
+        poll_at(replay, schedule_due(&replay->polls));
+}
+
+bool replay_pass(struct replay *replay, nanos end)
+{
+    const nanos due = schedule_due(&replay->frames);
+
+    if (due + replay->frames.period >= nanos_min(end, replay->recording->end))
+        return false;
+    poll_until(replay, due);
+    schedule_take(&replay->frames, due);
+    return true;
+}
+
 const struct frame *replay_next(struct replay *replay, nanos end)
 {
     const nanos stop = nanos_min(end, replay->recording->end);
@@ -71,8 +88,7 @@ const struct frame *replay_next(struct replay *replay, nanos end)
 
     if (replay->last_poll >= stop)
         return NULL;
-    for (; schedule_due(&replay->polls) <= time; replay->polls.next++)
-        poll_at(replay, schedule_due(&replay->polls));
+    poll_until(replay, time);
     if (replay->last_poll < time)
         poll_at(replay, time);
     if (time >= due)

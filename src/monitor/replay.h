@@ -9,6 +9,8 @@ void replay_close(struct replay *replay);
 
 /* Leaves out the frames before `time`, if the recording does not need them to make later ones. */
 void replay_skip(struct replay *replay, nanos time);
+/* Plays on through the time of the next frame without making it. False, at once, near `end`. */
+bool replay_pass(struct replay *replay, nanos end);
 /* The next frame, which the caller releases; NULL after the one at `end`, or the recording's. */
 const struct frame *replay_next(struct replay *replay, nanos end);
 struct monitor *replay_monitor(struct replay *replay);

@@ -70,6 +70,16 @@ struct recording_part {
     struct period period; /* both ends included */
 };
 
+/* Says how far some long work has come, from 0 to 1. It is called often. */
+typedef void progress_report(const char *doing, const char *title, double share);
+
+/* How to read a recording. All zero reads all of it, and tells no one. */
+struct reading {
+    nanos skip; /* of its start, where its format allows */
+    progress_report *progress;
+    const struct message_schema *schema; /* for the fields that a capture is to follow */
+};
+
 /*
  * Raw data on disk that can be run through the model, any number of times, on a manual clock.
  * Embed this first in the reader's own state.
@@ -79,6 +89,10 @@ struct recording {
     nanos wall_offset; /* its wall clock less that; 0 if it does not say */
     nanos step; /* the finest worth showing; 0 if a moment cannot be shown without those before */
     bool opens_at_end; /* it was written because of what happened last */
+    nanos skipped;     /* before `start` */
+    /* The times that it covers, in order; none if only its last two minutes are worth a capture. */
+    const struct period *stretches;
+    size_t stretch_count;
     /* A source whose `poll` feeds everything up to `model->now`. It borrows the recording. */
     struct source *(*play)(const struct recording *recording, struct model *model);
     /* In order of time; false past the last. NULL unless the recording is of messages. */
@@ -86,10 +100,20 @@ struct recording {
     void (*close)(struct recording *recording);
 };
 
+/* What a format makes of a path that is no file. */
+enum gathering {
+    GATHERS_NOTHING,
+    GATHERS_AMONG_OTHERS, /* the folder holds more than one recording's parts */
+    GATHERS_ALL,
+};
+
 struct recording_format {
     const char *name; /* for people: "rlog", "crash dump" */
     /* `head` is the start of the content, decompressed: 4 KiB unless the file is shorter. */
     bool (*recognise)(const uint8_t *head, size_t length);
     /* Several paths are parts of one recording. NULL on failure. */
-    struct recording *(*open)(const char *const *paths, size_t count, struct error *error);
+    struct recording *(*open)(const char *const *paths, size_t count, const struct reading *reading,
+                              struct error *error);
+    /* Whether `open` would find parts under the path. May be NULL. */
+    enum gathering (*gathers)(const char *path);
 };

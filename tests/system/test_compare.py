@@ -81,8 +81,9 @@ class Reference(Files):
         def broken(stream):
             log = shared(f"openpilot/streams/{stream}.rlog.zst")
             lines = self.pipetop("check", log, "--budget", EXAMPLE, status=3).stdout.splitlines()
-            return {line.split()[1] for line in lines if not re.search(r"process\..*no data", line)}
-        self.assertEqual(broken("healthy"), set())  # the streams have no process figures
+            absent = r"(process|driverStateV2|wideRoadCameraState)\..*no data"  # from the streams
+            return {line.split()[1] for line in lines if not re.search(absent, line)}
+        self.assertEqual(broken("healthy"), set())
         self.assertLessEqual({MODEL + ".max", "findings.silent.count",
                               "findings.thermal.count"}, broken("degraded"))
 
@@ -195,22 +196,15 @@ class Readable(Files):
         saved = json.loads(self.compare(before, after, "--format", "json"))
         self.assertEqual(len(saved["placementDifferences"]), 4)
 
-    def test_says_how_much_of_a_long_recording_is_not_counted(self):
-        for name, seconds in ("long", 300), ("short", 60):
-            self.save(name, b"".join(msgq.event(17, tenth * 10 ** 8)
-                                     for tenth in range(1000, 1001 + seconds * 10)))
-        text = self.pipetop("compare", "long", "short").stdout
-        self.assertIn("long: 120.0 s at 20 Hz, not counting the recording's first 180.0 s\n", text)
-        self.assertIn("short: 60.0 s at 20 Hz\n", text)
-        inputs = json.loads(self.pipetop("compare", "long", "short", "--format", "json").stdout)[
-            "inputs"]
-        self.assertEqual([side.get("omittedSeconds") for side in inputs.values()], [180, None])
-        budget = self.save("budget", "findings.thermal.count < 1")
-        self.assertRegex(self.pipetop("check", "short", "--baseline", "long", "--budget",
-                                      budget).stderr,
-                         r"\Apipetop: long: .* first 180.0 s are not counted.*\n\Z")
-        self.assertIn("cannot check long: it is over the limit of 120 s",
-                      self.pipetop("check", "long", "--budget", budget, status=1).stderr)
+    def test_counts_all_of_a_long_log_unless_told_to_skip(self):
+        self.save("long", b"".join(msgq.event(17, tenth * 10 ** 8) for tenth in range(1000, 4001)))
+        self.assertIn("long: 300.0 s at 20 Hz\n", self.pipetop("compare", "long", "long").stdout)
+        result = self.pipetop("compare", "long", CAPTURE, "--skip", 30, "--format", "json")
+        self.assertEqual([side.get("omittedSeconds")
+                          for side in json.loads(result.stdout)["inputs"].values()], [30, None])
+        self.assertRegex(result.stderr, "capture-1.json: nothing is skipped")
+        budget = self.save("budget", "logMessage.published.messages >= 3001")
+        self.assertIn("is kept", self.pipetop("check", "long", "--budget", budget).stdout)
 
     def test_gives_no_rate_for_a_capture_of_one_frame(self):
         saved = sample()

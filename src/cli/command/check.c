@@ -1,8 +1,10 @@
 /* `pipetop check`. */
 #include "base/text.h"
 #include "cli/command/commands.h"
+#include "cli/progress.h"
 #include "cli/session_input.h"
 #include "monitor/files/budget_file.h"
+#include "output/capture/comparison.h"
 
 /* Each line begins as a compiler's would, so that editors and CI can lead to the rule. */
 static void write_breaches(const breach_list *breaches, const char *path, struct strbuf *out)
@@ -37,37 +39,40 @@ static int check(const struct budget *budget, const struct figures *figures, con
     return status;
 }
 
-static void warn_if_partly_counted(const struct measurement *measurement)
+/* What a recording was, and what of it is not counted, is part of the result. */
+static void report_coverage(const struct measurement *measurement)
 {
-    const double omitted = capture_omitted_seconds(measurement->file.document);
+    const struct comparand side = measurement_comparand(measurement);
+    const struct origin_row *origin = side.frame ? side.frame->origin : NULL;
+    struct strbuf text = {0};
 
-    if (omitted > 0)
-        report("%s: the recording's first %.1f s are not counted; a capture holds at most %g s",
-               measurement->path, omitted, to_seconds(SERIES_AGE_LIMIT));
-}
-
-/* A budget must not pass on a log that was mostly not read. */
-static bool is_whole(const struct measurement *measurement, struct error *error)
-{
-    return !measurement->is_cut ||
-           failed(error, "cannot check %s: it is over the limit of %g s; check each segment alone",
-                  measurement->path, to_seconds(SERIES_AGE_LIMIT));
+    if (capture_omitted_seconds(side.document) > 0 ||
+        (origin && (origin->segments || origin->version || origin->flaw))) {
+        comparand_describe(&side, &text);
+        report("%s: %s", side.path, text.data);
+    }
+    strbuf_free(&text);
 }
 
 int command_check(const struct options *options)
 {
+    const struct reading reading = input_reading(options);
     struct measurement measurement;
     struct budget_file file;
     struct error error;
     int status;
 
-    if (!input_load_measurement(&measurement, options->operands.items[0], options, &error))
+    if (!input_load_measurement(options, &measurement, options->operands.items[0], &error))
         return report_failure(&error);
-    if (is_whole(&measurement, &error) &&
-        budget_file_load(&file, options->budget, options->baseline, measurement.schema,
-                         &measurement.figures, true, &error)) {
-        warn_if_partly_counted(&measurement);
-        warn_if_partly_counted(&file.baseline);
+
+    const bool loaded = budget_file_load(&file, options->budget, options->baseline, &reading,
+                                         &measurement.figures, true, &error);
+    progress_clear();
+    if (loaded) {
+        if (options->baseline)
+            input_report_unskipped(options, options->baseline, file.baseline.has_skipped);
+        report_coverage(&measurement);
+        report_coverage(&file.baseline);
         status = check(&file.budget, &measurement.figures, options->budget);
         budget_file_free(&file);
     } else {

@@ -44,7 +44,7 @@ static bool load_sides(const struct options *options, const bool traces[2],
     if (options->output && !file_prepare_new(options->output, error))
         return false;
     for (size_t i = 0; i < 2; i++)
-        if (!traces[i] && !input_load_measurement(&sides[i], paths[i], options, error))
+        if (!traces[i] && !input_load_measurement(options, &sides[i], paths[i], error))
             return false;
     if (traces[0] || traces[1])
         return failed(error, "cannot compare %s with %s: %s is a trace, and the other is not",

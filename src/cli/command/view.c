@@ -1,7 +1,14 @@
 /* `pipetop view`: hands each kind of file to what shows it. */
+#include <unistd.h>
+
 #include "cli/command/commands.h"
 #include "cli/session_input.h"
 #include "monitor/files/file_kind.h"
+
+static bool is_for_browsing(const char *path, const struct file_identity *identity)
+{
+    return identity->gathered == GATHERS_AMONG_OTHERS && access(path, F_OK) == 0;
+}
 
 int command_view(const struct options *options)
 {
@@ -11,9 +18,10 @@ int command_view(const struct options *options)
 
     if (paths->count == 0)
         return command_view_folder(options, options->session.dir);
-    if (!file_identify(paths->items[0], &identity, &error))
+    if (!file_identify_gathering(paths->items[0], &identity, &error))
         return report_failure(&error);
-    if (paths->count == 1 && identity.kind == FILE_FOLDER)
+    if (paths->count == 1 &&
+        (identity.kind == FILE_FOLDER || is_for_browsing(paths->items[0], &identity)))
         return command_view_folder(options, paths->items[0]);
     /* A file that is about to be followed may still be too short to say what it is. */
     if (paths->count == 1 &&

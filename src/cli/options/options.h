@@ -43,7 +43,7 @@ struct options {
     double iterations, busiest;
     const char *sort, *filter, *tables;
     uint32_t sheets; /* `tables`, parsed */
-    double duration, at;
+    double duration, at, skip;
     const char *trace, *by;
     const char *budget, *baseline;
     const char *record_on;

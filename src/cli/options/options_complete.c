@@ -28,6 +28,7 @@ static void fill_defaults(struct options *options)
     default_to(&options->window, 10);
     if (options->command != COMMAND_DUMP)
         default_to(&options->duration, capturing ? 30 : 10);
+    default_to(&options->skip, 0);
     default_to(&options->history, 120);
     default_to(&options->record_cooldown, 60);
     default_to(&options->record_limit_mib, 256);
@@ -139,6 +140,7 @@ static bool complete_frames(struct options *options, struct error *error)
             options->output || options->format != FORMAT_DEFAULT || !isatty(STDOUT_FILENO);
     session->sequential = options->batch;
     session->monitor.sources.eager = is_watch && !options->batch;
+    session->skip = from_seconds(options->skip);
     session->follow = options->follow;
     session->landmark = isnan(options->at) ? -1 : from_seconds(options->at);
     session->history = options->batch ? 0 : from_seconds(options->history);
@@ -168,6 +170,8 @@ static bool check_required(const struct options *options, struct error *error)
     if (!options->budget && (options->command == COMMAND_CHECK || options->baseline))
         return failed(error, "bad usage: %s needs --budget FILE",
                       options->command == COMMAND_CHECK ? "check" : "--baseline");
+    if (options->skip > 0 && options->operands.count == 0)
+        return failed(error, "bad usage: --skip needs a log or a route");
     if (options->by && strcmp(options->by, "name") != 0 && strcmp(options->by, "path") != 0)
         return failed(error, "bad --by: '%s' is neither name nor path", options->by);
     return true;

@@ -10,7 +10,8 @@
 
 #define CAPTURE_KIND "runtime-performance-capture"
 enum {
-    CAPTURE_SCHEMA_VERSION = 1
+    CAPTURE_SCHEMA_VERSION = 1,
+    LONG_SUMMARY_EXACT_LIMIT = 4096, /* samples of a distribution, before it is a sketch */
 };
 
 struct metric_summary {
@@ -135,18 +136,13 @@ void capture_summary_add(struct capture_summary *summary, const struct model *mo
                          struct period period);
 void capture_summary_finish(struct capture_summary *summary);
 
-/* Of a long summary: the samples of one distribution that are kept as they are. */
-enum {
-    EXACT_SAMPLE_LIMIT = 4096
-};
-
 /* What those steps are made of. */
 static inline struct tally *summary_tallies(struct capture_summary *summary, size_t count)
 {
     struct tally *tallies = arena_alloc(&summary->arena, count * sizeof *tallies);
 
     for (size_t i = 0; summary->progress.is_long && i < count; i++)
-        tallies[i].exact_limit = EXACT_SAMPLE_LIMIT;
+        tallies[i].exact_limit = LONG_SUMMARY_EXACT_LIMIT;
     return tallies;
 }
 

@@ -48,6 +48,29 @@ void chain_finish(struct chain *chain, const struct item_timing *timing)
     *(struct item_timing *)timed_ring_push(&chain->timings, timing->finished) = *timing;
 }
 
+struct item_times chain_item_times(const struct chain *chain, const struct item_timing *item)
+{
+    struct item_times times = {.whole_ms = duration_ms(item, (struct leg){0, chain->hop_count})};
+
+    for (size_t i = 0; i < chain->hop_count; i++) {
+        times.hop_ms[i] = duration_ms(item, hop_leg(i));
+        times.total_ms[i] = duration_ms(item, running_total(i));
+    }
+    return times;
+}
+
+void hop_row_set_percentiles(struct hop_row *row, const struct distribution *own,
+                             const struct distribution *total)
+{
+    row->p50_ms = own->p50;
+    row->p95_ms = own->p95;
+    row->p99_ms = own->p99;
+    row->max_ms = own->max;
+    row->total_p50_ms = total->p50;
+    row->total_p95_ms = total->p95;
+    row->total_p99_ms = total->p99;
+}
+
 static double mean_ms(const struct chain *chain, struct index_range range, struct leg leg)
 {
     double sum = 0, count = 0;
@@ -121,17 +144,12 @@ static void add_hop(const struct scene *scene, size_t index, const struct chain_
     const struct distribution own = measure(scene->chain, scene->window, hop_leg(index));
     const struct distribution total = measure(scene->chain, scene->window, running_total(index));
 
-    *frame_push(scene->frame, hops) = (struct hop_row){
+    struct hop_row *row = frame_push(scene->frame, hops);
+
+    *row = (struct hop_row){
         .name = hop->name,
         .mean_ms = means->hop_ms[index],
         .total_mean_ms = means->total_ms[index],
-        .p50_ms = own.p50,
-        .p95_ms = own.p95,
-        .p99_ms = own.p99,
-        .max_ms = own.max,
-        .total_p50_ms = total.p50,
-        .total_p95_ms = total.p95,
-        .total_p99_ms = total.p99,
         .share_percent =
             means->end_to_end_ms > 0 ? 100 * means->hop_ms[index] / means->end_to_end_ms : NAN,
         .lost = scene->chain->thinned ? NAN : (double)hop->lost,
@@ -140,6 +158,7 @@ static void add_hop(const struct scene *scene, size_t index, const struct chain_
         .estimate = hop->estimate,
         .source = scene->source,
     };
+    hop_row_set_percentiles(row, &own, &total);
     add_latency(scene, hop->name, hop->estimate, &own);
 }
 

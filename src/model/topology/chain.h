@@ -55,12 +55,22 @@ struct chain_means {
     size_t longest_hop;
 };
 
+/* One item's times; NaN for what it did not make. */
+struct item_times {
+    double hop_ms[HOP_LIMIT], total_ms[HOP_LIMIT];
+    double whole_ms; /* from the first stamp of the chain to the last */
+};
+
 struct frame;
 
 void chain_init(struct chain *chain);
 /* Keeps the timing, and counts its hops that went backwards or changed clocks. */
 void chain_finish(struct chain *chain, const struct item_timing *timing);
 struct chain_means chain_means(const struct chain *chain, nanos until);
+struct item_times chain_item_times(const struct chain *chain, const struct item_timing *item);
+/* From the hop's own times, and those of the running total up to its end. */
+void hop_row_set_percentiles(struct hop_row *row, const struct distribution *own,
+                             const struct distribution *total);
 /* Adds the hops, and their latency rows over `window`. Returns the end-to-end mean, or NaN. */
 double chain_snapshot(const struct chain *chain, const char *source, struct period window,
                       struct frame *frame);

@@ -15,14 +15,14 @@ static bool read_rules(struct budget *budget, const char *path, struct error *er
 }
 
 bool budget_file_load(struct budget_file *file, const char *path, const char *baseline_path,
-                      const struct message_schema *schema, const struct figures *known,
-                      bool complete, struct error *error)
+                      const struct reading *reading, const struct figures *known, bool complete,
+                      struct error *error)
 {
     *file = (struct budget_file){0};
 
     bool loaded = read_rules(&file->budget, path, error);
     if (loaded && baseline_path) {
-        loaded = measurement_load(&file->baseline, baseline_path, schema, error);
+        loaded = measurement_load(&file->baseline, baseline_path, reading, error);
         file->budget.baseline = &file->baseline.figures;
     }
     loaded = loaded && (budget_proofread(&file->budget, known, complete, error) ||
@@ -42,8 +42,9 @@ static void promise_field(struct capture_summary *summary, const struct message_
 }
 
 bool budget_file_load_live(struct budget_file *file, const char *path, const char *baseline_path,
-                           const struct message_schema *schema, struct error *error)
+                           const struct reading *reading, struct error *error)
 {
+    const struct message_schema *schema = reading ? reading->schema : NULL;
     struct figures promised;
     struct capture_summary empty;
 
@@ -53,7 +54,7 @@ bool budget_file_load_live(struct budget_file *file, const char *path, const cha
     figures_gather(&promised, &empty, NULL, NULL);
 
     const bool loaded =
-        budget_file_load(file, path, baseline_path, schema, &promised, false, error);
+        budget_file_load(file, path, baseline_path, reading, &promised, false, error);
     figures_free(&promised);
     capture_summary_free(&empty);
     return loaded;

@@ -11,13 +11,13 @@ struct budget_file {
 
 /*
  * Reads it, and proofreads it against `known` (see budget_proofread). It must not move afterwards.
- * `baseline_path` and `schema` may be NULL. Leaves nothing to free when it fails.
+ * `baseline_path`, and how to read that, may be NULL. Leaves nothing to free when it fails.
  */
 bool budget_file_load(struct budget_file *file, const char *path, const char *baseline_path,
-                      const struct message_schema *schema, const struct figures *known,
-                      bool complete, struct error *error);
+                      const struct reading *reading, const struct figures *known, bool complete,
+                      struct error *error);
 /* For a running system, whose figures are not known yet, except every capture's and the fields. */
 bool budget_file_load_live(struct budget_file *file, const char *path, const char *baseline_path,
-                           const struct message_schema *schema, struct error *error);
+                           const struct reading *reading, struct error *error);
 /* Accepts one that is all zero. */
 void budget_file_free(struct budget_file *file);

@@ -118,3 +118,19 @@ bool file_identify(const char *path, struct file_identity *identity, struct erro
     stream_close(stream);
     return identified;
 }
+
+bool file_identify_gathering(const char *path, struct file_identity *identity, struct error *error)
+{
+    for (size_t i = 0; source_types[i]; i++) {
+        const struct recording_format *format = source_types[i]->format;
+        const enum gathering gathered =
+            format && format->gathers ? format->gathers(path) : GATHERS_NOTHING;
+
+        if (gathered != GATHERS_NOTHING) {
+            *identity = (struct file_identity){FILE_RECORDING, format->name, .format = format,
+                                               .gathered = gathered};
+            return true;
+        }
+    }
+    return file_identify(path, identity, error);
+}

@@ -18,6 +18,7 @@ struct file_identity {
     const char *compression;               /* "gzip", "zstd", "bzip2" or NULL */
     const struct recording_format *format; /* for FILE_RECORDING */
     bool is_empty;
+    enum gathering gathered; /* by file_identify_gathering */
 };
 
 /*
@@ -25,3 +26,5 @@ struct file_identity {
  * looked at without using it up, is taken for a frame log.
  */
 bool file_identify(const char *path, struct file_identity *identity, struct error *error);
+/* The same, but a folder of a recording's parts, or the start of their names, is that recording. */
+bool file_identify_gathering(const char *path, struct file_identity *identity, struct error *error);

@@ -109,7 +109,7 @@ static bool describe_session(const struct session_config *config, const struct f
     struct notice notice;
 
     finite.follow = false;
-    struct session *session = session_open_files(&finite, &file->path, 1, error);
+    struct session *session = session_open_files(&finite, &file->path, 1, NULL, error);
     if (!session)
         return false;
     read_to_end(session);

@@ -47,7 +47,7 @@ static nanos find_time(const char *path, const char *quoted_key, size_t limit)
 static nanos recording_time(const char *path, const struct recording_format *format)
 {
     struct error error;
-    struct recording *recording = format->open(&path, 1, &error);
+    struct recording *recording = format->open(&path, 1, &(struct reading){0}, &error);
 
     if (!recording)
         return 0;

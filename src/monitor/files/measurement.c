@@ -4,7 +4,7 @@
 
 #include "analysis/capture/parts.h"
 #include "monitor/files/file_kind.h"
-#include "monitor/replay.h"
+#include "monitor/replay_whole.h"
 #include "output/capture/capture_frame.h"
 #include "output/frame/frame_json.h"
 
@@ -14,48 +14,52 @@ static const struct monitor_config replay_config = {
     .window = 10 * SECOND,
 };
 
-static bool capture_recording(struct measurement *measurement,
-                              const struct recording_format *format, struct error *error)
+static bool capture_recording(struct measurement *measurement, const struct file_identity *identity,
+                              const struct reading *reading, struct error *error)
 {
     const char *path = measurement->path;
     struct capture_file *file = &measurement->file;
-    struct recording *recording = format->open(&path, 1, error);
+    struct recording *recording = identity->format->open(&path, 1, reading, error);
     struct monitor_config config = replay_config;
     struct strbuf text = {0};
 
     if (!recording)
         return false;
-    config.schema = measurement->schema;
+    config.schema = reading->schema;
 
-    struct capture *capture =
-        replay_capture(&config, recording, NEVER, &(struct capture_context){0});
-    measurement->is_cut =
-        !recording->opens_at_end && recording->end - recording->start > SERIES_AGE_LIMIT;
+    struct capture *capture = replay_whole(&config, recording, reading->progress, path);
+    measurement->has_skipped = recording->skipped > 0;
     recording->close(recording);
     capture_render(capture, &text);
     capture_free(capture);
 
     const bool parsed =
         capture_file_parse(file, &text, error) || failed_within(error, "cannot use %s", path);
-    if (parsed)
+    if (parsed && identity->gathered)
+        file->sha256[0] = '\0';
+    else if (parsed)
         sha256_of_file(path, file->sha256);
     strbuf_free(&text);
     return parsed;
 }
 
-static bool read_any(struct measurement *measurement, struct error *error)
+static bool read_any(struct measurement *measurement, const struct reading *reading,
+                     struct error *error)
 {
     const char *path = measurement->path;
     struct capture_file *file = &measurement->file;
     struct file_identity identity;
     struct stat status;
 
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (strcmp(path, "-") == 0 ||
+        (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)))
         return capture_file_read(file, path, error); /* a pipe can be read only once */
-    if (!file_identify(path, &identity, error))
+    if (!file_identify_gathering(path, &identity, error))
         return false;
     if (identity.kind == FILE_RECORDING)
-        return capture_recording(measurement, identity.format, error);
+        return capture_recording(measurement, &identity, reading, error);
+    if (identity.kind == FILE_FOLDER)
+        return failed(error, "cannot read %s: there is no route or segment in that folder", path);
     if (identity.kind == FILE_FRAME_LOG || identity.kind == FILE_TRACE)
         return failed(error, "cannot read %s: it is not a capture, but a %s", path,
                       identity.kind == FILE_TRACE ? "trace" : "log of kind " FRAME_KIND);
@@ -63,10 +67,10 @@ static bool read_any(struct measurement *measurement, struct error *error)
 }
 
 bool measurement_load(struct measurement *measurement, const char *path,
-                      const struct message_schema *schema, struct error *error)
+                      const struct reading *reading, struct error *error)
 {
-    *measurement = (struct measurement){.path = path, .schema = schema};
-    if (!read_any(measurement, error))
+    *measurement = (struct measurement){.path = path};
+    if (!read_any(measurement, reading ? reading : &(struct reading){0}, error))
         return false;
     measurement->frame = capture_saved_frame(&measurement->file);
     figures_gather(&measurement->figures, &measurement->file.summary, measurement->frame, NULL);

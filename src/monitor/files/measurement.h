@@ -3,23 +3,22 @@
 
 #include "analysis/capture/comparison.h"
 #include "source/saved/capture_file.h"
+#include "source/source.h"
 
 struct measurement {
     const char *path;
     struct capture_file file;
     struct frame *frame; /* NULL for the reference collector's captures */
     struct figures figures;
-    const struct message_schema *schema;
-    bool is_cut; /* it is a log, all of which matters, and too long to be counted whole */
+    bool has_skipped; /* as the reading asked */
 };
 
 /*
- * Borrows the path. Leaves nothing to free when it fails. A recording gives only its last two
- * minutes, which is all that a model keeps: see capture_omitted_seconds. The schema, by which a log
- * is read, may be NULL.
+ * Borrows the path, which may be a route's. Leaves nothing to free when it fails. A crash dump
+ * gives only its last two minutes: see capture_omitted_seconds. `reading` may be NULL.
  */
 bool measurement_load(struct measurement *measurement, const char *path,
-                      const struct message_schema *schema, struct error *error);
+                      const struct reading *reading, struct error *error);
 /* Accepts one that is all zero. */
 void measurement_free(struct measurement *measurement);
 

@@ -1,6 +1,7 @@
 #include "monitor/session/finding_log.h"
 
 #include "output/columns/columns.h"
+#include "output/frame/frame_copy.h"
 
 struct log_entry {
     union {
@@ -78,6 +79,26 @@ static void end_unlisted(const struct finding_log *log, const log_entries *held)
             held->items[i]->row.finding.until = log->last_time;
 }
 
+/* Returns whether any was among the slowest so far. */
+static bool add_slowest(struct finding_log *log, const struct frame *frame)
+{
+    struct frame merged = {0};
+    bool changed = false;
+
+    for (size_t i = 0; log->slowest && i < log->slowest->slowest.count; i++)
+        slowest_add(&merged.slowest, &log->slowest->slowest.items[i], &merged.arena);
+    for (size_t i = 0; i < frame->slowest.count; i++)
+        changed |= slowest_add(&merged.slowest, &frame->slowest.items[i], &merged.arena) != NULL;
+    if (changed) {
+        struct frame *kept = frame_clone(&merged);
+
+        frame_release(log->slowest);
+        log->slowest = kept;
+    }
+    arena_free(&merged.arena);
+    return changed;
+}
+
 struct eviction {
     size_t wanted;
     uint64_t frame;
@@ -102,7 +123,7 @@ struct kind_set finding_log_add(struct finding_log *log, const struct frame *fra
 
     log->frames++;
     log->holding = (log_entries){0};
-    if (held.count + frame->findings.count + frame->events.count > 0) {
+    if (add_slowest(log, frame) || held.count + frame->findings.count + frame->events.count > 0) {
         frame_release(log->view);
         log->view = NULL;
     }
@@ -140,6 +161,8 @@ const struct frame *finding_log_frame(struct finding_log *log)
         *frame_push(view, findings) = ((struct log_entry *)map_at(&log->findings, i))->row.finding;
     for (size_t i = 0; i < log->events.count; i++)
         *frame_push(view, events) = event_at(log, i)->row.event;
+    if (log->slowest)
+        view->slowest = log->slowest->slowest;
     qsort(view->findings.items, view->findings.count, sizeof *view->findings.items, by_since);
     return view;
 }
@@ -147,6 +170,7 @@ const struct frame *finding_log_frame(struct finding_log *log)
 void finding_log_free(struct finding_log *log)
 {
     frame_release(log->view);
+    frame_release(log->slowest);
     array_free(&log->holding);
     map_free(&log->findings, free_entry);
     for (size_t i = 0; i < log->events.count; i++)

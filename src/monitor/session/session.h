@@ -22,6 +22,7 @@ struct session_config {
 
     bool sequential; /* each frame is taken once, after the wake that made it, so none is kept */
     bool follow;     /* wait at the end of a log for more */
+    nanos skip;      /* of the start of a log */
     nanos landmark;  /* an offset at which a recording gets a frame of its own; negative for none */
 };
 
@@ -33,6 +34,7 @@ struct session_state {
     double progress;   /* of reading a file, 0 to 1; NaN if that does not apply */
     bool failed;       /* reading stopped short; a notice says why */
     bool opens_at_end; /* the last frame is the one to show first, as in a crash dump */
+    bool has_skipped;  /* as the configuration asked */
     size_t history_bytes;
     const char *trace_path; /* of the trace being recorded, or NULL */
 };
@@ -51,7 +53,7 @@ struct notice {
 /* The configuration must outlive the session. Both return NULL on failure. */
 struct session *session_open_live(const struct session_config *config, struct error *error);
 struct session *session_open_files(const struct session_config *config, const char *const *paths,
-                                   size_t count, struct error *error);
+                                   size_t count, progress_report *progress, struct error *error);
 /* Waits for saves in progress and closes any trace; their notices can still be taken. */
 void session_finish(struct session *session);
 void session_close(struct session *session);

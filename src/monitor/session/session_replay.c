@@ -1,14 +1,28 @@
-/* A recording as a session: it is run through the monitor once, and its frames are kept. */
+/*
+ * A recording as a session: it is run through the monitor once, and its frames are kept. A
+ * log too long for that gets fewer frames, further apart; each still has all the findings and
+ * events since the one before.
+ */
 #include "monitor/replay.h"
 #include "monitor/session/session_kind.h"
+#include "output/frame/frame_copy.h"
 
 #define KEPT_BYTE_LIMIT ((size_t)1 << 30)
+/* For frames spread over the whole log, and for extra ones just after a finding has begun. */
+#define SPREAD_BYTES (96.0 * (1 << 20))
+#define TROUBLE_BYTES (32.0 * (1 << 20))
+#define TROUBLE_SPAN (5 * SECOND)
+/* Well within what the model remembers of findings and events. */
+#define LONGEST_STRIDE (60 * SECOND)
 
 struct replay_session {
     struct session session;
     struct monitor_config config;
     struct recording *recording;
-    struct replay *replay; /* NULL once it has run to the end */
+    struct replay *replay;              /* NULL once it has run to the end */
+    double spread_bytes, trouble_bytes; /* that its frames have used of each */
+    size_t open_findings;
+    nanos troubled_until;
 };
 
 struct replay_save {
@@ -23,22 +37,58 @@ static void wait_replay(struct session *session, struct waitset *set)
         waitset_wake_by(set, LONG_AGO);
 }
 
-static bool add_next_frame(struct replay_session *owner)
+static const struct model *model_of(const struct replay_session *owner)
+{
+    return monitor_model(replay_monitor(owner->replay));
+}
+
+static double share_played(const struct replay_session *owner)
 {
     const struct recording *recording = owner->recording;
-    const nanos landmark = owner->session.config->landmark;
-    const struct frame *frame =
-        landmark < 0 ? NULL : replay_next(owner->replay, recording->start + landmark);
 
+    return (double)(model_of(owner)->now - recording->start) /
+           (double)(recording->end - recording->start + 1);
+}
+
+/* The count of bytes to which the next frame would be charged; NULL if it cannot be afforded. */
+static double *account_for_next(struct replay_session *owner)
+{
+    const struct model *model = model_of(owner);
+    const double played = share_played(owner);
+
+    if (model->findings.open.count > owner->open_findings)
+        owner->troubled_until = model->now + TROUBLE_SPAN;
+    owner->open_findings = model->findings.open.count;
+    if (owner->session.config->sequential || owner->recording->step > 0 ||
+        owner->spread_bytes <= SPREAD_BYTES * played ||
+        model->now - model->last_frame >= LONGEST_STRIDE)
+        return &owner->spread_bytes;
+    /* Half is held back, or early trouble could leave nothing for the rest. */
+    if (model->now < owner->troubled_until &&
+        owner->trouble_bytes < TROUBLE_BYTES * (1 + played) / 2)
+        return &owner->trouble_bytes;
+    return NULL;
+}
+
+/* Plays for one frame's time. False after the last. */
+static bool play_on(struct replay_session *owner)
+{
+    const struct recording *recording = owner->recording;
+    const nanos offset = owner->session.config->landmark;
+    const nanos landmark = offset < 0 ? LONG_AGO : recording->start + offset;
+    double *account = account_for_next(owner);
+
+    owner->session.state.progress = share_played(owner);
+    if (!account && replay_pass(owner->replay, landmark > model_of(owner)->now ? landmark : NEVER))
+        return true;
+
+    const struct frame *frame = offset < 0 ? NULL : replay_next(owner->replay, landmark);
     if (!frame)
         frame = replay_next(owner->replay, NEVER);
     if (!frame)
         return false;
-
-    const nanos offset = monitor_model(replay_monitor(owner->replay))->now - recording->start;
-    session_append(&owner->session, offset, frame, frame);
-    owner->session.state.progress =
-        (double)offset / (double)(recording->end - recording->start + 1);
+    *(account ? account : &owner->spread_bytes) += (double)frame_bytes(frame);
+    session_append(&owner->session, model_of(owner)->now - recording->start, frame, frame);
     return true;
 }
 
@@ -52,7 +102,7 @@ static bool wake_replay(struct session *session, const struct waitset *set)
         return false;
     session_trim(session, session->config->sequential ? 0 : NEVER, KEPT_BYTE_LIMIT);
     do
-        session->state.growing = add_next_frame(owner);
+        session->state.growing = play_on(owner);
     while (session->state.growing && clock_now(&system_clock) < until);
 
     if (!session->state.growing) {
@@ -102,6 +152,7 @@ struct session *session_open_replay(const struct session_config *config, const c
     owner->session.state.growing = true;
     owner->session.state.progress = 0;
     owner->session.state.opens_at_end = recording->opens_at_end;
+    owner->session.state.has_skipped = recording->skipped > 0;
     owner->config = config->monitor;
     if (recording->step > 0 && !config->sequential)
         owner->config.sources.frame_period = recording->step;

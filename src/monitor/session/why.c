@@ -1,5 +1,7 @@
 #include "monitor/session/why.h"
 
+#include "output/columns/columns.h"
+
 #define RECENT (60 * SECOND)
 
 /* A long log is sampled: this many frames from the trouble, and as many from either side of it. */
@@ -45,6 +47,34 @@ static void measure_around_trouble(struct why_report *report, const struct reach
     measure(report, reach, ended, size_min(end, ended + FRAMES_PER_PART));
 }
 
+/* What the report only passes on: what was recorded, and the slowest frames of its time. */
+static void add_context(struct why_report *report, const struct frame *all,
+                        const struct frame *latest)
+{
+    const struct frame *const sources[] = {all, latest};
+    struct frame *frame = report->frame;
+
+    if (latest->origin) {
+        struct origin_row *origin = arena_alloc(&frame->arena, sizeof *origin);
+
+        *origin = *latest->origin;
+        table_own_row(&origin_table, origin, &frame->arena);
+        frame->origin = origin;
+    }
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        for (size_t k = 0; k < sources[i]->slowest.count; k++) {
+            const struct slow_item_row *row = &sources[i]->slowest.items[k];
+            const nanos end = row->time + from_seconds(row->total_ms / 1000);
+            struct slow_item_row *kept = end >= report->from && row->time <= report->to
+                                             ? slowest_add(&frame->slowest, row, &frame->arena)
+                                             : NULL;
+
+            if (kept)
+                table_own_row(&slow_item_table, kept, &frame->arena);
+        }
+    }
+}
+
 static struct why_report *ask(struct session *session, size_t last, nanos span,
                               struct why_question question)
 {
@@ -66,6 +96,7 @@ static struct why_report *ask(struct session *session, size_t last, nanos span,
                                     : from_seconds(latest->window_seconds);
 
     struct why_report *report = why_begin(&question, session_finding_log(session), latest);
+    add_context(report, session_finding_log(session), latest);
     measure_around_trouble(report, &reach);
     why_conclude(report);
     frame_release(latest);

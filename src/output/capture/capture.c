@@ -1,6 +1,5 @@
 #include "output/capture/capture.h"
 
-#include "analysis/capture/parts.h"
 #include "model/capture/format1.h"
 #include "output/capture/capture_environment.h"
 #include "output/capture/capture_summary_json.h"
@@ -17,6 +16,7 @@ struct capture {
     nanos began;                        /* wall */
     double requested_seconds, actual_seconds, requested_rate_hz;
     double omitted_seconds; /* of a recording, before the period */
+    double missing_seconds; /* within it, and not among the actual ones */
     bool cut_short;
     const char *const *argv;
     struct command_outcome command; /* its pid is 0 if there was none */
@@ -46,6 +46,22 @@ static const struct frame *clone_lists(const struct frame *frame)
     return frame_clone(&lists);
 }
 
+static void take_figures(struct capture *capture, const struct capture_request *request)
+{
+    if (request->totals) {
+        const nanos covered = request->totals->summary.progress.covered;
+
+        capture->summary = request->totals->summary;
+        capture->parts = request->totals->parts;
+        capture->actual_seconds = to_seconds(covered);
+        capture->missing_seconds = to_seconds(request->period.to - request->period.from - covered);
+        return;
+    }
+    capture_summary_take(&capture->summary, request->model, request->period, NULL);
+    if (request->model)
+        parts_take(&capture->parts, request->model, request->period);
+}
+
 struct capture *capture_take(const struct capture_request *request)
 {
     const nanos length = request->period.to - request->period.from;
@@ -63,10 +79,10 @@ struct capture *capture_take(const struct capture_request *request)
         .cut_short = request->cut_short,
     };
     if (request->context->recorded && request->model)
-        capture->omitted_seconds = to_seconds(request->period.from - request->model->started);
-    capture_summary_take(&capture->summary, request->model, request->period, NULL);
-    if (request->model)
-        parts_take(&capture->parts, request->model, request->period);
+        capture->omitted_seconds =
+            to_seconds(nanos_max(request->period.from - request->model->started, 0)) +
+            (request->last->origin ? request->last->origin->skipped_seconds : 0);
+    take_figures(capture, request);
     return capture;
 }
 
@@ -89,6 +105,8 @@ static void write_schedule(const struct capture *capture, struct json_writer *js
     json_put_bool(json, "cutShort", capture->cut_short);
     if (capture->omitted_seconds > 0)
         json_put_number(json, "omittedSeconds", capture->omitted_seconds);
+    if (capture->missing_seconds > 0)
+        json_put_number(json, "missingSeconds", capture->missing_seconds);
     json_close_object(json);
 }
 
@@ -152,8 +170,9 @@ static void write_command(const struct capture *capture, struct json_writer *jso
 
 void capture_render(const struct capture *capture, struct strbuf *out)
 {
-    static const struct table *const lists[] = {&latency_table, &hop_table,     &stage_table,
-                                                &buffer_table,  &finding_table, &event_table};
+    static const struct table *const lists[] = {&latency_table,  &hop_table,     &stage_table,
+                                                &buffer_table,   &finding_table, &event_table,
+                                                &slow_item_table};
     struct json_writer json = {.out = out, .indented = true};
 
     json_open_object(&json, NULL);
@@ -163,7 +182,7 @@ void capture_render(const struct capture *capture, struct strbuf *out)
     capture_write_summary(&json, &capture->summary);
     write_parts(&capture->parts, &json);
     write_constants(&json);
-    capture_write_environment(&json, &capture->context, capture->began);
+    capture_write_environment(&json, &capture->context, capture->last->origin, capture->began);
     if (capture->command.pid > 0)
         write_command(capture, &json);
     for (size_t i = 0; i < COUNT_OF(lists); i++)

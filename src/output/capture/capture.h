@@ -1,6 +1,7 @@
 /* Version-1 captures, as pipetop-capture(5) describes them. */
 #pragma once
 
+#include "analysis/capture/parts.h"
 #include "base/error.h"
 #include "base/strbuf.h"
 #include "model/capture/capture_summary.h"
@@ -19,6 +20,11 @@ struct command_outcome {
     double cpu_seconds;      /* its own, and that of the children that it waited for */
 };
 
+struct capture_totals {
+    struct capture_summary summary;
+    struct parts parts;
+};
+
 struct capture_request {
     const struct capture_context *context;
     const struct model *model; /* NULL when only a frame exists; there are then no samples */
@@ -27,6 +33,8 @@ struct capture_request {
     const struct frame *summary; /* latencies, stages, buffers and findings over the whole period */
     const struct frame *last;
     bool cut_short;
+    /* For a period that the model no longer holds; otherwise NULL. The capture takes them over. */
+    const struct capture_totals *totals;
 };
 
 /* Copies what it needs, so it must run on the model's thread. */

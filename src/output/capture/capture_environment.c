@@ -115,7 +115,8 @@ static void write_git(struct json_writer *json, const char *root)
     strbuf_free(&changes);
 }
 
-static void write_checkout(struct json_writer *json, const char *given_root)
+static void write_checkout(struct json_writer *json, const char *given_root,
+                           const struct origin_row *origin)
 {
     char *root = given_root ? realpath(given_root, NULL) : NULL;
 
@@ -123,7 +124,12 @@ static void write_checkout(struct json_writer *json, const char *given_root)
     json_put_text(json, "sourceBinding", root ? "explicit" : "unavailable");
     json_put_null(json, "importedOpenpilotRoot");
     json_put_null(json, "declaredRootMatchesImported");
-    write_git(json, root);
+    if (origin && origin->commit) {
+        json_put_text(json, "gitHead", origin->commit);
+        json_put_bool(json, "gitDirty", origin->dirty);
+    } else {
+        write_git(json, root);
+    }
     json_open_object(json, "sourceSha256");
     for (const char *const *name = format1.hashed_sources; root && *name; name++) {
         char *path = xformat("%s/%s", root, *name);
@@ -148,7 +154,7 @@ static void put_time(struct json_writer *json, const char *key, nanos wall)
 }
 
 void capture_write_environment(struct json_writer *json, const struct capture_context *context,
-                               nanos began)
+                               const struct origin_row *origin, nanos began)
 {
     const bool here = !context->recorded;
 
@@ -156,7 +162,7 @@ void capture_write_environment(struct json_writer *json, const struct capture_co
     put_time(json, "recordedAtUtc", began);
     write_machine(json, here);
     write_tool(json);
-    write_checkout(json, context->source_root);
+    write_checkout(json, context->source_root, origin);
     json_open_object(json, "collectorEnvironment");
     for (const char *const *name = format1.noted_variables; *name; name++)
         json_put_text(json, *name, here ? getenv(*name) : NULL);

@@ -6,6 +6,6 @@
 
 /* Fails unless the folder is a checkout that a capture can describe. */
 bool capture_check_source_root(const char *root, struct error *error);
-/* Reads files and runs git, so it blocks. `began` is on the wall clock. */
+/* Reads files and runs git, so it blocks. `began` is on the wall clock; `origin` may be NULL. */
 void capture_write_environment(struct json_writer *json, const struct capture_context *context,
-                               nanos began);
+                               const struct origin_row *origin, nanos began);

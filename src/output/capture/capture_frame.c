@@ -36,6 +36,7 @@ struct frame *capture_saved_frame(const struct capture_file *file)
     table_read_row(&frame_table, document, &whole, &frame->arena);
     frame->latencies = whole.latencies;
     frame->hops = whole.hops;
+    frame->slowest = whole.slowest;
     frame->stages = whole.stages;
     frame->buffers = whole.buffers;
     frame->findings = whole.findings;

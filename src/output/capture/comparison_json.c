@@ -95,7 +95,7 @@ static void write_input(const struct comparand *side, const char *key, struct js
 
     json_open_object(json, key);
     json_put_text(json, "path", side->path);
-    json_put_text(json, "sha256", side->sha256);
+    json_put_text(json, "sha256", *side->sha256 ? side->sha256 : NULL);
     if (omitted > 0)
         json_put_number(json, "omittedSeconds", omitted);
     json_close_object(json);

@@ -59,6 +59,7 @@ static void describe_schedule(const cJSON *document, struct strbuf *out)
     const cJSON *schedule = json_member(document, "capture");
     const double rate = json_number(schedule, "requestedSampleRateHz");
     const double missed = json_number(schedule, "missedScheduledPolls");
+    const double holes = json_number(schedule, "missingSeconds");
     const double omitted = capture_omitted_seconds(document);
     char seconds[NUMBER_TEXT_SIZE];
 
@@ -69,26 +70,68 @@ static void describe_schedule(const cJSON *document, struct strbuf *out)
     if (omitted > 0)
         strbuf_format(out, ", not counting the recording's first %s s",
                       number_fixed(seconds, omitted, 1, 8));
+    if (holes > 0)
+        strbuf_format(out, ", with another %s s missing", number_fixed(seconds, holes, 1, 8));
     if (cJSON_IsTrue(json_member(schedule, "cutShort")))
         strbuf_add_text(out, ", cut short");
     if (missed > 0)
         strbuf_format(out, ", missed polls: %g", missed);
 }
 
-static void describe_side(struct report *report, const char *label, const struct comparand *side)
+void comparand_describe(const struct comparand *side, struct strbuf *out)
 {
     const cJSON *environment = json_member(side->document, "environment");
-    const char *head = json_text(environment, "gitHead");
+    const struct origin_row *logged = side->frame ? side->frame->origin : NULL;
+    struct origin_row origin = logged ? *logged : (struct origin_row){0};
+
+    origin.commit = json_text(environment, "gitHead");
+    origin.dirty = cJSON_IsTrue(json_member(environment, "gitDirty"));
+    describe_schedule(side->document, out);
+    origin_describe(&origin, out);
+    if (origin.flaw)
+        strbuf_format(out, "; %s", origin.flaw);
+}
+
+static void describe_side(struct report *report, const char *label, const struct comparand *side)
+{
+    struct strbuf text = {0};
 
     strbuf_format(report->out, report->style->markdown ? "- **%s** " : "%-7s ", label);
-    add_text(report, side->path);
-    strbuf_add_text(report->out, ": ");
-    describe_schedule(side->document, report->out);
-    if (head)
-        add_text(report, arena_format(&report->arena, ", commit %.10s", head));
-    if (cJSON_IsTrue(json_member(environment, "gitDirty")))
-        strbuf_add_text(report->out, " with changes");
+    strbuf_format(&text, "%s: ", side->path);
+    comparand_describe(side, &text);
+    add_text(report, text.data);
     strbuf_add_char(report->out, '\n');
+    strbuf_free(&text);
+}
+
+static void write_slowest_of(struct report *report, const char *label, const struct frame *frame)
+{
+    const size_t most = report->style->all ? SLOWEST_LIMIT : 1;
+
+    for (size_t i = 0; i < size_min(frame->slowest.count, most); i++) {
+        const struct slow_item_row *item = &frame->slowest.items[i];
+        struct strbuf text = {0};
+
+        strbuf_format(&text, "%s, frame %.0f, %.1f ms: ", label, item->id, item->total_ms);
+        slow_item_describe_hops(item, &text);
+        begin_item(report);
+        add_text(report, text.data);
+        strbuf_add_char(report->out, '\n');
+        strbuf_free(&text);
+    }
+}
+
+static void write_slowest(struct report *report)
+{
+    const struct frame *before = report->comparison->before.frame;
+    const struct frame *after = report->comparison->after.frame;
+
+    if (report->style->filter || !before || !after || !before->slowest.count ||
+        !after->slowest.count)
+        return;
+    add_heading(report, "Slowest frames");
+    write_slowest_of(report, "before", before);
+    write_slowest_of(report, "after", after);
 }
 
 static void write_differences(struct report *report, const char *heading,
@@ -259,6 +302,7 @@ void comparison_write_report(const struct comparison *comparison,
         write_table(&report, &highlights);
     for (size_t i = 0; i < COUNT_OF(remarks); i++)
         write_remark(&report, &remarks[i]);
+    write_slowest(&report);
     highlights_free(&highlights);
     arena_free(&report.arena);
 }

@@ -9,6 +9,7 @@ static const struct column frame_columns[] = {
     {DATA_COLUMN("omittedProcesses", INT, omitted_processes,
                  "idle processes left out of the list")},
     {DATA_COLUMN("system", OBJECT, system, "the machine"), .table = &system_table},
+    {DATA_COLUMN("recording", OBJECT, origin, "what a log says of itself"), .table = &origin_table},
     {DATA_COLUMN("sources", LIST, sources, "what is being read"), .table = &source_table},
     {DATA_COLUMN("findings", LIST, findings, "what is wrong"), .table = &finding_table},
     {DATA_COLUMN("events", LIST, events, "what happened since the last frame"),
@@ -21,6 +22,8 @@ static const struct column frame_columns[] = {
      .table = &latency_table},
     {DATA_COLUMN("hops", LIST, hops, "the chain from end to end"), .table = &hop_table},
     {DATA_COLUMN("fields", LIST, fields, "what --field follows"), .table = &field_table},
+    {DATA_COLUMN("slowestFrames", LIST, slowest, "the camera frames that took longest"),
+     .table = &slow_item_table},
 };
 
 const struct table frame_table = {TABLE("frame", "Frame", frame_columns)};

@@ -29,3 +29,23 @@ static const struct column columns[] = {
 };
 
 const struct table hop_table = {TABLE("hops", "Hops", columns)};
+#undef ROW
+
+#define ROW struct item_hop_row
+static const struct column item_hop_columns[] = {
+    {DATA_COLUMN("name", TEXT, name, "the hop"), .identity = true},
+    {DATA_COLUMN("ms", FIXED, ms, "the time that it took this frame")},
+};
+
+static const struct table item_hop_table = {TABLE("hops", "Hops", item_hop_columns)};
+#undef ROW
+
+#define ROW struct slow_item_row
+static const struct column slow_item_columns[] = {
+    {DATA_COLUMN("frameId", FIXED, id, "the camera's number for the frame"), .identity = true},
+    {DATA_COLUMN("time", TIME, time, "when it began")},
+    {DATA_COLUMN("totalMs", FIXED, total_ms, "from its first stamp to its last")},
+    {DATA_COLUMN("hops", LIST, hops, "those that it made"), .table = &item_hop_table},
+};
+
+const struct table slow_item_table = {TABLE("slowestFrames", "Slowest frames", slow_item_columns)};

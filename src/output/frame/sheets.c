@@ -119,6 +119,8 @@ static void write_heading(const struct frame *frame, struct strbuf *out)
         strbuf_add_text(out, "  ");
         text_add_safe(out, frame->host);
     }
+    if (frame->origin && frame->origin->segment >= 0)
+        strbuf_format(out, "  segment %d", frame->origin->segment);
     add_figure(out, "cpu ", system->cpu_percent, 1, "%");
     add_figure(out, "mem ", system->memory_percent, 1, "%");
     add_figure(out, "load ", system->load1, 2, "");

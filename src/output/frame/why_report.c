@@ -78,6 +78,7 @@ static void add_count(struct strbuf *line, size_t count, const char *one, const 
 static void write_scope(struct page *page)
 {
     const struct why_report *report = page->report;
+    const struct origin_row *origin = report->frame->origin;
     char from[TIME_TEXT_SIZE], span[TIME_TEXT_SIZE];
 
     if (report->frame->host)
@@ -87,6 +88,11 @@ static void write_scope(struct page *page)
     add_count(&page->line, report->services, "service", "services");
     add_count(&page->line, report->stages, "stage", "stages");
     add_count(&page->line, report->watched, "process", "processes");
+    origin_describe(origin, &page->line);
+    if (origin && origin->skipped_seconds > 0)
+        strbuf_format(&page->line, ", after skipping %g s", origin->skipped_seconds);
+    if (origin && origin->flaw)
+        strbuf_format(&page->line, "; %s", origin->flaw);
     end_line(page, "Watched");
 }
 
@@ -110,6 +116,19 @@ static void write_finding(struct page *page, const struct finding_row *row, cons
         strbuf_format(&page->line, ", for %s", time_format_span(span, row->until - row->since));
     strbuf_format(&page->line, ": %s", row->text);
     end_line(page, label);
+}
+
+static void write_slowest(struct page *page)
+{
+    const slow_item_list *slowest = &page->report->frame->slowest;
+
+    if (slowest->count == 0)
+        return;
+    add_offset(page, slowest->items[0].time);
+    strbuf_format(&page->line, ": frame %.0f, %.1f ms: ", slowest->items[0].id,
+                  slowest->items[0].total_ms);
+    slow_item_describe_hops(&slowest->items[0], &page->line);
+    end_line(page, "Slowest");
 }
 
 /* The first finding is then left for the last line. */
@@ -258,6 +277,7 @@ static void write_page(struct page page)
     if (report->process)
         write_figures(&page, "Time", report->process, WHY_RUNNING, WHY_BLOCKED);
     write_figures(&page, "Machine", "", WHY_CPU, WHY_TEMPERATURE);
+    write_slowest(&page);
     write_others(&page);
     if (names_its_own_cause(report)) {
         write_finding(&page, &report->frame->findings.items[0], verdicts[report->verdict]);
@@ -312,6 +332,10 @@ void why_write_json(const struct why_report *report, struct strbuf *out)
     table_write_list(&finding_table, frame_rows(report->frame, &finding_table), "findings",
                      &writer);
     table_write_list(&event_table, frame_rows(report->frame, &event_table), "events", &writer);
+    table_write_list(&slow_item_table, frame_rows(report->frame, &slow_item_table), "slowestFrames",
+                     &writer);
+    if (report->frame->origin)
+        table_write_row(&origin_table, report->frame->origin, "recording", &writer);
     json_close_object(&writer);
     strbuf_add_char(out, '\n');
 }

@@ -119,8 +119,10 @@ static cJSON *read_document(const char *path, struct error *error)
     return document;
 }
 
-static struct recording *dump_open(const char *const *paths, size_t count, struct error *error)
+static struct recording *dump_open(const char *const *paths, size_t count,
+                                   const struct reading *reading, struct error *error)
 {
+    (void)reading;
     if (count != 1) {
         error_set(error, "crash dumps cannot be joined: give one at a time");
         return NULL;

@@ -3,7 +3,7 @@
 static const struct body *const bodies[] = {
     &road_camera_body, &driver_camera_body, &wide_camera_body, &model_body,    &plan_body,
     &controls_body,    &selfdrive_body,     &sendcan_body,     &device_body,   &manager_body,
-    &ui_body,          &error_log_body,     &system_log_body,  &proc_log_body,
+    &ui_body,          &error_log_body,     &system_log_body,  &proc_log_body, &driver_model_body,
 };
 
 const struct body *body_for_tag(unsigned tag)

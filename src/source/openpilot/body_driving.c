@@ -7,17 +7,16 @@
 
 /* Byte offsets; a name ending in _POINTER is the index of one. */
 enum {
-    CAMERA_FRAME_ID = 0,
-    CAMERA_FRAME_END = 8,
-    CAMERA_FRAME_START = 32,
-
     MODEL_FRAME_ID = 0,
     MODEL_DROP_PERCENT = 8,
     MODEL_EXECUTION_SECONDS = 12,
     MODEL_FRAME_END = 16,
     MODEL_FLAGS = 32, /* bit 1: big */
 
+    DRIVER_MODEL_EXECUTION_SECONDS = 4,
+
     PLAN_MODEL_STAMP = 24,
+    PLAN_SOLVER_SECONDS = 76,
 
     CONTROLS_PLAN_STAMP = 104,
     CONTROLS_STATE = 116,
@@ -27,26 +26,6 @@ enum {
     SELFDRIVE_FLAGS = 2, /* bit 0: enabled; bit 1: active */
     SELFDRIVE_ALERT_POINTER = 0,
 };
-
-static void read_camera(const struct delivery *delivery)
-{
-    service_receive_frame_id(delivery->model, delivery->service,
-                             capnp_u32(&delivery->body, CAMERA_FRAME_ID));
-}
-
-static void read_road_camera(const struct delivery *delivery)
-{
-    const struct capnp_struct *body = &delivery->body;
-
-    read_camera(delivery);
-    joiner_add_camera(&delivery->decoder->joiner, delivery->service,
-                      capnp_u32(body, CAMERA_FRAME_ID), stamp_at(body, CAMERA_FRAME_START),
-                      stamp_at(body, CAMERA_FRAME_END));
-}
-
-const struct body road_camera_body = {TAG_ROAD_CAMERA, .read = read_road_camera};
-const struct body driver_camera_body = {TAG_DRIVER_CAMERA, .read = read_camera};
-const struct body wide_camera_body = {TAG_WIDE_CAMERA, .read = read_camera};
 
 enum {
     METRIC_EXECUTION,
@@ -78,6 +57,28 @@ static void read_model(const struct delivery *delivery)
 const struct body model_body = {TAG_MODEL, .read = read_model, BODY_METRICS(model_metrics),
                                 BODY_STATES(model_states)};
 
+/* Nothing takes no time, so 0 means that the publisher does not fill the field. */
+static void report_seconds(const struct delivery *delivery, size_t offset)
+{
+    const double seconds = capnp_f32(&delivery->body, offset);
+
+    report_metric(delivery, 0, seconds == 0 ? missing(MISSING_FIELD) : seconds * 1000);
+}
+
+static const struct metric driver_model_metrics[] = {
+    {"reportedModelExecutionMs", .is_duration = true, NO_LIMITS}};
+
+static void read_driver_model(const struct delivery *delivery)
+{
+    report_seconds(delivery, DRIVER_MODEL_EXECUTION_SECONDS);
+}
+
+const struct body driver_model_body = {TAG_DRIVER_MODEL, .read = read_driver_model,
+                                       BODY_METRICS(driver_model_metrics)};
+
+static const struct metric plan_metrics[] = {
+    {"reportedSolverExecutionMs", .is_duration = true, NO_LIMITS}};
+
 static void add_link(const struct delivery *delivery, enum milestone milestone, nanos cause)
 {
     joiner_add_answer(&delivery->decoder->joiner, delivery->service, milestone, cause,
@@ -86,10 +87,11 @@ static void add_link(const struct delivery *delivery, enum milestone milestone, 
 
 static void read_plan(const struct delivery *delivery)
 {
+    report_seconds(delivery, PLAN_SOLVER_SECONDS);
     add_link(delivery, AT_PLAN, stamp_at(&delivery->body, PLAN_MODEL_STAMP));
 }
 
-const struct body plan_body = {TAG_PLAN, .read = read_plan};
+const struct body plan_body = {TAG_PLAN, .read = read_plan, BODY_METRICS(plan_metrics)};
 
 static void read_sendcan(const struct delivery *delivery)
 {

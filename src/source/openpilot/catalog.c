@@ -31,7 +31,7 @@ const struct service_type catalog[] = {
     {63, "lateralPlan", 20, .checks = CHECK_STEADY, .publisher = "plannerd"},
     {130, "driverAssistance", 20, .checks = CHECK_STEADY, .publisher = "plannerd"},
     {12, "radarState", 20, .checks = CHECK_STEADY, .publisher = "radard"},
-    {90, "driverStateV2", 20, .checks = CHECK_STEADY, .publisher = "dmonitoringmodeld"},
+    {TAG_DRIVER_MODEL, "driverStateV2", 20, .checks = CHECK_STEADY, .publisher = "dmonitoringmodeld"},
     {149, "driverMonitoringState", 20, .checks = CHECK_STEADY, .publisher = "dmonitoringd"},
     {69, "driverMonitoringState", 20, .checks = CHECK_STEADY, .publisher = "dmonitoringd"},
     {127, "livePose", 20, .checks = CHECK_STEADY, .publisher = "locationd",

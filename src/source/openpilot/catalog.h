@@ -22,6 +22,7 @@ enum tag {
     TAG_MODEL = 73,
     TAG_MANAGER_STATE = 76,
     TAG_ERROR_LOG = 83,
+    TAG_DRIVER_MODEL = 90,
     TAG_UI_DEBUG = 100,
     TAG_SELFDRIVE_STATE = 128,
     TAG_LIMIT = 256, /* well above any that is in use */

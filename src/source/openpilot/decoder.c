@@ -133,6 +133,16 @@ void decoder_receive_by_tag(struct decoder *decoder, const struct envelope *enve
         decoder_receive(decoder, channel, envelope, length);
 }
 
+void decoder_recall_by_tag(struct decoder *decoder, const struct envelope *envelope)
+{
+    struct channel *channel = channel_tagged(decoder, envelope->tag);
+
+    if (channel) {
+        channel->service->present = true;
+        decoder_recall(decoder, channel, envelope);
+    }
+}
+
 /* 0 if the manager lists no such process, or there is no manager. */
 static int managed_pid(const struct watchlist *list, const char *name)
 {

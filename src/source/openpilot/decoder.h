@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/model.h"
+#include "source/openpilot/cameras.h"
 #include "source/openpilot/catalog.h"
 #include "source/openpilot/envelope.h"
 #include "source/openpilot/joiner.h"
@@ -28,6 +29,7 @@ struct decoder {
     struct map channels; /* by the service's name */
     struct channel *by_tag[TAG_LIMIT];
     struct joiner joiner;
+    struct camera_starts cameras[CAMERA_COUNT];
     bool wiring_stale;      /* the manager or a queue has spoken since it was last worked out */
     bool reports_processes; /* procLog fills the process list, since there is no /proc to read */
 };
@@ -48,6 +50,7 @@ void decoder_receive_by_tag(struct decoder *decoder, const struct envelope *enve
 /* A message from before pipetop attached: it gives a tag, an age and a state, but no count. */
 void decoder_recall(struct decoder *decoder, struct channel *channel,
                     const struct envelope *envelope);
+void decoder_recall_by_tag(struct decoder *decoder, const struct envelope *envelope);
 /* Gives the catalog's publisher and readers to each service whose queue has shown none. */
 void decoder_rewire(struct decoder *decoder);
 /* After the messages of each poll, even if there were none: joins hops and notices gaps. */

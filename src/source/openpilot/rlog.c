@@ -2,24 +2,16 @@
 
 #include "model/topology/service_intake.h"
 #include "source/openpilot/decoder.h"
+#include "source/openpilot/rlog_folder.h"
+#include "source/openpilot/rlog_route.h"
 #include "source/openpilot/rlog_sorter.h"
 
 enum {
-    SEGMENT_LIMIT = 2048,
-    ROUTE_HOURS_LIMIT = 48,
     EVENT_DATA_LIMIT = 64, /* bytes; an Event has 16, and forks have added little */
 };
 
-/* More than this between two segments, and one is missing. */
-#define SEAM_LIMIT SECOND
 /* In an unsorted log some services' last messages fall into the next segment; at most this much. */
 #define RAGGED_LIMIT (2 * SECOND)
-
-struct route {
-    struct recording recording;
-    ARRAY(struct segment) segments;
-    bool thinned;
-};
 
 struct player {
     struct source source;
@@ -28,6 +20,7 @@ struct player {
     struct decoder *decoder;
     struct sorter sorter;
     size_t segment; /* that the last poll was in, or after */
+    struct origin_row origin;
 };
 
 static void feed_until(struct player *player, nanos time)
@@ -44,7 +37,7 @@ static void follow_segments(struct player *player, struct model *model)
     for (;; player->segment++) {
         const struct segment *current = &route->segments.items[player->segment];
         const nanos next = player->segment + 1 < route->segments.count ? current[1].start : NEVER;
-        const bool meets_next = next - current->end <= SEAM_LIMIT;
+        const bool meets_next = route_continues_after(route, player->segment);
         const nanos ragged = nanos_min(current->disorder, RAGGED_LIMIT);
 
         player->decoder->bus->complete_until = meets_next ? NEVER : current->end - ragged;
@@ -57,11 +50,33 @@ static void follow_segments(struct player *player, struct model *model)
     }
 }
 
+/* As on attaching to a running system, the newest of each service gives its age and its state. */
+static void recall_skipped(struct player *player)
+{
+    struct held_message *newest = xcalloc(TAG_LIMIT, sizeof *newest);
+
+    for (struct held_message message;
+         sorter_next(&player->sorter, player->route->recording.start - 1, &message);) {
+        if (message.envelope.tag >= TAG_LIMIT)
+            continue;
+        free(newest[message.envelope.tag].bytes);
+        newest[message.envelope.tag] = message;
+        sorter_give_away(&player->sorter);
+    }
+    for (size_t tag = 0; tag < TAG_LIMIT; tag++) {
+        if (newest[tag].length > 0)
+            decoder_recall_by_tag(player->decoder, &newest[tag].envelope);
+        free(newest[tag].bytes);
+    }
+    free(newest);
+}
+
 static void player_poll(struct source *source, struct model *model)
 {
     struct player *player = (struct player *)source;
 
     follow_segments(player, model);
+    player->origin.segment = player->route->segments.items[player->segment].number;
     bus_begin_round(model, player->decoder->bus);
     feed_until(player, model->now);
     decoder_settle(player->decoder);
@@ -78,19 +93,34 @@ static void player_close(struct source *source)
     free(player);
 }
 
+static struct origin_row origin_of(const struct route *route)
+{
+    const struct segment *labelled = route->segments.items;
+
+    for (size_t i = 1; !labelled->version && i < route->segments.count; i++)
+        labelled = &route->segments.items[i];
+    return (struct origin_row){
+        .version = labelled->version,
+        .commit = labelled->commit,
+        .branch = labelled->branch,
+        .dirty = labelled->dirty,
+        .segment = route->segments.items[0].number,
+        .segments = route->numbers,
+        .skipped_seconds = to_seconds(route->recording.skipped),
+        .flaw = route->flaw,
+    };
+}
+
 static void describe(const struct route *route, struct source_state *state)
 {
-    const struct segment *segments = route->segments.items, *flawed = NULL;
     struct strbuf text = {0};
 
-    for (size_t i = route->segments.count; i-- > 0;)
-        flawed = segments[i].flaw ? &segments[i] : flawed;
     strbuf_format(&text, "%zu segment%s", route->segments.count,
                   route->segments.count > 1 ? "s" : "");
     if (route->thinned)
         strbuf_add_text(&text, ", thinned: rates are not judged");
-    if (flawed)
-        strbuf_format(&text, "; %s (%s)", flawed->flaw, flawed->path);
+    if (route->flaw)
+        strbuf_format(&text, "; %s", route->flaw);
     source_state_set(state, SOURCE_AVAILABLE, "%s", text.data);
     strbuf_free(&text);
 }
@@ -106,12 +136,16 @@ static struct source *route_play(const struct recording *recording, struct model
         .route = route,
         .state = source_state_add(model, SOURCE_FILE, route->thinned ? "qlog" : "rlog"),
         .sorter = {.segments = route->segments.items, .segment_count = route->segments.count},
+        .origin = origin_of(route),
     };
     player->sorter.schema = model->schema;
+    model->origin = &player->origin;
     player->decoder = decoder_create(model, player->state);
     player->decoder->reports_processes = true;
     player->decoder->bus->thinned = route->thinned;
     describe(route, player->state);
+    if (recording->skipped > 0)
+        recall_skipped(player);
     return &player->source;
 }
 
@@ -129,72 +163,17 @@ static bool route_part(const struct recording *recording, size_t index, struct r
 
 static void route_close(struct recording *recording)
 {
-    struct route *route = (struct route *)recording;
-
-    for (size_t i = 0; i < route->segments.count; i++)
-        segment_free(&route->segments.items[i]);
-    array_free(&route->segments);
-    free(route);
+    route_free((struct route *)recording);
+    free(recording);
 }
 
-static int by_start(const void *left, const void *right)
-{
-    const struct segment *a = left, *b = right;
-
-    return (a->start > b->start) - (a->start < b->start);
-}
-
-/* Neighbours overlap a little, as messages straggle. Two logs of one minute would count twice. */
-static bool cover_same_time(const struct segment *earlier, const struct segment *later)
-{
-    return later->start - earlier->start <= (earlier->end - earlier->start) / 2;
-}
-
-static bool join_segments(struct route *route, struct error *error)
-{
-    struct recording *recording = &route->recording;
-    struct segment *segments = route->segments.items;
-
-    qsort(segments, route->segments.count, sizeof *segments, by_start);
-    recording->start = segments[0].start;
-    for (size_t i = 0; i < route->segments.count; i++) {
-        if (i > 0 && cover_same_time(&segments[i - 1], &segments[i]))
-            return failed(error, "cannot join %s and %s: they cover the same time",
-                          segments[i - 1].path, segments[i].path);
-        if (segments[i].end - recording->start > ROUTE_HOURS_LIMIT * 3600 * SECOND)
-            return failed(error, "cannot read %s: it ends over %d hours after the route begins",
-                          segments[i].path, ROUTE_HOURS_LIMIT);
-        if (segments[i].end > recording->end)
-            recording->end = segments[i].end;
-        if (segments[i].wall_offset)
-            recording->wall_offset = segments[i].wall_offset;
-        route->thinned |= segments[i].thinned;
-    }
-    return true;
-}
-
-static bool survey_segments(struct route *route, const char *const *paths, size_t count,
-                            struct error *error)
-{
-    if (count == 0 || count > SEGMENT_LIMIT)
-        return failed(error, "cannot join %zu logs: a route has 1 to %d", count, SEGMENT_LIMIT);
-    for (size_t i = 0; i < count; i++) {
-        struct segment segment;
-
-        if (!segment_survey(&segment, paths[i], error))
-            return false;
-        *array_push(&route->segments) = segment;
-    }
-    return true;
-}
-
-static struct recording *route_open(const char *const *paths, size_t count, struct error *error)
+static struct recording *route_open(const char *const *paths, size_t count,
+                                    const struct reading *reading, struct error *error)
 {
     struct route *route = xcalloc(1, sizeof *route);
 
-    route->recording =
-        (struct recording){.play = route_play, .part = route_part, .close = route_close};
-    if (survey_segments(route, paths, count, error) && join_segments(route, error))
+    route->recording = (struct recording){.play = route_play, .part = route_part, .close = route_close};
+    if (route_survey(route, paths, count, reading, error))
         return &route->recording;
     route_close(&route->recording);
     return NULL;
@@ -209,4 +188,4 @@ static bool recognise(const uint8_t *head, size_t length)
            envelope.event.data_bytes <= EVENT_DATA_LIMIT && envelope.event.pointer_count > 0;
 }
 
-const struct recording_format rlog_format = {"rlog", recognise, route_open};
+const struct recording_format rlog_format = {"rlog", recognise, route_open, rlog_gathers};

@@ -110,6 +110,11 @@ bool sorter_next(struct sorter *sorter, nanos now, struct held_message *message)
     return true;
 }
 
+void sorter_give_away(struct sorter *sorter)
+{
+    sorter->lent = NULL;
+}
+
 void sorter_free(struct sorter *sorter)
 {
     for (size_t i = 0; i < sorter->heap.count; i++)

@@ -29,4 +29,6 @@ struct sorter {
 
 /* The next message that is due at `now`, good until the next call; false if there is none. */
 bool sorter_next(struct sorter *sorter, nanos now, struct held_message *message);
+/* Leaves the bytes of the last message to the caller, who frees them. */
+void sorter_give_away(struct sorter *sorter);
 void sorter_free(struct sorter *sorter);

@@ -10,7 +10,16 @@ enum {
     SYSTEM_LOG_WALL = 8,
 };
 
+/* The rest of initData: a byte offset, and the indices of pointers. */
 enum {
+    INIT_DATA_FLAGS = 2, /* bit 0: dirty */
+    INIT_DATA_VERSION_POINTER = 3,
+    INIT_DATA_COMMIT_POINTER = 8,
+    INIT_DATA_BRANCH_POINTER = 9,
+};
+
+enum {
+    LABEL_SIZE = 128,
     CLUSTER_LIMIT = 32,
     STRAY_COUNT = 8, /* a cluster smaller than this may be nothing but strays */
     FAST_HZ = 100,
@@ -37,6 +46,8 @@ struct survey {
     struct cluster by_tag[TAG_LIMIT];
     nanos wall_offset;
     bool has_clocks;
+    char version[LABEL_SIZE], commit[LABEL_SIZE], branch[LABEL_SIZE];
+    bool dirty;
 };
 
 static void add_stamp(struct cluster *cluster, nanos stamp)
@@ -117,8 +128,20 @@ static void note_wall_time(struct survey *survey, const struct envelope *envelop
     }
 }
 
+static void note_software(struct survey *survey, const struct envelope *envelope)
+{
+    const struct capnp_struct body = capnp_struct_at(&envelope->event, 0);
+
+    capnp_text_copy(survey->version, LABEL_SIZE, capnp_text_at(&body, INIT_DATA_VERSION_POINTER));
+    capnp_text_copy(survey->commit, LABEL_SIZE, capnp_text_at(&body, INIT_DATA_COMMIT_POINTER));
+    capnp_text_copy(survey->branch, LABEL_SIZE, capnp_text_at(&body, INIT_DATA_BRANCH_POINTER));
+    survey->dirty = capnp_bit(&body, INIT_DATA_FLAGS, 0);
+}
+
 static void note_message(struct survey *survey, const struct envelope *envelope)
 {
+    if (envelope->tag == TAG_INIT_DATA)
+        note_software(survey, envelope);
     if (envelope->stamp == 0)
         return;
     note_wall_time(survey, envelope);
@@ -154,6 +177,11 @@ static bool is_named_qlog(const char *path)
     return strstr(slash ? slash : path, "qlog") != NULL;
 }
 
+static char *copy_unless_empty(const char *text)
+{
+    return *text ? xstrdup(text) : NULL;
+}
+
 static bool conclude(struct segment *segment, struct survey *survey, const char *path,
                      const char *flaw, struct error *error)
 {
@@ -164,11 +192,16 @@ static bool conclude(struct segment *segment, struct survey *survey, const char 
                       *flaw ? flaw : "it holds no message with a time");
     *segment = (struct segment){
         .path = xstrdup(path),
-        .flaw = *flaw ? xstrdup(flaw) : NULL,
+        .flaw = copy_unless_empty(flaw),
         .start = bulk.first,
         .end = bulk.last,
         .disorder = bulk.disorder,
         .wall_offset = survey->wall_offset,
+        .number = -1,
+        .version = copy_unless_empty(survey->version),
+        .commit = copy_unless_empty(survey->commit),
+        .branch = copy_unless_empty(survey->branch),
+        .dirty = survey->dirty,
     };
     segment->thinned = is_named_qlog(path) || looks_thinned(survey, segment);
     return true;
@@ -192,4 +225,7 @@ void segment_free(struct segment *segment)
 {
     free(segment->path);
     free(segment->flaw);
+    free(segment->version);
+    free(segment->commit);
+    free(segment->branch);
 }

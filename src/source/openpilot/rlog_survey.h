@@ -11,6 +11,9 @@ struct segment {
     nanos disorder;    /* the most that a message is older than one before it */
     nanos wall_offset; /* 0 if it does not say */
     bool thinned;
+    int number;                      /* in its route; -1 if unknown */
+    char *version, *commit, *branch; /* of the software; each may be NULL */
+    bool dirty;
 };
 
 /* Reads the whole file, in little memory. Fails if it holds no message with a time. */

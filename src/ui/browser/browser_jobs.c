@@ -26,7 +26,7 @@ struct file_job {
 
 static bool open_session(struct file_job *job)
 {
-    job->session = session_open_files(job->config, &job->file.path, 1, &job->error);
+    job->session = session_open_files(job->config, &job->file.path, 1, NULL, &job->error);
     return job->session != NULL;
 }
 

@@ -311,6 +311,25 @@ static const struct grid_ops core_ops = {
     .draw_cell = cells_draw,
 };
 
+static void describe_hop(struct facts *facts, const struct frame *frame, const void *row)
+{
+    struct strbuf hops = {0};
+
+    facts_begin(facts, "Hop");
+    facts_add_row(facts, &hop_table, row, (const char *const[]){"name", NULL});
+    for (size_t i = 0; i < frame->slowest.count; i++) {
+        const struct slow_item_row *item = &frame->slowest.items[i];
+
+        strbuf_clear(&hops);
+        slow_item_describe_hops(item, &hops);
+        facts_begin(facts, i == 0 ? "Slowest" : "");
+        facts_add(facts, "frame", STYLE_BOLD, "%.0f", item->id);
+        facts_add_number(facts, "", item->total_ms, 1, " ms");
+        facts_add_text(facts, "", strbuf_text(&hops), 2);
+    }
+    strbuf_free(&hops);
+}
+
 static const struct detail_kind kinds[] = {
     {&system_table,
      "Machine",
@@ -350,7 +369,7 @@ static const struct detail_kind kinds[] = {
      {{"p50, ms", "p50Ms"}, {"p99, ms", "p99Ms"}, {"Max, ms", "maxMs"}}},
     {&hop_table,
      "Hop",
-     NULL,
+     describe_hop,
      {{"Mean, ms", "meanMs"}, {"Total, ms", "totalMeanMs"}, {"p99, ms", "p99Ms"}}},
     {&source_table, "Source", describe_source, {{"Round trip, ms", "roundTripMs"}}},
 };

@@ -133,6 +133,20 @@ static void add_sources(struct strip *strip, const struct frame *frame, int widt
                   "%zu of %zu ok", available, frame->sources.count);
 }
 
+static void add_origin(struct strip *strip, const struct origin_row *origin)
+{
+    if (origin->segment >= 0)
+        strip_add(strip, 1, "seg", origin->flaw ? STYLE_WARNING : STYLE_PLAIN, "%d", origin->segment);
+    if (origin->version || origin->commit) {
+        char *software = xformat("%s%s%.7s%s", origin->version ? origin->version : "",
+                                 origin->version && origin->commit ? " " : "",
+                                 origin->commit ? origin->commit : "", origin->dirty ? "+" : "");
+
+        strip_add_cut(strip, 2, "", STYLE_PLAIN, software, HOST_CELLS);
+        free(software);
+    }
+}
+
 static void add_self(struct strip *strip, const struct system_row *system)
 {
     char cpu[NUMBER_TEXT_SIZE], memory[NUMBER_TEXT_SIZE];
@@ -177,6 +191,8 @@ static void draw_status(const struct player *player, struct area *area)
     draw_badges(player, &line);
     if (state.title)
         strip_add_cut(&strip, 2, "", STYLE_BOLD, basename(state.title), (size_t)line.width / 3);
+    if (frame->origin)
+        add_origin(&strip, frame->origin);
     if (frame->host && *frame->host)
         strip_add_cut(&strip, 5, "", STYLE_BOLD, frame->host, HOST_CELLS);
     if (frame->system)

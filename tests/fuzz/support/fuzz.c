@@ -71,7 +71,7 @@ static void play(const struct recording *recording)
 void fuzz_play(const struct recording_format *format, const uint8_t *data, size_t size)
 {
     const char *path = fuzz_file(data, size);
-    struct recording *recording = format->open(&path, 1, &(struct error){0});
+    struct recording *recording = format->open(&path, 1, &(struct reading){0}, &(struct error){0});
 
     format->recognise(data, size);
     if (recording) {
