@@ -5,6 +5,7 @@
 #include <zlib.h>
 #if HAVE_ZSTD
 #include <zstd.h>
+#include <zstd_errors.h>
 #endif
 #if HAVE_BZIP2
 #include <bzlib.h>
@@ -43,9 +44,15 @@ static void gzip_close(void *state)
 }
 
 #if HAVE_ZSTD
+/* `zstd --long` needs more than the default window. Only the part that is filled takes memory. */
 static void *zstd_open(void)
 {
-    return ZSTD_createDStream();
+    ZSTD_DStream *state = ZSTD_createDStream();
+
+    if (state)
+        ZSTD_DCtx_setParameter(state, ZSTD_d_windowLogMax,
+                               ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+    return state;
 }
 
 static enum codec_result zstd_step(void *state, struct codec_buffers *buffers)
@@ -58,6 +65,9 @@ static enum codec_result zstd_step(void *state, struct codec_buffers *buffers)
     const size_t result = ZSTD_decompressStream(state, &out, &in);
     buffers->in += in.pos;
     buffers->out += out.pos;
+    if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge ||
+        ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+        return CODEC_WINDOW_TOO_LARGE;
     if (ZSTD_isError(result))
         return CODEC_DAMAGED;
     return result == 0 ? CODEC_MEMBER_END : CODEC_MORE;
@@ -108,17 +118,19 @@ static void bzip2_close(void *state)
 #endif
 
 static const struct codec codecs[] = {
-    {"gzip", "\x1f\x8b", gzip_open, gzip_step, gzip_close},
-    {"zstd", "\x28\xb5\x2f\xfd", ZSTD_FUNCTIONS},
-    {"bzip2", "BZh", BZIP2_FUNCTIONS},
+    {"gzip", "\x1f\x8b", 0, gzip_open, gzip_step, gzip_close},
+    {"zstd", "\x28\xb5\x2f\xfd", 0, ZSTD_FUNCTIONS},
+    {"zstd", "\x50\x2a\x4d\x18", 0x0f, ZSTD_FUNCTIONS}, /* a skippable frame, as pzstd writes */
+    {"bzip2", "BZh", 0, BZIP2_FUNCTIONS},
 };
 
 const struct codec *codec_detect(const uint8_t *head, size_t length)
 {
     for (size_t i = 0; i < COUNT_OF(codecs); i++) {
-        const size_t needed = strlen(codecs[i].magic);
+        const char *magic = codecs[i].magic;
 
-        if (length >= needed && memcmp(head, codecs[i].magic, needed) == 0)
+        if (length >= strlen(magic) && (head[0] & ~codecs[i].free_bits) == (uint8_t)magic[0] &&
+            memcmp(head + 1, magic + 1, strlen(magic) - 1) == 0)
             return &codecs[i];
     }
     return NULL;

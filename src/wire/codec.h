@@ -14,11 +14,13 @@ enum codec_result {
     CODEC_MORE,
     CODEC_MEMBER_END,
     CODEC_DAMAGED,
+    CODEC_WINDOW_TOO_LARGE, /* for the limit, or for the memory that there is */
 };
 
 struct codec {
     const char *name;
     const char *magic;
+    uint8_t free_bits;   /* of the magic's first byte, which may have any value */
     void *(*open)(void); /* for one member; NULL in a build without the library */
     enum codec_result (*step)(void *state, struct codec_buffers *buffers);
     void (*close)(void *state);

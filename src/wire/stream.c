@@ -19,7 +19,7 @@ struct stream {
     char *path;
     int fd;
     bool detected, impatient, starved;
-    bool damaged; /* after which a codec's state must not be used again */
+    const char *fault; /* of the data; after it a codec's state must not be used again */
     const struct codec *codec;
     void *member; /* the codec's state while inside a member */
     uint64_t consumed;
@@ -114,9 +114,20 @@ static ssize_t read_plain(struct stream *stream, void *out, size_t size, struct 
     return (ssize_t)taken;
 }
 
+/* Tapes, tar and preallocation leave zeros after a member, and no member starts with one. */
+static void skip_padding(struct stream *stream)
+{
+    while (!stream->member && stream->start < stream->end && stream->input[stream->start] == 0)
+        stream->start++;
+}
+
 /* Decodes what it can of the input at hand. */
 static size_t decode(struct stream *stream, void *out, size_t size)
 {
+    static const char *const faults[] = {
+        [CODEC_DAMAGED] = "is damaged",
+        [CODEC_WINDOW_TOO_LARGE] = "has a window size over 2 GiB, or over the memory that is free",
+    };
     struct codec_buffers buffers = {stream->input + stream->start, stream->input + stream->end, out,
                                     (uint8_t *)out + size};
 
@@ -126,7 +137,7 @@ static size_t decode(struct stream *stream, void *out, size_t size)
     const enum codec_result result = stream->codec->step(stream->member, &buffers);
     const ptrdiff_t produced = buffers.out - (uint8_t *)out;
     stream->start = (size_t)(buffers.in - stream->input);
-    stream->damaged = result == CODEC_DAMAGED;
+    stream->fault = faults[result];
     if (result == CODEC_MEMBER_END) {
         stream->codec->close(stream->member);
         stream->member = NULL;
@@ -142,20 +153,23 @@ static ssize_t read_compressed(struct stream *stream, void *out, size_t size, st
                   stream->path, stream->codec->name, stream->codec->name);
         return -1;
     }
-    while (!stream->damaged) {
+    while (!stream->fault) {
+        skip_padding(stream);
+
         const bool has_work = stream->member || stream->start < stream->end;
         const size_t produced = has_work ? decode(stream, out, size) : 0;
 
         if (produced > 0)
             return (ssize_t)produced;
-        if (!stream->damaged && stream->start == stream->end) {
+        if (!stream->fault && stream->start == stream->end) {
             const ssize_t got = refill(stream, error);
 
             if (got <= 0)
                 return got;
         }
     }
-    error_set(error, "cannot read %s: the %s data is damaged", stream->path, stream->codec->name);
+    error_set(error, "cannot read %s: the %s data %s", stream->path, stream->codec->name,
+              stream->fault);
     return -1;
 }
 
