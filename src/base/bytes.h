@@ -28,3 +28,21 @@ static inline uint64_t load_u64(const void *bytes)
     memcpy(&value, bytes, sizeof value);
     return le64toh(value);
 }
+
+static inline float load_f32(const void *bytes)
+{
+    const uint32_t bits = load_u32(bytes);
+    float value;
+
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static inline double load_f64(const void *bytes)
+{
+    const uint64_t bits = load_u64(bytes);
+    double value;
+
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}

@@ -18,6 +18,14 @@ void strbuf_truncate(struct strbuf *buffer, size_t length)
         buffer->data[length] = '\0';
 }
 
+void strbuf_drop_front(struct strbuf *buffer, size_t count)
+{
+    if (count == 0)
+        return;
+    memmove(buffer->data, buffer->data + count, buffer->length - count);
+    strbuf_truncate(buffer, buffer->length - count);
+}
+
 void strbuf_add(struct strbuf *buffer, const void *bytes, size_t length)
 {
     if (length == 0)

@@ -13,6 +13,8 @@ struct strbuf {
 /* Returns room for `size` more bytes; strbuf_truncate then says how far they were filled. */
 __attribute__((returns_nonnull)) char *strbuf_room(struct strbuf *buffer, size_t size);
 void strbuf_truncate(struct strbuf *buffer, size_t length);
+/* Removes the first `count` bytes. */
+void strbuf_drop_front(struct strbuf *buffer, size_t count);
 
 void strbuf_add(struct strbuf *buffer, const void *bytes, size_t length);
 void strbuf_repeat(struct strbuf *buffer, char byte, size_t count);

@@ -2,10 +2,12 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "cli/profiler_input.h"
 #include "cli/progress.h"
 #include "cli/report.h"
 #include "output/trace/scope_columns.h"
 #include "source/trace/detect.h"
+#include "source/trace/profiler/profiler.h"
 #include "source/trace/reader.h"
 
 enum scope_grouping trace_grouping(const struct options *options)
@@ -49,9 +51,13 @@ char *trace_report_load(const struct options *options, const char *operand, stru
                         struct scope_report *result, struct error *error)
 {
     const enum scope_grouping grouping = trace_grouping(options);
-    char *path = trace_locate(operand, grouping == SCOPES_BY_PATH, error);
+    const bool is_live = profiler_is_address(operand);
+    char *path =
+        is_live ? xstrdup(operand) : trace_locate(operand, grouping == SCOPES_BY_PATH, error);
     const bool loaded =
-        path && trace_read(path, trace, show_progress, path, error) &&
+        path &&
+        (is_live ? profiler_listen(options, path, trace, error)
+                 : trace_read(path, trace, show_progress, path, error)) &&
         (scopes_measure(trace, (struct scope_request){grouping}, &result->scopes, error) ||
          failed_within(error, "cannot measure %s", path));
 
@@ -60,7 +66,8 @@ char *trace_report_load(const struct options *options, const char *operand, stru
         free(path);
         return NULL;
     }
-    result->summary = trace_summarise(trace, path);
+    result->summary = (is_live ? trace_summarise_growing : trace_summarise)(trace, path);
+    scope_report_take_frames(result, trace, true);
     return path;
 }
 

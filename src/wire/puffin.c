@@ -118,16 +118,14 @@ static bool read_scopes(struct bytes stream, const struct puffin_listener *liste
 static bool read_threads(struct bytes payload, const struct puffin_listener *listener)
 {
     for (uint64_t left = take_varint(&payload); left > 0 && !payload.ran_out; left--) {
-        if (take_option(&payload))
-            take_varint(&payload); /* when the thread started */
-
+        const uint64_t started = take_option(&payload) ? take_varint(&payload) : 0;
         const struct puffin_text name = take_text(&payload);
         const struct bytes stream = take(&payload, take_varint(&payload));
         for (int i = 0; i < 4; i++)
             take_varint(&payload); /* scope count, depth, first and last time */
         if (payload.ran_out)
             return false;
-        listener->thread(listener->context, name);
+        listener->thread(listener->context, started, name);
         if (!read_scopes(stream, listener))
             return false;
     }
@@ -231,7 +229,7 @@ ssize_t puffin_read_frame(const uint8_t *bytes, size_t length,
         return -1;
 
     const uint64_t summary_size = take_fixed(&frame, 4);
-    take(&frame, summary_size);
+    struct bytes summary = take(&frame, summary_size);
     const uint64_t packed_size = take_fixed(&frame, 4), packing = take_fixed(&frame, 1);
     const struct bytes packed = take(&frame, packed_size);
     const uint64_t table_size = take_fixed(&frame, 4);
@@ -243,5 +241,8 @@ ssize_t puffin_read_frame(const uint8_t *bytes, size_t length,
     }
     if (frame.ran_out)
         return 0;
-    return read_parts(packing, packed, table, listener, error) ? frame.at - bytes : -1;
+    if (!read_parts(packing, packed, table, listener, error))
+        return -1;
+    listener->end(listener->context, take_varint(&summary));
+    return frame.at - bytes;
 }

@@ -1,4 +1,4 @@
-/* The frames of a .puffin file, in the layout that puffin has written since 0.19. */
+/* The frames of a .puffin file or a server, in the layout that puffin has written since 0.19. */
 #pragma once
 
 #include <stdint.h>
@@ -27,8 +27,9 @@ struct puffin_scope {
 /* A frame's new names come first; then each thread, followed by its scopes, parents first. */
 struct puffin_listener {
     void (*name)(void *context, uint32_t id, struct puffin_text name);
-    void (*thread)(void *context, struct puffin_text name);
+    void (*thread)(void *context, uint64_t started, struct puffin_text name); /* 0 if not said */
     void (*scope)(void *context, const struct puffin_scope *scope);
+    void (*end)(void *context, uint64_t number);
     void *context;
 };
 

@@ -1,6 +1,7 @@
 /* Any bytes as a trace: read, measured by path, thinned as when followed, and measured again. */
 /* Seeds: ../shared/data/traces/!(*.expected.json|SOURCES*|*-run) */
 /* Seeds: ../shared/data/traces/synthetic-s6-run/[mp]* */
+/* Seeds: tests/data/odd-traces/[lst]* tests/data/profilers/tracy-rows.csv */
 #include "analysis/trace/scopes.h"
 #include "output/trace/trace_arguments.h"
 #include "source/trace/detect.h"

@@ -172,7 +172,7 @@ static void lists_every_key_under_its_view(void **state)
                       (int)(explanation ? (size_t)(explanation - line) : strlen(line)), line);
     }
     for (const struct keymap *const *keymap = all_keymaps; *keymap; keymap++) {
-        if (*keymap == &trace_keymap)
+        if (*keymap == &trace_keymap || *keymap == &frame_keymap)
             check_keymap(section(TRACES, "VIEWER"), ANY_MACRO, *keymap);
         else
             check_keymap(part_of(strbuf_text(&heads), ".Ss", (*keymap)->title), ITEM "Ic ",

@@ -31,8 +31,7 @@ struct payer {
 
 struct grouper {
     const struct trace *trace;
-    enum scope_grouping grouping;
-    nanos window;
+    struct scope_request request;
     ARRAY(struct group) groups; /* by name, in the order of the trace's names */
     struct map steps;
     struct trace paths; /* serves as a table of names, with the same limits */
@@ -42,7 +41,7 @@ struct grouper {
 
 static const struct trace *namer(const struct grouper *grouper)
 {
-    return grouper->grouping == SCOPES_BY_PATH ? &grouper->paths : grouper->trace;
+    return grouper->request.grouping == SCOPES_BY_PATH ? &grouper->paths : grouper->trace;
 }
 
 static struct group *group_at(struct grouper *grouper, uint32_t index)
@@ -79,7 +78,7 @@ static uint32_t path_of(struct grouper *grouper, const struct nesting_level *par
 static uint32_t group_of(struct grouper *grouper, const struct nesting_level *parent,
                          const struct span *span)
 {
-    if (grouper->grouping == SCOPES_BY_NAME)
+    if (grouper->request.grouping == SCOPES_BY_NAME)
         return span->name;
 
     const char *given = trace_note_of(grouper->trace, span)->category;
@@ -90,7 +89,7 @@ static uint32_t group_of(struct grouper *grouper, const struct nesting_level *pa
 
 static bool counts(const struct grouper *grouper, const struct span *span)
 {
-    return span->kind == SPAN_WHOLE && trace_ends_within(grouper->trace, span, grouper->window);
+    return scope_request_takes(&grouper->request, grouper->trace, span);
 }
 
 static void add_call(struct group *group, const struct span *span)
@@ -279,7 +278,7 @@ static uint32_t *make_labels(struct scopes *scopes, size_t index, const span_lis
 bool scopes_measure(const struct trace *trace, struct scope_request request, struct scopes *scopes,
                     struct error *error)
 {
-    struct grouper grouper = {trace, request.grouping, request.window};
+    struct grouper grouper = {trace, request};
     const size_t tracks = trace->tracks.count;
 
     *scopes = (struct scopes){request.grouping};

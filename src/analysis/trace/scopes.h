@@ -35,7 +35,21 @@ struct scope_request {
     enum scope_grouping grouping;
     nanos window; /* takes only the spans that ended this near the trace's end; 0 takes all */
     bool labelled;
+    const struct trace_frame *frame; /* instead, takes the spans whose middle lies in it */
 };
+
+static inline bool scope_request_takes(const struct scope_request *request,
+                                       const struct trace *trace, const struct span *span)
+{
+    const struct trace_frame *frame = request->frame;
+
+    if (span->kind != SPAN_WHOLE)
+        return false;
+    if (!frame)
+        return trace_ends_within(trace, span, request->window);
+    return span->start + span->duration / 2 >= frame->start &&
+           span->start + span->duration / 2 < frame->end;
+}
 
 /* For a settled trace. Fails only on too many paths. Either way the result needs scopes_free. */
 bool scopes_measure(const struct trace *trace, struct scope_request request, struct scopes *scopes,

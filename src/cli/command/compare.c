@@ -2,9 +2,11 @@
 #include "base/file.h"
 #include "cli/announce.h"
 #include "cli/command/commands.h"
+#include "cli/profiler_input.h"
 #include "cli/session_input.h"
 #include "monitor/files/file_kind.h"
 #include "output/capture/comparison.h"
+#include "source/trace/profiler/profiler.h"
 
 /* A file that cannot be read is left for the reader of captures to explain. */
 static bool is_trace(const char *path)
@@ -12,7 +14,9 @@ static bool is_trace(const char *path)
     struct file_identity identity;
     struct error ignored;
 
-    return file_identify(path, &identity, &ignored) && identity.kind == FILE_TRACE;
+    return profiler_is_address(path) ||
+           (file_identify(path, &identity, &ignored) &&
+            (identity.kind == FILE_TRACE || identity.is_trace_figures));
 }
 
 static int write_comparison(const struct options *options, const struct measurement sides[2])
@@ -59,6 +63,8 @@ int command_compare(const struct options *options)
     struct measurement sides[2] = {0};
     struct error error;
 
+    if (!profiler_check_usage(options))
+        return EXIT_USAGE;
     if (traces[0] && traces[1])
         return command_compare_traces(options);
 

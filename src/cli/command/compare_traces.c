@@ -1,18 +1,32 @@
-/* `pipetop compare` for two traces or run folders. */
+/* `pipetop compare` for two traces, run folders, profilers, or files that `stats` saved. */
 #include "base/file.h"
 #include "cli/command/commands.h"
 #include "cli/trace_input.h"
+#include "monitor/files/file_kind.h"
+
+static bool read_saved(const struct options *options, const char *path, struct scope_report *result,
+                       struct error *error)
+{
+    if (!scope_report_read(path, result, error))
+        return false;
+    return result->scopes.grouping == trace_grouping(options) ||
+           failed(error, "cannot compare %s: its scopes need --by %s", path,
+                  result->scopes.grouping == SCOPES_BY_PATH ? "path" : "name");
+}
 
 /* Only the figures are kept, so that two traces are never in memory together. */
 static char *measure(const struct options *options, size_t operand, struct scope_report *result,
                      struct error *error)
 {
+    const char *named = options->operands.items[operand];
+    struct file_identity identity;
     struct trace trace;
 
+    if (file_identify(named, &identity, error) && identity.is_trace_figures)
+        return read_saved(options, named, result, error) ? xstrdup(named) : NULL;
     trace_init(&trace, 0);
 
-    char *path =
-        trace_report_load(options, options->operands.items[operand], &trace, result, error);
+    char *path = trace_report_load(options, named, &trace, result, error);
     trace_free(&trace);
     return path;
 }

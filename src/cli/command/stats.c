@@ -2,8 +2,14 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/command/commands.h"
+#include "cli/profiler_input.h"
 #include "cli/trace_input.h"
 #include "output/trace/trace_export.h"
+#include "source/trace/profiler/profiler.h"
+
+enum {
+    PROFILED_DETAIL_BYTES = 256 << 20 /* of texts, plots and messages */
+};
 
 /* Before the reading, which may be long. */
 static bool check_outputs(const struct options *options, struct error *error)
@@ -33,11 +39,13 @@ int command_stats(const struct options *options)
     struct trace trace;
     struct error error;
 
-    if (!trace_report_prepare(options, &result))
+    if (!profiler_check_usage(options) || !trace_report_prepare(options, &result))
         return EXIT_USAGE;
     if (!check_outputs(options, &error))
         return report_failure(&error);
-    trace_init(&trace, options->trace ? SIZE_MAX : 0);
+
+    const size_t details = profiler_is_address(operand) ? PROFILED_DETAIL_BYTES : SIZE_MAX;
+    trace_init(&trace, options->trace ? details : 0);
 
     char *path = trace_report_load(options, operand, &trace, &result, &error);
     const bool done = path && (!options->trace || trace_export(&trace, options->trace, &error));

@@ -2,8 +2,10 @@
 #include <unistd.h>
 
 #include "cli/command/commands.h"
+#include "cli/profiler_input.h"
 #include "cli/session_input.h"
 #include "monitor/files/file_kind.h"
+#include "source/trace/profiler/profiler.h"
 
 static bool is_for_browsing(const char *path, const struct file_identity *identity)
 {
@@ -16,8 +18,12 @@ int command_view(const struct options *options)
     struct file_identity identity;
     struct error error;
 
+    if (!profiler_check_usage(options))
+        return EXIT_USAGE;
     if (paths->count == 0)
         return command_view_folder(options, options->session.dir);
+    if (profiler_is_address(paths->items[0]))
+        return command_view_trace(options);
     if (!file_identify_gathering(paths->items[0], &identity, &error))
         return report_failure(&error);
     if (paths->count == 1 &&

@@ -36,8 +36,19 @@ static bool print(const struct options *options, const struct trace_watch *watch
     return written;
 }
 
+/* Says on stderr why a profiler is not heard, whenever that changes. */
+static void report_absence(const struct trace_watch *watch, struct error *reported)
+{
+    const struct error *trouble = &profiler_status(watch->profiler)->trouble;
+
+    if (*trouble->text && strcmp(trouble->text, reported->text) != 0)
+        report("%s: %s", watch->path, trouble->text);
+    *reported = *trouble;
+}
+
 /* Waits for the next turn, and to catch up unless `patience` runs out. False if it is all over. */
-static bool await_update(struct trace_watch *watch, struct sink *sink, nanos patience)
+static bool await_update(struct trace_watch *watch, struct sink *sink, nanos patience,
+                         struct error *reported)
 {
     const nanos due = watch->due, began = clock_now(&system_clock);
     struct waitset set = {0};
@@ -52,8 +63,11 @@ static bool await_update(struct trace_watch *watch, struct sink *sink, nanos pat
         sink->is_closed |= waitset_events(&set, sink->fd) & (POLLERR | POLLHUP);
 
         const nanos now = clock_now(&system_clock);
-        trace_watch_wake(watch, now);
-        updated = now >= due && (watch->caught_up || now - began >= patience);
+        const bool changed = trace_watch_wake(watch, now);
+        if (watch->profiler && changed)
+            report_absence(watch, reported);
+        updated = watch->profiler ? changed && watch->has_figures
+                                  : now >= due && (watch->caught_up || now - began >= patience);
     }
     waitset_free(&set);
     return updated && !watch->failed;
@@ -62,24 +76,25 @@ static bool await_update(struct trace_watch *watch, struct sink *sink, nanos pat
 static int print_tables(const struct options *options, struct trace_watch *watch)
 {
     struct sink sink;
-    struct error error;
+    struct error error, reported = {0};
     uint64_t printed = 0;
 
     if (!sink_open(&sink, options->output, false, &error))
         return report_failure(&error);
     signals_catch(SIGINT);
     signals_catch(SIGTERM);
-    if (!options->follow)
+    if (!watch->config.follow)
         trace_report_warn(options, &watch->report);
 
-    bool written = true, ready = watch->caught_up || await_update(watch, &sink, NEVER);
+    bool written = true, ready = watch->caught_up || await_update(watch, &sink, NEVER, &reported);
     while (ready) {
         written = print(options, watch, &sink, &error);
         printed++;
-        if (!written || !options->follow || (double)printed >= options->iterations)
+        if (!written || !watch->config.follow || trace_watch_is_over(watch) ||
+            (double)printed >= options->iterations)
             break;
         /* A writer that is never caught up with must not silence the output. */
-        ready = await_update(watch, &sink, 2 * watch->config.delay);
+        ready = await_update(watch, &sink, 2 * watch->config.delay, &reported);
     }
     sink_close(&sink);
     if (watch->failed)
@@ -95,6 +110,8 @@ int command_view_trace(const struct options *options)
         .follow = options->follow,
         .delay = from_seconds(options->delay),
         .window = from_seconds(options->window),
+        .duration = from_seconds(options->duration),
+        .dir = options->session.dir,
     };
     const char *path = options->operands.items[0];
     struct scope_report wanted;

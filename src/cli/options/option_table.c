@@ -7,6 +7,7 @@
 #define FRAMES (ON(WATCH) | ON(VIEW))
 #define ANALYSED (LIVE | ON(VIEW))
 #define MEASURED (ON(COMPARE) | ON(CHECK))
+#define PROFILED (ON(VIEW) | ON(STATS) | ON(COMPARE))
 #define EVERY ((1U << COMMAND_COUNT) - 1)
 #define FRAME_FORMATS (AS(TEXT) | AS(JSON) | AS(CSV) | AS(PROMETHEUS) | AS(DOT))
 #define REPORT_FORMATS (AS(TEXT) | AS(JSON) | AS(MARKDOWN))
@@ -51,8 +52,8 @@ static const struct option_spec common_options[] = {
      "span of the percentiles (10)", 0.1, 120},
     {"history", 0, "SECONDS", FRAMES, SET(NUMBER, history),
      "how far back the screen can rewind (120)", 0, 86400},
-    {"duration", 0, "SECONDS", ON(DUMP) | ON(CAPTURE) | ON(WHY), SET(NUMBER, duration),
-     "how long to watch (capture 30; why 10)", 0.1, 120},
+    {"duration", 0, "SECONDS", ON(DUMP) | ON(CAPTURE) | ON(WHY) | PROFILED, SET(NUMBER, duration),
+     "how long to watch (capture 30; why, stats 10)", 0.1, 120},
     {"at", 0, "SECONDS", ON(VIEW), SET(NUMBER, at),
      "start this long after the beginning", 0, 1e9},
     {"skip", 0, "SECONDS", ON(VIEW) | ON(WHY) | ON(COMPARE) | ON(CHECK), SET(NUMBER, skip),
@@ -108,9 +109,9 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
         "show what changed between captures, routes or traces", 2, 2, REPORT_FORMATS},
     [COMMAND_CHECK] = {"check", "CAPTURE --budget FILE [--baseline CAPTURE]",
         "hold a capture or a route against a budget", 1, 1, 0},
-    [COMMAND_STATS] = {"stats", "[TRACE|DIR] [OPTIONS]",
+    [COMMAND_STATS] = {"stats", "[TRACE|DIR|puffin://HOST|tracy://HOST] [OPTIONS]",
         "give statistics for each scope of a trace", 0, 1, REPORT_FORMATS | AS(CSV)},
-    [COMMAND_VIEW] = {"view", "[FILE ...|DIR|-] [OPTIONS]",
+    [COMMAND_VIEW] = {"view", "[FILE ...|DIR|-|puffin://HOST|tracy://HOST] [OPTIONS]",
         "look at a log, route, dump, capture, trace or folder", 0, FILE_OPERAND_LIMIT, FRAME_FORMATS},
     [COMMAND_WHY] = {"why", "[FILE ...|DIR] [OPTIONS]",
         "name the likeliest cause, in about ten lines", 0, FILE_OPERAND_LIMIT, REPORT_FORMATS},

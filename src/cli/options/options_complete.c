@@ -26,7 +26,7 @@ static void fill_defaults(struct options *options)
     default_to(&options->delay, asking_why ? 0.25 : 1);
     default_to(&options->rate, capturing ? 20 : 10);
     default_to(&options->window, 10);
-    if (options->command != COMMAND_DUMP)
+    if (capturing || asking_why)
         default_to(&options->duration, capturing ? 30 : 10);
     default_to(&options->skip, 0);
     default_to(&options->history, 120);

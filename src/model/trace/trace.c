@@ -1,12 +1,24 @@
 #include "model/trace/trace.h"
 
+#include "model/distribution.h"
+
+/* Those with arguments can be forgotten, and so have an arena of their own. */
+static struct note *add_note(struct trace *trace, struct note note)
+{
+    struct note *kept =
+        arena_alloc(note.arguments ? &trace->detail_arena : &trace->arena, sizeof *kept);
+
+    *kept = note;
+    kept->index = (uint32_t)trace->notes.count;
+    *array_push(&trace->notes) = kept;
+    return kept;
+}
+
 void trace_init(struct trace *trace, size_t detail_budget)
 {
-    static const struct note blank = {.category = ""};
-
-    *trace = (struct trace){.detail_budget = detail_budget};
+    *trace = (struct trace){.detail_budget = detail_budget, .horizon = INT64_MIN, .name_era = 1};
     trace_name(trace, trace_text_of("(unnamed)"));
-    *array_push(&trace->notes) = &blank;
+    add_note(trace, (struct note){.category = ""});
 }
 
 void trace_free(struct trace *trace)
@@ -24,7 +36,9 @@ void trace_free(struct trace *trace)
     array_free(&trace->async_halves);
     array_free(&trace->async_spans);
     array_free(&trace->marks);
+    array_free(&trace->frames);
     arena_free(&trace->arena);
+    arena_free(&trace->detail_arena);
     arena_free(&trace->name_arena);
 }
 
@@ -35,16 +49,11 @@ static void check_text_limit(struct trace *trace)
 }
 
 /* All of it, even past a NUL, since it may serve as a key. */
-static char *copy_text(struct trace *trace, struct trace_text text)
-{
-    return memcpy(arena_alloc(&trace->arena, text.length + 1), text.data, text.length);
-}
-
 static char *keep_text(struct trace *trace, struct trace_text text)
 {
     trace->text_bytes += text.length + sizeof(struct note);
     check_text_limit(trace);
-    return copy_text(trace, text);
+    return memcpy(arena_alloc(&trace->arena, text.length + 1), text.data, text.length);
 }
 
 uint32_t trace_name(struct trace *trace, struct trace_text name)
@@ -63,6 +72,16 @@ uint32_t trace_name(struct trace *trace, struct trace_text name)
     if (entry->index > TRACE_NAME_LIMIT)
         trace->over_limit = "a million distinct names";
     return entry->index;
+}
+
+void trace_replace_name(struct trace *trace, struct trace_text stand_in, struct trace_text name)
+{
+    struct trace_name *entry = map_get(&trace->names, stand_in.data, stand_in.length);
+
+    if (entry) {
+        entry->index = trace_name(trace, name);
+        trace->has_replaced_names = true;
+    }
 }
 
 struct trace_process *trace_process(struct trace *trace, struct trace_text id)
@@ -95,16 +114,6 @@ struct track *trace_track(struct trace *trace, struct trace_process *process, st
     return track;
 }
 
-static struct note *add_note(struct trace *trace, struct note note)
-{
-    struct note *kept = arena_alloc(&trace->arena, sizeof *kept);
-
-    *kept = note;
-    kept->index = (uint32_t)trace->notes.count;
-    *array_push(&trace->notes) = kept;
-    return kept;
-}
-
 uint32_t trace_note(struct trace *trace, struct track *track, struct trace_text category,
                     struct trace_text arguments)
 {
@@ -117,8 +126,9 @@ uint32_t trace_note(struct trace *trace, struct track *track, struct trace_text 
     if (arguments.length == 0 || !trace_wants_details(trace))
         return plain->index;
     trace->detail_bytes += sizeof *plain + arguments.length;
-    return add_note(trace, (struct note){plain->category, copy_text(trace, arguments), track})
-        ->index;
+
+    const char *kept = arena_strndup(&trace->detail_arena, arguments.data, arguments.length);
+    return add_note(trace, (struct note){plain->category, kept, track})->index;
 }
 
 void trace_rename(struct trace *trace, const char **name, struct trace_text text)
@@ -130,36 +140,71 @@ void trace_rename(struct trace *trace, const char **name, struct trace_text text
         *name = keep_text(trace, text);
 }
 
-static void hold(struct trace *trace, span_list *list, struct span span)
+static bool has_room(struct trace *trace)
 {
-    if (trace->held >= TRACE_SPAN_LIMIT)
+    if (trace->held + trace->frames.count >= TRACE_SPAN_LIMIT)
         trace->over_limit = "100 million events";
-    if (trace->over_limit)
-        return;
-    trace->held++;
-    *array_push(list) = span;
+    return !trace->over_limit;
+}
+
+/* `track` is NULL for a mark that lies on none. */
+static void hold(struct trace *trace, span_list *list, const struct track *track, struct span span,
+                 nanos duration)
+{
+    if (__builtin_add_overflow(span.start, track ? track->shift : 0, &span.start) ||
+        span.start < -SPAN_TIME_LIMIT || duration < 0 || duration > SPAN_TIME_LIMIT - span.start) {
+        trace->irregular[IRREGULAR_BAD_TIME]++;
+    } else if (has_room(trace)) {
+        trace->held++;
+        *array_push(list) = span;
+    }
 }
 
 void trace_add_span(struct trace *trace, struct track *track, struct span span)
 {
-    if (span.start < -SPAN_TIME_LIMIT || span.duration < 0 ||
-        span.duration > SPAN_TIME_LIMIT - span.start) {
-        trace->irregular[IRREGULAR_BAD_TIME]++;
-        return;
-    }
     track->has_halves |= span.kind != SPAN_WHOLE;
-    hold(trace, &track->spans, span);
+    hold(trace, &track->spans, track, span, span.duration);
 }
 
 void trace_add_async(struct trace *trace, struct span half)
 {
-    hold(trace, &trace->async_halves, half);
+    hold(trace, &trace->async_halves, trace_note_of(trace, &half)->track, half, 0);
 }
 
 void trace_add_mark(struct trace *trace, struct span mark)
 {
     trace->detail_bytes += sizeof mark;
-    hold(trace, &trace->marks, mark);
+    hold(trace, &trace->marks, trace_note_of(trace, &mark)->track, mark, 0);
+}
+
+void trace_add_frame(struct trace *trace, uint64_t number, nanos start, nanos end)
+{
+    if (start < -SPAN_TIME_LIMIT || end < start || end > SPAN_TIME_LIMIT)
+        trace->irregular[IRREGULAR_BAD_TIME]++;
+    else if (has_room(trace))
+        *array_push(&trace->frames) =
+            (struct trace_frame){number, start, end, nanos_max(start, trace->horizon)};
+}
+
+span_list *trace_list_at(struct trace *trace, size_t index)
+{
+    span_list *const others[] = {&trace->async_spans, &trace->async_halves, &trace->marks, NULL};
+
+    return index < trace->tracks.count ? &trace->tracks.items[index]->spans
+                                       : others[index - trace->tracks.count];
+}
+
+nanos trace_usual_frame(const struct trace *trace)
+{
+    const size_t count = trace->frames.count;
+    double *durations = xcalloc(count, sizeof *durations);
+
+    for (size_t i = 0; i < count; i++)
+        durations[i] = (double)frame_duration(&trace->frames.items[i]);
+
+    const nanos usual = count ? (nanos)percentile_of(durations, count, 0.5) : 0;
+    free(durations);
+    return usual;
 }
 
 const char *trace_track_name(const struct trace *trace, const struct track *track)

@@ -8,6 +8,10 @@
 #include "base/map.h"
 #include "model/trace/span.h"
 
+#define TRACE_FRAME_CATEGORY "pipetop.frame" /* of the instants that stand for frames in JSON */
+/* Threads that are further apart than this, with nothing between them, are on different clocks. */
+#define TRACE_CLOCK_GAP (86400 * SECOND)
+
 enum {
     TRACE_SPAN_LIMIT = 100 * 1000 * 1000,
     TRACE_NAME_LIMIT = 1000 * 1000,
@@ -27,6 +31,9 @@ enum irregularity {
     IRREGULAR_NO_ID,
     IRREGULAR_NOT_AN_EVENT,
     IRREGULAR_DAMAGE,
+    IRREGULAR_NOT_A_ROW,
+    IRREGULAR_OWN_CLOCK,
+    IRREGULAR_MISSING_FRAME,
     IRREGULARITY_COUNT,
 };
 
@@ -36,6 +43,8 @@ enum trace_ending {
     TRACE_UNCLOSED,   /* after a whole event */
     TRACE_CUT,        /* inside one */
     TRACE_UNREADABLE, /* from some point on */
+    TRACE_DISCONNECTED,
+    TRACE_BEHIND, /* a profiler had more to send than could be read in time */
 };
 
 /* Bytes that need not end in a NUL. */
@@ -45,8 +54,22 @@ struct trace_text {
 };
 
 struct trace_name {
-    uint32_t index;
+    uint32_t index; /* its own, or that of the name which has taken its place */
     char text[];
+};
+
+/* A name that a reader uses often. It saves looking the text up for every span. */
+struct cached_name {
+    const char *text;
+    uint32_t index;
+    uint32_t era; /* of the trace's names when `index` was found; 0 before that */
+};
+
+/* One turn of the program's main loop. */
+struct trace_frame {
+    uint64_t number;
+    nanos start, end;
+    nanos held_from; /* its spans that ended before this have been forgotten */
 };
 
 struct trace_process {
@@ -64,6 +87,7 @@ struct track {
     const char *name; /* NULL if it was given none */
     int64_t sort_index;
     uint32_t index;
+    nanos shift;      /* added to its times, if it has a clock of its own */
     span_list spans;  /* settled, they are outer first */
     bool has_halves;  /* begins or ends await pairing */
     struct map notes; /* those without arguments, by category */
@@ -79,6 +103,7 @@ struct note {
 
 struct trace {
     const char *format;    /* for people */
+    bool is_live;          /* it comes from a profiler, so spans are open as a matter of course */
     bool category_is_path; /* the writer gave each span's full path */
     /* Arguments, instants, counters and flows are kept until they have taken this many bytes. */
     size_t detail_budget;
@@ -86,13 +111,15 @@ struct trace {
     struct map names;     /* of struct trace_name */
     struct map processes; /* of struct trace_process, by id */
     ARRAY(struct track *) tracks;
-    ARRAY(const struct note *) notes;
+    ARRAY(struct note *) notes;
     span_list async_halves;
     span_list async_spans;
-    span_list marks; /* instants, counters and flows */
+    span_list marks;                  /* instants, counters and flows */
+    ARRAY(struct trace_frame) frames; /* by start, once settled */
 
     uint64_t events;
     uint64_t forgotten; /* spans, by trace_keep_newest */
+    nanos horizon;      /* before it only slow frames have been kept; INT64_MIN if all has */
     uint64_t abandoned; /* begins that their reader knew would never end */
     uint64_t irregular[IRREGULARITY_COUNT];
     enum trace_ending ending;
@@ -101,11 +128,15 @@ struct trace {
     const char *over_limit; /* which one, in words; from then on no event is kept */
     size_t held;            /* items in all the lists */
     size_t text_bytes, detail_bytes;
-    struct arena arena, name_arena;
+    uint32_t name_era; /* moves on whenever the indices of names change */
+    bool has_replaced_names;
+    struct arena arena, name_arena, detail_arena;
 };
 
 void trace_init(struct trace *trace, size_t detail_budget);
 void trace_free(struct trace *trace);
+/* Makes `copy` a trace of its own, in which everything has the same index. */
+void trace_copy(struct trace *copy, const struct trace *trace);
 
 /* These make what is not there yet. */
 uint32_t trace_name(struct trace *trace, struct trace_text name);
@@ -113,6 +144,8 @@ struct trace_process *trace_process(struct trace *trace, struct trace_text id);
 struct track *trace_track(struct trace *trace, struct trace_process *process, struct trace_text id);
 uint32_t trace_note(struct trace *trace, struct track *track, struct trace_text category,
                     struct trace_text arguments);
+/* For a name that was not known at first: from the next settling on, its spans have the other. */
+void trace_replace_name(struct trace *trace, struct trace_text stand_in, struct trace_text name);
 /* Sets the name of a process or a track. */
 void trace_rename(struct trace *trace, const char **name, struct trace_text text);
 
@@ -121,11 +154,25 @@ void trace_add_span(struct trace *trace, struct track *track, struct span span);
 /* A begin or an end, on any thread, whose id tells which belong together. */
 void trace_add_async(struct trace *trace, struct span half);
 void trace_add_mark(struct trace *trace, struct span mark);
+void trace_add_frame(struct trace *trace, uint64_t number, nanos start, nanos end);
 
 /* A span that never ended is given the duration that takes it to the end of the trace. */
 void trace_settle(struct trace *trace);
-/* Forgets all but the `count` spans that ended last, and what only they used. Settles. */
+/*
+ * Forgets all but the `count` spans that ended last, and what only they used. Up to half as many
+ * again are spared because they lie in the slowest frames. Settles.
+ */
 void trace_keep_newest(struct trace *trace, size_t count);
+/* Keeps a trace that grows fast between `count` and twice that, and within its other limits. */
+void trace_make_room(struct trace *trace, size_t count);
+/* Part of settling: moves the threads that have another clock beside the rest. True if any moved.
+ */
+bool trace_align_clocks(struct trace *trace);
+/* The lists of the tracks, then the others; NULL after the last. */
+span_list *trace_list_at(struct trace *trace, size_t index);
+
+/* The median duration of the frames; 0 if there are none. */
+nanos trace_usual_frame(const struct trace *trace);
 
 /* The track's name, else that of its process's main thread of the same id, else NULL. */
 const char *trace_track_name(const struct trace *trace, const struct track *track);
@@ -135,11 +182,37 @@ static inline struct trace_text trace_text_of(const char *text)
     return (struct trace_text){text, strlen(text)};
 }
 
-/* Whether the span ends within `window` of the trace's end. A window of 0 takes any. */
+/* Whether the span ends after the horizon, and within `window` of the end unless that is 0. */
 static inline bool trace_ends_within(const struct trace *trace, const struct span *span,
                                      nanos window)
 {
-    return window == 0 || trace->last - span_end(span) < window;
+    return span_end(span) >= trace->horizon &&
+           (window == 0 || trace->last - span_end(span) < window);
+}
+
+static inline nanos frame_duration(const struct trace_frame *frame)
+{
+    return frame->end - frame->start;
+}
+
+static inline bool frame_is_slow(const struct trace_frame *frame, nanos usual)
+{
+    return frame_duration(frame) - usual > usual / 2;
+}
+
+/* Whether any of its spans are still there. */
+static inline bool frame_is_held(const struct trace_frame *frame)
+{
+    return frame->held_from <= frame->end;
+}
+
+static inline uint32_t trace_cached_name(struct trace *trace, struct cached_name *name)
+{
+    if (name->era != trace->name_era) {
+        name->index = trace_name(trace, trace_text_of(name->text));
+        name->era = trace->name_era;
+    }
+    return name->index;
 }
 
 static inline bool trace_wants_details(const struct trace *trace)

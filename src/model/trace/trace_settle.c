@@ -1,7 +1,5 @@
-/* Pairs begins with ends, puts spans in order, and lets old ones go. */
+/* Pairs begins with ends, and puts spans in order. */
 #include "model/trace/trace.h"
-
-#include "model/distribution.h"
 
 enum {
     /* An end looks no further out than this for its begin, or strays would cost n squared. */
@@ -105,6 +103,14 @@ static void measure(struct trace *trace)
     for (size_t i = 0; i < trace->tracks.count; i++)
         widen_range(trace, &trace->tracks.items[i]->spans);
     widen_range(trace, &trace->async_spans);
+    for (size_t i = 0; i < trace->frames.count; i++) {
+        const struct trace_frame *frame = &trace->frames.items[i];
+
+        if (!frame_is_held(frame))
+            continue;
+        trace->first = nanos_min(trace->first, frame->start);
+        trace->last = nanos_max(trace->last, frame->end);
+    }
     if (trace->first > trace->last)
         trace->first = trace->last = 0;
 }
@@ -138,101 +144,42 @@ static void order_track(struct trace *trace, struct track *track)
     array_free(&nesting.levels);
 }
 
+static void replace_names(struct trace *trace)
+{
+    span_list *list;
+
+    for (size_t i = 0; (list = trace_list_at(trace, i)); i++)
+        for (size_t j = 0; j < list->count; j++)
+            list->items[j].name =
+                ((const struct trace_name *)map_at(&trace->names, list->items[j].name))->index;
+    trace->has_replaced_names = false;
+}
+
+static int compare_frames(const void *left, const void *right)
+{
+    const struct trace_frame *a = left, *b = right;
+
+    if (a->start != b->start)
+        return a->start < b->start ? -1 : 1;
+    return (a->number > b->number) - (a->number < b->number);
+}
+
 void trace_settle(struct trace *trace)
 {
+    if (trace->has_replaced_names)
+        replace_names(trace);
+    if (trace->frames.count > 1)
+        qsort(trace->frames.items, trace->frames.count, sizeof *trace->frames.items,
+              compare_frames);
     for (size_t i = 0; i < trace->tracks.count; i++)
         if (trace->tracks.items[i]->has_halves)
             pair_halves(trace, &trace->tracks.items[i]->spans, false);
     pair_async(trace);
     measure(trace);
+    if (trace->last - trace->first > TRACE_CLOCK_GAP && trace_align_clocks(trace))
+        measure(trace);
     trace->irregular[IRREGULAR_UNCLOSED] = trace->abandoned;
     trace->irregular[IRREGULAR_OVERLAP] = 0;
     for (size_t i = 0; i < trace->tracks.count; i++)
         order_track(trace, trace->tracks.items[i]);
-}
-
-/* The tracks' lists, then the others; NULL after the last. */
-static span_list *list_at(struct trace *trace, size_t index)
-{
-    span_list *const others[] = {&trace->async_spans, &trace->async_halves, &trace->marks, NULL};
-
-    return index < trace->tracks.count ? &trace->tracks.items[index]->spans
-                                       : others[index - trace->tracks.count];
-}
-
-/*
- * Spans are let go in the order of this number. One that is still open counts as the newest,
- * unless so many are open that they cannot all be kept.
- */
-static double freshness(const struct trace *trace, const struct span *span, bool spare_open)
-{
-    if (span->kind == SPAN_BEGIN && spare_open)
-        return 1;
-    return (double)((span->kind == SPAN_WHOLE ? span_end(span) : span->start) - trace->last);
-}
-
-static double freshness_to_keep(struct trace *trace, size_t count, bool spare_open)
-{
-    double *all = xcalloc(trace->held, sizeof *all);
-    const span_list *list;
-    size_t filled = 0;
-
-    for (size_t i = 0; (list = list_at(trace, i)); i++)
-        for (size_t j = 0; j < list->count; j++)
-            all[filled++] = freshness(trace, &list->items[j], spare_open);
-
-    const double least = percentile_of(all, filled, 1 - (double)count / (double)filled);
-    free(all);
-    return least;
-}
-
-/* Enters the names that are still in use into a new table. */
-static void forget_names(struct trace *trace)
-{
-    struct trace old = {.names = trace->names, .name_arena = trace->name_arena};
-    span_list *list;
-
-    trace->names = (struct map){0};
-    trace->name_arena = (struct arena){0};
-    trace_name(trace, trace_text_of(trace_name_at(&old, TRACE_NAMELESS)));
-    for (size_t i = 0; (list = list_at(trace, i)); i++)
-        for (size_t j = 0; j < list->count; j++)
-            list->items[j].name =
-                trace_name(trace, trace_text_of(trace_name_at(&old, list->items[j].name)));
-    trace_free(&old);
-}
-
-static void forget_spans(struct trace *trace, size_t count)
-{
-    const bool spare_open =
-        trace->irregular[IRREGULAR_UNCLOSED] + trace->async_halves.count < count / 2;
-    const double least = freshness_to_keep(trace, count, spare_open);
-    size_t ties = count / 4; /* or a clock that stands still would keep everything */
-    span_list *list;
-
-    for (size_t i = 0; (list = list_at(trace, i)); i++) {
-        size_t kept = 0;
-
-        for (size_t j = 0; j < list->count; j++) {
-            const double fresh = freshness(trace, &list->items[j], spare_open);
-            const bool tied = fresh == least && ties > 0;
-
-            ties -= tied;
-            if (fresh > least || tied)
-                list->items[kept++] = list->items[j];
-        }
-        trace->forgotten += list->count - kept;
-        list->count = kept;
-        list->items = xreallocarray(list->items, list->capacity = kept + 1, sizeof *list->items);
-    }
-}
-
-void trace_keep_newest(struct trace *trace, size_t count)
-{
-    trace_settle(trace);
-    if (trace->held <= count)
-        return;
-    forget_spans(trace, count);
-    forget_names(trace);
-    trace_settle(trace);
 }

@@ -5,6 +5,7 @@
 #include "analysis/capture/comparison.h"
 #include "monitor/sources.h"
 #include "output/frame/frame_json.h"
+#include "output/trace/scope_report.h"
 #include "source/trace/detect.h"
 #include "wire/stream.h"
 
@@ -21,9 +22,11 @@ static const struct {
     const char *text;
     enum file_kind kind;
     const char *name;
+    bool is_trace_figures;
 } signs[] = {
     {"\"" CAPTURE_KIND "\"", FILE_CAPTURE, "capture"},
     {"\"" COMPARISON_KIND "\"", FILE_UNKNOWN, "comparison"},
+    {"\"" SCOPE_REPORT_KIND "\"", FILE_UNKNOWN, "table of a trace's scopes", true},
     {"\"requestedSampleRateHz\"", FILE_CAPTURE, "capture"},
     {"\"maxProcessInstances\"", FILE_CAPTURE, "capture"},
     {"\"observedReceiveRateHz\"", FILE_CAPTURE, "capture"},
@@ -54,6 +57,7 @@ static bool match_sign(const uint8_t *bytes, size_t length, struct file_identity
         return false;
     identity->kind = signs[i].kind;
     identity->name = signs[i].name;
+    identity->is_trace_figures = signs[i].is_trace_figures;
     return true;
 }
 

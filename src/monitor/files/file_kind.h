@@ -17,6 +17,7 @@ struct file_identity {
     const char *name; /* for people: "capture", "log", "rlog", "crash dump", "trace", "folder" */
     const char *compression;               /* "gzip", "zstd", "bzip2" or NULL */
     const struct recording_format *format; /* for FILE_RECORDING */
+    bool is_trace_figures;                 /* saved by `stats` */
     bool is_empty;
     enum gathering gathered; /* by file_identify_gathering */
 };

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "output/table/table_json.h"
 #include "output/table/table_text.h"
+#include "output/trace/frame_report.h"
 #include "output/trace/scope_columns.h"
 
 enum {
@@ -151,6 +152,35 @@ static struct listing list_scopes(const struct scope_report *report, const struc
     return listing;
 }
 
+void scope_report_take_frames(struct scope_report *report, const struct trace *trace, bool in_full)
+{
+    const struct trace_frame *slowest = in_full ? frames_slowest(trace) : NULL;
+
+    report->frames = frames_measure(trace);
+    report->has_slowest = slowest;
+    if (slowest)
+        slow_frame_explain(trace, slowest, &report->slowest);
+}
+
+static void add_frames(const struct dialect *dialect, const struct scope_report *report,
+                       struct strbuf *out)
+{
+    struct strbuf verdict = {0};
+
+    if (report->frames.count == 0)
+        return;
+    strbuf_format(out, "%sFrames: ", dialect->item);
+    frame_figures_describe(&report->frames, out);
+    strbuf_add_char(out, '\n');
+    if (!report->has_slowest || !frame_is_slow(&report->slowest.frame, report->slowest.usual))
+        return;
+    slow_frame_describe(&report->slowest, &verdict);
+    strbuf_add_text(out, dialect->item);
+    dialect->add_text(out, verdict.data);
+    strbuf_add_char(out, '\n');
+    strbuf_free(&verdict);
+}
+
 void scope_report_write(const struct scope_report *report, enum prose prose, struct strbuf *out)
 {
     const struct dialect *dialect = &dialects[prose];
@@ -158,6 +188,7 @@ void scope_report_write(const struct scope_report *report, enum prose prose, str
 
     add_title(dialect, "Trace statistics", out);
     add_summary(dialect, "", &report->summary, out);
+    add_frames(dialect, report, out);
 
     bool shown = add_section(dialect, report, "Scopes", list_scopes(report, scopes, OF_THREADS),
                              UINT_MAX, out);
@@ -179,10 +210,12 @@ void scope_report_write(const struct scope_report *report, enum prose prose, str
 
 void scope_report_write_json(const struct scope_report *report, struct json_writer *writer)
 {
-    open_document("pipetop-stats", report->scopes.grouping, writer);
+    open_document(SCOPE_REPORT_KIND, report->scopes.grouping, writer);
     trace_summary_write_json(&report->summary, writer);
     write_listing(list_scopes(report, &report->scopes, OF_THREADS), "scopes", writer);
     write_listing(list_scopes(report, &report->scopes, OF_ASYNC), "asyncScopes", writer);
+    if (report->frames.count > 0)
+        frames_write_json(&report->frames, report->has_slowest ? &report->slowest : NULL, writer);
     if (report->recent) {
         json_put_number(writer, "windowSeconds", to_seconds(report->window));
         write_listing(list_scopes(report, report->recent, OF_THREADS | OF_ASYNC), "latencies",

@@ -2,8 +2,11 @@
 #pragma once
 
 #include "analysis/trace/scopes.h"
+#include "analysis/trace/slow_frame.h"
 #include "output/table/listing.h"
 #include "output/trace/trace_summary.h"
+
+#define SCOPE_REPORT_KIND "pipetop-stats"
 
 enum prose {
     PROSE_TEXT,
@@ -15,10 +18,18 @@ struct scope_report {
     struct scopes scopes;
     const struct scopes *recent; /* while following, those of the last `window`; otherwise NULL */
     nanos window;
+    struct frame_figures frames;
+    struct slow_frame slowest; /* if `has_slowest` */
+    bool has_slowest;
     const struct column *sort; /* NULL for the total */
     const char *filter;
     size_t cells; /* that a line of a text table may take; 0 for any number */
 };
+
+/* Fills in what the report says of a settled trace's frames; why one was slow only if `in_full`. */
+void scope_report_take_frames(struct scope_report *report, const struct trace *trace, bool in_full);
+/* The summary and the scopes of a report saved as JSON. Either way the scopes need freeing. */
+bool scope_report_read(const char *path, struct scope_report *report, struct error *error);
 
 void scope_report_write(const struct scope_report *report, enum prose prose, struct strbuf *out);
 void scope_report_write_json(const struct scope_report *report, struct json_writer *writer);

@@ -87,7 +87,8 @@ bool trace_arguments_have_series(const char *arguments)
     return next_series(&cursor, &name, &value);
 }
 
-void trace_arguments_write_series(const char *arguments, struct json_writer *writer)
+void trace_arguments_write_series(const char *arguments, const char *counter,
+                                  struct json_writer *writer)
 {
     const struct json_token object = object_of(arguments);
     struct json_token name, value;
@@ -97,7 +98,7 @@ void trace_arguments_write_series(const char *arguments, struct json_writer *wri
         char *key = text_of(&name);
 
         value.type = JSON_WORD;
-        write_scalar(key, &value, writer);
+        write_scalar(*key ? key : counter, &value, writer);
         free(key);
     }
     json_close_object(writer);

@@ -8,4 +8,6 @@ void trace_arguments_write(const char *arguments, struct json_writer *writer);
 
 /* The series of a counter are the arguments that are numbers, bare or quoted. */
 bool trace_arguments_have_series(const char *arguments);
-void trace_arguments_write_series(const char *arguments, struct json_writer *writer);
+/* A series without a name takes the counter's, since Tracy's importer goes by that alone. */
+void trace_arguments_write_series(const char *arguments, const char *counter,
+                                  struct json_writer *writer);

@@ -207,6 +207,7 @@ static void write_async(struct exporter *exporter, const struct span *span)
 static void write_point(struct exporter *exporter, const struct span *mark)
 {
     const struct note *note = trace_note_of(exporter->trace, mark);
+    const char *name = trace_name_at(exporter->trace, mark->name);
     const bool is_counter = mark->kind == SPAN_COUNTER;
     struct json_writer *json = &exporter->writer.json;
 
@@ -214,13 +215,37 @@ static void write_point(struct exporter *exporter, const struct span *mark)
         return;
 
     const struct trace_place place = place_of(exporter, note->track);
-    trace_event_open(&exporter->writer, is_counter ? 'C' : 'i',
-                     trace_name_at(exporter->trace, mark->name), note->category, place,
+    trace_event_open(&exporter->writer, is_counter ? 'C' : 'i', name, note->category, place,
                      mark->start - exporter->origin);
     if (!is_counter)
         json_put_text(json, "s", mark->id == 'g' ? "g" : mark->id == 'p' ? "p" : "t");
-    (is_counter ? trace_arguments_write_series : trace_arguments_write)(note->arguments, json);
+    if (is_counter)
+        trace_arguments_write_series(note->arguments, name, json);
+    else
+        trace_arguments_write(note->arguments, json);
     end_event(exporter);
+}
+
+/* As instants, since spans would count as a scope. Tracy's importer takes these for frames too. */
+static void write_frames(struct exporter *exporter)
+{
+    const struct trace *trace = exporter->trace;
+    struct json_writer *json = &exporter->writer.json;
+
+    for (size_t i = 0; i < trace->frames.count && trace->tracks.count > 0; i++) {
+        const struct trace_frame *frame = &trace->frames.items[i];
+
+        if (frame->held_from > frame->start)
+            continue;
+        trace_event_open(&exporter->writer, 'i', "frame", TRACE_FRAME_CATEGORY,
+                         place_of(exporter, trace->tracks.items[0]),
+                         frame->start - exporter->origin);
+        json_put_text(json, "s", "p");
+        json_open_object(json, "args");
+        json_put_integer(json, "number", (int64_t)frame->number);
+        json_put_integer(json, "durationNs", frame_duration(frame));
+        end_event(exporter);
+    }
 }
 
 static bool is_anchored(const struct exporter *exporter, const struct span *mark)
@@ -279,7 +304,7 @@ static void survey(struct exporter *exporter)
     const struct trace *trace = exporter->trace;
     const bool has_spans = trace->held > trace->marks.count + trace->async_halves.count;
 
-    exporter->origin = has_spans ? trace->first : INT64_MAX;
+    exporter->origin = has_spans || trace->frames.count > 0 ? trace->first : INT64_MAX;
     for (size_t i = 0; i < trace->marks.count; i++)
         if (trace->marks.items[i].start < exporter->origin)
             exporter->origin = trace->marks.items[i].start;
@@ -303,6 +328,7 @@ static void write_all(struct exporter *exporter)
     for (size_t i = 0; i < trace->async_spans.count && !exporter->failure; i++)
         write_async(exporter, &trace->async_spans.items[i]);
     write_marks(exporter);
+    write_frames(exporter);
     trace_write_ending(&exporter->writer);
     flush(exporter, WRITE_FINAL);
 }

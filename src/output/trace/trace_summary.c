@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/number.h"
+#include "base/text.h"
 
 static const struct {
     const char *key, *noun, *rest;
@@ -19,6 +20,11 @@ static const struct {
     [IRREGULAR_NO_ID] = {"withoutId", "async event", "had no id: left out"},
     [IRREGULAR_NOT_AN_EVENT] = {"withoutPhase", "object", "had no ph: left out"},
     [IRREGULAR_DAMAGE] = {"damagedPlaces", "damaged place", "in the JSON: skipped"},
+    [IRREGULAR_NOT_A_ROW] = {"badRows", "line", "held no zone: left out"},
+    [IRREGULAR_OWN_CLOCK] = {"threadsOnOwnClock", "thread",
+                             "ran on another clock: moved beside the rest, and not in step"},
+    [IRREGULAR_MISSING_FRAME] = {"missingFrames", "frame",
+                                 "never came: dropped by the program, or without scopes"},
 };
 
 static const struct {
@@ -28,7 +34,9 @@ static const struct {
     [TRACE_GROWING] = {"growing"},
     [TRACE_UNCLOSED] = {"unclosed", "the file was not closed; its writer may not have finished"},
     [TRACE_CUT] = {"cut", "the file is cut short; the events before the cut were read"},
-    [TRACE_UNREADABLE] = {"damaged", "the file is damaged; the events before the damage were read"},
+    [TRACE_UNREADABLE] = {"damaged", "the data is damaged; the events before the damage were read"},
+    [TRACE_DISCONNECTED] = {"disconnected", "the connection ended; what came before it was read"},
+    [TRACE_BEHIND] = {"behind", "the program sends faster than it is read: the newest are missing"},
 };
 
 static const char *plural(uint64_t count)
@@ -43,8 +51,9 @@ struct trace_summary trace_summarise(const struct trace *trace, const char *path
         .format = trace->format,
         .events = trace->events,
         .forgotten = trace->forgotten,
-        .length = trace->last - trace->first,
+        .length = trace->last - nanos_min(nanos_max(trace->first, trace->horizon), trace->last),
         .ending = trace->ending,
+        .is_live = trace->is_live,
     };
 
     memcpy(summary.irregular, trace->irregular, sizeof summary.irregular);
@@ -78,7 +87,7 @@ void trace_summary_add_facts(const struct trace_summary *summary, struct strbuf 
     if (summary->length > 0)
         strbuf_format(out, ", %s%s", summary->forgotten ? "newest " : "",
                       duration_format(length, (double)summary->length));
-    if (summary->still_open > 0)
+    if (summary->still_open > 0 && !summary->is_live)
         strbuf_format(out, ", %" PRIu64 " still open", summary->still_open);
 }
 
@@ -89,6 +98,11 @@ size_t trace_summary_add_warnings(const struct trace_summary *summary, const cha
 
     if (endings[summary->ending].warning) {
         strbuf_format(out, "%s%s\n", prefix, endings[summary->ending].warning);
+        lines++;
+    }
+    if (summary->forgotten && !summary->is_watched) {
+        strbuf_format(out, "%sthe oldest %" PRIu64 " events were let go, to bound memory\n", prefix,
+                      summary->forgotten);
         lines++;
     }
     for (size_t i = 0; i < IRREGULARITY_COUNT; i++) {
@@ -105,6 +119,8 @@ size_t trace_summary_add_warnings(const struct trace_summary *summary, const cha
 
 const char *trace_summary_excuse(const struct trace_summary *summary)
 {
+    if (summary->is_live && summary->events == 0)
+        return "the program sent no events";
     return summary->events == 0 ? "the trace is empty: it has no events"
                                 : "the trace is empty of finished spans, so there are no scopes";
 }
@@ -123,6 +139,35 @@ void trace_summary_write_json(const struct trace_summary *summary, struct json_w
     for (size_t i = 0; i < IRREGULARITY_COUNT; i++)
         json_put_integer(writer, irregularities[i].key, (int64_t)summary->irregular[i]);
     json_close_object(writer);
+}
+
+static uint64_t count_in(const cJSON *object, const char *key)
+{
+    return (uint64_t)fmin(fmax(json_number(object, key), 0), 1e18);
+}
+
+struct trace_summary trace_summary_read_json(const cJSON *object, const char *path,
+                                             struct arena *arena)
+{
+    struct strbuf format = {0};
+
+    text_add_cut(&format, json_text(object, "format") ? json_text(object, "format") : "", 32);
+
+    struct trace_summary summary = {
+        .path = path,
+        .format = arena_format(arena, "saved figures of %s", format.data ? format.data : "a trace"),
+        .events = count_in(object, "events"),
+        .forgotten = count_in(object, "forgottenSpans"),
+        .threads = (size_t)count_in(object, "threads"),
+        .length = from_seconds(json_number(object, "durationMs") / 1e3),
+    };
+    for (size_t i = 0; i < IRREGULARITY_COUNT; i++)
+        summary.irregular[i] = count_in(json_member(object, "irregular"), irregularities[i].key);
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (text_equal(json_text(object, "ending"), endings[i].key))
+            summary.ending = (enum trace_ending)i;
+    strbuf_free(&format);
+    return summary;
 }
 
 char *duration_format(char out[TIME_TEXT_SIZE], double nanoseconds)

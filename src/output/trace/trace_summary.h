@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/trace/trace.h"
+#include "wire/json/json_reader.h"
 #include "wire/json/json_writer.h"
 
 /* Outlives the trace that it describes. */
@@ -14,6 +15,8 @@ struct trace_summary {
     nanos length;
     uint64_t irregular[IRREGULARITY_COUNT];
     enum trace_ending ending;
+    bool is_live;
+    bool is_watched; /* so old events go as a matter of course */
 };
 
 struct trace_summary trace_summarise(const struct trace *trace, const char *path);
@@ -30,6 +33,9 @@ size_t trace_summary_add_warnings(const struct trace_summary *summary, const cha
 const char *trace_summary_excuse(const struct trace_summary *summary);
 /* Writes members into the object that is open. */
 void trace_summary_write_json(const struct trace_summary *summary, struct json_writer *writer);
+/* The reverse. What is missing reads as zero. */
+struct trace_summary trace_summary_read_json(const cJSON *object, const char *path,
+                                             struct arena *arena);
 
 /* 830 ns, 12.5 us, 1.25 ms, 4.20 s: three digits or more, and never cut. Returns `out`. */
 char *duration_format(char out[TIME_TEXT_SIZE], double nanoseconds);

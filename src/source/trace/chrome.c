@@ -178,6 +178,25 @@ static void read_mark(struct json_trace *reader, const struct fields *fields, en
     trace_add_mark(reader->trace, mark);
 }
 
+/* False unless it is an instant that pipetop wrote for a frame. */
+static bool read_frame(struct json_trace *reader, const struct fields *fields)
+{
+    const struct json_token *arguments = field(fields, FIELD_ARGUMENTS);
+    int64_t start, duration, number;
+
+    if (!json_token_is(field(fields, FIELD_CATEGORY), TRACE_FRAME_CATEGORY))
+        return false;
+
+    const struct json_token given[] = {json_find_member(arguments, "number"),
+                                       json_find_member(arguments, "durationNs")};
+    if (!json_scaled_integer(field(fields, FIELD_TIME), MICROSECOND_PLACES, &start) ||
+        !json_scaled_integer(&given[0], 0, &number) ||
+        !json_scaled_integer(&given[1], 0, &duration))
+        return false;
+    trace_add_frame(reader->trace, (uint64_t)number, start, start + duration);
+    return true;
+}
+
 static void read_metadata(struct json_trace *reader, const struct fields *fields)
 {
     const struct json_token *what = field(fields, FIELD_NAME);
@@ -201,17 +220,30 @@ static void read_by_phase(struct json_trace *reader, const struct fields *fields
         void (*read)(struct json_trace *reader, const struct fields *fields, enum span_kind kind);
         enum span_kind kind;
     } phases[128] = {
-        ['X'] = {read_span, SPAN_WHOLE},      ['B'] = {read_span, SPAN_BEGIN},
-        ['E'] = {read_span, SPAN_END},        ['b'] = {read_async, SPAN_BEGIN},
-        ['e'] = {read_async, SPAN_END},       ['i'] = {read_mark, SPAN_INSTANT},
-        ['I'] = {read_mark, SPAN_INSTANT},    ['R'] = {read_mark, SPAN_INSTANT},
-        ['n'] = {read_mark, SPAN_INSTANT},    ['C'] = {read_mark, SPAN_COUNTER},
-        ['s'] = {read_mark, SPAN_FLOW_START}, ['t'] = {read_mark, SPAN_FLOW_STEP},
+        ['X'] = {read_span, SPAN_WHOLE},
+        ['B'] = {read_span, SPAN_BEGIN},
+        ['E'] = {read_span, SPAN_END},
+        ['b'] = {read_async, SPAN_BEGIN},
+        ['e'] = {read_async, SPAN_END},
+        ['i'] = {read_mark, SPAN_INSTANT},
+        ['I'] = {read_mark, SPAN_INSTANT},
+        ['R'] = {read_mark, SPAN_INSTANT},
+        ['n'] = {read_mark, SPAN_INSTANT},
+        ['C'] = {read_mark, SPAN_COUNTER},
+        ['s'] = {read_mark, SPAN_FLOW_START},
+        ['t'] = {read_mark, SPAN_FLOW_STEP},
         ['f'] = {read_mark, SPAN_FLOW_END},
+        /* The older async events: start, finish, and two kinds of step. */
+        ['S'] = {read_async, SPAN_BEGIN},
+        ['F'] = {read_async, SPAN_END},
+        ['T'] = {read_mark, SPAN_INSTANT},
+        ['p'] = {read_mark, SPAN_INSTANT},
     };
     const uint8_t letter = (uint8_t)field(fields, FIELD_PHASE)->text[0];
 
     reader->trace->events++;
+    if (letter == 'i' && read_frame(reader, fields))
+        return;
     if (letter == 'M')
         read_metadata(reader, fields);
     else if (letter < COUNT_OF(phases) && phases[letter].read)

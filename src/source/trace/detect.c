@@ -41,6 +41,18 @@ static bool is_protobuf(const uint8_t *head, size_t length)
     return binary;
 }
 
+/* Whether the first line is a header of tracy-csvexport that has this column. */
+static bool has_tracy_column(const uint8_t *head, size_t length, const char *column)
+{
+    const uint8_t *newline = memchr(head, '\n', length);
+    const size_t quote = starts_with(head, length, "\"");
+
+    length = newline ? (size_t)(newline - head) : length;
+    return starts_with(head + quote, length - quote, "name") &&
+           memmem(head, length, "src_line", strlen("src_line")) &&
+           memmem(head, length, column, strlen(column));
+}
+
 enum trace_syntax trace_syntax_of(const uint8_t *head, size_t length, size_t *start)
 {
     static const struct {
@@ -60,6 +72,10 @@ enum trace_syntax trace_syntax_of(const uint8_t *head, size_t length, size_t *st
     *start = starts_with(head, length, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     if (is_protobuf(head, length))
         return TRACE_SYNTAX_PERFETTO;
+    if (has_tracy_column(head + *start, length - *start, "exec_time_ns"))
+        return TRACE_SYNTAX_TRACY_ROWS;
+    if (has_tracy_column(head + *start, length - *start, "total_ns"))
+        return TRACE_SYNTAX_TRACY_TOTALS;
 
     const size_t first = skip_blanks(head, length, *start);
     const bool is_json = first == length || head[first] == '[' || head[first] == '{';

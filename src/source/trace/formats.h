@@ -39,11 +39,36 @@ bool s6_read_frame(struct json_trace *reader, const struct json_token *object);
 struct puffin_trace {
     struct trace *trace;
     struct track *track;
-    struct map names; /* by scope id */
+    struct map names;   /* by scope id */
+    struct map threads; /* of struct track, by start and name */
+    struct arena arena;
     struct strbuf scratch;
+
+    nanos outer_end; /* of the track's last scope that lies in no other */
+    nanos home_time; /* a recent one, by the first thread's clock */
+    struct trace_frame frame, previous;
+    bool has_frame, has_previous;
 };
 
+/* As puffin_read_frame. */
+ssize_t puffin_trace_read_frame(struct puffin_trace *reader, const uint8_t *bytes, size_t length,
+                                struct error *error);
 /* Reads the frames that are whole. Returns the bytes that it is done with, or -1. */
 ssize_t puffin_trace_feed(struct puffin_trace *reader, const char *bytes, size_t length,
                           struct error *error);
 void puffin_trace_free(struct puffin_trace *reader);
+
+enum {
+    TRACY_ROW_LIMIT = 1 << 20 /* bytes */
+};
+
+struct tracy_rows {
+    struct trace *trace;
+    char separator; /* 0 until the header has been read */
+    bool has_threads, has_texts;
+    struct strbuf scratch;
+};
+
+/* Reads the lines that are whole, and the rest if `is_all`. Returns the bytes that it is done with.
+ */
+size_t tracy_rows_feed(struct tracy_rows *reader, const char *bytes, size_t length, bool is_all);

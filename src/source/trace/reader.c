@@ -27,6 +27,7 @@ struct trace_reader {
     struct json_records records;
     struct json_trace json;
     struct puffin_trace puffin;
+    struct tracy_rows rows;
 
     /* The last bytes read of the file itself, by which a rewritten one is known. */
     char signature[SIGNATURE_BYTES];
@@ -52,6 +53,7 @@ struct trace_reader *trace_reader_open(const char *path, struct trace *trace, bo
         .records = {list_names, chrome_read_event, &reader->json},
         .json = {.trace = trace, .frames_end = INT64_MIN},
         .puffin = {.trace = trace},
+        .rows = {.trace = trace},
     };
     trace->format = "Chrome JSON";
     return reader;
@@ -65,6 +67,7 @@ void trace_reader_close(struct trace_reader *reader)
     strbuf_free(&reader->pending);
     strbuf_free(&reader->json.scratch);
     puffin_trace_free(&reader->puffin);
+    strbuf_free(&reader->rows.scratch);
     free(reader->path);
     free(reader);
 }
@@ -112,19 +115,16 @@ static ssize_t read_more(struct trace_reader *reader, struct error *error)
     return (ssize_t)total;
 }
 
-static void drop_used(struct strbuf *pending, size_t used)
-{
-    memmove(pending->data, pending->data + used, pending->length - used);
-    strbuf_truncate(pending, pending->length - used);
-}
-
 static bool choose_syntax(struct trace_reader *reader, struct error *error)
 {
     static const char *const refusals[] = {
-        [TRACE_SYNTAX_UNKNOWN] = "it is not a trace: neither JSON nor puffin",
+        [TRACE_SYNTAX_UNKNOWN] =
+            "it is not a trace: neither JSON, puffin nor tracy-csvexport's rows",
         [TRACE_SYNTAX_TRACY] =
-            "it is a Tracy capture, whose format changes with each release; get its statistics "
-            "with `tracy-csvexport FILE` from the Tracy that wrote it",
+            "it is a Tracy capture, whose format changes with each release; convert it with "
+            "`tracy-csvexport -u FILE` from the Tracy that wrote it, and read that",
+        [TRACE_SYNTAX_TRACY_TOTALS] = "it has only Tracy's totals; export a row for each zone with "
+                                      "`tracy-csvexport -u FILE`, and read that",
         [TRACE_SYNTAX_PERFETTO] = "it is a Perfetto protobuf trace; convert it with "
                                   "`traceconv json FILE trace.json`, and read that",
         [TRACE_SYNTAX_UTF16] =
@@ -138,7 +138,9 @@ static bool choose_syntax(struct trace_reader *reader, struct error *error)
         return failed(error, "%s", refusals[reader->syntax]);
     if (reader->syntax == TRACE_SYNTAX_PUFFIN)
         reader->trace->format = "puffin";
-    drop_used(&reader->pending, start);
+    if (reader->syntax == TRACE_SYNTAX_TRACY_ROWS)
+        reader->trace->format = "Tracy CSV";
+    strbuf_drop_front(&reader->pending, start);
     return true;
 }
 
@@ -146,7 +148,7 @@ static bool use_json(struct trace_reader *reader, struct error *error)
 {
     struct strbuf *pending = &reader->pending;
 
-    drop_used(pending, json_records_feed(&reader->records, pending->data, pending->length));
+    strbuf_drop_front(pending, json_records_feed(&reader->records, pending->data, pending->length));
     reader->trace->irregular[IRREGULAR_DAMAGE] = reader->records.damaged_places;
     return pending->length < JSON_RECORD_LIMIT ||
            failed(error, "an event is over the limit of %d MiB", JSON_RECORD_LIMIT >> 20);
@@ -158,19 +160,35 @@ static bool use_puffin(struct trace_reader *reader, struct error *error)
     const ssize_t used = puffin_trace_feed(&reader->puffin, pending->data, pending->length, error);
 
     reader->broken |= used < 0;
-    drop_used(pending, used < 0 ? pending->length : (size_t)used);
+    strbuf_drop_front(pending, used < 0 ? pending->length : (size_t)used);
     return used >= 0 || reader->trace->events > 0;
+}
+
+static bool use_rows(struct trace_reader *reader, struct error *error)
+{
+    struct strbuf *pending = &reader->pending;
+
+    strbuf_drop_front(pending,
+                      tracy_rows_feed(&reader->rows, pending->data, pending->length, false));
+    return pending->length <= TRACY_ROW_LIMIT ||
+           failed(error, "a row is over the limit of %d MiB", TRACY_ROW_LIMIT >> 20);
 }
 
 static bool use_pending(struct trace_reader *reader, struct error *error)
 {
+    static bool (*const users[])(struct trace_reader *, struct error *) = {
+        [TRACE_SYNTAX_JSON] = use_json,
+        [TRACE_SYNTAX_PUFFIN] = use_puffin,
+        [TRACE_SYNTAX_TRACY_ROWS] = use_rows,
+    };
+
     if (reader->syntax == TRACE_SYNTAX_UNKNOWN) {
         if (reader->following && reader->pending.length < MAGIC_BYTES)
             return true;
         if (!choose_syntax(reader, error))
             return false;
     }
-    if (!(reader->syntax == TRACE_SYNTAX_JSON ? use_json : use_puffin)(reader, error))
+    if (!users[reader->syntax](reader, error))
         return false;
     return !reader->trace->over_limit ||
            failed(error, "it is over the limit of %s", reader->trace->over_limit);
@@ -208,6 +226,10 @@ bool trace_reader_finish(struct trace_reader *reader, struct error *error)
         trace->irregular[IRREGULAR_NOT_AN_EVENT] > 0 || records->damaged_places > 0 ||
         (!records->saw_list && (records->place != JSON_AT_TOP || reader->pending.length > 0));
 
+    /* An editor may drop the last newline. */
+    if (reader->syntax == TRACE_SYNTAX_TRACY_ROWS && !reader->following)
+        strbuf_drop_front(&reader->pending, tracy_rows_feed(&reader->rows, reader->pending.data,
+                                                            reader->pending.length, true));
     trace->ending = ending_of(reader);
     if (trace->events > 0 || reader->syntax != TRACE_SYNTAX_JSON || named_a_list ||
         !held_other_things)

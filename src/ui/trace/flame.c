@@ -281,7 +281,8 @@ bool flame_step_through(struct flame *flame, const struct scope_row *scope, int 
            go_to_next(flame, scope, end, forwards);
 }
 
-void flame_select_slowest(struct flame *flame, const struct scope_row *scope, nanos window)
+void flame_select_slowest(struct flame *flame, const struct scope_row *scope,
+                          struct scope_request among)
 {
     struct call best = {0};
     nanos longest = -1;
@@ -290,7 +291,7 @@ void flame_select_slowest(struct flame *flame, const struct scope_row *scope, na
         const struct span *span =
             &flame->layout.sections.items[call.section].spans->items[call.index];
 
-        if (span->duration > longest && trace_ends_within(flame->trace, span, window)) {
+        if (span->duration > longest && scope_request_takes(&among, flame->trace, span)) {
             best = call;
             longest = span->duration;
         }

@@ -43,8 +43,9 @@ void flame_move(struct flame *flame, long lines);
 bool flame_step_along(struct flame *flame, int direction);
 /* Selects the scope's next or previous call by start, on any thread. False if it wrapped round. */
 bool flame_step_through(struct flame *flame, const struct scope_row *scope, int direction);
-/* Among the calls that ended within `window` of the trace's end, or among all if that is 0. */
-void flame_select_slowest(struct flame *flame, const struct scope_row *scope, nanos window);
+/* Among the calls that the request takes. */
+void flame_select_slowest(struct flame *flame, const struct scope_row *scope,
+                          struct scope_request among);
 
 /* NULL if none is selected. */
 const struct span *flame_call(const struct flame *flame);

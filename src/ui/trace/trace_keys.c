@@ -3,11 +3,6 @@
 
 #include "ui/trace/trace_screen.h"
 
-static bool has_chart(struct view *view)
-{
-    return trace_screen_of(view)->flame.layout.lines.count > 0;
-}
-
 static bool in_chart(struct view *view)
 {
     return has_chart(view) && trace_screen_of(view)->focus == TRACE_PANE_FLAME;
@@ -22,7 +17,8 @@ static bool can_rejoin(struct view *view)
 {
     const struct trace_screen *screen = trace_screen_of(view);
 
-    return has_chart(view) && screen->watch->config.follow && !screen->flame.pinned;
+    return has_chart(view) && screen->watch->config.follow && !screen->watch->chosen &&
+           !screen->flame.pinned;
 }
 
 static void switch_pane(struct view *view, int direction)
@@ -32,7 +28,8 @@ static void switch_pane(struct view *view, int direction)
     do
         screen->focus = (enum trace_pane)(((int)screen->focus + TRACE_PANE_COUNT + direction) %
                                           TRACE_PANE_COUNT);
-    while (screen->focus == TRACE_PANE_LATENCY && !screen->watch->config.follow);
+    while (screen->focus == TRACE_PANE_LATENCY && !screen->watch->config.follow &&
+           !screen->watch->chosen);
     if (screen->focus != TRACE_PANE_FLAME)
         screen->chooser = screen->focus;
 }
@@ -120,9 +117,11 @@ static void step_through(struct view *view, int direction)
 static void show_slowest(struct view *view)
 {
     struct trace_screen *screen = trace_screen_of(view);
-    const nanos window = screen->chooser == TRACE_PANE_LATENCY ? screen->watch->config.window : 0;
+    const struct scope_request among = screen->chooser == TRACE_PANE_LATENCY
+                                           ? trace_watch_recent(screen->watch)
+                                           : (struct scope_request){0};
 
-    flame_select_slowest(&screen->flame, hold_scope(screen), window);
+    flame_select_slowest(&screen->flame, hold_scope(screen), among);
 }
 
 static void narrow(struct view *view, const char *text)

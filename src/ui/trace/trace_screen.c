@@ -14,6 +14,15 @@ static bool is_no_latency(const struct grid *grid, const struct column *column)
     return text_index(shown, column->key) < 0;
 }
 
+static bool is_not_for_one_frame(const struct grid *grid, const struct column *column)
+{
+    static const char *const shown[] = {"name",   "count", "totalMs", "selfMs",
+                                        "meanMs", "maxMs", NULL};
+
+    (void)grid;
+    return text_index(shown, column->key) < 0;
+}
+
 /* A thread's scope and an async one may share a name. */
 static void draw_scope_cell(const struct grid *grid, struct grid_cell cell)
 {
@@ -65,20 +74,43 @@ static void refresh_flame(struct trace_screen *screen)
     }
 }
 
-void trace_screen_refresh(struct trace_screen *screen)
+/* The latency pane lends its place to a chosen frame, for which other columns matter. */
+static void fit_latency_pane(struct trace_screen *screen)
 {
     static const struct grid_ops ops[] = {
-        [TRACE_PANE_LATENCY] = {.hides = is_no_latency, .draw_cell = draw_scope_cell},
-        [TRACE_PANE_SCOPES] = {.draw_cell = draw_scope_cell},
+        {.hides = is_no_latency, .draw_cell = draw_scope_cell},
+        {.hides = is_not_for_one_frame, .draw_cell = draw_scope_cell},
     };
+    const struct trace_watch *watch = screen->watch;
+    struct grid *grid = &screen->grids[TRACE_PANE_LATENCY];
+    const bool shows_frame = watch->chosen;
+
+    grid->ops = &ops[shows_frame];
+    if (shows_frame != screen->shows_frame) {
+        grid_sort_by(grid,
+                     scope_column_named(watch->config.grouping, shows_frame ? "self" : "p95"));
+        grid_unselect(grid);
+    }
+    screen->shows_frame = shows_frame;
+}
+
+void trace_screen_refresh_tables(struct trace_screen *screen)
+{
+    static const struct grid_ops ops = {.draw_cell = draw_scope_cell};
     const struct trace_watch *watch = screen->watch;
     const struct scopes *scopes[] = {&watch->recent, &watch->report.scopes};
 
     for (size_t i = 0; i < COUNT_OF(screen->grids); i++) {
-        set_table(&screen->grids[i], scope_table(watch->config.grouping), &ops[i]);
+        set_table(&screen->grids[i], scope_table(watch->config.grouping), &ops);
         grid_set_rows(&screen->grids[i],
                       watch->has_figures ? ROWS_OF(scopes[i]->rows) : (struct rows){0});
     }
+    fit_latency_pane(screen);
+}
+
+void trace_screen_refresh(struct trace_screen *screen)
+{
+    trace_screen_refresh_tables(screen);
     refresh_flame(screen);
 }
 

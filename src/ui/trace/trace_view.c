@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "output/trace/scope_columns.h"
+#include "ui/trace/frame_bars.h"
 #include "ui/trace/trace_screen.h"
 #include "ui/widget/chart.h"
 
@@ -32,13 +33,22 @@ struct view *trace_view_create(struct trace_watch *watch, double at)
 
 static int draw_following(const struct trace_watch *watch, struct area area)
 {
+    const enum profiler_state state =
+        watch->profiler ? profiler_status(watch->profiler)->state : PROFILER_CONNECTED;
     const nanos quiet = clock_now(&system_clock) - watch->grew;
     char span[TIME_TEXT_SIZE];
 
-    if (!watch->caught_up)
+    if (watch->chosen)
+        return draw_text_right(area, 0, STYLE_ACCENT, " frozen ");
+    if (state == PROFILER_STOPPED)
+        return draw_text_right(area, 0, STYLE_ACCENT, " stopped ");
+    if (state != PROFILER_CONNECTED)
+        return draw_text_right(area, 0, watch->has_figures ? STYLE_BAD : STYLE_WARNING,
+                               watch->has_figures ? " disconnected " : " connecting ");
+    if (!watch->profiler ? !watch->caught_up : watch->trace.ending == TRACE_BEHIND)
         return draw_text_right(area, 0, STYLE_WARNING, " catching up ");
     if (watch->trace.events == 0 || quiet < 2 * SECOND + watch->config.delay)
-        return draw_text_right(area, 0, STYLE_GOOD, " following ");
+        return draw_text_right(area, 0, STYLE_GOOD, watch->profiler ? " live " : " following ");
 
     char *text = xformat(" quiet for %s ", time_format_span(span, quiet));
     const int x = draw_text_right(area, 0, STYLE_WARNING, text);
@@ -46,23 +56,54 @@ static int draw_following(const struct trace_watch *watch, struct area area)
     return x;
 }
 
+/* Why a profiler is not heard, or NULL. A refusal says more than how the last connection ended. */
+static const char *absence_of(const struct trace_watch *watch)
+{
+    const struct profiler_status *status =
+        watch->profiler ? profiler_status(watch->profiler) : NULL;
+
+    if (!status || status->state == PROFILER_CONNECTED || status->state == PROFILER_STOPPED)
+        return NULL;
+    if (status->connections > 0 && status->state == PROFILER_AWAY && !status->is_refused)
+        return status->ending.text;
+    return *status->trouble.text ? status->trouble.text : NULL;
+}
+
+static void draw_absence(const struct trace_watch *watch, struct area *area)
+{
+    if (!absence_of(watch))
+        return;
+
+    const bool is_open = profiler_status(watch->profiler)->state == PROFILER_UNANSWERED;
+    char *text = xformat("! %s; %s", absence_of(watch), is_open ? "waiting" : "trying again");
+    const struct area lines = area_part(*area, 1, 0, area->width - 1, area->height);
+
+    area_take_top(area, draw_wrapped(lines, 0, STYLE_WARNING, text));
+    free(text);
+}
+
 static void draw_header(const struct trace_watch *watch, struct area *area)
 {
     struct area line = area_take_top(area, 1);
-    const char *slash = strrchr(watch->path, '/');
+    const char *slash = watch->profiler ? NULL : strrchr(watch->path, '/');
     struct strbuf text = {0};
 
     if (watch->config.follow && !watch->failed)
         line = area_take_left(&line, draw_following(watch, line));
 
     const int x = draw_text(line, 1, 0, STYLE_BOLD, slash ? slash + 1 : watch->path);
+    draw_absence(watch, area);
     if (!watch->has_figures)
         return;
     trace_summary_add_facts(&watch->report.summary, &text);
     draw_text(line, x + 2, 0, STYLE_PLAIN, text.data);
     strbuf_clear(&text);
 
-    const size_t warnings = trace_summary_add_warnings(&watch->report.summary, "", &text);
+    struct trace_summary summary = watch->report.summary;
+    if (absence_of(watch))
+        summary.ending = TRACE_COMPLETE; /* which has been said better above */
+
+    const size_t warnings = trace_summary_add_warnings(&summary, "", &text);
     if (warnings > 0 && area->height >= SPLIT_HEIGHT) {
         strbuf_truncate(&text, strcspn(text.data, "\n"));
         if (warnings > 1)
@@ -114,9 +155,19 @@ static void draw_call(struct trace_screen *screen, struct area area)
                    trace_note_of(flame->trace, call)->arguments);
 }
 
+/* The caller frees it. */
+static char *title_of(const struct trace_watch *watch, enum trace_pane pane)
+{
+    if (pane == TRACE_PANE_SCOPES)
+        return xformat("Scopes by %s, ms",
+                       watch->config.grouping == SCOPES_BY_PATH ? "path" : "name");
+    if (watch->chosen)
+        return xformat("Frame %" PRIu64 ", ms", watch->chosen->number);
+    return xformat("Latency, ms, last %.3g s", to_seconds(watch->report.window));
+}
+
 static void draw_pane(struct trace_screen *screen, enum trace_pane pane, struct area area)
 {
-    const struct trace_watch_config *config = &screen->watch->config;
     const bool focused = screen->focus == pane;
 
     if (pane == TRACE_PANE_FLAME) {
@@ -124,10 +175,7 @@ static void draw_pane(struct trace_screen *screen, enum trace_pane pane, struct 
         flame_draw(&screen->flame, area, trace_screen_scope(screen), focused);
         return;
     }
-    char *title =
-        pane == TRACE_PANE_LATENCY
-            ? xformat("Latency, ms, last %g s", to_seconds(config->window))
-            : xformat("Scopes by %s, ms", config->grouping == SCOPES_BY_PATH ? "path" : "name");
+    char *title = title_of(screen->watch, pane);
     grid_draw_titled(&screen->grids[pane], area, title, screen->chooser == pane);
     free(title);
 }
@@ -145,13 +193,19 @@ static int table_height(const struct trace_screen *screen, enum trace_pane pane,
 
 static void draw_panes(struct trace_screen *screen, struct area area)
 {
-    const bool both_tables = screen->watch->config.follow && area.height >= TALL_HEIGHT;
-    const int height = area.height;
+    const struct trace_watch *watch = screen->watch;
+    const bool is_tall = area.height >= TALL_HEIGHT;
+    const bool both_tables = watch->config.follow && !watch->chosen && is_tall;
 
-    if (screen->maximised || height < SPLIT_HEIGHT) {
+    if (screen->maximised || area.height < SPLIT_HEIGHT) {
         draw_pane(screen, screen->focus, area);
         return;
     }
+    if (watch->trace.frames.count > 1 || watch->chosen)
+        frame_bars_draw(area_take_top(&area, (is_tall ? 5 : 3) + (watch->chosen != NULL)),
+                        &watch->trace, &watch->report.frames, watch->chosen);
+
+    const int height = area.height;
     for (enum trace_pane pane = 0; pane < TRACE_PANE_FLAME; pane++)
         if (both_tables || pane == screen->chooser)
             draw_pane(screen, pane,
@@ -169,6 +223,8 @@ static void draw(struct view *view, struct area area)
     const struct area note = area_part(area, 1, 1, area.width - 2, area.height);
     if (watch->failed) {
         draw_wrapped(note, 0, STYLE_BAD, watch->error.text);
+    } else if (!watch->has_figures && watch->profiler) {
+        draw_text(note, 0, 0, STYLE_PLAIN, "waiting for the program");
     } else if (!watch->has_figures) {
         draw_format(note, 0, 0, STYLE_PLAIN, "reading: %.0f%%, %" PRIu64 " events",
                     trace_watch_progress(watch) * 100, watch->trace.events);
@@ -194,6 +250,21 @@ static void wait_for_growth(struct view *view, struct waitset *set)
     trace_watch_wait(trace_screen_of(view)->watch, set);
 }
 
+/* Returns whether there were any. */
+static bool pass_on_notices(struct view *view)
+{
+    struct ring *notices = &trace_screen_of(view)->watch->saver.notices;
+    const bool has_any = notices->count > 0;
+
+    for (; notices->count > 0; ring_drop_oldest(notices, 1)) {
+        const struct notice *notice = ring_at(notices, 0);
+
+        (notice->is_failure ? view_complain : view_notify)(view, "%s", notice->text);
+        view_remark_at_exit(view, "%s", notice->text);
+    }
+    return has_any;
+}
+
 /* A turn that brought nothing still draws, since the header counts the quiet. */
 static bool wake(struct view *view, const struct waitset *set)
 {
@@ -201,10 +272,10 @@ static bool wake(struct view *view, const struct waitset *set)
     const nanos due = screen->watch->due;
 
     (void)set;
-    if (!trace_watch_wake(screen->watch, clock_now(&system_clock)))
-        return screen->watch->due != due;
-    trace_screen_refresh(screen);
-    return true;
+    const bool changed = trace_watch_wake(screen->watch, clock_now(&system_clock));
+    if (changed)
+        trace_screen_refresh(screen);
+    return pass_on_notices(view) || changed || screen->watch->due != due;
 }
 
 static void describe(struct view *view, struct strbuf *out)
@@ -224,6 +295,11 @@ static void destroy(struct view *view)
 {
     struct trace_screen *screen = trace_screen_of(view);
 
+    if (screen->watch->profiler) {
+        profiler_stop(screen->watch->profiler, clock_now(&system_clock));
+        worker_drain(screen->watch->saver.worker);
+        pass_on_notices(view);
+    }
     for (size_t i = 0; i < COUNT_OF(screen->grids); i++)
         grid_free(&screen->grids[i]);
     flame_free(&screen->flame);
@@ -232,11 +308,12 @@ static void destroy(struct view *view)
 }
 
 static const struct view_ops trace_ops = {
-    .keymaps = {&trace_keymap},
+    .keymaps = {&frame_keymap, &trace_keymap},
     .draw = draw,
     .grid = focused_grid,
     .wait = wait_for_growth,
     .wake = wake,
     .describe = describe,
+    .save = trace_screen_save,
     .destroy = destroy,
 };

@@ -4,7 +4,7 @@
 #include "monitor/files/trace_watch.h"
 #include "ui/widget/view.h"
 
-extern const struct keymap trace_keymap;
+extern const struct keymap trace_keymap, frame_keymap;
 
 /*
  * Takes over the watch, which must be `for_screen` and need not have read anything yet. `at` is
