@@ -79,6 +79,8 @@ struct monitor *monitor_open(const struct monitor_config *config, struct error *
     model->expectation_count = config->expectations.count;
     for (size_t i = 0; i < config->pids.count; i++)
         watchlist_add(&model->watchlist, WATCH_EXPLICIT, config->pids.items[i]);
+    for (size_t i = 0; i < config->process_names.count; i++)
+        *array_push(&model->watchlist.names) = config->process_names.items[i];
     if (!open_sources(monitor, error)) {
         monitor_close(monitor);
         return NULL;

@@ -9,6 +9,7 @@ struct monitor_config {
     text_list addresses[SOURCE_TYPE_LIMIT]; /* what was named, for each of source_types */
     nanos window;
     ARRAY(int) pids;
+    ARRAY(char *) process_names;
     ARRAY(struct expectation) expectations;
     const struct budget *budget;         /* NULL for none */
     const struct message_schema *schema; /* NULL for none */

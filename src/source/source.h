@@ -4,13 +4,9 @@
 #include "base/error.h"
 #include "base/waitset.h"
 #include "model/model.h"
+#include "wire/proc/cpu_clock.h"
 
 typedef ARRAY(const char *) text_list;
-
-/* Reads a process's CPU time. Returns false if it cannot, and the caller falls back to ticks. */
-struct cpu_clock {
-    bool (*read)(const struct cpu_clock *clock, int pid, nanos *cpu_time);
-};
 
 struct source_config {
     const struct clock *clock;

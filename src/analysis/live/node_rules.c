@@ -80,7 +80,8 @@ static void add_evidence(const struct check *check, bool hung, struct strbuf *te
         strbuf_format(text, " is the bottleneck%s", input ? ": " : "");
     if (input)
         node_add_backlog(check->node, text);
-    if (!hung && input && input->unit == UNIT_BYTES && still >= NOTABLE_STILLNESS)
+    if (!hung && input && input->unit == UNIT_BYTES && still >= NOTABLE_STILLNESS &&
+        !(check->node->bytes_per_second > 0))
         strbuf_format(text, ", and it has read nothing for %s", time_format_span(span, still));
     /* The CPU time of another moment is no evidence. */
     if (check->pipeline->snapshot_at)

@@ -46,7 +46,8 @@ static void claim_text(struct findings *findings, const struct claim *claim, str
 /* What is asked for by name is the same thing under each pid that it has. */
 static struct subject subject_of_watch(const struct watch *watch, const char *name)
 {
-    return (struct subject){watch->name ? SUBJECT_ROLE : SUBJECT_PROCESS, name, .pid = watch->pid};
+    return (struct subject){watch->name || watch->asked ? SUBJECT_ROLE : SUBJECT_PROCESS, name,
+                            .pid = watch->pid};
 }
 
 static void claim_down(const struct watch *watch, struct findings *findings)
@@ -76,22 +77,23 @@ static void claim_restart(const struct watch *watch, struct findings *findings)
 {
     struct strbuf text = {0};
 
-    strbuf_format(&text, "%s restarted as pid %d; pid %d ended", watch->name, watch->pid,
+    strbuf_format(&text, "%s restarted as pid %d; pid %d ended", watch_name(watch), watch->pid,
                   watch->previous_pid);
     if (watch->exit_code != 0) {
         strbuf_add_text(&text, " with ");
         add_death(&text, watch->exit_code);
     }
     claim_text(findings,
-               &(struct claim){FINDING_RESTARTED, subject_of_watch(watch, watch->name),
+               &(struct claim){FINDING_RESTARTED, subject_of_watch(watch, watch_name(watch)),
                                .since = watch->restarted_at},
                &text);
 }
 
 static struct claim claim_on(const struct process *process, enum finding_kind kind, nanos since)
 {
-    return (struct claim){kind, subject_of_process(process->row.name, process->row.pid),
-                          .since = since};
+    return (struct claim){
+        kind, subject_of_process(process->row.name, process->row.pid), .since = since,
+        .is_background = !process->row.watched && process->inspection->reasons & INSPECT_STAGE};
 }
 
 static bool reaches(const struct findings *findings, const struct claim *claim, double value,
@@ -271,11 +273,14 @@ void process_rules(const struct model *model, struct findings *findings)
     for (size_t i = 0; i < list->inspected.count; i++) {
         const struct process *process = list->inspected.items[i];
 
+        if (process->inspection->reasons == INSPECT_FOUND)
+            continue;
         judge_placement(model, process, findings);
-        if (process->inspection->reasons & (INSPECT_WATCHED | INSPECT_WAITING))
+        if (process->inspection->reasons & (INSPECT_WATCHED | INSPECT_WAITING | INSPECT_STAGE))
             judge_contention(model, process, findings);
-        if (process->row.watched) {
+        if (process->inspection->reasons & (INSPECT_WATCHED | INSPECT_STAGE))
             judge_blockage(model, process, findings);
+        if (process->row.watched) {
             judge_growth(model, process, findings);
             judge_loss(process, findings);
         }

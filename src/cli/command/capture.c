@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "cli/announce.h"
-#include "cli/command/capture_child.h"
+#include "cli/child.h"
 #include "cli/command/commands.h"
 #include "cli/progress.h"
 #include "cli/signals.h"
@@ -137,18 +137,12 @@ static int save(struct run *run)
 
 static void report_ending(const struct run *run)
 {
-    const struct command_outcome *command = &run->child.outcome;
     const double seconds = to_seconds(run->model->now - run->model->started);
 
     if (run->cut_short)
         report("the capture was cut short after %.1f s", seconds);
-    else if (command->outlived)
-        report("%s was still running after %.1f s, and was told to end", *run->options->child_argv,
-               seconds);
-    else if (command->exit_status > 0)
-        report("%s exited with status %d", *run->options->child_argv, command->exit_status);
-    else if (command->signal > 0)
-        report("%s was ended by signal %d", *run->options->child_argv, command->signal);
+    else if (run->options->child_argv)
+        child_report_ending(&run->child, *run->options->child_argv, seconds);
 }
 
 /* A link that drops should still leave a capture, but under nohup it should change nothing. */

@@ -5,6 +5,7 @@
 #include "cli/options/options.h"
 
 #include <limits.h>
+#include <sys/stat.h>
 
 #include "base/text.h"
 #include "cli/options/option_table.h"
@@ -29,24 +30,47 @@ static bool set_number(const struct option_spec *spec, const char *text, double 
     return true;
 }
 
-static bool add_pids(struct monitor_config *config, const char *text, struct error *error)
+static bool is_named(const struct monitor_config *config, const char *word, double pid)
 {
-    for (const char *item = text;; item++) {
-        char *end;
-        const long pid = strtol(item, &end, 10);
-        bool known = false;
-
-        if (pid <= 0 || pid > INT_MAX || (*end && *end != ','))
-            return failed(error, "'%s' is not a list of process ids", text);
-        for (size_t i = 0; i < config->pids.count; i++)
-            known |= config->pids.items[i] == pid;
-        if (!known && config->pids.count == TARGETS_PER_POLL_LIMIT)
-            return failed(error, "at most %d processes can be named", TARGETS_PER_POLL_LIMIT);
-        if (!known)
-            *array_push(&config->pids) = (int)pid;
-        if (!*(item = end))
+    for (size_t i = 0; i < config->pids.count; i++)
+        if (config->pids.items[i] == pid)
             return true;
-    }
+    for (size_t i = 0; i < config->process_names.count; i++)
+        if (strcmp(config->process_names.items[i], word) == 0)
+            return true;
+    return false;
+}
+
+static bool add_process(struct monitor_config *config, const char *word, struct error *error)
+{
+    double pid = NAN;
+    const bool is_number = word[strspn(word, "+-.0123456789")] == '\0';
+
+    if (is_number && (!text_to_number(word, &pid) || pid < 1 || pid > INT_MAX || pid != floor(pid)))
+        return failed(error, "'%s' is not a process id", word);
+    if (is_named(config, word, pid))
+        return true;
+    if (config->pids.count + config->process_names.count == TARGETS_PER_POLL_LIMIT)
+        return failed(error, "at most %d processes can be named", TARGETS_PER_POLL_LIMIT);
+    if (is_number)
+        *array_push(&config->pids) = (int)pid;
+    else
+        *array_push(&config->process_names) = xstrdup(word);
+    return true;
+}
+
+/* White space separates them too, as in what pgrep and pidof print. */
+static bool add_processes(struct monitor_config *config, const char *text, struct error *error)
+{
+    static const char separators[] = ", \t\r\n";
+    char *words = xstrdup(text), *rest;
+    bool good = text[strspn(text, separators)] || failed(error, "it names no process");
+
+    for (char *word = strtok_r(words, separators, &rest); good && word;
+         word = strtok_r(NULL, separators, &rest))
+        good = add_process(config, word, error);
+    free(words);
+    return good;
 }
 
 static bool add_expectation(struct monitor_config *config, const char *text, struct error *error)
@@ -89,7 +113,7 @@ static bool set_value(struct options *options, const struct option_spec *spec, c
         *array_push((text_list *)field) = text;
         return true;
     case OPTION_PIDS:
-        return add_pids(&options->session.monitor, text, error);
+        return add_processes(&options->session.monitor, text, error);
     case OPTION_EXPECTATION:
         return add_expectation(&options->session.monitor, text, error);
     case OPTION_FORMAT:
@@ -158,9 +182,20 @@ static bool take_word(struct parser *parser, const char *word)
     return failed(parser->error, "bad usage: there is no command '%s'", word);
 }
 
+static bool is_data_file(const char *path)
+{
+    struct stat status;
+
+    return strcmp(path, "-") == 0 ||
+           (stat(path, &status) == 0 && S_ISREG(status.st_mode) && !(status.st_mode & 0111));
+}
+
 static bool take_rest(struct parser *parser)
 {
-    if (parser->options->command == COMMAND_CAPTURE) {
+    /* `why -- FILE` is how release 1.0.0 takes a file whose name begins with a dash. */
+    if (parser->options->command == COMMAND_CAPTURE ||
+        (parser->options->command == COMMAND_WHY && parser->options->operands.count == 0 &&
+         *parser->next && !is_data_file(*parser->next))) {
         parser->options->child_argv = parser->next;
         return *parser->next || failed(parser->error, "bad usage: no command follows --");
     }
@@ -235,6 +270,9 @@ void options_free(struct options *options)
         free((char *)monitor->expectations.items[i].name);
     array_free(&monitor->expectations);
     array_free(&monitor->pids);
+    for (size_t i = 0; i < monitor->process_names.count; i++)
+        free(monitor->process_names.items[i]);
+    array_free(&monitor->process_names);
     for (size_t i = 0; i < SOURCE_TYPE_LIMIT; i++)
         array_free(&monitor->addresses[i]);
     array_free(&options->fields);

@@ -30,7 +30,7 @@ enum format {
 struct options {
     enum command command;
     text_list operands;
-    char **child_argv; /* what follows `--` in `capture`, NULL-terminated; or NULL */
+    char **child_argv; /* what follows `--` in `capture` or `why`, NULL-terminated; or NULL */
 
     struct session_config session; /* sources, schedule and folders, ready for use */
     double delay, rate, window, history;

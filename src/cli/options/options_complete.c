@@ -78,7 +78,8 @@ static bool complete_sources(struct options *options, struct error *error)
     if (options->logs.count > 0 && (named || !isnan(options->duration)))
         return failed(error, "bad usage: --log rules out --bus and --duration");
     if (options->command != COMMAND_DUMP && options->operands.count > 0 &&
-        (named || options->session.monitor.pids.count > 0))
+        (named ||
+         options->session.monitor.pids.count + options->session.monitor.process_names.count > 0))
         return failed(error, "bad usage: a file rules out --%s", named ? named : "pid");
     if (endpoints > ENDPOINT_LIMIT)
         return failed(error, "bad usage: %zu endpoints are over the limit of %d", endpoints,

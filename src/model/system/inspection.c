@@ -70,10 +70,26 @@ void inspections_follow_watchlist(struct model *model)
         follow_wrapped_publishers(model, model->buses.items[i]);
 }
 
+void inspections_follow_pipelines(struct model *model)
+{
+    for (size_t i = 0; i < model->pipelines.count; i++) {
+        const struct map *nodes = &model->pipelines.items[i]->nodes;
+
+        for (size_t j = 0; j < nodes->count; j++) {
+            const struct node *node = map_at(nodes, j);
+            struct process *process = node->is_process ? process_find(model, node->pid) : NULL;
+
+            if (process)
+                inspection_require(model, process, node->unwatched ? INSPECT_FOUND : INSPECT_STAGE);
+        }
+    }
+}
+
 static void show(struct process *process)
 {
     struct inspection *inspection = process->inspection;
-    const bool wanted = inspection && inspection->reasons & (INSPECT_WATCHED | INSPECT_SHOWN);
+    const bool wanted =
+        inspection && inspection->reasons & (INSPECT_WATCHED | INSPECT_SHOWN | INSPECT_STAGE);
 
     process->row.watched = inspection && inspection->reasons & INSPECT_WATCHED;
     process->row.detail = wanted ? &inspection->detail : NULL;

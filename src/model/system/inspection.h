@@ -10,6 +10,8 @@ enum inspection_reason {
     INSPECT_SHOWN = 1 << 1,   /* the user has opened it, or is looking at its threads */
     INSPECT_WAITING = 1 << 2, /* nothing is watched, and it is pinned to a core that it waits for */
     INSPECT_RIVAL = 1 << 3,   /* it may be what another waits behind */
+    INSPECT_STAGE = 1 << 4,   /* it is a node of a pipeline that is watched */
+    INSPECT_FOUND = 1 << 5,   /* it is a node of one that is only shown */
 };
 
 enum {
@@ -71,6 +73,8 @@ struct inspection *inspection_require(struct model *model, struct process *proce
  * publisher that one of a manager's has started.
  */
 void inspections_follow_watchlist(struct model *model);
+/* Gives their reasons to the processes that are nodes. */
+void inspections_follow_pipelines(struct model *model);
 void inspections_settle(struct model *model);
 
 void inspection_end(struct model *model, struct process *process);

@@ -111,6 +111,7 @@ void watchlist_free(struct watchlist *list)
     while (list->watches.count > 0)
         remove_at(list, list->watches.count - 1);
     array_free(&list->watches);
+    array_free(&list->names);
     array_free(&list->inspected);
     map_free(&list->thread_owners, free);
 }

@@ -25,6 +25,7 @@ struct watch {
     char *name; /* the manager's for it; otherwise NULL */
 
     /* For WATCH_EXPLICIT, once the process has been seen. */
+    const char *asked; /* the one of the watchlist's names that it has; NULL if named by pid */
     char *last_name;
     uint64_t start_ticks;
 
@@ -38,6 +39,7 @@ struct watch {
 
 struct watchlist {
     ARRAY(struct watch) watches;
+    ARRAY(const char *) names;         /* borrowed; every process that has one is watched */
     ARRAY(struct process *) inspected; /* see model/system/inspection.h */
     struct map thread_owners;          /* see model/system/thread_owner.h */
     bool owners_asked;                 /* one of those has not been looked up yet */

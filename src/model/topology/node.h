@@ -74,13 +74,15 @@ struct standing {
 typedef ARRAY(struct link *) link_list;
 
 struct node {
-    char *name;      /* unique in its pipeline */
-    int pid, tid;    /* of its process and, if it is one thread, that; 0 if unknown or elsewhere */
-    ARRAY(int) tids; /* its threads, if it is only a part of its process */
-    bool is_process; /* it is the whole of that process */
-    unsigned listed; /* see pipeline_unlist */
-    bool retired;    /* the source still lists it, but it no longer runs */
-    bool unwatched;  /* it was found, and is shown, but raises no finding */
+    char *name;       /* unique in its pipeline */
+    int pid, tid;     /* of its process and, if it is one thread, that; 0 if unknown or elsewhere */
+    ARRAY(int) tids;  /* its threads, if it is only a part of its process */
+    bool is_process;  /* it is the whole of that process */
+    unsigned listed;  /* see pipeline_unlist */
+    bool retired;     /* the source still lists it, but it no longer runs */
+    bool unwatched;   /* it was found, and is shown, but raises no finding */
+    bool is_outsider; /* it is at the edge of what is watched, and may have much other work */
+    const char *blindness;     /* static text: why its time or its links cannot be seen; or NULL */
     link_list inputs, outputs; /* see pipeline_index */
 
     struct map trackers;   /* of struct tracker */

@@ -81,6 +81,8 @@ bool session_take_notice(struct session *session, struct notice *notice);
 
 /* For the screen to fill in; NULL unless live. */
 struct attention *session_attention(struct session *session);
+/* NULL unless live. */
+struct watchlist *session_watchlist(struct session *session);
 /* Makes a live session's next frame now, for the first screen or for a process just opened. */
 void session_hurry(struct session *session);
 /* Puts pipetop's own work, timed on the monotonic clock, into the trace being recorded. */

@@ -238,6 +238,13 @@ struct attention *session_attention(struct session *session)
     return live ? &monitor_model(live->monitor)->attention : NULL;
 }
 
+struct watchlist *session_watchlist(struct session *session)
+{
+    struct live *live = as_live(session);
+
+    return live ? &monitor_model(live->monitor)->watchlist : NULL;
+}
+
 void session_hurry(struct session *session)
 {
     struct live *live = as_live(session);

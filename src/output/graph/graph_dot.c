@@ -49,7 +49,9 @@ static void add_figures(struct strbuf *out, const struct graph_node *node)
         add_figure(out, "cpu", graph_cpu_percent(node), "%");
     if (node->kind == GRAPH_QUEUE)
         add_figure(out, "rate", node->service->rate_hz, "Hz");
-    if (node->kind == GRAPH_BUFFER)
+    if (node->kind == GRAPH_BUFFER && isnan(node->buffer->frames))
+        add_figure(out, "flow", node->buffer->bytes_per_second, "B/s");
+    else if (node->kind == GRAPH_BUFFER)
         strbuf_format(out, "\\n%s/%s",
                       number_fixed(full, node->buffer->full_frames, 0, NUMBER_CELLS),
                       number_fixed(frames, node->buffer->frames, 0, NUMBER_CELLS));

@@ -143,17 +143,24 @@ static void add_pipeline(struct trace_recorder *recorder, const struct frame *fr
     for (size_t i = 0; i < frame->stages.count; i++) {
         const struct stage_row *row = &frame->stages.items[i];
 
-        if (text_equal(row->source, source))
-            counter_set_put(&set, row->cpu_user_percent + row->cpu_system_percent, "%s CPU %%",
-                            row->name);
+        if (!text_equal(row->source, source))
+            continue;
+        counter_set_put(&set, row->cpu_user_percent + row->cpu_system_percent, "%s CPU %%",
+                        row->name);
+        counter_set_put(&set, row->busy_percent, "%s busy %%", row->name);
+        counter_set_put(&set, row->blocked_percent, "%s blocked %%", row->name);
+        counter_set_put(&set, row->starved_percent, "%s starved %%", row->name);
     }
     counter_set_end(&set);
     set = counters(recorder, source, "buffer");
     for (size_t i = 0; i < frame->buffers.count; i++) {
         const struct buffer_row *row = &frame->buffers.items[i];
 
-        if (text_equal(row->source, source))
-            counter_set_put(&set, row->full_frames / row->frames * 100, "%s full %%", row->name);
+        if (!text_equal(row->source, source))
+            continue;
+        counter_set_put(&set, row->full_frames / row->frames * 100, "%s full %%", row->name);
+        counter_set_put(&set, row->bytes_per_second, "%s B/s", row->name);
+        counter_set_put(&set, row->queued_bytes, "%s queued B", row->name);
     }
     counter_set_end(&set);
 }

@@ -183,7 +183,7 @@ static void choose_folder(struct bus_reader *bus, const struct source_config *co
 static void add_bus(struct buses *buses, const struct source_config *config, const char *named,
                     struct model *model)
 {
-    for (size_t i = 0; i < buses->readers.count; i++)
+    for (size_t i = 0; named && i < buses->readers.count; i++)
         if (strcmp(buses->readers.items[i]->folder.path, named) == 0)
             return;
     struct bus_reader *bus = xcalloc(1, sizeof *bus);

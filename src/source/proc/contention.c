@@ -38,7 +38,7 @@ static task_list list_busy(const struct model *model)
 
 static bool suffers(const struct process *process)
 {
-    return process->inspection->reasons & (INSPECT_WATCHED | INSPECT_WAITING) &&
+    return process->inspection->reasons & (INSPECT_WATCHED | INSPECT_WAITING | INSPECT_STAGE) &&
            process->inspection->contention.sustained_percent >= NOTABLE_WAIT_PERCENT;
 }
 

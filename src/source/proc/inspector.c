@@ -135,6 +135,7 @@ void inspector_choose(struct proc_context *context)
 
     inspections_clear_reasons(model);
     inspections_follow_watchlist(model);
+    inspections_follow_pipelines(model);
     show(model, attention->opened_pid);
     for (size_t i = 0; attention->threads && i < attention->visible_pids.count; i++)
         show(model, attention->visible_pids.items[i]);

@@ -1,7 +1,6 @@
 #include "source/proc/proc.h"
 
 #include <sys/auxv.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "model/system/thread_owner.h"
@@ -14,6 +13,7 @@
 #include "source/proc/machine/interrupts.h"
 #include "source/proc/machine/kernel_log.h"
 #include "source/proc/machine/sensors.h"
+#include "source/proc/named_watches.h"
 #include "source/proc/rates.h"
 #include "source/proc/sockets.h"
 #include "source/proc/targets.h"
@@ -44,22 +44,6 @@ struct proc_source {
     struct sockets sockets;
     struct kernel_log log;
 };
-
-/* The clock's id is made as clock_getcpuclockid makes it, less the system call that checks it. */
-static bool read_kernel_cpu_clock(const struct cpu_clock *clock, int pid, nanos *cpu_time)
-{
-    const unsigned scheduler_clock = 2, highest_pid = 1 << 22;
-    struct timespec time;
-
-    (void)clock;
-    if (pid <= 0 || (unsigned)pid > highest_pid ||
-        clock_gettime((clockid_t)(~(unsigned)pid << 3 | scheduler_clock), &time) != 0)
-        return false;
-    *cpu_time = time.tv_sec * SECOND + time.tv_nsec;
-    return true;
-}
-
-static const struct cpu_clock kernel_cpu_clock = {read_kernel_cpu_clock};
 
 /* Another root may be another kernel's, with other units. */
 static void read_units(struct proc_context *context)
@@ -147,6 +131,7 @@ static void list_processes(struct proc_source *proc, struct fork_mark mark)
     follow_command(proc, tasks_discover(&proc->tasks, context, mark));
     if (!proc->tasks.trouble)
         watches_follow_explicit(context);
+    named_watches_follow(context->model, context->self_pid);
     tasks_remove_gone(&proc->tasks, context);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/system/inspection.h"
+#include "wire/proc/proc_descriptors.h"
 #include "wire/proc/proc_machine.h"
 #include "wire/proc/proc_scan.h"
 
@@ -52,22 +53,16 @@ static bool read_table(const struct sockets *sockets, struct proc_context *conte
 
 static void claim_sockets(struct proc_context *context, int pid, socket_list *list, size_t *links)
 {
-    id_list fds = {0};
+    descriptor_list held = {0};
 
-    proc_list(&context->files, &fds, "", "/proc/%d/fd", pid);
-    fds.count = size_min(fds.count, *links);
-    *links -= fds.count;
-    for (size_t i = 0; i < fds.count; i++) {
-        const char *cursor = scan_find(
-            proc_read_link(&context->files, "/proc/%d/fd/%d", pid, fds.items[i]), "socket:[");
-        uint64_t inode;
-        struct udp_socket *socket =
-            cursor && scan_count(&cursor, &inode) ? find(list, inode) : NULL;
+    proc_descriptors(&context->files, pid, DESCRIPTORS_SOCKETS, links, &held);
+    for (size_t i = 0; i < held.count; i++) {
+        struct udp_socket *socket = find(list, held.items[i].inode);
 
         if (socket && !socket->owner_pid)
             socket->owner_pid = pid;
     }
-    array_free(&fds);
+    array_free(&held);
 }
 
 static void seek_owners(struct proc_context *context, socket_list *list)

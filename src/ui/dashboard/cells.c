@@ -132,6 +132,14 @@ void draw_fill_level(struct area cell, double full, double all)
     draw_text(cell, cell.width > width, 0, STYLE_PLAIN, text);
 }
 
+void draw_level_word(struct area cell, const char *state)
+{
+    const bool is_backed_up = text_equal(state, link_level_names[LEVEL_FULL]) ||
+                              text_equal(state, link_level_names[LEVEL_FILLING]);
+
+    draw_text(cell, 0, 0, is_backed_up ? STYLE_WARNING : STYLE_PLAIN, state);
+}
+
 bool fills_are_a_snapshot(const struct frame *frame)
 {
     return frame && frame->buffers.count > 0 && frame->buffers.items[0].snapshot;

@@ -27,6 +27,8 @@ void draw_frame_cell(const struct player *player, struct grid_cell cell, const s
 void draw_trail(struct player *player, struct area cell, struct trail trail, double top);
 /* A bar and "full/all". */
 void draw_fill_level(struct area cell, double full, double all);
+/* The same where only a word is known, as for a pipe. */
+void draw_level_word(struct area cell, const char *state);
 
 /* A crash dump has its buffers at one moment only, whichever moment is on screen. */
 #define SNAPSHOT_NOTE "fills are one snapshot, at the end"

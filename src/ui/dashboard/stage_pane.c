@@ -31,10 +31,16 @@ static const struct {
 } chosen[] = {
     {&stage_table, "name", 0},
     {&stage_table, "source", 1},
+    {&stage_table, "pid", 6},
     {&stage_table, "state", 1},
     {&stage_table, "cpuUserPercent", 1},
     {&stage_table, "cpuSystemPercent", 3},
     {&stage_table, "inputFull", 0},
+    {&stage_table, "busyPercent", 1},
+    {&stage_table, "blockedPercent", 2},
+    {&stage_table, "starvedPercent", 2},
+    {&stage_table, "bytesPerSecond", 2},
+    {&stage_table, "activity", 3},
     {&stage_table, "dropsPerSecond", 5},
     {&tracker_table, "name", 0},
     {&tracker_table, "current", 0},
@@ -118,6 +124,16 @@ static bool is_input(const struct column *column)
     return column->offset == offsetof(struct stage_row, input_full);
 }
 
+static bool has_something_in(const struct stage_pane *pane, const struct column *column,
+                             const struct stage_row *stage)
+{
+    if (is_tracker_column(pane, column))
+        return stage->trackers.count > 0;
+    if (text_equal(column->key, "pid"))
+        return !isnan(stage->busy_percent);
+    return !column_is_unknown(column, stage) || (is_input(column) && stage->input_state);
+}
+
 /* Hides the source of a single node, and what no stage has anything to say in. */
 static bool hides(const struct grid *grid, const struct column *column)
 {
@@ -126,10 +142,8 @@ static bool hides(const struct grid *grid, const struct column *column)
 
     if (!frame || cells_hide_source(grid, column))
         return true;
-    if (is_tracker_column(pane, column))
-        return false;
     for (size_t i = 0; i < frame->stages.count; i++)
-        if (!column_is_unknown(column, &frame->stages.items[i]))
+        if (has_something_in(pane, column, &frame->stages.items[i]))
             return false;
     return true;
 }
@@ -151,7 +165,9 @@ static void draw_cell(const struct grid *grid, struct grid_cell cell)
 
     if (!row || (table == &stage_table && repeats_stage(grid, cell)))
         return;
-    if (is_input(cell.column))
+    if (is_input(cell.column) && isnan(line->stage.input_full) && line->stage.input_state)
+        draw_level_word(cell.area, line->stage.input_state);
+    else if (is_input(cell.column))
         draw_fill_level(cell.area, line->stage.input_full, line->stage.input_frames);
     else if (line->stage.state || !text_equal(cell.column->key, "state"))
         draw_frame_cell(grid->context, cell, table, table_column(table, chosen[index].key), row);

@@ -99,6 +99,8 @@ static const char *fill_text(char out[FIGURE_SIZE], const struct buffer_row *buf
 
     if (isnan(buffer->full_frames) && text_equal(buffer->type, "ring"))
         return "ring";
+    if (isnan(buffer->frames))
+        return buffer->state ? buffer->state : "-";
     number_fixed(frames, buffer->frames, 0, VALUE_CELLS);
     snprintf(out, FIGURE_SIZE, "%*s/%s", (int)strlen(frames),
              number_fixed(full, buffer->full_frames, 0, VALUE_CELLS), frames);

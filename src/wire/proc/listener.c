@@ -4,16 +4,15 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "wire/proc/proc_descriptors.h"
 
 enum {
     TCP_LISTENING = 0x0a,
     SOCKET_LIMIT = 8,
-    LINK_SIZE = 40,
 };
 
-/* As their descriptors' links spell them. */
 struct sockets {
-    char links[SOCKET_LIMIT][LINK_SIZE];
+    uint64_t inodes[SOCKET_LIMIT];
     size_t count;
 };
 
@@ -34,7 +33,7 @@ static void add_listening(const char *root, const char *table, int port, struct 
         if (strtol(state, NULL, 16) != TCP_LISTENING)
             break;
         if (strtol(local, NULL, 16) == port)
-            snprintf(sockets->links[sockets->count++], LINK_SIZE, "socket:[%s]", inode);
+            sockets->inodes[sockets->count++] = strtoull(inode, NULL, 10);
     }
     fclose(file);
 }
@@ -44,16 +43,12 @@ static bool is_named(const char *comm, const char *name)
     return comm && text_starts_with(comm, name);
 }
 
-static bool holds_any(struct proc_files *files, int pid, const id_list *fds,
-                      const struct sockets *sockets)
+static bool holds_any(const descriptor_list *held, const struct sockets *sockets)
 {
-    for (size_t i = 0; i < fds->count; i++) {
-        const char *link = proc_read_link(files, "/proc/%d/fd/%d", pid, fds->items[i]);
-
+    for (size_t i = 0; i < held->count; i++)
         for (size_t j = 0; j < sockets->count; j++)
-            if (text_equal(link, sockets->links[j]))
+            if (held->items[i].inode == sockets->inodes[j])
                 return true;
-    }
     return false;
 }
 
@@ -61,15 +56,17 @@ static struct listener find_holder(struct proc_files *files, const struct socket
                                    const char *name)
 {
     struct listener holder = {0};
-    id_list pids = {0}, fds = {0};
+    id_list pids = {0};
+    descriptor_list held = {0};
+    size_t unlimited = SIZE_MAX;
     int namesake = 0, namesakes = 0;
 
     proc_list(files, &pids, "", "/proc");
     for (size_t i = 0; i < pids.count && !holder.pid; i++) {
         const int pid = pids.items[i];
 
-        if (proc_list(files, &fds, "", "/proc/%d/fd", pid)) {
-            if (holds_any(files, pid, &fds, sockets))
+        if (proc_descriptors(files, pid, DESCRIPTORS_SOCKETS, &unlimited, &held)) {
+            if (holds_any(&held, sockets))
                 holder =
                     (struct listener){pid, is_named(proc_read(files, "/proc/%d/comm", pid), name)};
         } else if (is_named(proc_read(files, "/proc/%d/comm", pid), name)) {
@@ -78,7 +75,7 @@ static struct listener find_holder(struct proc_files *files, const struct socket
         }
     }
     array_free(&pids);
-    array_free(&fds);
+    array_free(&held);
     return !holder.pid && namesakes == 1 ? (struct listener){namesake, true} : holder;
 }
 

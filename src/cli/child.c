@@ -1,10 +1,11 @@
-#include "cli/command/capture_child.h"
+#include "cli/child.h"
 
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "base/program.h"
+#include "cli/report.h"
 #include "cli/signals.h"
 
 #define GRACE (3 * SECOND)
@@ -102,4 +103,16 @@ void child_stop(struct child *child, const struct watchlist *watchlist)
         signal_descendants(child, watchlist, SIGKILL, true);
         left = wait_a_moment(child, deadline);
     }
+}
+
+void child_report_ending(const struct child *child, const char *name, double seconds)
+{
+    const struct command_outcome *outcome = &child->outcome;
+
+    if (outcome->outlived)
+        report("%s was still running after %.1f s, and was told to end", name, seconds);
+    else if (outcome->exit_status > 0)
+        report("%s exited with status %d", name, outcome->exit_status);
+    else if (outcome->signal > 0)
+        report("%s was ended by signal %d", name, outcome->signal);
 }

@@ -1,4 +1,4 @@
-/* The command that `pipetop capture -- COMMAND` starts, watches and, if need be, ends. */
+/* The command that `capture` or `why` starts, watches and, if need be, ends. */
 #pragma once
 
 #include "output/capture/capture.h"
@@ -16,3 +16,6 @@ bool child_start(struct child *child, char *const *argv, struct watchlist *watch
 bool child_has_ended(struct child *child);
 /* If it is still running: asks it and its watched descendants to end, and in the end insists. */
 void child_stop(struct child *child, const struct watchlist *watchlist);
+/* Says on stderr how it ended, unless that was well. It ran for `seconds` if it had to be stopped.
+ */
+void child_report_ending(const struct child *child, const char *name, double seconds);

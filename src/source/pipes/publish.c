@@ -1,0 +1,339 @@
+#include "source/pipes/publish.h"
+
+#include "base/text.h"
+#include "source/pipes/levels.h"
+#include "source/pipes/traffic.h"
+
+#define PACE_MEMORY (10 * SECOND)
+#define LEAST_REST 0.15
+
+enum {
+    LISTED = 1,
+    FEWEST_LOOKS = 8,
+};
+
+static const struct {
+    const char *text, *advice;
+} occupations[DOING_COUNT] = {
+    [DOING_STOPPED] = {"is stopped", "resume it with kill -CONT, or from its debugger"},
+    [DOING_COMPUTE] = {"computes",
+                       "give it less to do, a faster setting or more cores; profile it with perf"},
+    [DOING_DISK] = {"waits for a disk", "use a faster disk, write less, or sync less often"},
+    [DOING_SLEEP] = {"sleeps", "look for a delay or a limit on its rate"},
+    [DOING_DEVICE] = {"waits for a device",
+                      "the device sets the pace: send it less, or use a faster one"},
+    [DOING_PEER] = {"waits for a lock", "take a stack trace of it, to see which lock"},
+    [DOING_POLL] = {"sleeps in poll", "look for a limit on its rate, or for what else it polls"},
+    [DOING_CHILD] = {"waits for its children", "it starts a command for each item: speed that up"},
+    [DOING_LOCK] = {"waits for a lock or a timer",
+                    "take a stack trace of it, to see what it waits for"},
+};
+
+struct scene {
+    struct roster *roster;
+    struct pipeline *pipeline;
+    const struct model *model;
+};
+
+static bool has_other_holder(const struct end *end, enum role least)
+{
+    for (size_t i = 0; i < end->channel->ends.count; i++) {
+        const struct end *other = end->channel->ends.items[i];
+
+        if (other->member != end->member && other->writes != end->writes &&
+            other->member->role >= least)
+            return true;
+    }
+    return false;
+}
+
+bool member_is_shown(const struct roster *roster, const struct member *member)
+{
+    for (size_t i = 0;
+         !roster->is_watched && member->role != ROLE_OUTSIDER && i < member->ends.count; i++)
+        if (member->ends.items[i]->fd != 2 && has_other_holder(member->ends.items[i], ROLE_JOINED))
+            return true;
+    return roster->is_watched;
+}
+
+static bool is_active(const struct channel *channel)
+{
+    return channel->has_carried || channel->level >= LEVEL_FILLING;
+}
+
+/* A socket shows the way in which it is used, and a parent's or a log's pipe only if it is. */
+static bool is_worth_showing(const struct roster *roster, const struct channel *channel)
+{
+    bool is_inside = false, is_awaited = false, joins_two = false, is_plain = false;
+
+    for (size_t i = 0; i < channel->ends.count; i++) {
+        const struct end *end = channel->ends.items[i];
+
+        if (!end->in_use || end->member->role == ROLE_OUTSIDER ||
+            !member_is_shown(roster, end->member))
+            continue;
+        is_inside = true;
+        is_awaited |=
+            end->has_waited && end->member->shares[DOING_STARVED] > 0 && !end->has_both_sides;
+        joins_two |= has_other_holder(end, roster->is_watched ? ROLE_OUTSIDER : ROLE_JOINED);
+        is_plain |= end->fd <= 1 && channel_is_pipe(channel) && has_other_holder(end, ROLE_JOINED);
+    }
+    if (!is_inside || (!joins_two && !roster->is_watched))
+        return false;
+    if (!joins_two && strcmp(channel->type, "tcp") != 0 && channel->ends.items[0]->has_both_sides)
+        return false;
+    return is_active(channel) || is_awaited || is_plain;
+}
+
+static bool has_namesake(const struct roster *roster, const struct member *member)
+{
+    for (size_t i = 0; i < roster->members.count; i++) {
+        const struct member *other = map_at(&roster->members, i);
+
+        if (other != member && text_equal(other->program, member->program))
+            return true;
+    }
+    return false;
+}
+
+/* A name stays for as long as the program does, so that the node keeps its history. */
+static void name_members(const struct scene *scene)
+{
+    const struct map *members = &scene->roster->members;
+
+    for (size_t i = 0; i < members->count; i++) {
+        struct member *member = map_at(members, i);
+        const struct process *process = process_find(scene->model, member->pid);
+
+        if (process && !text_equal(process->row.name, member->program)) {
+            text_replace(&member->program, process->row.name);
+            text_replace(&member->name, NULL);
+        }
+    }
+    for (size_t i = 0; i < members->count; i++) {
+        struct member *member = map_at(members, i);
+
+        if (!member->name)
+            member->name =
+                !member->program || has_namesake(scene->roster, member)
+                    ? xformat("%s[%d]", member->program ? member->program : "", member->pid)
+                    : xstrdup(member->program);
+    }
+}
+
+static struct node *node_of(const struct scene *scene, const struct member *member)
+{
+    struct node *node = pipeline_node(scene->pipeline, member->name);
+
+    if (node->pid != member->pid)
+        node_clear(node);
+    node->pid = member->pid;
+    node->is_process = true;
+    node->is_outsider = member->role == ROLE_OUTSIDER;
+    node->unwatched = !scene->roster->is_watched;
+    node->listed = LISTED;
+    return node;
+}
+
+/* The far end of a channel that no member holds. */
+static struct port stranger_at(const struct scene *scene, const struct channel *channel,
+                               bool writes)
+{
+    const bool is_tcp = strcmp(channel->type, "tcp") == 0;
+    const bool is_remote = is_tcp && !(writes ? channel->sender_inode : channel->receiver_inode);
+    char address[SOCKET_ADDRESS_SIZE];
+    char *name =
+        is_tcp
+            ? xstrdup(tcp_address_format(address, writes ? &channel->sender : &channel->receiver))
+            : xformat("%s of %s", writes ? "writer" : "reader", channel->name);
+    struct node *node = pipeline_node(scene->pipeline, name);
+
+    /* A peer that is sent something may be answering it, and so is not merely a source. */
+    node->sets_pace = writes && (!node->listed || node->sets_pace);
+    node->listed = LISTED;
+    node->is_outsider = true;
+    text_replace(&node->occupation.text, is_remote
+                                             ? "is on another host, or the network to it is slow"
+                                             : "is a process that pipetop may not look at");
+    node->occupation.advice =
+        is_remote ? "run pipetop there, or check the link" : "run pipetop as root";
+    free(name);
+    return (struct port){node, NAN, .is_behind = !writes && channel->level >= LEVEL_FILLING};
+}
+
+/* Of several that share a queue, only those are behind that take far less than the quickest. */
+static bool lags_in_pool(const struct scene *scene, const struct end *reader)
+{
+    double least = INFINITY, most = 0;
+
+    for (size_t i = 0; i < reader->channel->ends.count; i++) {
+        const struct end *end = reader->channel->ends.items[i];
+
+        if (end->in_use && !end->writes) {
+            least = fmin(least, traffic_per_second(scene->roster, &end->member->read));
+            most = fmax(most, traffic_per_second(scene->roster, &end->member->read));
+        }
+    }
+    return !(least < most / 2) ||
+           traffic_per_second(scene->roster, &reader->member->read) < most / 2;
+}
+
+static bool is_fed(const struct member *member)
+{
+    for (size_t i = 0; i < member->ends.count; i++) {
+        const struct end *end = member->ends.items[i];
+
+        if (!end->writes && end->in_use &&
+            (end->channel->bytes_per_second > 0 || end->channel->moved > 0 ||
+             (end->fd == 0 && has_other_holder(end, ROLE_JOINED))))
+            return true;
+    }
+    return false;
+}
+
+/* Time in poll goes to whatever the channels show that the process can be waiting for. */
+static struct shares shares_of(const struct member *member)
+{
+    const double *doing = member->shares, unsure = member_unsure_share(member);
+    const bool has_input = member_is_backed_up(member, false);
+    struct shares shares = {.blocked = doing[DOING_BLOCKED],
+                            .starved = doing[DOING_STARVED],
+                            .working = doing[DOING_COMPUTE] + doing[DOING_DISK]};
+
+    if (member->look_count < FEWEST_LOOKS || doing[DOING_UNKNOWN] > 0.5)
+        return SHARES_UNKNOWN;
+    if (member_is_backed_up(member, true) && (has_input || doing[DOING_PEER] > 0))
+        shares.blocked += unsure;
+    else if (!has_input && is_fed(member))
+        shares.starved += unsure;
+    shares.busy = fmax(1 - shares.blocked - shares.starved, 0);
+    return shares;
+}
+
+static struct port port_of(const struct scene *scene, const struct end *end)
+{
+    const struct member *member = end->member;
+    const struct shares shares = shares_of(member);
+    const bool is_backed_up = end->channel->level >= LEVEL_FILLING;
+    const bool is_awaited =
+        end->wait_share >= 0.5 || (member->shares[DOING_STARVED] < 0.5 && end->channel->moved > 0);
+
+    return (struct port){
+        .node = node_of(scene, member),
+        .backlog = NAN,
+        .progress = (uint64_t)fmax(member->ran.values[0], 0),
+        .waits = end->writes ? is_backed_up && shares.blocked > 0.1
+                             : !is_backed_up && shares.starved >= 0.5 && is_awaited &&
+                                   member->role != ROLE_OUTSIDER,
+        .is_behind = !end->writes && is_backed_up && lags_in_pool(scene, end),
+    };
+}
+
+static void publish_channel(const struct scene *scene, const struct channel *channel)
+{
+    char *name = xformat("%s%s", channel->name, channel->is_guess ? " (a guess)" : "");
+    struct link *link = pipeline_link(scene->pipeline, name);
+
+    link->listed = LISTED;
+    link->unit = UNIT_BYTES;
+    text_replace(&link->type, channel->type);
+    link->level = channel->level;
+    link->fill = channel->queued.count > 0 ? channel->queued.values[0] : NAN;
+    link->bytes_per_second = channel->bytes_per_second;
+    link->progress += channel->moved;
+    if (channel->moved > 0)
+        link->arrived = scene->model->now;
+    link->writers.count = link->readers.count = 0;
+    for (size_t i = 0; i < channel->ends.count; i++) {
+        struct end *end = channel->ends.items[i];
+
+        if (end->in_use && member_is_shown(scene->roster, end->member))
+            *array_push(end->writes ? &link->writers : &link->readers) = port_of(scene, end);
+        if (end->in_use && end->writes && channel->moved > 0)
+            end->member->sent_at = scene->model->now;
+    }
+    /* A pipe whose writer has gone is at its end, and nobody waits at it. */
+    if (link->writers.count == 0 &&
+        (!channel_is_pipe(channel) || channel_wait_share(channel, false) > 0))
+        *array_push(&link->writers) = stranger_at(scene, channel, true);
+    if (link->readers.count == 0)
+        *array_push(&link->readers) = stranger_at(scene, channel, false);
+    free(name);
+}
+
+static void describe_occupation(const struct member *member, struct node *node)
+{
+    const bool is_unsure_own = node->shares.blocked + node->shares.starved <=
+                               member->shares[DOING_BLOCKED] + member->shares[DOING_STARVED];
+    enum doing most = DOING_BLOCKED;
+    char *text = NULL;
+
+    for (enum doing doing = 0; doing < DOING_COUNT; doing++) {
+        const bool is_unsure = doing == DOING_POLL || doing == DOING_PEER || doing == DOING_LOCK;
+
+        if (occupations[doing].text && (is_unsure_own || !is_unsure) &&
+            member->shares[doing] > (most == DOING_BLOCKED ? 0 : member->shares[most]))
+            most = doing;
+    }
+    if (member->awaited && member->awaiting == most && (most == DOING_DISK || most == DOING_DEVICE))
+        text = xformat("waits for %s", member->awaited);
+    text_replace(&node->occupation.text, isnan(node->shares.busy) ? NULL
+                                         : text                   ? text
+                                                                  : occupations[most].text);
+    node->occupation.share = member->shares[most];
+    node->occupation.advice = occupations[most].advice;
+    free(text);
+}
+
+static double bytes_of(const struct scene *scene, const struct member *member)
+{
+    const double written = traffic_per_second(scene->roster, &member->written);
+    double most = written > 0 ? written : traffic_per_second(scene->roster, &member->read);
+
+    for (size_t i = 0; !(written > 0) && i < member->ends.count; i++)
+        if (member->ends.items[i]->in_use)
+            most = fmax(most, member->ends.items[i]->channel->bytes_per_second);
+    return most;
+}
+
+static const char *blindness_of(const struct member *member)
+{
+    if (member->refusal)
+        return "no permission to see its descriptors or what it waits for";
+    if (member->look_count >= FEWEST_LOOKS && member->shares[DOING_UNKNOWN] > 0.5)
+        return "neither its syscall nor its wchan says what it waits for";
+    return NULL;
+}
+
+static void publish_member(const struct scene *scene, const struct member *member)
+{
+    struct node *node = node_of(scene, member);
+
+    node->shares = shares_of(member);
+    node->bytes_per_second = bytes_of(scene, member);
+    node->blindness = blindness_of(member);
+    node->sets_pace = scene->model->now - member->sent_at < PACE_MEMORY && !is_fed(member) &&
+                      !member_is_backed_up(member, false) && !member_is_backed_up(member, true) &&
+                      node->shares.busy - node->shares.working >= LEAST_REST;
+    describe_occupation(member, node);
+}
+
+void roster_publish(struct roster *roster, struct pipeline *pipeline, const struct model *model)
+{
+    const struct scene scene = {roster, pipeline, model};
+
+    name_members(&scene);
+    pipeline_unlist(pipeline, LISTED);
+    for (size_t i = 0; i < roster->channels.count; i++)
+        if (is_worth_showing(roster, map_at(&roster->channels, i)))
+            publish_channel(&scene, map_at(&roster->channels, i));
+    for (size_t i = 0; i < roster->members.count; i++) {
+        const struct member *member = map_at(&roster->members, i);
+        const struct node *node = map_get_text(&pipeline->nodes, member->name);
+
+        if ((node && node->listed) || (roster->is_watched && member->role == ROLE_SEED))
+            publish_member(&scene, member);
+    }
+    pipeline_prune(pipeline);
+    pipeline_mark_read(pipeline, model->now);
+}

@@ -1,0 +1,58 @@
+/* What a thread is waiting for, by its `syscall` file or, less exactly, its `wchan`. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum wait_kind {
+    WAIT_UNKNOWN,
+    WAIT_RUNNING,  /* or runnable */
+    WAIT_READ,     /* of `fd` */
+    WAIT_WRITE,    /* of `fd` */
+    WAIT_TRANSFER, /* from `fd` to `other_fd`; or, by `wchan`, either way at a pipe or socket */
+    WAIT_CONTROL,  /* an ioctl or a sync of `fd` */
+    WAIT_DISK,     /* a page fault, or work on a file that has no descriptor */
+    WAIT_SLEEP,
+    WAIT_POLL,  /* for descriptors that cannot be seen */
+    WAIT_EPOLL, /* for those that `fd` lists */
+    WAIT_FUTEX,
+    WAIT_CHILD,
+};
+
+struct thread_wait {
+    enum wait_kind kind;
+    int fd, other_fd; /* -1 if unknown */
+    bool on_socket;   /* by `wchan`, where there is no descriptor; else it is on a pipe */
+
+    /* Of a futex. */
+    uint64_t address;
+    bool is_shared; /* between processes */
+    bool has_timeout;
+};
+
+enum call_numbers {
+    CALLS_X86_64,
+    CALLS_GENERIC, /* aarch64, and the architectures that came after it */
+    CALLS_UNKNOWN,
+};
+
+#if defined(__x86_64__)
+#define CALLS_NATIVE CALLS_X86_64
+#elif defined(__aarch64__) || (defined(__riscv) && defined(__LP64__))
+#define CALLS_NATIVE CALLS_GENERIC
+#else
+#define CALLS_NATIVE CALLS_UNKNOWN
+#endif
+
+/* Both give WAIT_UNKNOWN for what they do not know. `wchan` is "0" for a thread that runs. */
+struct thread_wait wait_from_syscall(const char *text, enum call_numbers numbers);
+struct thread_wait wait_from_wchan(const char *text);
+
+/* One line of an epoll descriptor's `fdinfo`. Edge-triggered interest says nothing of the present.
+ */
+struct epoll_target {
+    int fd;
+    bool awaits_input, awaits_room;
+};
+
+bool epoll_target_parse(const char *line, struct epoll_target *target);
