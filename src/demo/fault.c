@@ -55,8 +55,8 @@ static int open_nameless_file(void)
 
 static char *reserve_heap(void)
 {
-    char *heap = mmap(NULL, LEAK_LIMIT, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    char *heap =
+        mmap(NULL, LEAK_LIMIT, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
     if (heap == MAP_FAILED)
         demo_fail("cannot reserve memory to leak");
@@ -96,10 +96,14 @@ static void sync_repeatedly(struct fault *fault)
 static void leak(struct fault *fault)
 {
     if (fault->on && fault->leaked < LEAK_LIMIT) {
+        if (mprotect(fault->heap, fault->leaked + LEAK_BYTES_PER_CYCLE, PROT_READ | PROT_WRITE) !=
+            0)
+            demo_fail("cannot take more memory to leak");
         memset(fault->heap + fault->leaked, 1, LEAK_BYTES_PER_CYCLE);
         fault->leaked += LEAK_BYTES_PER_CYCLE;
     } else if (!fault->on && fault->leaked > 0) {
         madvise(fault->heap, fault->leaked, MADV_DONTNEED);
+        mprotect(fault->heap, fault->leaked, PROT_NONE);
         fault->leaked = 0;
     }
 }

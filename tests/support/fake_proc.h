@@ -24,6 +24,7 @@ struct fake_process {
     int pid, parent_pid; /* the pid is 0 once it has ended */
     uint64_t start_ticks;
     double rss_mib, write_bytes_per_second, written_bytes;
+    double children_cpu_percent, reaped_seconds;
     int exit_status;
     struct fake_thread threads[FAKE_THREAD_LIMIT]; /* the first gives the process its name */
 };

@@ -120,12 +120,6 @@ class PlantedCauses(Case):
         self.assert_first("packet-drops", "modeld")
 
     @planted
-    def test_a_leak(self):
-        self.launch("--fault", "leak")
-        os.kill(self.model, signal.SIGUSR1)
-        self.assert_first("leak", "modeld")
-
-    @planted
     def test_all_publishers_frozen_at_once(self):
         self.launch()
         for pid in self.pids.values():

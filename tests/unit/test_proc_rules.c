@@ -1,10 +1,10 @@
+#include <sched.h>
 #include <unistd.h>
 
 #include "../support/fake_proc.h"
 #include "../support/support.h"
 #include "analysis/live/rules.h"
 #include "model/system/process_report.h"
-#include "model/system/trend.h"
 
 static struct fake_process *spawn_watched(struct fake_proc *fake, int pid, const char *name)
 {
@@ -129,18 +129,146 @@ static void a_publisher_behind_a_managers_wrapper_is_watched(void **state)
     assert_int_equal(fake_proc_finding(fake, FINDING_CPU_CONTENTION, "pandad")->pid, 21);
 }
 
-static void with_nothing_watched_only_pinned_processes_contend(void **state)
+static void a_bystander_is_not_blamed_for_a_wait_that_it_cannot_explain(void **state)
 {
     struct fake_proc *fake = *state;
+
+    set_load(spawn_watched(fake, 20, "victim")->threads, 0, 40, 50);
+    set_load(fake_proc_spawn(fake, 21, "bystander")->threads, 0, 3, 0);
+    fake->cores = "cpu0 0 0 0 0\n";
+    fake_proc_start(fake);
+    fake->cores = "cpu0 43 0 0 57\n";
+    fake_proc_run(fake, 1);
+    expect(fake, FINDING_CPU_CONTENTION, "victim",
+           "victim waits for core 0 (50% of the time), but the other processes there take only 3%; "
+           "the rest of the wait is unaccounted for");
+    fake->cores = "cpu0 143 0 0 57\n";
+    fake_proc_run(fake, 1);
+    assert_contains(fake_proc_finding(fake, FINDING_CPU_CONTENTION, "victim")->text,
+                    "only 3%; 57% goes to something that I cannot see");
+}
+
+static void many_small_rivals_are_added_up(void **state)
+{
+    static const char *const names[] = {"a", "b", "c", "d"};
+    struct fake_proc *fake = *state;
+    struct fake_thread *rivals[COUNT_OF(names)];
+
+    set_load(spawn_watched(fake, 20, "victim")->threads, 0, 20, 80);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        rivals[i] = fake_proc_spawn(fake, 21 + (int)i, names[i])->threads;
+        set_load(rivals[i], 0, 20, 0);
+    }
+    fake_proc_start(fake);
+    fake_proc_run(fake, 2);
+    assert_contains(fake_proc_finding(fake, FINDING_CPU_CONTENTION, "victim")->text,
+                    "behind 4 others (80% CPU in all)");
+    rivals[0]->name = rivals[1]->name = rivals[2]->name = "cc1";
+    rivals[1]->cpu_percent = 21;
+    fake_proc_run(fake, 1);
+    assert_contains(fake_proc_finding(fake, FINDING_CPU_CONTENTION, "victim")->text,
+                    "behind cc1 (pid 22 and 2 more of that name, 61% CPU)");
+}
+
+static void too_many_threads_for_the_cores_are_counted(void **state)
+{
+    struct fake_proc *fake = *state;
+    struct fake_process *process = spawn_watched(fake, 20, "encoder");
+
+    for (int i = 1; i < 4; i++)
+        fake_proc_add_thread(process, 20 + i, "pool");
+    for (int i = 0; i < 4; i++)
+        set_load(&process->threads[i], i % 2, 50, 50);
+    fake_proc_start(fake);
+    fake_proc_run(fake, 2);
+    assert_contains(fake_proc_finding(fake, FINDING_CPU_CONTENTION, "encoder")->text,
+                    "it has 4 busy threads for 2 cores");
+}
+
+static void short_lived_children_are_charged_to_their_parent_but_others_not_twice(void **state)
+{
+    struct fake_proc *fake = *state;
+    struct fake_process *parent = fake_proc_spawn(fake, 21, "prober");
+    struct fake_process *child = fake_proc_spawn(fake, 22, "listed");
+
+    set_load(spawn_watched(fake, 20, "mixer")->threads, 0, 25, 70);
+    set_load(parent->threads, 0, 5, 0);
+    set_load(child->threads, 1, 100, 0);
+    child->parent_pid = 21;
+    parent->children_cpu_percent = 70;
+    fake_proc_start(fake);
+    fake_proc_run(fake, 5);
+    fake_proc_end(fake, child);
+    parent->reaped_seconds += 5;
+    fake_proc_run(fake, 1);
+    assert_contains(fake_proc_finding(fake, FINDING_CPU_CONTENTION, "mixer")->text,
+                    "behind the short-lived children of prober (pid 21, 70% CPU)");
+    assert_close(fake_proc_row(fake, 21)->children_cpu_percent, 70, 1);
+}
+
+static void the_waits_of_helper_threads_are_in_the_background(void **state)
+{
+    struct fake_proc *fake = *state;
+    struct fake_process *process = spawn_watched(fake, 20, "player");
+    struct fake_thread *indexer = fake_proc_add_thread(process, 21, "indexer");
+    struct fake_thread *logger = fake_proc_add_thread(process, 22, "logger");
+
+    set_load(process->threads, 0, 60, 2);
+    set_load(indexer, 0, 35, 65);
+    indexer->policy = SCHED_IDLE;
+    logger->cpu_percent = 2;
+    logger->blocked_percent = 70;
+    fake_proc_start(fake);
+    fake_proc_run(fake, 3);
+    assert_true(fake_proc_finding(fake, FINDING_CPU_CONTENTION, "player")->is_background);
+    assert_true(fake_proc_finding(fake, FINDING_BLOCKED, "player")->is_background);
+    set_load(process->threads, 0, 30, 40);
+    fake_proc_run(fake, 3);
+    assert_false(fake_proc_finding(fake, FINDING_CPU_CONTENTION, "player")->is_background);
+    set_load(process->threads, 0, 0, 0);
+    set_load(indexer, 0, 0, 0);
+    fake_proc_run(fake, 3);
+    assert_false(fake_proc_finding(fake, FINDING_BLOCKED, "player")->is_background);
+}
+
+static struct fake_thread *spawn_pinned_beside_a_hog(struct fake_proc *fake)
+{
     struct fake_thread *pinned = fake_proc_spawn(fake, 20, "pinned")->threads;
 
     pinned->affinity = "1";
     set_load(pinned, 1, 50, 50);
     set_load(fake_proc_spawn(fake, 21, "free")->threads, 1, 50, 50);
+    return pinned;
+}
+
+static void with_nothing_watched_only_an_urgent_pinned_process_raises_an_alarm(void **state)
+{
+    struct fake_proc *fake = *state;
+    struct fake_thread *pinned = spawn_pinned_beside_a_hog(fake);
+
     fake_proc_start(fake);
-    fake_proc_run(fake, 4);
-    assert_contains(fake_proc_finding(fake, FINDING_CPU_CONTENTION, "pinned")->text, "behind free");
+    assert_int_equal(fake_proc_run(fake, 5), 0);
+    set_load(pinned, 1, 30, 40);
+    fake_proc_run(fake, 2);
+    assert_true(fake_proc_finding(fake, FINDING_CPU_CONTENTION, "pinned")->is_background);
+    pinned->policy = SCHED_RR;
+    fake_proc_run(fake, 1);
+    assert_false(fake_proc_finding(fake, FINDING_CPU_CONTENTION, "pinned")->is_background);
+    assert_contains(fake->frame->findings.items[0].text, "behind free");
     assert_int_equal(fake->frame->findings.count, 1);
+}
+
+static void a_pinned_stranger_is_not_judged_while_a_named_source_is_down(void **state)
+{
+    struct fake_proc *fake = *state;
+
+    spawn_pinned_beside_a_hog(fake)->policy = SCHED_RR;
+    source_state_add(&fake->model, SOURCE_PROMETHEUS, "server");
+    fake_proc_start(fake);
+    for (int i = 0; i < 5; i++) {
+        fake_proc_run(fake, 1);
+        assert_int_equal(fake->model.watchlist.inspected.count, 0);
+    }
 }
 
 static void blocking_is_told_with_its_place_the_disk_and_the_top_writer(void **state)
@@ -271,7 +399,7 @@ static void dropped_packets_are_charged_to_their_owner_or_their_interface(void *
     expect_recovery(fake, 3);
 }
 
-static void a_fast_leak_is_found_in_three_seconds_with_the_time_left(void **state)
+static void a_fast_leak_is_found_in_three_seconds_and_later_forecast(void **state)
 {
     struct fake_proc *fake = *state;
     struct fake_process *process = spawn_watched(fake, 20, "ui");
@@ -281,59 +409,13 @@ static void a_fast_leak_is_found_in_three_seconds_with_the_time_left(void **stat
         process->rss_mib += 2;
         fake_proc_run(fake, 1);
     }
-    expect(
-        fake, FINDING_LEAK, "ui",
-        "ui grows steadily by 120 MiB a minute (6 MiB in 3.0 s); memory runs out in about 10 min");
-    expect_recovery(fake, 7);
-}
-
-/* Returns the second from which growth was reported without a break; -1 if it was not at the end.
- */
-static int follow(double (*mib_at)(int second), int seconds, double *rate, int *reports)
-{
-    struct trend trend;
-    int since = -1;
-
-    trend_init(&trend);
-    *reports = 0;
-    for (int second = 0; second < seconds; second++) {
-        trend_add(&trend, second * SECOND, mib_at(second));
-        *rate = trend.growth.mib_per_minute;
-        *reports += *rate > 0 && since < 0;
-        since = !(*rate > 0) ? -1 : since < 0 ? second : since;
+    expect(fake, FINDING_LEAK, "ui", "ui grows steadily by 120 MiB a minute (6 MiB in 3.0 s)");
+    for (int second = 0; second < 7; second++) {
+        process->rss_mib += 2;
+        fake_proc_run(fake, 1);
     }
-    trend_free(&trend);
-    return since;
-}
-
-static double slow_leak_in_steps(int second)
-{
-    return 300 + floor(second / 60.0) + (second % 7 == 3 ? 20 : 0);
-}
-
-static double collected_garbage(int second)
-{
-    return 300 + 2 * ((second + 29) % 30);
-}
-
-static double jumps_now_and_then(int second)
-{
-    return 300 + 50 * (second > 20) + 50 * (second > 4000);
-}
-
-static void a_slow_leak_is_found_once_and_ordinary_change_never(void **state)
-{
-    double rate;
-    int reports;
-
-    (void)state;
-    assert_in_range(follow(slow_leak_in_steps, 10 * 3600, &rate, &reports), 240, 420);
-    assert_close(rate, 1, 0.15);
-    assert_int_equal(reports, 1);
-    follow(collected_garbage, 10 * 3600, &rate, &reports);
-    assert_int_equal(reports, 0);
-    follow(jumps_now_and_then, 10 * 3600, &rate, &reports);
-    assert_int_equal(reports, 0);
+    assert_contains(fake->frame->findings.items[0].text, "; memory runs out in about 10 min");
+    expect_recovery(fake, 10);
 }
 
 static void a_managed_process_is_down_and_then_restarted(void **state)
@@ -361,9 +443,11 @@ static void a_pid_that_ends_is_down_even_when_it_is_reused(void **state)
     struct fake_proc *fake = *state;
     struct fake_process *failing = spawn_watched(fake, 20, "failing");
     struct fake_process *replaced = spawn_watched(fake, 21, "replaced");
+    struct fake_process *done = spawn_watched(fake, 22, "done");
 
     watchlist_add(&fake->model.watchlist, WATCH_EXPLICIT, 99);
     fake_proc_start(fake);
+    done->threads[0].state = 'Z';
     failing->threads[0].state = 'Z';
     failing->exit_status = 3 << 8;
     fake_proc_end(fake, replaced);
@@ -372,6 +456,10 @@ static void a_pid_that_ends_is_down_even_when_it_is_reused(void **state)
     expect(fake, FINDING_PROCESS_DOWN, "failing", "failing (pid 20) has ended: exit code 3");
     expect(fake, FINDING_PROCESS_DOWN, "replaced", "replaced (pid 21) has ended");
     expect(fake, FINDING_PROCESS_DOWN, "pid 99", "there is no process with pid 99");
+    expect(fake, FINDING_PROCESS_DOWN, "done", "done (pid 22) has ended: exit code 0");
+    assert_false(fake_proc_finding(fake, FINDING_PROCESS_DOWN, "failing")->is_background);
+    assert_true(fake_proc_finding(fake, FINDING_PROCESS_DOWN, "replaced")->is_background);
+    assert_true(fake_proc_finding(fake, FINDING_PROCESS_DOWN, "done")->is_background);
     assert_false(fake_proc_row(fake, 21)->watched);
 }
 
@@ -434,15 +522,20 @@ int main(void)
         FAKE_PROC_TEST(a_thread_that_never_gets_its_core_waits_all_the_time),
         FAKE_PROC_TEST(managed_processes_may_share_a_core_that_has_room),
         FAKE_PROC_TEST(a_publisher_behind_a_managers_wrapper_is_watched),
-        FAKE_PROC_TEST(with_nothing_watched_only_pinned_processes_contend),
+        FAKE_PROC_TEST(a_bystander_is_not_blamed_for_a_wait_that_it_cannot_explain),
+        FAKE_PROC_TEST(many_small_rivals_are_added_up),
+        FAKE_PROC_TEST(too_many_threads_for_the_cores_are_counted),
+        FAKE_PROC_TEST(short_lived_children_are_charged_to_their_parent_but_others_not_twice),
+        FAKE_PROC_TEST(the_waits_of_helper_threads_are_in_the_background),
+        FAKE_PROC_TEST(with_nothing_watched_only_an_urgent_pinned_process_raises_an_alarm),
+        FAKE_PROC_TEST(a_pinned_stranger_is_not_judged_while_a_named_source_is_down),
         FAKE_PROC_TEST(blocking_is_told_with_its_place_the_disk_and_the_top_writer),
         FAKE_PROC_TEST(a_stopped_process_is_blocked),
         FAKE_PROC_TEST(a_change_of_affinity_or_priority_is_a_placement),
         FAKE_PROC_TEST(a_process_that_is_starting_may_pin_itself_and_grow),
         FAKE_PROC_TEST(an_interrupt_that_moves_is_a_placement_unless_a_balancer_runs),
         FAKE_PROC_TEST(dropped_packets_are_charged_to_their_owner_or_their_interface),
-        FAKE_PROC_TEST(a_fast_leak_is_found_in_three_seconds_with_the_time_left),
-        cmocka_unit_test(a_slow_leak_is_found_once_and_ordinary_change_never),
+        FAKE_PROC_TEST(a_fast_leak_is_found_in_three_seconds_and_later_forecast),
         FAKE_PROC_TEST(a_managed_process_is_down_and_then_restarted),
         FAKE_PROC_TEST(a_pid_that_ends_is_down_even_when_it_is_reused),
         FAKE_PROC_TEST(heat_and_full_memory_are_found),

@@ -6,7 +6,8 @@
 #include "analysis/live/rules.h"
 #include "model/snapshot.h"
 
-static rule *const rules[] = {stall_rule, service_rules, node_rules, process_rules, machine_rules};
+static rule *const rules[] = {stall_rule,    service_rules, node_rules,
+                              process_rules, core_rules,    machine_rules};
 
 void analysis_follow(struct model *model)
 {

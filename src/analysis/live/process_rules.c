@@ -1,22 +1,18 @@
-/* Processes that are down, starved of a core, blocked, moved, leaking or losing packets. */
+/* Processes that are down, blocked, moved, leaking or losing packets. */
 #include "analysis/live/rules.h"
 
 #include <signal.h>
 #include <stdio.h>
 
+#include "analysis/live/process_claims.h"
 #include "base/number.h"
-#include "base/strbuf.h"
-#include "model/system/inspection.h"
 
 /* A restart is over at once, so it is shown for this long. */
 #define RESTART_SHOWN_FOR (10 * SECOND)
 
-enum {
-    FULL_CORE_PERCENT = 85
-};
+/* Memory that has grown for less than this may stop at any moment. */
+#define FORECAST_AFTER (10 * SECOND)
 
-/* Each finding is raised at the first level, and holds until it falls below the second. */
-static const double waiting_percent[] = {25, 15};
 static const double blocked_percent[] = {20, 10};
 
 static const char *const signal_names[] = {
@@ -37,12 +33,6 @@ static void add_death(struct strbuf *text, int exit_code)
         strbuf_format(text, "signal %lld", number);
 }
 
-static void claim_text(struct findings *findings, const struct claim *claim, struct strbuf *text)
-{
-    findings_claim(findings, claim, "%s", strbuf_text(text));
-    strbuf_free(text);
-}
-
 /* What is asked for by name is the same thing under each pid that it has. */
 static struct subject subject_of_watch(const struct watch *watch, const char *name)
 {
@@ -53,23 +43,26 @@ static struct subject subject_of_watch(const struct watch *watch, const char *na
 static void claim_down(const struct watch *watch, struct findings *findings)
 {
     const char *name = watch_name(watch);
+    const bool is_awaited = watch->origin == WATCH_MANAGER;
+    /* Unless something says that it should run, only a bad end is a fault. */
+    const bool is_fault = is_awaited || watch->exit_code != 0 || !name;
     struct strbuf text = {0};
     char number[32];
 
     snprintf(number, sizeof number, "pid %d", watch->pid);
-    if (watch->origin == WATCH_MANAGER)
+    if (is_awaited)
         strbuf_format(&text, "%s should be running and is not", name);
     else if (name)
         strbuf_format(&text, "%s (%s) has ended", name, number);
     else
         strbuf_format(&text, "there is no process with %s", number);
-    if (watch->exit_code != 0 || (watch->origin == WATCH_MANAGER && watch->pid > 0)) {
+    if (watch->exit_code != 0 || watch->exit_is_known || (is_awaited && watch->pid > 0)) {
         strbuf_add_text(&text, watch->exit_code < 0 ? ": killed by " : ": ");
         add_death(&text, watch->exit_code);
     }
     claim_text(findings,
                &(struct claim){FINDING_PROCESS_DOWN, subject_of_watch(watch, name ? name : number),
-                               .share = 1, .since = watch->down_since},
+                               .share = 1, .since = watch->down_since, .is_background = !is_fault},
                &text);
 }
 
@@ -87,85 +80,6 @@ static void claim_restart(const struct watch *watch, struct findings *findings)
                &(struct claim){FINDING_RESTARTED, subject_of_watch(watch, watch_name(watch)),
                                .since = watch->restarted_at},
                &text);
-}
-
-static struct claim claim_on(const struct process *process, enum finding_kind kind, nanos since)
-{
-    return (struct claim){
-        kind, subject_of_process(process->row.name, process->row.pid), .since = since,
-        .is_background = !process->row.watched && process->inspection->reasons & INSPECT_STAGE};
-}
-
-static bool reaches(const struct findings *findings, const struct claim *claim, double value,
-                    const double levels[2])
-{
-    return value >= levels[0] ||
-           (value >= levels[1] && findings_hold(findings, claim->kind, claim->subject));
-}
-
-static void add_who(struct strbuf *text, const struct process *process, int tid, const char *thread)
-{
-    strbuf_add_text(text, process->row.name);
-    if (tid != process->row.pid)
-        strbuf_format(text, " (thread %s)", thread);
-}
-
-static const struct core_row *find_core(const struct model *model, int id)
-{
-    const struct system_row *system = &model->machine.row;
-
-    return (size_t)id < system->cores.count ? &system->cores.items[id] : NULL;
-}
-
-/* Stages put on one core wake together and take turns, which is fine while it has room. */
-static bool shares_by_design(const struct model *model, const struct process *process)
-{
-    const struct contention *contention = &process->inspection->contention;
-    const struct core_row *core = find_core(model, contention->core);
-
-    return core && core->busy_percent < FULL_CORE_PERCENT &&
-           process_is_managed(model, process->row.pid) &&
-           process_is_managed(model, contention->rival_pid);
-}
-
-static void add_rival(struct strbuf *text, const struct model *model, const struct process *process)
-{
-    const struct contention *contention = &process->inspection->contention;
-    const struct core_row *core = find_core(model, contention->core);
-
-    if (contention->rival_pid == process->row.pid)
-        strbuf_format(text, ", behind its own thread %s (%.0f%% CPU)", contention->rival,
-                      contention->rival_percent);
-    else if (contention->rival_pid > 0)
-        strbuf_format(text, ", behind %s (pid %d, %.0f%% CPU)", contention->rival,
-                      contention->rival_pid, contention->rival_percent);
-    else
-        strbuf_add_text(text, ", though no busy process is seen there");
-    if (core && core->irq_percent >= 10)
-        strbuf_format(text, "; interrupts take %.0f%% of that core", core->irq_percent);
-    if (core && core->steal_percent >= 10)
-        strbuf_format(text, "; the hypervisor takes %.0f%% of that core", core->steal_percent);
-}
-
-static void judge_contention(const struct model *model, const struct process *process,
-                             struct findings *findings)
-{
-    const struct contention *contention = &process->inspection->contention;
-    struct claim claim = claim_on(process, FINDING_CPU_CONTENTION, contention->since);
-    struct strbuf text = {0};
-
-    if (!reaches(findings, &claim, contention->sustained_percent, waiting_percent) ||
-        shares_by_design(model, process))
-        return;
-    claim.severity = contention->percent;
-    claim.share = contention->percent / 100;
-    claim.thread = contention->tid;
-    claim.culprit_pid = contention->rival_pid;
-    add_who(&text, process, contention->tid, contention->thread);
-    strbuf_format(&text, " waits for core %d (%.0f%% of the time)", contention->core,
-                  contention->percent);
-    add_rival(&text, model, process);
-    claim_text(findings, &claim, &text);
 }
 
 static void add_disk_evidence(struct strbuf *text, const struct machine *machine,
@@ -201,9 +115,10 @@ static void judge_blockage(const struct model *model, const struct process *proc
                        process->row.name, process->row.pid);
         return;
     }
-    if (!reaches(findings, &claim, blockage->percent, blocked_percent))
+    if (!claim_reaches(findings, &claim, blockage->percent, blocked_percent))
         return;
-    claim.severity = blockage->percent;
+    claim.is_background |= blockage->is_background;
+    claim.severity = blockage->percent * (claim.is_background ? 0.01 : 1);
     claim.share = blockage->percent / 100;
     claim.thread = blockage->tid;
     add_who(&text, process, blockage->tid, blockage->thread);
@@ -228,7 +143,7 @@ static void judge_growth(const struct model *model, const struct process *proces
     strbuf_format(&text, "%s grows steadily by %.*f MiB a minute (%.0f MiB in %s)",
                   process->row.name, growth->mib_per_minute < 10 ? 2 : 0, growth->mib_per_minute,
                   growth->mib, time_format_span(span, model->now - growth->since));
-    if (isfinite(available_mib))
+    if (isfinite(available_mib) && model->now - growth->since >= FORECAST_AFTER)
         strbuf_format(
             &text, "; memory runs out in about %s",
             time_format_span(span, from_seconds(60 * available_mib / growth->mib_per_minute)));
@@ -276,8 +191,6 @@ void process_rules(const struct model *model, struct findings *findings)
         if (process->inspection->reasons == INSPECT_FOUND)
             continue;
         judge_placement(model, process, findings);
-        if (process->inspection->reasons & (INSPECT_WATCHED | INSPECT_WAITING | INSPECT_STAGE))
-            judge_contention(model, process, findings);
         if (process->inspection->reasons & (INSPECT_WATCHED | INSPECT_STAGE))
             judge_blockage(model, process, findings);
         if (process->row.watched) {

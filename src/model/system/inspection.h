@@ -18,17 +18,47 @@ enum {
     THREAD_NAME_SIZE = 64
 };
 
+enum rival_kind {
+    RIVAL_PROCESS,
+    RIVAL_CHILDREN, /* of that process, which ended too soon to be listed */
+    RIVAL_OWN_THREAD,
+};
+
+/* One or more of a kind that run where a thread waits. The busiest gives the pid and the name. */
+struct rival {
+    enum rival_kind kind;
+    int count, pid;
+    char name[THREAD_NAME_SIZE];
+    double percent, busiest_percent;
+};
+
+struct rivals {
+    int core_count; /* that were surveyed; the percentages are of those together */
+    struct rival largest;
+    int count; /* this and the next are of all that were seen there */
+    double percent;
+};
+
 /* The thread that waits most for a core, and what runs there instead. */
 struct contention {
     nanos since;
-    double sustained_percent; /* smoothed over a second or two */
-    double percent;           /* in the last frame */
+    double sustained_percent;        /* smoothed over a second or two */
+    double percent, running_percent; /* in the last frame */
     int tid, core;
     char thread[THREAD_NAME_SIZE];
-    int rival_pid; /* 0 if none was found; the process's own for another of its threads */
-    char rival[THREAD_NAME_SIZE];
-    double rival_percent;
+    bool is_background; /* the process has put it below another of its threads */
+    bool is_urgent;     /* its priority is real-time, or at least raised */
+    bool has_rested;    /* it has been seen to sleep for part of a frame */
+    int allowed_cores;  /* 0 if unknown */
+    int eager_threads;  /* of its process, that want those cores for much of the time */
+    struct rivals rivals;
 };
+
+/* Whether that share of its cores is enough to account for the wait. */
+static inline bool contention_is_explained_by(const struct contention *contention, double percent)
+{
+    return percent >= fmax(contention->percent, contention->sustained_percent) / 2;
+}
 
 /* The thread that is blocked most. */
 struct blockage {
@@ -36,6 +66,7 @@ struct blockage {
     double percent; /* over the last second or two */
     int tid;
     char thread[THREAD_NAME_SIZE], wchan[THREAD_NAME_SIZE];
+    bool is_background;  /* the process does its main work on another thread */
     nanos stopped_since; /* by a signal or a debugger; 0 if it is not */
 };
 

@@ -16,6 +16,7 @@ struct process_row process_row_unknown(int pid)
         .cpu_percent = NAN,
         .wait_percent = NAN,
         .rss_mib = NAN,
+        .children_cpu_percent = NAN,
         .start_seconds = NAN,
     };
 }

@@ -42,8 +42,9 @@ struct process_row {
     const char *state; /* the kernel's letter, or "down" */
     const char *command;
     double cpu_percent, wait_percent, rss_mib;
-    double start_seconds; /* since boot; with the pid it identifies the process */
-    const char *awaited;  /* if it is down, its name again, since then nothing else identifies it */
+    double children_cpu_percent; /* of those that ended before it could be shown as theirs */
+    double start_seconds;        /* since boot; with the pid it identifies the process */
+    const char *awaited; /* if it is down, its name again, since then nothing else identifies it */
     const struct process_detail *detail;
     bool watched;
 };

@@ -32,6 +32,7 @@ struct watch {
     /* On the manager's word; for WATCH_EXPLICIT, as /proc shows it. */
     bool running, should_run;
     int exit_code;      /* of its last death; negative for a signal */
+    bool exit_is_known; /* so 0 means success, and not that nothing was told */
     nanos down_since;   /* 0 unless it should run and does not */
     nanos restarted_at; /* 0 if it never came back under another pid */
     int previous_pid;

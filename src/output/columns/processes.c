@@ -66,6 +66,8 @@ static const struct column process_columns[] = {
     {COLUMN("threads", "THR", INT, thread_count, 3, 5, "number of threads")},
     {COLUMN("core", "CORE", INT, core, 4, 3, "the core it last ran on")},
     {COLUMN("command", "COMMAND", TEXT, command, 12, 6, "its command line"), .widest = 255},
+    {DATA_COLUMN("childrenCpuPercent", FIXED, children_cpu_percent,
+                 "time run by children that ended before it could be shown as theirs")},
     {DATA_COLUMN("parentPid", INT, parent_pid, "its parent")},
     {DATA_COLUMN("startSeconds", FIXED, start_seconds, "when it started, since boot"),
      .identity = true},

@@ -7,6 +7,7 @@ enum {
     PROBES_KEPT = 64,
     PROBES_NEEDED = 24,
     NOTABLE_PERCENT = 10,
+    WORKING_PERCENT = 1,
     THREADS_PER_PROCESS = 32,
     THREADS_ON_A_HINT = 16, /* with this many probed, a mere hint adds no process */
     THREADS_AT_ONCE = 64,
@@ -137,6 +138,23 @@ static const struct thread *review_threads(struct proc_context *context, struct 
     return worst;
 }
 
+/* A helper that writes a log or a checkpoint blocks so that the others need not. */
+static bool is_helper(const struct process *process, const struct thread *blocked)
+{
+    const struct task_notes *notes = task_notes(process);
+
+    for (size_t i = 0; blocked->row.tid != process->row.pid && i < notes->threads.count; i++) {
+        const struct thread *other = &notes->threads.items[i];
+        const double least = other->row.tid == process->row.pid
+                                 ? WORKING_PERCENT
+                                 : fmax(WORKING_PERCENT, blocked->row.cpu_percent);
+
+        if (!other->seen_blocked && other->row.cpu_percent >= least)
+            return true;
+    }
+    return false;
+}
+
 static void review_process(struct proc_context *context, struct process *process)
 {
     const nanos now = context->model->now;
@@ -150,6 +168,7 @@ static void review_process(struct proc_context *context, struct process *process
         blockage->since = context->interval > 0 ? context->measured_at : now;
     blockage->percent = worst ? worst->row.blocked_percent : 0;
     if (worst) {
+        blockage->is_background = is_helper(process, worst);
         blockage->tid = worst->row.tid;
         text_copy(blockage->thread, sizeof blockage->thread, worst->stat.comm);
         text_copy(blockage->wchan, sizeof blockage->wchan, worst->probes.wchan);

@@ -1,40 +1,18 @@
 #include "source/proc/contention.h"
 
+#include <limits.h>
+#include <sched.h>
+
 #include "base/text.h"
 #include "source/proc/placement.h"
+#include "source/proc/rivals.h"
 #include "source/proc/threads.h"
 
 enum {
-    BUSY_PERCENT = 3,
     RIVAL_LIMIT = 8,
     RIVAL_THREAD_LIMIT = 256,
     WAITER_LIMIT = 16,
 };
-
-typedef ARRAY(struct task *) task_list;
-
-static int busiest_first(const void *left, const void *right)
-{
-    const double a = (*(struct task *const *)left)->process.row.cpu_percent;
-    const double b = (*(struct task *const *)right)->process.row.cpu_percent;
-
-    return (a < b) - (a > b);
-}
-
-static task_list list_busy(const struct model *model)
-{
-    task_list busy = {0};
-
-    for (size_t i = 0; i < model->processes.count; i++) {
-        struct task *task = map_at(&model->processes, i);
-
-        if (task->process.row.cpu_percent >= BUSY_PERCENT)
-            *array_push(&busy) = task;
-    }
-    if (busy.count > 1)
-        qsort(busy.items, busy.count, sizeof *busy.items, busiest_first);
-    return busy;
-}
 
 static bool suffers(const struct process *process)
 {
@@ -50,11 +28,17 @@ static bool anyone_suffers(const struct model *model)
     return false;
 }
 
-static bool watches_nothing(const struct model *model)
+/* A source that was named, or that once had stages, is watched even while it does not answer. */
+static bool watches_nothing(const struct proc_context *context)
 {
+    const struct model *model = context->model;
+
+    for (size_t i = 0; i < model->pipelines.count; i++)
+        if (model->pipelines.items[i]->nodes.count > 0)
+            return false;
     for (size_t i = 0; i < model->sources.count; i++)
         if (!text_equal(model->sources.items[i]->type, SOURCE_PROC) &&
-            model->sources.items[i]->status == SOURCE_AVAILABLE)
+            (!context->searching || model->sources.items[i]->status == SOURCE_AVAILABLE))
             return false;
     return model->watchlist.watches.count == 0;
 }
@@ -95,7 +79,7 @@ static void nominate_waiters(struct proc_context *context)
 /* A process's own `stat` gives the core of its first thread alone. */
 static void nominate_rivals(struct model *model)
 {
-    task_list busy = list_busy(model);
+    task_list busy = rivals_list_busy(model);
 
     for (size_t i = 0, count = 0; i < busy.count && count < RIVAL_LIMIT; i++) {
         struct process *process = &busy.items[i]->process;
@@ -112,79 +96,96 @@ void contention_nominate(struct proc_context *context)
 {
     struct model *model = context->model;
 
-    if (watches_nothing(model) && has_several_cores(&model->machine.row))
+    if (watches_nothing(context) && has_several_cores(&model->machine.row))
         nominate_waiters(context);
     if (anyone_suffers(model))
         nominate_rivals(model);
 }
 
-static void find_worst_thread(const struct process *process)
+static bool is_real_time(const struct task_stat *stat)
 {
-    const struct task_notes *notes = task_notes(process);
+    return stat->policy == SCHED_FIFO || stat->policy == SCHED_RR || stat->policy == SCHED_DEADLINE;
+}
+
+/* Who yields to whom. Real-time priorities differ by design, and all of them are in a hurry. */
+static int urgency_of(const struct task_stat *stat)
+{
+    const int beyond_nice = 50;
+
+    if (is_real_time(stat))
+        return beyond_nice;
+    return stat->policy == SCHED_IDLE ? -beyond_nice
+                                      : -2 * stat->nice - (stat->policy == SCHED_BATCH);
+}
+
+/* A thread is in the background if it was put below normal, and below one that is at work. */
+static int foreground_urgency(const struct task_notes *notes)
+{
+    int highest = INT_MIN;
+
+    for (size_t i = 0; i < notes->threads.count; i++)
+        if (notes->threads.items[i].ran && urgency_of(&notes->threads.items[i].stat) > highest)
+            highest = urgency_of(&notes->threads.items[i].stat);
+    return highest > 0 ? 0 : highest;
+}
+
+/* One in the background counts only while no other waits badly. */
+static const struct thread *find_worst_thread(const struct task_notes *notes, int foreground)
+{
+    const struct thread *worst = NULL;
+    double most = 0;
+
+    for (size_t i = 0; i < notes->threads.count; i++) {
+        const struct thread *thread = &notes->threads.items[i];
+        const double weight =
+            thread->sustained_wait_percent / (urgency_of(&thread->stat) < foreground ? 4 : 1);
+
+        if (weight > most) {
+            most = weight;
+            worst = thread;
+        }
+    }
+    return worst;
+}
+
+/* Returns the thread that it is about, or NULL. */
+static const struct thread *review(const struct process *process)
+{
+    const int foreground = foreground_urgency(task_notes(process));
+    const struct thread *thread = find_worst_thread(task_notes(process), foreground);
     struct contention *contention = &process->inspection->contention;
 
     *contention = (struct contention){0};
-    for (size_t i = 0; i < notes->threads.count; i++) {
-        const struct thread *thread = &notes->threads.items[i];
-
-        if (thread->sustained_wait_percent <= contention->sustained_percent)
-            continue;
-        contention->since = thread->waiting_since;
-        contention->sustained_percent = thread->sustained_wait_percent;
-        contention->percent = thread->row.wait_percent;
-        contention->tid = thread->row.tid;
-        contention->core = thread->stat.core;
-        text_copy(contention->thread, sizeof contention->thread, thread->stat.comm);
-    }
-}
-
-static void weigh_rival(struct contention *contention, int pid, const char *name, double percent)
-{
-    if (percent < BUSY_PERCENT || percent <= contention->rival_percent)
-        return;
-    contention->rival_pid = pid;
-    contention->rival_percent = percent;
-    text_copy(contention->rival, sizeof contention->rival, name);
-}
-
-static void weigh_process(const struct process *victim, const struct process *other)
-{
-    struct contention *contention = &victim->inspection->contention;
-    const struct task_notes *notes = task_notes(other);
-    bool by_thread = other == victim;
-    double percent = 0;
-
-    for (size_t i = 0; notes && i < notes->threads.count; i++) {
-        const struct thread *thread = &notes->threads.items[i];
-
-        if (isnan(thread->row.cpu_percent))
-            continue;
-        by_thread = true;
-        if (thread->stat.core != contention->core || thread->row.tid == contention->tid)
-            continue;
-        if (other == victim)
-            weigh_rival(contention, other->row.pid, thread->stat.comm, thread->row.cpu_percent);
-        else
-            percent += thread->row.cpu_percent;
-    }
-    if (!by_thread && other->row.core == contention->core)
-        percent = fmin(other->row.cpu_percent, 100);
-    weigh_rival(contention, other->row.pid, other->row.name, percent);
+    if (!thread)
+        return NULL;
+    contention->since = thread->waiting_since;
+    contention->sustained_percent = thread->sustained_wait_percent;
+    contention->percent = thread->row.wait_percent;
+    contention->running_percent = thread->row.cpu_percent;
+    contention->tid = thread->row.tid;
+    contention->core = thread->stat.core;
+    contention->is_background = urgency_of(&thread->stat) < foreground;
+    contention->is_urgent = urgency_of(&thread->stat) > 0;
+    contention->has_rested = thread->has_rested;
+    text_copy(contention->thread, sizeof contention->thread, thread->stat.comm);
+    return thread;
 }
 
 void contention_review(struct proc_context *context)
 {
     const struct model *model = context->model;
     const struct watchlist *list = &model->watchlist;
+    task_list busy = {0};
 
-    for (size_t i = 0; i < list->inspected.count; i++)
-        find_worst_thread(list->inspected.items[i]);
-    if (!anyone_suffers(model))
-        return;
-    task_list busy = list_busy(model);
+    for (size_t i = 0; i < list->inspected.count; i++) {
+        const struct process *process = list->inspected.items[i];
+        const struct thread *thread = review(process);
 
-    for (size_t i = 0; i < list->inspected.count; i++)
-        for (size_t other = 0; suffers(list->inspected.items[i]) && other < busy.count; other++)
-            weigh_process(list->inspected.items[i], &busy.items[other]->process);
+        if (!thread || !suffers(process))
+            continue;
+        if (!busy.items)
+            busy = rivals_list_busy(model);
+        rivals_find(&busy, process, thread);
+    }
     array_free(&busy);
 }

@@ -9,7 +9,8 @@ struct proc_context {
     struct proc_files files;
     const struct clock *clock;
     const struct cpu_clock *cpu_clock; /* NULL if there is none */
-    bool native; /* the pids under the root are those that our own system calls take */
+    bool native;    /* the pids under the root are those that our own system calls take */
+    bool searching; /* no source was named */
     int self_pid;
     long ticks_per_second, page_bytes;
 
@@ -51,4 +52,11 @@ static inline nanos proc_cpu_time(const struct proc_context *context, int pid)
     return context->cpu_clock && context->cpu_clock->read(context->cpu_clock, pid, &cpu_time)
                ? cpu_time
                : -1;
+}
+
+static inline nanos proc_age(const struct proc_context *context, const struct process *process)
+{
+    const struct model *model = context->model;
+
+    return model->now + model->boot_offset - from_seconds(process->row.start_seconds);
 }

@@ -1,5 +1,7 @@
 #include "source/proc/inspector.h"
 
+#include <unistd.h>
+
 #include "source/proc/contention.h"
 #include "source/proc/threads.h"
 #include "source/proc/writers.h"
@@ -8,9 +10,6 @@
 enum {
     SPLIT_EVERY_FRAMES = 10 /* or when the total has changed */
 };
-
-/* A program grows as it starts, and that is no leak. */
-#define START_UP (20 * SECOND)
 
 void inspector_mark_visible(const struct model *model, bool visible)
 {
@@ -33,24 +32,28 @@ static void split_memory(struct proc_context *context, const struct process *pro
     detail->file_mib = scan_value(status, "RssFile:") / 1024;
     detail->shared_mib = scan_value(status, "RssShmem:") / 1024;
     notes->rss_mib = process->row.rss_mib;
-    notes->leakable_mib =
-        isnan(detail->anonymous_mib)
-            ? process->row.rss_mib
-            : detail->anonymous_mib + fmax(0, scan_value(status, "VmSwap:") / 1024);
+    notes->memory.reserved_mib = scan_value(status, "VmData:") / 1024;
+    notes->memory.peak_mib =
+        scan_value(status, "VmHWM:") / 1024 - detail->file_mib - detail->shared_mib;
+    notes->memory.mib = isnan(detail->anonymous_mib)
+                            ? process->row.rss_mib
+                            : detail->anonymous_mib + fmax(0, scan_value(status, "VmSwap:") / 1024);
 }
 
 static void measure_memory(struct proc_context *context, const struct task *task)
 {
     const struct process *process = &task->process;
     struct inspection *inspection = process->inspection;
-    const struct task_notes *notes = task_notes(process);
-    const nanos now = context->model->now;
+    struct task_notes *notes = task_notes(process);
 
     if (process->row.rss_mib != notes->rss_mib || inspection->reasons & INSPECT_SHOWN ||
         ((unsigned)process->row.pid + context->frame_number) % SPLIT_EVERY_FRAMES == 0)
         split_memory(context, process);
-    if (!task->born || now - process->first_seen >= START_UP)
-        trend_add(&inspection->memory, now, notes->leakable_mib);
+    notes->memory.time = context->model->now;
+    notes->memory.age = proc_age(context, process);
+    notes->memory.is_flat_out =
+        process->row.cpu_percent + fmax(threads_wait_percent(notes), 0) >= FLAT_OUT_PERCENT;
+    trend_add(&inspection->memory, &notes->memory);
     inspection->detail.growth_mib_per_minute = inspection->memory.growth.mib_per_minute;
 }
 
@@ -99,6 +102,10 @@ void inspector_publish(const struct model *model)
 
 static void free_notes(void *notes)
 {
+    const int handle = ((struct task_notes *)notes)->handle;
+
+    if (handle >= 0)
+        close(handle);
     threads_free(notes);
     free(notes);
 }
@@ -112,6 +119,7 @@ static void begin(struct proc_context *context, struct task *task)
                                  .major_faults = NAN,
                                  .written_bytes = NAN,
                                  .rss_mib = NAN,
+                                 .handle = -1,
                                  .probe_until = LONG_AGO};
     process->inspection->notes = notes;
     process->inspection->free_notes = free_notes;

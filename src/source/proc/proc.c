@@ -6,6 +6,7 @@
 #include "model/system/thread_owner.h"
 #include "source/proc/blocking.h"
 #include "source/proc/contention.h"
+#include "source/proc/deaths.h"
 #include "source/proc/inspector.h"
 #include "source/proc/machine/disks.h"
 #include "source/proc/machine/gauges.h"
@@ -201,6 +202,7 @@ static void proc_frame(struct source *source, struct model *model)
         list_processes(proc, gauges_read_forks(context));
         inspector_choose(context);
     }
+    deaths_prepare(context);
     inspector_publish(model);
     inspector_mark_visible(model, false);
     thread_owners_answer(model, watches_owner_of, context);
@@ -262,6 +264,7 @@ static bool proc_open(const struct source_config *config, struct model *model,
         .context = {.model = model,
                     .clock = config->clock,
                     .cpu_clock = config->cpu_clock,
+                    .searching = config->search,
                     .self_pid = -2, /* nobody's parent, not even an unknown one */
                     .measured_at = LONG_AGO},
         .state = source_state_add(model, SOURCE_PROC, "proc"),

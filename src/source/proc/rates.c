@@ -61,12 +61,8 @@ static bool deserves_baseline(const struct proc_context *context, const struct t
 
     if (task->visible || task_in_state(task, 'R') || task_is_swept(context, task))
         return true;
-    if (context->interval > 0)
-        return false;
-    const double age =
-        to_seconds(context->model->now + context->model->boot_offset) - process->row.start_seconds;
-
-    return proc_tick_seconds(context, process->reading.ticks) > age / 1000;
+    return context->interval == 0 && proc_tick_seconds(context, process->reading.ticks) >
+                                         to_seconds(proc_age(context, process)) / 1000;
 }
 
 static void measure_wait(struct proc_context *context, struct task *task, nanos elapsed,
@@ -104,6 +100,19 @@ static double used_seconds(const struct proc_context *context, const struct task
                                          : NAN;
 }
 
+/* The kernel adds a child's time to its parent's when that collects it, shown already or not. */
+static double unseen_children_seconds(struct task *task)
+{
+    const double reaped = task->process.reading.reaped_seconds - task->rated.reaped_seconds;
+    const double unseen = fmax(0, reaped - task->children_shown_seconds);
+
+    /* A child that was found gone just after its parent was read is collected a frame later. */
+    task->children_shown_seconds =
+        task->child_ended ? fmax(0, task->children_shown_seconds - reaped) : 0;
+    task->child_ended = false;
+    return unseen;
+}
+
 static void measure(struct proc_context *context, struct task *task, struct budgets *budgets)
 {
     struct process *process = &task->process;
@@ -111,8 +120,10 @@ static void measure(struct proc_context *context, struct task *task, struct budg
     const nanos elapsed =
         proc_is_baseline(context, task->rated.time) ? process->reading.time - task->rated.time : 0;
     const double used = known ? used_seconds(context, task) : 0;
+    const double by_children = unseen_children_seconds(task);
 
     process->row.cpu_percent = elapsed > 0 ? 100 * used / to_seconds(elapsed) : NAN;
+    process->row.children_cpu_percent = elapsed > 0 ? 100 * by_children / to_seconds(elapsed) : NAN;
     task->ran = used != 0;
     if (process->inspection)
         task->waited = -1;

@@ -6,8 +6,9 @@
 
 struct task {
     struct process process;
-    struct process_reading rated; /* at the last frame that gave rates */
-    nanos waited;                 /* for a core, by then; negative if that was not read */
+    struct process_reading rated;  /* at the last frame that gave rates */
+    nanos waited;                  /* for a core, by then; negative if that was not read */
+    double children_shown_seconds; /* CPU time of those that ended, shown as their own */
     uint32_t image;
     int exit_status;
     bool gone : 1;
@@ -18,6 +19,7 @@ struct task {
     bool runnable_before : 1; /* at its start */
     bool visible : 1;         /* on screen */
     bool descendant : 1;      /* of the command that is being captured */
+    bool child_ended : 1;     /* in the frame's interval */
     bool command_asked : 1;
     bool command_aged : 1; /* it has run since its command line was read */
     bool command_stuck : 1;
@@ -62,6 +64,7 @@ struct thread {
     nanos settled_at;  /* until then it may still be choosing its own placement */
     bool ran;          /* in the last frame, for all that is known */
     bool seen_blocked; /* at the last frame, or for much of it */
+    bool has_rested;
     double sustained_wait_percent, io_delay_percent;
     nanos waiting_since;
     struct probes probes;
@@ -72,7 +75,9 @@ struct task_notes {
     struct task_stat stat; /* the process's own, as last read */
     ARRAY(struct thread) threads;
     double major_faults, written_bytes; /* at the last frame */
-    double rss_mib, leakable_mib;       /* when its memory was last split into kinds */
+    double rss_mib;                     /* when its memory was last split into kinds */
+    struct memory_reading memory;
+    int handle; /* see wire/proc/process_handle.h; -1 for none */
     nanos probe_until;
 };
 

@@ -5,6 +5,7 @@
 #include "model/system/activity.h"
 
 enum {
+    ANCESTOR_LIMIT = 32,
     TIME_READ_EVERY = 32,             /* idle processes */
     IDLE_READS_PER_SECOND = 20 * 1000 /* in a capture of the busiest */
 };
@@ -273,6 +274,22 @@ static bool is_orphaned(const struct model *model, const struct task *task)
            (task_has_ended(parent) || parent->process.start_ticks > task->process.start_ticks);
 }
 
+static void hand_time_to_parent(const struct proc_context *context, const struct task *task)
+{
+    const struct process_reading *shown = &task->rated;
+    struct task *parent = task_find(context->model, task->process.row.parent_pid);
+
+    /* A parent that has ended too passes its children's time on. */
+    for (int depth = 0; parent && parent->gone && depth < ANCESTOR_LIMIT; depth++)
+        parent = task_find(context->model, parent->process.row.parent_pid);
+    if (!parent)
+        return;
+    parent->child_ended = true;
+    parent->children_shown_seconds +=
+        shown->reaped_seconds + (shown->cpu_time >= 0 ? to_seconds(shown->cpu_time)
+                                                      : proc_tick_seconds(context, shown->ticks));
+}
+
 static bool is_gone(struct process *process, void *context)
 {
     (void)context;
@@ -289,7 +306,9 @@ void tasks_remove_gone(struct tasks *tasks, struct proc_context *context)
     for (size_t i = 0; i < model->processes.count; i++) {
         struct task *task = map_at(&model->processes, i);
 
-        if (!task->gone && is_orphaned(model, task))
+        if (task->gone)
+            hand_time_to_parent(context, task);
+        else if (is_orphaned(model, task))
             read_task(tasks, context, task, proc_cpu_time(context, task->process.row.pid), false);
     }
     processes_remove_if(model, is_gone, NULL);

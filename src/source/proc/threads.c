@@ -125,6 +125,8 @@ static bool measure(struct proc_context *context, struct task *task, struct thre
 
     measure_running(context, thread, &before, seconds);
     measure_waiting(thread, &before, runnable_before, seconds);
+    thread->has_rested |= thread->row.cpu_percent + thread->row.wait_percent < FLAT_OUT_PERCENT &&
+                          seconds >= 0.5 && !(runnable_before && thread->stat.state == 'R');
     /* Most kernels do not count this delay unless they are told to. */
     thread->io_delay_percent = after->io_delay_ticks == 0
                                    ? NAN

@@ -5,7 +5,8 @@
 #include "source/proc/task.h"
 
 enum {
-    NOTABLE_WAIT_PERCENT = 10 /* from which a thread counts as waiting for a core */
+    NOTABLE_WAIT_PERCENT = 10, /* from which a thread counts as waiting for a core */
+    FLAT_OUT_PERCENT = 85,     /* running or waiting to, from which it counts as never resting */
 };
 
 /* Brings the notes' threads up to date. Those that have not run are read only now and then. */

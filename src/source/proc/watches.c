@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 
 #include "base/text.h"
-#include "source/proc/task.h"
+#include "source/proc/deaths.h"
 #include "wire/proc/proc_scan.h"
 
 int watches_owner_of(int tid, void *context)
@@ -15,8 +15,11 @@ int watches_owner_of(int tid, void *context)
     return pid <= INT_MAX ? (int)pid : 0;
 }
 
+/* `exit_status` is negative if it is unknown. */
 static void mark_down(struct watch *watch, int exit_status, nanos now)
 {
+    watch->exit_is_known = exit_status >= 0;
+    exit_status = watch->exit_is_known ? exit_status : 0;
     watch->running = false;
     watch->down_since = now;
     watch->exit_code = WIFSIGNALED(exit_status) ? -WTERMSIG(exit_status) : WEXITSTATUS(exit_status);
@@ -32,7 +35,7 @@ static void follow_absent(struct proc_context *context, struct watch *watch)
     }
     /* The clock of a process can be read even where /proc hides it. */
     if (watch->running && proc_cpu_time(context, watch->pid) < 0)
-        mark_down(watch, 0, context->model->now);
+        mark_down(watch, -1, context->model->now);
 }
 
 static void follow_explicit(struct proc_context *context, struct watch *watch)
@@ -43,14 +46,14 @@ static void follow_explicit(struct proc_context *context, struct watch *watch)
         follow_absent(context, watch);
     } else if (watch->last_name && watch->start_ticks != task->process.start_ticks) {
         if (watch->running)
-            mark_down(watch, 0, context->model->now);
+            mark_down(watch, -1, context->model->now);
     } else if (watch->running || !watch->last_name) {
         text_replace(&watch->last_name, task->process.row.name);
         watch->start_ticks = task->process.start_ticks;
         watch->running = true;
         watch->down_since = 0;
         if (task_has_ended(task))
-            mark_down(watch, task->exit_status, context->model->now);
+            mark_down(watch, deaths_status(context, task), context->model->now);
     }
 }
 

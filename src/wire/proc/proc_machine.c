@@ -1,5 +1,6 @@
 #include "wire/proc/proc_machine.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -116,14 +117,41 @@ double pressure_parse(const char *text)
     return cursor && scan_decimal(&cursor, &percent) ? percent : NAN;
 }
 
+static bool next_cpu_range(const char **cursor, int *first, int *last)
+{
+    if (!scan_id(cursor, first))
+        return false;
+    *last = *first;
+    if (**cursor == '-') {
+        ++*cursor;
+        scan_id(cursor, last);
+    }
+    *cursor = **cursor == ',' ? *cursor + 1 : "";
+    return true;
+}
+
 int cpu_list_highest(const char *text)
 {
     int highest = -1;
 
-    for (int id; scan_id(&text, &id); text++) {
-        highest = id > highest ? id : highest;
-        if (*text != ',' && *text != '-')
-            break;
-    }
+    for (int first, last; next_cpu_range(&text, &first, &last);)
+        highest = last > highest ? last : highest;
     return highest;
+}
+
+int cpu_list_count(const char *text)
+{
+    int64_t count = 0;
+
+    for (int first, last; count < INT_MAX && next_cpu_range(&text, &first, &last);)
+        count += last >= first ? (int64_t)last - first + 1 : 0;
+    return count < INT_MAX ? (int)count : INT_MAX;
+}
+
+bool cpu_list_has(const char *text, int core)
+{
+    for (int first, last; next_cpu_range(&text, &first, &last);)
+        if (core >= first && core <= last)
+            return true;
+    return false;
 }

@@ -61,3 +61,5 @@ bool kmsg_line_parse(const char *line, struct kmsg_line *record);
 double pressure_parse(const char *text);
 /* The highest number in a list such as "0-3,6"; -1 if it is no list. */
 int cpu_list_highest(const char *text);
+int cpu_list_count(const char *text);
+bool cpu_list_has(const char *text, int core);
