@@ -96,7 +96,7 @@ bool profiler_listen(const struct options *options, const char *address, struct 
     progress_clear();
     if (heard && listener.status->is_refused && trace->events == 0)
         heard = failed(error, "cannot read %s: %s", address, listener.status->trouble.text);
-    else if (heard && listener.status->is_refused)
+    else if (heard && trace->ending != TRACE_COMPLETE)
         report("%s: %s", address, listener.status->trouble.text);
     profiler_stop(listener.profiler, listener.now);
     profiler_close(listener.profiler);

@@ -96,6 +96,13 @@ class RealTracy(Profiled):
                 (Tracy(self, 76, recorded_tracy("0.13")[:1171] + b"\xff" * 9), "damaged")]:
             self.assertRegex(self.failure("stats", server.url), f"{server.url}: .*{reason}")
 
+    def test_a_crash_is_no_ordinary_end(self):
+        items = struct.pack("<BqQB", 66, 0, 0, 60)  # a report without a text, and the goodbye
+        block = bytes([0xf0, len(items) - 15]) + items
+        stream = recorded_tracy("0.13")[:1171] + struct.pack("<I", len(block)) + block
+        self.assertIn("the program has crashed",
+                      self.pipetop("stats", Tracy(self, 76, stream).url).stderr)
+
     def test_compare_takes_saved_figures_and_a_live_program(self):
         self.pipetop("stats", self.tracy("0.13").url, "-o", "before.json")
         result = json.loads(self.pipetop("compare", "before.json", self.tracy("0.14").url,
@@ -150,6 +157,17 @@ class Puffin(Profiled):
         tables = self.frames("view", server.url, "--duration", 1, "-d", 0.2)
         self.assertEqual(tables[-1]["scopes"], result["scopes"])
         self.assertEqual(heard.get(timeout=PATIENCE), b"")
+
+    def test_a_flood_that_is_not_kept_up_with_is_said_and_bounded(self):
+        calls = [("tick", i, i + 0.5) for i in range(5000)]
+        stream = puffin_packets([puffin_frame(0, {"main": calls}, {})]) * 50
+
+        def serve(connection):
+            while True:
+                connection.sendall(stream)
+        batch = self.batch("view", Server(self, "puffin", serve).url, "-d", 0.5)
+        table = batch.until(lambda table: table["ending"] == "behind" and "forgottenSpans" in table)
+        self.assertLess(table["events"] - table["forgottenSpans"], 610_000)
 
     def test_batch_starts_afresh_with_the_next_connection(self):
         streams = iter([game(3), game(5)])
@@ -256,6 +274,10 @@ class Rows(Profiled):
         result = self.read(f"{self.HEADER}\na,f,1,0,5000\nb,f,2,10,1000\nnonsense\n")
         self.assertEqual((result["scopes"], result["irregular"]["badRows"]), ([], 1))
         self.assertTrue(row(result["asyncScopes"], name="a", totalMs=0.005, selfMs=None))
+
+    def test_grouped_digits_are_no_row(self):
+        result = self.read(f'{self.HEADER},thread\na,f,1,"1,072,440","4,911,444",1\n')
+        self.assertEqual((result["events"], result["irregular"]["badRows"]), (0, 1))
 
     def test_totals_and_endless_rows_are_refused(self):
         for text, reason in [("name,src_file,src_line,total_ns,total_perc\n", "csvexport -u"),

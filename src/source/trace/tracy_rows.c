@@ -13,12 +13,15 @@ enum {
     NUMBER_LIMIT,
 };
 
+/* Half a pair of quotes stays, so that no part of "1,000" passes for a number. */
 static struct trace_text trimmed(const char *from, const char *to)
 {
-    while (from < to && (*from == ' ' || *from == '"'))
+    while (from < to && *from == ' ')
         from++;
-    while (from < to && (to[-1] == ' ' || to[-1] == '"' || to[-1] == '\r'))
+    while (from < to && (to[-1] == ' ' || to[-1] == '\r'))
         to--;
+    if (to - from >= 2 && *from == '"' && to[-1] == '"')
+        return (struct trace_text){from + 1, (size_t)(to - from - 2)};
     return (struct trace_text){from, (size_t)(to - from)};
 }
 

@@ -231,8 +231,10 @@ static bool receive(struct profiler *profiler, nanos now)
     if (!use_pending(profiler, &error)) {
         give_up(profiler, now, TRACE_UNREADABLE, &error);
     } else if (profiler->feed->has_ended && !profiler->feed->is_owed_names) {
-        error_set(&error, "the program has ended");
-        give_up(profiler, now, TRACE_COMPLETE, &error);
+        const bool crashed = profiler->feed->has_crashed;
+
+        error_set(&error, "the program has %s", crashed ? "crashed" : "ended");
+        give_up(profiler, now, crashed ? TRACE_DISCONNECTED : TRACE_COMPLETE, &error);
     }
     return profiler->feed && got == READ_BYTES;
 }

@@ -18,6 +18,7 @@ enum greeting {
 struct feed {
     bool is_owed_names;
     bool has_ended; /* the program has said goodbye */
+    bool has_crashed;
 };
 
 struct protocol {

@@ -86,6 +86,7 @@ static ssize_t read_block(struct feed *base, const uint8_t *bytes, size_t length
 
     base->is_owed_names = feed->reader.names.unknown > 0;
     base->has_ended = feed->reader.has_ended;
+    base->has_crashed = feed->reader.has_crashed;
     return taken;
 }
 

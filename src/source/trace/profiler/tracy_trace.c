@@ -118,6 +118,7 @@ static void begin_zone(struct tracy_trace *reader, const struct tracy_item *item
     else
         hold_text(reader, lane, item->text, item->length);
     zone.text_at = lane->text.length;
+    reader->newest_begin = nanos_max(reader->newest_begin, item->time);
     *array_push(&lane->zones) = zone;
     if (++reader->open_zones > TRACY_OPEN_ZONE_LIMIT)
         reader->trace->over_limit = "a million open zones";
@@ -301,6 +302,16 @@ static void add_message(struct tracy_trace *reader, const struct tracy_item *ite
     trace_add_mark(reader->trace, mark);
 }
 
+/* A client that is built for fibers overwrites half of this time, so it may lie far too early. */
+static void take_crash(struct tracy_trace *reader, const struct tracy_item *item)
+{
+    struct tracy_item report = *item;
+
+    report.time = nanos_max(item->time, reader->newest_begin);
+    reader->has_crashed = true;
+    add_message(reader, &report);
+}
+
 static void take_goodbye(struct tracy_trace *reader, const struct tracy_item *item)
 {
     (void)item;
@@ -326,7 +337,7 @@ void tracy_trace_take(void *context, const struct tracy_item *item)
         [TRACY_PLOT_REAL] = add_sample,
         [TRACY_MESSAGE] = add_message,
         [TRACY_CONSTANT_MESSAGE] = add_message,
-        [TRACY_CRASH] = add_message,
+        [TRACY_CRASH] = take_crash,
         [TRACY_GOODBYE] = take_goodbye,
     };
     struct tracy_trace *reader = context;

@@ -14,7 +14,8 @@ struct tracy_trace {
     struct trace_process *process;
     struct tracy_names names;
     bool on_demand;
-    bool has_ended;
+    bool has_ended, has_crashed;
+    nanos newest_begin;
 
     struct map lanes;    /* threads and fibers, by their struct tracy_name */
     struct lane *thread; /* of the last item */
