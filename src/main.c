@@ -4,8 +4,8 @@
 #include "base/heap.h"
 #include "cli/command/commands.h"
 #include "cli/options/option_table.h"
-#include "cli/schema_input.h"
 #include "cli/progress.h"
+#include "cli/schema_input.h"
 #include "cli/session_input.h"
 #include "monitor/files/budget_file.h"
 

@@ -1,7 +1,7 @@
 /* The known name that a mistyped word most likely meant. */
 #pragma once
 
-#include <stddef.h>
+#include <string.h>
 
 enum {
     NEAREST_FAR = 1 << 20,     /* further than any two words are apart */
@@ -19,6 +19,12 @@ struct nearest {
 static inline struct nearest nearest_to(const char *word, size_t within)
 {
     return (struct nearest){word, NULL, within < NEAREST_FAR ? within + 1 : NEAREST_FAR};
+}
+
+/* As many edits as leave a word recognisable. */
+static inline size_t nearest_reach(const char *word)
+{
+    return 1 + strlen(word) / 3;
 }
 
 void nearest_consider(struct nearest *nearest, const char *name);

@@ -43,3 +43,9 @@ bool text_ends_with(const char *text, const char *suffix);
 int text_index(const char *const *list, const char *text);
 /* Accepts only a whole, finite decimal number. */
 bool text_to_number(const char *text, double *value);
+
+/* The ending of an English noun for that many. */
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}

@@ -163,8 +163,9 @@ int screen_run(struct view *view)
 
 int show_on_screen(const struct options *options, struct session *session)
 {
-    const struct dashboard_setup setup = {&options->session, .at = options->at, options->sort,
-                                          options->filter, .browse = browser_view_create};
+    const struct dashboard_setup setup = {&options->session, .at = options->session.landmark,
+                                          options->sort, options->filter,
+                                          .browse = browser_view_create};
     const int status = screen_run(dashboard_create(session, &setup));
 
     return session_state(session).failed ? EXIT_FAILED : status;

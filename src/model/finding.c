@@ -120,6 +120,7 @@ void findings_claim(struct findings *findings, const struct claim *claim, const 
                          claim->is_own > finding->worst.claim.is_own))
         finding->since = nanos_min(finding->since, claim->since);
     finding->last_claimed = findings->now;
+    finding->is_unseen = false;
     finding->confirmed |= findings->now - finding->first_claimed >= claim->confirm;
     finding->latest.claim = *claim;
     va_start(args, format);
@@ -128,6 +129,30 @@ void findings_claim(struct findings *findings, const struct claim *claim, const 
     follow_worst(finding, is_first || is_repeat ? 0 : findings->now - findings->round_before,
                  is_first);
     keep_names(finding, claim);
+}
+
+static void mark_unseen(struct finding *finding)
+{
+    static const char mark[] = " (as last seen)";
+    char *text = finding->latest.text;
+
+    if (!finding->is_unseen)
+        memcpy(text + size_min(strlen(text), FINDING_TEXT_LIMIT - sizeof mark), mark, sizeof mark);
+    finding->is_unseen = true;
+}
+
+void findings_keep_unseen(struct findings *findings, const struct source_state *source)
+{
+    for (size_t i = 0; i < findings->open.count; i++) {
+        struct finding *finding = map_at(&findings->open, i);
+        const struct claim *claim = &finding->latest.claim;
+
+        if (finding->confirmed && finding->last_claimed == findings->round_before &&
+            claim->subject.source == source && claim->kind != FINDING_SOURCE_LOST) {
+            finding->last_claimed = findings->now;
+            mark_unseen(finding);
+        }
+    }
 }
 
 static void drop_oldest_past(struct findings *findings)

@@ -66,6 +66,7 @@ struct finding {
     char *key, *name, *at_name;     /* its statements borrow the names */
     nanos since, first_claimed, last_claimed;
     bool confirmed;
+    bool is_unseen; /* it is kept only because its source is lost */
     struct statement latest, worst;
     nanos held_at_worst, held_milder; /* as the worst one's kind, and as a milder kind since */
 };
@@ -88,6 +89,8 @@ void findings_begin_round(struct findings *findings, nanos now);
  */
 PRINTF_LIKE(3)
 void findings_claim(struct findings *findings, const struct claim *claim, const char *format, ...);
+/* Keeps the source's findings as they last stood, since nothing shows that they have ended. */
+void findings_keep_unseen(struct findings *findings, const struct source_state *source);
 void findings_end_round(struct findings *findings);
 /* The open finding, confirmed or not, if that is its kind at present; or NULL. */
 const struct finding *findings_find(const struct findings *findings, enum finding_kind kind,

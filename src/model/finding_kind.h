@@ -9,6 +9,7 @@ enum finding_kind {
     FINDING_SYSTEM_STALL,
 
     FINDING_PROCESS_DOWN,
+    FINDING_SOURCE_LOST,
     FINDING_RESTARTED,
     FINDING_PLACEMENT,
     FINDING_BLOCKED,
@@ -48,6 +49,7 @@ struct finding_type {
     const char *name;
     enum tier tier;
     bool stops_output;  /* by itself, with no victim to show it */
+    bool only_delays;   /* so it does no harm while everything keeps its pace */
     bool is_worse_next; /* the next kind at its worst: one finding passes between the two */
     const char *advice; /* what to try, unless the rule knows better */
 };

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "model/coverage.h"
 #include "model/event.h"
 #include "model/finding.h"
 #include "model/latency.h"
@@ -37,6 +38,7 @@ struct frame {
     slow_item_list slowest;
     ARRAY(struct finding_row) findings;
     ARRAY(struct event_row) events;
+    coverage_list checked, unchecked;
 
     struct arena arena;
     unsigned holders;

@@ -1,7 +1,8 @@
 #include "model/snapshot.h"
 
 /* Returns the longest of their times from end to end, or NaN. */
-static double add_chains(const struct model *model, struct period window, struct period news, struct frame *frame)
+static double add_chains(const struct model *model, struct period window, struct period news,
+                         struct frame *frame)
 {
     const struct period either = {nanos_min(window.from, news.from), window.to};
     double longest = NAN;
@@ -10,7 +11,8 @@ static double add_chains(const struct model *model, struct period window, struct
         const struct pipeline *pipeline = model->pipelines.items[i];
 
         for (size_t j = 0; j < pipeline->chains.count; j++) {
-            slowest_add_chain(&frame->slowest, pipeline->chains.items[j], either, model->wall_offset, &frame->arena);
+            slowest_add_chain(&frame->slowest, pipeline->chains.items[j], either,
+                              model->wall_offset, &frame->arena);
             longest = fmax(longest, chain_snapshot(pipeline->chains.items[j],
                                                    pipeline->source->name, window, frame));
         }

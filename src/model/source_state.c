@@ -29,6 +29,7 @@ void source_state_set(struct source_state *state, enum source_status status, con
     va_list args;
 
     state->status = status;
+    state->has_tried = true;
     va_start(args, format);
     vsnprintf(state->detail, sizeof state->detail, format, args);
     va_end(args);
@@ -40,6 +41,13 @@ const struct source_state *source_state_find(const struct model *model, const ch
         if (text_equal(model->sources.items[i]->type, type))
             return model->sources.items[i];
     return NULL;
+}
+
+void source_states_follow(struct model *model)
+{
+    for (size_t i = 0; i < model->sources.count; i++)
+        if (model->sources.items[i]->status == SOURCE_AVAILABLE)
+            model->sources.items[i]->available_at = model->now;
 }
 
 void source_states_snapshot(const struct model *model, struct frame *frame)

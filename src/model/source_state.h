@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #include "base/array.h"
+#include "base/clock.h"
 
 /* The types that are known outside their source's own folder. Any other is only a word. */
 #define SOURCE_PROC "proc"
@@ -34,7 +35,16 @@ struct source_state {
     enum source_status status;
     char detail[200];
     double round_trip_ms;
+    bool is_named;      /* by the user; else pipetop looked for it unasked */
+    bool has_tried;     /* so the status is no longer a mere default */
+    nanos available_at; /* when it last was, as of the last round; 0 for never */
 };
+
+/* Whether it was there, and is no more. */
+static inline bool source_is_lost(const struct source_state *state)
+{
+    return state->status != SOURCE_AVAILABLE && state->available_at;
+}
 
 struct model;
 struct frame;
@@ -47,5 +57,7 @@ void source_state_set(struct source_state *state, enum source_status status, con
 /* The first of that type, or NULL. */
 const struct source_state *source_state_find(const struct model *model, const char *type);
 
+/* Notes which are available now. */
+void source_states_follow(struct model *model);
 void source_states_snapshot(const struct model *model, struct frame *frame);
 void source_states_free(struct model *model);

@@ -29,21 +29,31 @@ struct source_config monitor_source_config(const struct monitor_config *config,
     return own;
 }
 
+static void mark_named(struct model *model, size_t first)
+{
+    for (size_t i = first; i < model->sources.count; i++)
+        model->sources.items[i]->is_named = true;
+}
+
 static bool open_sources(struct monitor *monitor, struct error *error)
 {
     const struct recording *recording = monitor->config.recording;
 
     if (recording) {
         *array_push(&monitor->sources) = recording->play(recording, &monitor->model);
+        mark_named(&monitor->model, 0);
         return true;
     }
     for (size_t i = 0; source_types[i]; i++) {
         const struct source_config config =
             monitor_source_config(&monitor->config, source_types[i]);
+        const size_t first_state = monitor->model.sources.count;
         struct source *source = NULL;
 
         if (!source_types[i]->open(&config, &monitor->model, &source, error))
             return false;
+        if (config.addresses.count > 0)
+            mark_named(&monitor->model, first_state);
         if (source)
             *array_push(&monitor->sources) = source;
     }
@@ -120,10 +130,14 @@ static void run_rules(struct monitor *monitor)
     analysis_end_round(&monitor->model);
 }
 
-static struct frame *snapshot(const struct model *model)
+static struct frame *snapshot(const struct monitor *monitor, struct period window,
+                              struct period news)
 {
-    return analysis_frame(model, model_window(model),
-                          (struct period){model->last_frame, model->now});
+    struct frame *frame = analysis_frame(&monitor->model, window, news);
+
+    if (monitor->budget)
+        live_budget_cover(monitor->budget, frame);
+    return frame;
 }
 
 static const struct frame *lasting_copy(struct frame *borrowing)
@@ -137,17 +151,18 @@ static const struct frame *lasting_copy(struct frame *borrowing)
 static const struct frame *make_frame(struct monitor *monitor)
 {
     struct model *model = &monitor->model;
+    const struct period news = {model->last_frame, model->now};
 
     refresh_sources(monitor);
     if (monitor->budget) {
-        struct frame *figures = snapshot(model);
+        struct frame *figures = analysis_frame(model, model_window(model), news);
 
         live_budget_measure(monitor->budget, model, figures);
         frame_release(figures);
     }
     run_rules(monitor);
 
-    const struct frame *frame = lasting_copy(snapshot(model));
+    const struct frame *frame = lasting_copy(snapshot(monitor, model_window(model), news));
     model->last_frame = model->now;
     return frame;
 }
@@ -233,7 +248,7 @@ const struct frame *monitor_frame(struct monitor *monitor)
 
 const struct frame *monitor_summary(const struct monitor *monitor, struct period period)
 {
-    return lasting_copy(analysis_frame(&monitor->model, period, period));
+    return lasting_copy(snapshot(monitor, period, period));
 }
 
 struct capture *monitor_capture(const struct monitor *monitor, const struct frame *last,

@@ -1,6 +1,6 @@
 /* A line of a frame log, through everything that is done with a frame that was read. */
 /* Seeds: tests/data/formats/frames-1.jsonl tests/data/screen/frames.json */
-#include "analysis/live/why.h"
+#include "analysis/why/why.h"
 #include "monitor/session/finding_log.h"
 #include "output/frame/frame_json.h"
 #include "output/frame/frame_prometheus.h"
@@ -12,16 +12,19 @@
 
 static void explain(const struct frame *frame, struct strbuf *out)
 {
+    struct coverage_tally tally = {0};
     struct finding_log log;
 
     finding_log_init(&log);
     finding_log_add(&log, frame);
+    coverage_tally_add(&tally, frame);
 
     struct why_report *report =
-        why_begin(&(struct why_question){0, frame->time}, finding_log_frame(&log), frame);
+        why_begin(&(struct why_question){0, frame->time}, finding_log_frame(&log), frame, &tally);
     why_measure(report, frame, 0);
     why_conclude(report);
     why_write_text(report, out);
+    why_write_json(report, out);
     why_free(report);
     finding_log_free(&log);
 }

@@ -156,7 +156,7 @@ class Usage(Case):
             (["--window", "nan"], "'nan' is not a number"),
             (["-n", "1.5"], "'1.5' is not a whole number"),
             (["-n"], "COUNT is missing"),
-            (["-p", "1,x"], "'1,x' is not a list of process ids"),
+            (["-p", "1,0"], "'0' is not a process id"),
             (["-p", ",".join(map(str, range(1, 66)))], "at most 64 processes"),
             (["--format", "markdown"], "does not write markdown"),
             (["--sort", "colour"], "there is no column 'colour'"),

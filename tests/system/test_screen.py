@@ -73,8 +73,8 @@ class Screen(Case):
         t.press("Escape", "m")
         t.match(in_order("gpu0 71C", r"92\.0 +█.* 7\.5", "offline"))
         t.press("Escape", "W")
-        t.wait("Why", "modeld waits for core 3")
-        t.match(r"^  Watched {8}\S(.|\n)*^  Likely cause {3}\S")
+        t.wait("Why", "modeld (pid 403) waits for core 3")
+        t.match(r"^  Likely cause {3}\S(.|\n)*^  When {11}\S")
 
     def test_zoom_and_the_latency_breakdown(self):
         t = self.view()

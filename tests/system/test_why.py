@@ -7,12 +7,13 @@ from harness import Case, main, shared
 class Why(Case):
     def test_a_healthy_drive_is_all_well(self):
         text = self.pipetop("why", shared("openpilot/streams/healthy.rlog.zst")).stdout
-        self.assertRegex(text, r"^Watched .* 12 services")
-        self.assertRegex(text, r"All well +nothing was late\n$")
+        self.assertRegex(text, r"^All well +nothing was late")
+        self.assertRegex(text, r"(?m)^Checked +rlog: the rates of 11 services$")
+        self.assertRegex(text, r"(?m)^Watched .* 12 services")
 
     def test_a_degraded_drive_fits_a_bug_report(self):
         stream = shared("openpilot/streams/degraded.rlog.zst")
-        self.assertIn(len(self.pipetop("why", stream).stdout.splitlines()), range(5, 14))
+        self.assertIn(len(self.pipetop("why", stream).stdout.splitlines()), range(5, 20))
         report = json.loads(self.pipetop("why", stream, "--format", "json").stdout)
         faults = {("silent", "deviceState"), ("process-down", "ui"), ("slow", "modelV2")}
         self.assertLessEqual(faults,
@@ -27,7 +28,8 @@ class Why(Case):
     def test_a_move_to_the_models_core_is_shown_with_the_kernel_line(self):
         self.pipetop("why", shared("openpilot/streams/proclog.rlog"), "-o", "why.md")
         lines = (self.dir / "why.md").read_text().splitlines()
-        self.assertRegex(lines[-1], r"^- \*\*Likely cause:\*\* at \+2.0 s, .*loggerd .*core 7")
+        self.assertRegex(lines[0], r"^- \*\*Likely cause:\*\* loggerd \(pid 5000002\) .*core 7")
+        self.assertIn("(0:02.0 in)", lines[1])
         self.assertTrue(any("i2c 1: transfer timed out" in line for line in lines), lines)
 
     def test_a_crash_dump_names_its_bottleneck(self):

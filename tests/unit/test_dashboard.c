@@ -24,11 +24,11 @@ static void open_rig(struct rig *rig, const char *path)
 {
     struct error error;
 
-    *rig = (struct rig){.config = {.dir = scratch_path("saved"), .landmark = -1}};
+    *rig = (struct rig){.config = {.dir = scratch_path("saved")}};
     struct session *session = session_open_files(&rig->config, &path, 1, NULL, &error);
     assert_non_null(session);
     stack_init(&rig->stack, &system_clock,
-               dashboard_create(session, &(struct dashboard_setup){&rig->config, true, NAN}));
+               dashboard_create(session, &(struct dashboard_setup){&rig->config, true}));
     while (session_state(session).growing)
         wake(rig);
 }

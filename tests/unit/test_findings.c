@@ -1,7 +1,7 @@
 #include "../support/support.h"
 
 #include "analysis/live/analysis.h"
-#include "analysis/live/why.h"
+#include "analysis/why/why.h"
 #include "model/model.h"
 #include "monitor/session/finding_log.h"
 
@@ -221,10 +221,11 @@ static void why_describes_the_busiest_process_even_behind_one_not_yet_measured(v
         {.pid = 3, .cpu_percent = 10, .watched = true},
     };
     const struct frame frame = {.processes = {rows, COUNT_OF(rows)}};
-    struct why_report *report = why_begin(&(struct why_question){0}, &frame, &frame);
+    struct why_report *report =
+        why_begin(&(struct why_question){0}, &frame, &frame, &(struct coverage_tally){0});
 
     (void)state;
-    assert_int_equal(report->pid, 2);
+    assert_int_equal(report->answers.items[0].focus.pid, 2);
     why_free(report);
 }
 

@@ -200,16 +200,15 @@ static void names_stay_text_in_csv_and_markdown(void **state)
 
 static void an_answer_is_wrapped_between_words_and_clear_of_its_labels(void **state)
 {
-    const struct why_report report = {.to = SECOND,
-                                      .frame = frame_create(),
-                                      .verdict = WHY_CAUSE,
-                                      .conclusion =
-                                          "exactly sixteen! /a/very/long/stage/name is\033 late"};
+    struct answer answer = {.verdict = WHY_CAUSE,
+                            .text = "exactly sixteen! /a/very/long/stage/name is\033 late"};
+    const struct why_report report = {
+        .to = SECOND, .frame = frame_create(), .answers = {&answer, 1}};
     struct strbuf out = {0};
 
     (void)state;
     why_write_wrapped(&report, 30, &out);
-    assert_contains(out.data, "\nLikely cause  exactly sixteen!\n"
+    assert_contains(out.data, "Likely cause  exactly sixteen!\n"
                               "              /a/very/long/stage/name\n"
                               "              is? late\n");
     frame_release(report.frame);

@@ -87,7 +87,21 @@ static void healthy_pipelines_get_no_finding(void **state)
     assert_no_finding_ever("c_starved", 5, 0.4);
     assert_no_finding_ever("d_no_cpu_monitor", 2, 47);
     assert_no_finding_ever("e1_never_started", 2, 47);
-    assert_no_finding_ever("e2_stop_restart", 6, 47);
+}
+
+static void a_pipeline_that_is_stopped_is_lost_and_blames_no_stage(void **state)
+{
+    size_t losses = 0;
+
+    (void)state;
+    for (int poll = 0; poll < 6; poll++) {
+        const struct frame *frame = play_poll("e2_stop_restart", poll);
+
+        for (size_t i = 0; i < frame->findings.count; i++, losses++)
+            assert_int_equal(frame->findings.items[i].kind, FINDING_SOURCE_LOST);
+    }
+    assert_true(losses > 0);
+    rig_close(&rig);
 }
 
 static void assert_trackers_as_served(const cJSON *served)
@@ -272,6 +286,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(healthy_pipelines_get_no_finding),
+        cmocka_unit_test(a_pipeline_that_is_stopped_is_lost_and_blames_no_stage),
         cmocka_unit_test(every_figure_is_the_one_that_was_served),
         cmocka_unit_test(percentiles_count_each_sample_once),
         cmocka_unit_test(a_slow_consumer_is_told_from_its_victims_and_its_neighbour),

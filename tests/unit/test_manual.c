@@ -2,7 +2,7 @@
 #include "../support/screen.h"
 #include "../support/support.h"
 
-#include "analysis/live/why.h"
+#include "analysis/why/why.h"
 #include "base/text.h"
 #include "cli/options/option_table.h"
 #include "monitor/files/folder.h"

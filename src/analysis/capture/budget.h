@@ -47,6 +47,9 @@ void budget_free(struct budget *budget);
 bool budget_proofread(const struct budget *budget, const struct figures *known, bool complete,
                       struct error *error);
 
+/* The figure whose name a rule's pattern most likely meant; NULL if none is near. */
+const char *budget_nearest_name(const char *pattern, const struct figures *known);
+
 /* Appends the breaches in the order of the rules. They borrow from the budget and the figures. */
 void budget_check(const struct budget *budget, const struct figures *figures, breach_list *out);
 /* A sentence that names the figure, its value and its limit. */

@@ -197,3 +197,13 @@ bool budget_proofread(const struct budget *budget, const struct figures *known, 
     figure_sieve_free(&vocabulary.baseline);
     return sound;
 }
+
+const char *budget_nearest_name(const char *pattern, const struct figures *known)
+{
+    struct figure_sieve sieve = {known};
+    struct nearest guess = nearest_to(pattern, nearest_reach(pattern));
+
+    consider_figures(&guess, &sieve);
+    figure_sieve_free(&sieve);
+    return guess.name;
+}

@@ -129,7 +129,7 @@ static void add_findings(struct gatherer *gatherer, const struct frame *frame)
 
     for (size_t i = 0; i < frame->findings.count; i++)
         counts[frame->findings.items[i].kind]++;
-    for (size_t kind = 0; kind < FINDING_KIND_COUNT; kind++)
+    for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)
         if (kind != FINDING_BUDGET)
             add_level(gatherer, FINDINGS_SUBJECT, finding_kind_name(kind), "count", counts[kind]);
 }

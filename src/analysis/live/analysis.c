@@ -6,8 +6,22 @@
 #include "analysis/live/rules.h"
 #include "model/snapshot.h"
 
-static rule *const rules[] = {stall_rule,    service_rules, node_rules,
-                              process_rules, core_rules,    machine_rules};
+// clang-format off
+static rule *const rules[] = {
+    stall_rule,
+    service_rules,
+    node_rules,
+    process_rules,
+    core_rules,
+    machine_rules,
+    source_rules,
+};
+
+static coverage_rule *const coverage_rules[] = {
+    source_coverage,
+    named_coverage,
+};
+// clang-format on
 
 void analysis_follow(struct model *model)
 {
@@ -18,6 +32,7 @@ void analysis_follow(struct model *model)
 void analysis_begin_round(struct model *model)
 {
     analysis_follow(model);
+    source_states_follow(model);
     findings_begin_round(&model->findings, model->now);
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         rules[i](model, &model->findings);
@@ -33,6 +48,8 @@ struct frame *analysis_frame(const struct model *model, struct period window, st
 {
     struct frame *frame = model_snapshot(model, window, news);
 
+    for (size_t i = 0; i < COUNT_OF(coverage_rules); i++)
+        coverage_rules[i](model, frame);
     findings_rank(frame);
     return frame;
 }

@@ -47,7 +47,7 @@ static void add_doubt(const struct node *node, struct strbuf *text)
 {
     const struct link *opaque = node->standing.opaque_output;
 
-    if (opaque && !(node->shares.working > 0.5))
+    if (opaque && (opaque->unit == UNIT_ITEMS || node->occupation.is_unsure))
         strbuf_format(text, ", or a stage behind %s%s,",
                       opaque->unit == UNIT_ITEMS ? "the ring buffer " : "", opaque->name);
 }

@@ -4,19 +4,11 @@
 
 #define SLACK (2 * SECOND)
 
-/* How much a story matters, the most first. */
-enum standing_of_story {
-    STORY_EXPLAINED, /* output is held up, and the cause is known */
-    STORY_LATE,      /* output is held up */
-    STORY_HARMLESS,  /* a process is held back, but nothing is seen to be late for it */
-    STORY_BACKGROUND,
-};
-
 struct entry {
     struct finding_row row;
     struct entry *parent, *root;
     size_t depth;
-    enum standing_of_story standing;
+    enum story_standing standing;
 };
 
 static bool overlap(const struct finding_row *a, const struct finding_row *b)
@@ -61,8 +53,8 @@ static void find_parents(struct entry *entries, size_t count)
     map_free(&by_id, NULL);
 }
 
-static enum standing_of_story standing_by(const struct finding_row *row,
-                                          const struct finding_row *head)
+static enum story_standing standing_by(const struct finding_row *row,
+                                       const struct finding_row *head)
 {
     const struct finding_type *type = &finding_types[row->kind];
 
@@ -79,7 +71,7 @@ static void form_stories(struct entry *entries, size_t count)
         for (entry->root = entry; entry->root->parent; entry->depth++)
             entry->root = entry->root->parent;
 
-        const enum standing_of_story standing = standing_by(&entry->row, &entry->root->row);
+        const enum story_standing standing = standing_by(&entry->row, &entry->root->row);
         if (standing < entry->root->standing)
             entry->root->standing = standing;
     }
@@ -153,4 +145,15 @@ size_t story_length(const struct frame *frame, size_t first)
     while (end < frame->findings.count && frame->findings.items[end].cause)
         end++;
     return end - first;
+}
+
+enum story_standing story_standing(const struct frame *frame, size_t first)
+{
+    const struct finding_row *rows = &frame->findings.items[first];
+    enum story_standing best = STORY_BACKGROUND;
+
+    for (size_t i = story_length(frame, first); i-- > 0;)
+        if (standing_by(&rows[i], rows) < best)
+            best = standing_by(&rows[i], rows);
+    return best;
 }

@@ -10,4 +10,11 @@ rule node_rules;    /* nodes, by the links that block */
 rule process_rules; /* processes, watched or managed */
 rule core_rules;    /* processes that wait for a core */
 rule machine_rules; /* heat, memory, interfaces and placement of interrupts */
+rule source_rules;  /* sources that are lost; it runs last, to keep what the others no longer see */
 rule stall_rule;    /* everything late at once */
+
+/* What the rules could and could not judge, once a frame: see model/coverage.h. */
+typedef void coverage_rule(const struct model *model, struct frame *frame);
+
+coverage_rule source_coverage; /* each source, by its services or its links */
+coverage_rule named_coverage;  /* the processes and the rates that the user named */

@@ -85,7 +85,7 @@ static void print_held(struct batch *batch)
 static void print_new_frames(struct batch *batch)
 {
     const struct session_state state = session_state(batch->session);
-    const nanos start = batch->options->session.landmark;
+    const nanos start = session_landmark(batch->session);
 
     if (batch->next < state.end && session_moment(batch->session, batch->next).offset <= start) {
         batch->next = session_index_at(batch->session, start);

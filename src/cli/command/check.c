@@ -21,19 +21,72 @@ static void write_breaches(const breach_list *breaches, const char *path, struct
     strbuf_free(&line);
 }
 
-static int check(const struct budget *budget, const struct figures *figures, const char *path)
+static bool allows_lost_sources(const struct budget *budget)
+{
+    char *name = xformat(FINDINGS_SUBJECT ".%s.count", finding_kind_name(FINDING_SOURCE_LOST));
+    bool has_rule = false;
+
+    for (size_t i = 0; i < budget->rules.count; i++)
+        has_rule |= budget_pattern_matches(budget->rules.items[i].pattern, name);
+    free(name);
+    return has_rule;
+}
+
+/* Figures from before a source was lost say nothing of the time after. Returns how many were. */
+static size_t write_losses(const struct budget *budget, const struct measurement *measurement,
+                           struct strbuf *out)
+{
+    const struct frame *frame = allows_lost_sources(budget) ? NULL : measurement->frame;
+    size_t count = 0;
+
+    for (size_t i = 0; frame && i < frame->findings.count; i++) {
+        const struct finding_row *row = &frame->findings.items[i];
+
+        if (row->kind == FINDING_SOURCE_LOST && (row->is_own || !row->until)) {
+            char *line = xformat("%s: %s", measurement->path, row->text ? row->text : row->subject);
+
+            text_add_safe(out, line);
+            strbuf_add_char(out, '\n');
+            free(line);
+            count++;
+        }
+    }
+    return count;
+}
+
+/* A kept budget is no word on what the capture could not see. */
+static void report_gaps(const struct frame *frame)
+{
+    struct strbuf text = {0};
+
+    for (size_t i = 0; frame && i < frame->unchecked.count; i++) {
+        if (!frame->unchecked.items[i].is_essential)
+            continue;
+        strbuf_clear(&text);
+        coverage_describe(&frame->unchecked.items[i], &text);
+        report("not checked: %s", text.data);
+    }
+    strbuf_free(&text);
+}
+
+static int check(const struct budget *budget, const struct measurement *measurement,
+                 const char *path)
 {
     breach_list breaches = {0};
     struct strbuf text = {0};
 
-    budget_check(budget, figures, &breaches);
+    budget_check(budget, &measurement->figures, &breaches);
     write_breaches(&breaches, path, &text);
-    if (breaches.count == 0)
-        strbuf_format(&text, "The budget is kept: %zu %s.\n", budget->rules.count,
-                      budget->rules.count == 1 ? "rule" : "rules");
+
+    const bool is_kept = breaches.count + write_losses(budget, measurement, &text) == 0;
+    if (is_kept) {
+        strbuf_format(&text, "The budget is kept: %zu rule%s.\n", budget->rules.count,
+                      plural(budget->rules.count));
+        report_gaps(measurement->frame);
+    }
 
     const int delivery = deliver(NULL, &text);
-    const int status = delivery == EXIT_DONE && breaches.count > 0 ? EXIT_BUDGET_BROKEN : delivery;
+    const int status = delivery == EXIT_DONE && !is_kept ? EXIT_BUDGET_BROKEN : delivery;
     array_free(&breaches);
     strbuf_free(&text);
     return status;
@@ -73,7 +126,7 @@ int command_check(const struct options *options)
             input_report_unskipped(options, options->baseline, file.baseline.has_skipped);
         report_coverage(&measurement);
         report_coverage(&file.baseline);
-        status = check(&file.budget, &measurement.figures, options->budget);
+        status = check(&file.budget, &measurement, options->budget);
         budget_file_free(&file);
     } else {
         status = report_failure(&error);

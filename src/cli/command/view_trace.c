@@ -128,12 +128,13 @@ int command_view_trace(const struct options *options)
         return EXIT_FAILED;
     }
 
+    const struct time_spec *at = &options->session.landmark; /* a trace knows no time of day */
     struct trace_watch *watch = trace_watch_open(path, &config, &error);
     if (!watch)
         return report_failure(&error);
     watch->report = wanted;
     if (catch_up(watch) && !options->batch)
-        return screen_run(trace_view_create(watch, options->at));
+        return screen_run(trace_view_create(watch, at->is_given ? at->seconds : NAN));
 
     const int status = watch->failed ? report_failure(&watch->error) : print_tables(options, watch);
     trace_watch_close(watch);

@@ -10,15 +10,40 @@
 #include "cli/signals.h"
 #include "monitor/session/why.h"
 
+#define DEFAULT_SECONDS 10
+
+/* Fails if an operand is neither a file nor, by the newest frame, a process. */
+static bool names_exist(const struct options *options, struct session *session, bool is_last_chance,
+                        struct error *error)
+{
+    const struct frame *frame =
+        options->names.count ? session_frame(session, session_state(session).end - 1) : NULL;
+    bool exist = true;
+
+    for (size_t i = 0; frame && exist && i < frame->unchecked.count; i++) {
+        const struct coverage_row *gap = &frame->unchecked.items[i];
+
+        for (size_t j = 0;
+             gap->pid <= 0 && (is_last_chance || !gap->is_early) && j < options->names.count; j++)
+            if (strcmp(gap->subject, options->names.items[j]) == 0)
+                exist = failed(error, "cannot read %s: No such file or directory, and %s",
+                               gap->subject, gap->reason);
+    }
+    frame_release(frame);
+    return exist;
+}
+
 /* Until the file or the command ends, the time is up, or Ctrl-C asks for the answer now. */
-static void watch(struct session *session, struct child *child, nanos deadline)
+static void watch(const struct options *options, struct session *session, struct child *child,
+                  nanos deadline)
 {
     struct waitset set = {0};
+    struct error ignored;
 
     signals_catch(SIGINT);
     signals_catch(SIGTERM);
     while (session_state(session).growing && !signals_want_exit() && !child_has_ended(child) &&
-           clock_now(&system_clock) < deadline) {
+           clock_now(&system_clock) < deadline && names_exist(options, session, false, &ignored)) {
         waitset_reset(&set);
         signals_wait(&set);
         session_wait(session, &set);
@@ -44,12 +69,20 @@ static bool command_has_stdout(const struct options *options)
 
 static int answer(const struct options *options, struct session *session)
 {
-    struct why_report *why = session_state(session).failed ? NULL : session_why_overall(session);
+    const bool is_narrowed = options->operands.count > 0 && !isnan(options->duration);
     struct strbuf text = {0};
+    struct error error;
 
     input_report_notices(session);
-    if (!why)
+    if (session_state(session).failed)
         return EXIT_FAILED;
+    if (!names_exist(options, session, true, &error))
+        return report_failure(&error);
+
+    struct why_report *why =
+        session_why_overall(session, is_narrowed ? from_seconds(options->duration) : NEVER, &error);
+    if (!why)
+        return report_failure(&error);
     if (command_has_stdout(options))
         dup2(STDERR_FILENO, STDOUT_FILENO);
     if (options->format == FORMAT_JSON)
@@ -82,6 +115,7 @@ static bool pids_exist(const struct monitor_config *config, struct error *error)
 int command_why(const struct options *options)
 {
     const text_list *paths = &options->operands;
+    const double seconds = isnan(options->duration) ? DEFAULT_SECONDS : options->duration;
     struct session *session = NULL;
     struct child child = {0};
     struct error error;
@@ -101,12 +135,12 @@ int command_why(const struct options *options)
         return report_failure(&error);
     }
     if (paths->count == 0 && isatty(STDERR_FILENO))
-        report("watching for %g s; Ctrl-C answers sooner", options->duration);
-    watch(session, &child,
-          paths->count ? NEVER : clock_now(&system_clock) + from_seconds(options->duration));
+        report("watching for %g s; Ctrl-C answers sooner", seconds);
+    watch(options, session, &child,
+          paths->count ? NEVER : clock_now(&system_clock) + from_seconds(seconds));
     child_stop(&child, session_watchlist(session));
     if (options->child_argv)
-        child_report_ending(&child, *options->child_argv, options->duration);
+        child_report_ending(&child, *options->child_argv, seconds);
 
     const int status = answer(options, session);
     session_close(session);

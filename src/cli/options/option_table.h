@@ -9,6 +9,7 @@ enum option_type {
     OPTION_TEXTS,  /* text_list */
     OPTION_NUMBER, /* double, from `least` to `most` */
     OPTION_COUNT,  /* the same, but whole */
+    OPTION_TIME,   /* struct time_spec */
     OPTION_PIDS,
     OPTION_EXPECTATION,
     OPTION_FORMAT,

@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "cli/options/option_table.h"
+#include "monitor/files/file_kind.h"
 
 struct parser {
     struct options *options;
@@ -112,6 +113,8 @@ static bool set_value(struct options *options, const struct option_spec *spec, c
     case OPTION_TEXTS:
         *array_push((text_list *)field) = text;
         return true;
+    case OPTION_TIME:
+        return time_spec_parse(field, text, error);
     case OPTION_PIDS:
         return add_processes(&options->session.monitor, text, error);
     case OPTION_EXPECTATION:
@@ -187,7 +190,8 @@ static bool is_data_file(const char *path)
     struct stat status;
 
     return strcmp(path, "-") == 0 ||
-           (stat(path, &status) == 0 && S_ISREG(status.st_mode) && !(status.st_mode & 0111));
+           (stat(path, &status) == 0 && !(S_ISREG(status.st_mode) && (status.st_mode & 0111)) &&
+            (!S_ISDIR(status.st_mode) || path[0] == '-' || strchr(path, '/')));
 }
 
 static bool take_rest(struct parser *parser)
@@ -248,6 +252,32 @@ static bool check_fit(const struct parser *parser)
     return true;
 }
 
+static bool is_no_file(const char *word)
+{
+    struct file_identity identity;
+    struct error ignored;
+    struct stat status;
+
+    return *word && strcmp(word, "-") != 0 && !strchr(word, '/') && lstat(word, &status) != 0 &&
+           !file_identify_gathering(word, &identity, &ignored);
+}
+
+/* `why NAME` is `why -p NAME`, where no file has that name. */
+static bool take_names(struct options *options, struct error *error)
+{
+    if (options->command != COMMAND_WHY || options->session.landmark.is_given || options->skip > 0)
+        return true;
+    for (size_t i = 0; i < options->operands.count; i++)
+        if (!is_no_file(options->operands.items[i]))
+            return true;
+    options->names = options->operands;
+    options->operands = (text_list){0};
+    for (size_t i = 0; i < options->names.count; i++)
+        if (!add_process(&options->session.monitor, options->names.items[i], error))
+            return failed_within(error, "bad usage");
+    return true;
+}
+
 bool options_parse(struct options *options, char **arguments, struct error *error)
 {
     struct parser parser = {.options = options, .next = arguments, .error = error};
@@ -259,7 +289,7 @@ bool options_parse(struct options *options, char **arguments, struct error *erro
     if (!take_arguments(&parser))
         return false;
     return options->help || options->version ||
-           (check_fit(&parser) && options_complete(options, error));
+           (check_fit(&parser) && take_names(options, error) && options_complete(options, error));
 }
 
 void options_free(struct options *options)
@@ -278,4 +308,5 @@ void options_free(struct options *options)
     array_free(&options->fields);
     array_free(&options->logs);
     array_free(&options->operands);
+    array_free(&options->names);
 }

@@ -26,10 +26,15 @@ enum format {
     FORMAT_COUNT,
 };
 
+enum {
+    WATCHING_LIMIT = 120 /* seconds: as far back as the model reaches */
+};
+
 /* A number that was not given is NaN unless it has a default; text is NULL. */
 struct options {
     enum command command;
     text_list operands;
+    text_list names;   /* the operands of `why` that are no files, and so must be processes */
     char **child_argv; /* what follows `--` in `capture` or `why`, NULL-terminated; or NULL */
 
     struct session_config session; /* sources, schedule and folders, ready for use */
@@ -43,7 +48,7 @@ struct options {
     double iterations, busiest;
     const char *sort, *filter, *tables;
     uint32_t sheets; /* `tables`, parsed */
-    double duration, at, skip;
+    double duration, skip;
     const char *trace, *by;
     const char *budget, *baseline;
     const char *record_on;

@@ -26,8 +26,8 @@ static void fill_defaults(struct options *options)
     default_to(&options->delay, asking_why ? 0.25 : 1);
     default_to(&options->rate, capturing ? 20 : 10);
     default_to(&options->window, 10);
-    if (capturing || asking_why)
-        default_to(&options->duration, capturing ? 30 : 10);
+    if (capturing)
+        default_to(&options->duration, 30);
     default_to(&options->skip, 0);
     default_to(&options->history, 120);
     default_to(&options->record_cooldown, 60);
@@ -143,7 +143,6 @@ static bool complete_frames(struct options *options, struct error *error)
     session->monitor.sources.eager = is_watch && !options->batch;
     session->skip = from_seconds(options->skip);
     session->follow = options->follow;
-    session->landmark = isnan(options->at) ? -1 : from_seconds(options->at);
     session->history = options->batch ? 0 : from_seconds(options->history);
     if (options->record_on && session->history < FLIGHT_BEFORE + FLIGHT_AFTER)
         session->history = FLIGHT_BEFORE + FLIGHT_AFTER;
@@ -166,6 +165,8 @@ bool options_check_sort(const struct options *options, struct error *error)
 
 static bool check_required(const struct options *options, struct error *error)
 {
+    const bool asks_of_file = options->command == COMMAND_WHY && options->operands.count > 0;
+
     if (options->command == COMMAND_CAPTURE && !options->output)
         return failed(error, "bad usage: capture needs --output FILE, which cannot be -");
     if (!options->budget && (options->command == COMMAND_CHECK || options->baseline))
@@ -173,6 +174,11 @@ static bool check_required(const struct options *options, struct error *error)
                       options->command == COMMAND_CHECK ? "check" : "--baseline");
     if (options->skip > 0 && options->operands.count == 0)
         return failed(error, "bad usage: --skip needs a log or a route");
+    if (options->duration > WATCHING_LIMIT && !asks_of_file)
+        return failed(error, "bad --duration: %g is not between 0.1 and %d", options->duration,
+                      WATCHING_LIMIT);
+    if (options->session.landmark.is_given && options->command == COMMAND_WHY && !asks_of_file)
+        return failed(error, "bad usage: --at needs a file");
     if (options->by && strcmp(options->by, "name") != 0 && strcmp(options->by, "path") != 0)
         return failed(error, "bad --by: '%s' is neither name nor path", options->by);
     return true;

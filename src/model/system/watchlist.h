@@ -63,6 +63,12 @@ void watchlist_set_managed(struct watchlist *list, const struct managed_process 
 
 /* The running entry for a pid, one with a name first; or NULL. */
 const struct watch *watchlist_find(const struct watchlist *list, int pid);
+/* Whether the user named it, or the command that it belongs to. */
+static inline bool watch_is_users(const struct watch *watch)
+{
+    return watch->origin == WATCH_EXPLICIT || watch->origin == WATCH_COMMAND;
+}
+
 /* The name that it was given, or else its own; NULL if neither is known. */
 const char *watch_name(const struct watch *watch);
 void watchlist_free(struct watchlist *list);

@@ -86,7 +86,7 @@ struct link {
 struct link *link_create(const char *name);
 /* Makes every figure unknown. */
 void link_clear(struct link *link);
-void link_free(void *link);
+void link_free(void *value);
 
 /* NULL if the node has none there. */
 struct port *port_find(const port_list *ports, const struct node *node);

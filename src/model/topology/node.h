@@ -44,6 +44,7 @@ struct occupation {
     char *text; /* follows "it": "computes", "waits for sda1"; NULL if unknown */
     double share;
     const char *advice; /* static text, for when it holds the others up */
+    bool is_unsure;     /* it may be a wait for room at an output, as in poll */
 };
 
 /* How a node stands among its links. Kept by analysis/live/backpressure.h. */
@@ -104,7 +105,7 @@ struct node {
 struct node *node_create(const char *name);
 /* Makes every figure unknown. */
 void node_clear(struct node *node);
-void node_free(void *node);
+void node_free(void *value);
 
 /* Each finds what has that name, or adds it. */
 struct tracker *node_tracker(struct node *node, const char *name);

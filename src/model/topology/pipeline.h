@@ -12,6 +12,10 @@ struct pipeline {
     ARRAY(struct chain *) chains;
     struct bus *bus; /* NULL unless its links carry messages, and so are shown as services */
 
+    struct {
+        const char *reason, *remedy;
+    } blindness; /* static text, for when nothing in it shows progress; or NULL */
+
     bool stale;        /* its source has stopped, and only the names are left */
     nanos snapshot_at; /* when the links were read, if that was once and for all; else 0 */
     uint64_t readings; /* of all the links */

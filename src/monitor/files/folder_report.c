@@ -83,7 +83,8 @@ static void read_to_end(struct session *session)
 static bool write_session(struct session *session, struct strbuf *out)
 {
     const struct session_state state = session_state(session);
-    struct why_report *why = state.failed ? NULL : session_why_overall(session);
+    struct error ignored;
+    struct why_report *why = state.failed ? NULL : session_why_overall(session, NEVER, &ignored);
     char span[TIME_TEXT_SIZE];
 
     if (!why)

@@ -10,8 +10,8 @@ enum {
 typedef ARRAY(struct log_entry *) log_entries;
 
 struct finding_log {
-    struct map findings; /* of struct log_entry */
-    struct ring events;  /* of struct log_entry * */
+    struct map findings;   /* of struct log_entry */
+    struct ring events;    /* of struct log_entry * */
     struct frame *slowest; /* holds the slowest items of all, and nothing else; or NULL */
     uint64_t frames;
     log_entries holding; /* the findings that held in the last frame */

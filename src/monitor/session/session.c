@@ -40,6 +40,8 @@ struct kind_set session_append(struct session *session, nanos offset, const stru
 {
     const struct kind_set news = finding_log_add(&session->log, frame);
 
+    if (session->state.end == 0)
+        session->state.began = frame->time - offset;
     if (session->entries.count == ENTRY_LIMIT)
         drop_oldest(session);
     *(struct session_entry *)ring_push(&session->entries) = (struct session_entry){
@@ -133,6 +135,26 @@ size_t session_index_at(const struct session *session, nanos offset)
     const size_t after = ring_first_after(&session->entries, offset);
 
     return session->state.first + (after > 0 ? after - 1 : 0);
+}
+
+nanos session_offset_of(const struct session *session, struct time_spec time)
+{
+    const struct session_state *state = &session->state;
+    const struct recording *recording = session->recording;
+    const bool has_end = state->end > 0 && (!state->growing || state->follows);
+
+    if (recording)
+        return time_spec_offset(time, recording->start + recording->wall_offset,
+                                recording->end - recording->start);
+    return time_spec_offset(time, state->began,
+                            has_end ? session_moment(session, state->end - 1).offset : NEVER);
+}
+
+nanos session_landmark(const struct session *session)
+{
+    return session->config->landmark.is_given
+               ? session_offset_of(session, session->config->landmark)
+               : -1;
 }
 
 const struct frame *session_finding_log(struct session *session)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/time_spec.h"
 #include "monitor/monitor.h"
 
 /* The flight recorder is on if either set of kinds, a bit for each, has a member. */
@@ -23,12 +24,13 @@ struct session_config {
     bool sequential; /* each frame is taken once, after the wake that made it, so none is kept */
     bool follow;     /* wait at the end of a log for more */
     nanos skip;      /* of the start of a log */
-    nanos landmark;  /* an offset at which a recording gets a frame of its own; negative for none */
+    struct time_spec landmark; /* at which a recording gets a frame of its own */
 };
 
 struct session_state {
     const char *title; /* the file's name; NULL when live */
     size_t first, end; /* the frames from `first` to before `end` can be had */
+    nanos began;       /* the wall time at offset 0; known once there is a frame */
     bool growing;      /* more frames will come */
     bool follows;      /* they come as they happen, so the screen should keep to the newest */
     double progress;   /* of reading a file, 0 to 1; NaN if that does not apply */
@@ -71,6 +73,10 @@ const struct frame *session_frame(struct session *session, size_t index);
 struct moment session_moment(const struct session *session, size_t index);
 /* The last frame at or before that offset, or else the first. The session must have a frame. */
 size_t session_index_at(const struct session *session, nanos offset);
+/* A time of day needs a frame first. */
+nanos session_offset_of(const struct session *session, struct time_spec time);
+/* The offset of the configuration's landmark; negative if there is none. */
+nanos session_landmark(const struct session *session);
 /* A frame that holds every finding and event so far, oldest first. Good until the next wake. */
 const struct frame *session_finding_log(struct session *session);
 

@@ -23,6 +23,7 @@ struct replay_session {
     double spread_bytes, trouble_bytes; /* that its frames have used of each */
     size_t open_findings;
     nanos troubled_until;
+    nanos landmark;
 };
 
 struct replay_save {
@@ -74,7 +75,7 @@ static double *account_for_next(struct replay_session *owner)
 static bool play_on(struct replay_session *owner)
 {
     const struct recording *recording = owner->recording;
-    const nanos offset = owner->session.config->landmark;
+    const nanos offset = owner->landmark;
     const nanos landmark = offset < 0 ? LONG_AGO : recording->start + offset;
     double *account = account_for_next(owner);
 
@@ -158,7 +159,8 @@ struct session *session_open_replay(const struct session_config *config, const c
         owner->config.sources.frame_period = recording->step;
     owner->session.recording = owner->recording = recording;
     owner->replay = replay_open(&owner->config, recording);
-    if (config->sequential && config->landmark > 0)
-        replay_skip(owner->replay, recording->start + config->landmark - 1);
+    owner->landmark = session_landmark(&owner->session);
+    if (config->sequential && owner->landmark > 0)
+        replay_skip(owner->replay, recording->start + owner->landmark - 1);
     return &owner->session;
 }

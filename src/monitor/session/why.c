@@ -3,31 +3,23 @@
 #include "output/columns/columns.h"
 
 #define RECENT (60 * SECOND)
+#define AROUND_A_MOMENT SECOND
 
-/* A long log is sampled: this many frames from the trouble, and as many from either side of it. */
+/* A long log is sampled. */
 enum {
-    FRAMES_PER_PART = 160
+    FRAMES_OF_THE_WHOLE = 240,
+    FRAMES_OF_THE_WORST = 160,
+    FRAMES_OF_AN_EPISODE = 8,
 };
+
+typedef ARRAY(size_t) index_list;
 
 /* Offsets from a session's start, which its index knows, stand in for wall times. */
 struct reach {
     struct session *session;
-    size_t first, last;
+    size_t first, last; /* of the frames that may be looked at */
     nanos wall_offset;
 };
-
-static void measure(struct why_report *report, const struct reach *reach, size_t first, size_t end)
-{
-    for (size_t i = first; i < end; i++) {
-        const struct frame *frame = session_frame(reach->session, i);
-        const nanos step = session_moment(reach->session, i).offset -
-                           (i > reach->first ? session_moment(reach->session, i - 1).offset : 0);
-
-        if (frame)
-            why_measure(report, frame, frame->time - (step > 0 && step < RECENT ? step : SECOND));
-        frame_release(frame);
-    }
-}
 
 static size_t index_of(const struct reach *reach, nanos wall)
 {
@@ -36,15 +28,72 @@ static size_t index_of(const struct reach *reach, nanos wall)
     return index < reach->first ? reach->first : index > reach->last ? reach->last : index;
 }
 
-static void measure_around_trouble(struct why_report *report, const struct reach *reach)
+/* Adds at most that many, evenly spread, the last among them. */
+static void spread(index_list *indices, size_t first, size_t last, size_t most)
 {
-    const size_t end = reach->last + 1;
-    const size_t began = report->story_length ? index_of(reach, report->trouble_from) : end;
-    const size_t ended = report->story_length ? index_of(reach, report->trouble_to) + 1 : end;
+    const size_t all = last - first + 1, count = size_min(all, most);
 
-    measure(report, reach, began - size_min(began - reach->first, FRAMES_PER_PART), began);
-    measure(report, reach, began, size_min(ended, began + FRAMES_PER_PART));
-    measure(report, reach, ended, size_min(end, ended + FRAMES_PER_PART));
+    for (size_t i = 1; i <= count; i++)
+        *array_push(indices) = first + i * all / count - 1;
+}
+
+static void tally_coverage(struct coverage_tally *tally, const struct reach *reach,
+                           const struct why_question *question)
+{
+    index_list indices = {0};
+
+    spread(&indices, index_of(reach, question->from), index_of(reach, question->to),
+           FRAMES_OF_THE_WHOLE);
+    for (size_t i = 0; i < indices.count; i++) {
+        const struct frame *frame = session_frame(reach->session, indices.items[i]);
+
+        if (frame)
+            coverage_tally_add(tally, frame);
+        frame_release(frame);
+    }
+    array_free(&indices);
+}
+
+static void measure(struct why_report *report, const struct reach *reach, size_t index)
+{
+    const struct frame *frame = session_frame(reach->session, index);
+    const nanos step =
+        session_moment(reach->session, index).offset -
+        (index > reach->first ? session_moment(reach->session, index - 1).offset : 0);
+
+    if (frame)
+        why_measure(report, frame, frame->time - (step > 0 && step < RECENT ? step : SECOND));
+    frame_release(frame);
+}
+
+static int by_index(const void *left, const void *right)
+{
+    const size_t a = *(const size_t *)left, b = *(const size_t *)right;
+
+    return (a > b) - (a < b);
+}
+
+/* With nothing wrong the figures are of the time asked about; else all other times are the foil. */
+static void measure_episodes(struct why_report *report, const struct reach *reach)
+{
+    index_list indices = {0};
+
+    spread(&indices, report->episodes ? reach->first : index_of(reach, report->from),
+           report->episodes ? reach->last : index_of(reach, report->to), FRAMES_OF_THE_WHOLE);
+    for (size_t i = 0; i < report->episodes && i < WHY_MEASURED_LIMIT; i++) {
+        const struct period lead = report->answers.items[i].episode.lead;
+        const size_t first = index_of(reach, lead.from);
+
+        spread(&indices, first,
+               size_min(index_of(reach, nanos_max(lead.to, lead.from)) + 1, reach->last),
+               i == 0 ? FRAMES_OF_THE_WORST : FRAMES_OF_AN_EPISODE);
+    }
+    if (indices.count > 1)
+        qsort(indices.items, indices.count, sizeof *indices.items, by_index);
+    for (size_t i = 0; i < indices.count; i++)
+        if (i == 0 || indices.items[i] != indices.items[i - 1])
+            measure(report, reach, indices.items[i]);
+    array_free(&indices);
 }
 
 /* What the report only passes on: what was recorded, and the slowest frames of its time. */
@@ -75,49 +124,78 @@ static void add_context(struct why_report *report, const struct frame *all,
     }
 }
 
-static struct why_report *ask(struct session *session, size_t last, nanos span,
+/* `asked` is in offsets, and is cut to the frames up to `last`. */
+static struct why_report *ask(struct session *session, size_t last, struct period asked,
                               struct why_question question)
 {
-    const struct frame *latest = session_frame(session, last);
+    const struct frame *newest = session_frame(session, last);
 
-    if (!latest)
+    if (!newest)
         return NULL;
 
-    const nanos offset = session_moment(session, last).offset;
-    const nanos start = offset > span ? offset - span : 0;
-    const struct reach reach = {session, session_index_at(session, start), last,
-                                latest->time - offset};
+    const nanos length = session_moment(session, last).offset;
+    const struct reach reach = {session, session_state(session).first, last, newest->time - length};
+    struct coverage_tally tally = {0};
 
-    question.from = reach.wall_offset + start;
-    question.to = latest->time;
+    question.from = reach.wall_offset + nanos_max(asked.from, 0);
+    question.to = reach.wall_offset + nanos_min(asked.to, length);
+    question.end = newest->time;
     /* A log's first frame, and a capture's only one, tell of the time before them too. */
-    if (start == 0 && session_moment(session, reach.first).offset == 0)
-        question.from -= offset > 0 ? offset / (nanos)(last - reach.first)
-                                    : from_seconds(latest->window_seconds);
+    if (asked.from <= 0 && session_moment(session, reach.first).offset == 0)
+        question.from -= length > 0 ? length / (nanos)(last - reach.first)
+                                    : from_seconds(newest->window_seconds);
+    tally_coverage(&tally, &reach, &question);
 
-    struct why_report *report = why_begin(&question, session_finding_log(session), latest);
-    add_context(report, session_finding_log(session), latest);
-    measure_around_trouble(report, &reach);
+    const struct frame *then = session_frame(session, index_of(&reach, question.to));
+    struct why_report *report =
+        why_begin(&question, session_finding_log(session), then ? then : newest, &tally);
+    report->recorded_from = session_state(session).title && length > 0 ? reach.wall_offset : NEVER;
+    add_context(report, session_finding_log(session), then ? then : newest);
+    measure_episodes(report, &reach);
     why_conclude(report);
-    frame_release(latest);
+    frame_release(then);
+    frame_release(newest);
     return report;
 }
 
 struct why_report *session_why(struct session *session, size_t index, const char *subject, int pid)
 {
-    return ask(session, index, RECENT, (struct why_question){.subject = subject, .pid = pid});
+    const nanos offset = session_moment(session, index).offset;
+
+    return ask(session, index, (struct period){offset - RECENT, offset},
+               (struct why_question){.subject = subject, .pid = pid});
 }
 
-struct why_report *session_why_overall(struct session *session)
+static void say_where_it_ends(const struct session *session, struct error *error)
 {
     const struct session_state state = session_state(session);
+    const nanos length = session_moment(session, state.end - 1).offset;
+    char from[TIME_TEXT_SIZE], to[TIME_TEXT_SIZE];
 
+    error_set(error, "cannot say why at that time: %s lasts %.1f s, from %s to %s", state.title,
+              to_seconds(length), time_format_local(from, state.began),
+              time_format_local(to, state.began + length));
+}
+
+struct why_report *session_why_overall(struct session *session, nanos span, struct error *error)
+{
+    const struct session_state state = session_state(session);
+    const nanos moment = session_landmark(session), from = nanos_max(moment, 0);
+    struct period asked = {from, span == NEVER ? NEVER : from + span};
+
+    if (moment >= 0 && span == NEVER)
+        asked = (struct period){moment - AROUND_A_MOMENT, moment + AROUND_A_MOMENT};
+    if (state.end > 0 && moment - AROUND_A_MOMENT > session_moment(session, state.end - 1).offset) {
+        say_where_it_ends(session, error);
+        return NULL;
+    }
     /* A torn line can pass for a frame until it is read in full. */
     for (size_t end = state.end; end > state.first; end--) {
-        struct why_report *report = ask(session, end - 1, NEVER, (struct why_question){0});
+        struct why_report *report = ask(session, end - 1, asked, (struct why_question){0});
 
         if (report)
             return report;
     }
+    error_set(error, "cannot say why: there is no frame");
     return NULL;
 }

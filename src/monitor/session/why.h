@@ -9,5 +9,8 @@
  * one. NULL if the frame cannot be had.
  */
 struct why_report *session_why(struct session *session, size_t index, const char *subject, int pid);
-/* About everything in the session. NULL if it has no frame. */
-struct why_report *session_why_overall(struct session *session);
+/*
+ * About the session from the moment that its configuration names, or else from its start. `span` is
+ * NEVER for all of it, or with a moment for just that. NULL on failure.
+ */
+struct why_report *session_why_overall(struct session *session, nanos span, struct error *error);

@@ -170,9 +170,9 @@ static void write_command(const struct capture *capture, struct json_writer *jso
 
 void capture_render(const struct capture *capture, struct strbuf *out)
 {
-    static const struct table *const lists[] = {&latency_table,  &hop_table,     &stage_table,
-                                                &buffer_table,   &finding_table, &event_table,
-                                                &slow_item_table};
+    static const struct table *const lists[] = {&latency_table,   &hop_table,     &stage_table,
+                                                &buffer_table,    &finding_table, &event_table,
+                                                &slow_item_table, &checked_table, &unchecked_table};
     struct json_writer json = {.out = out, .indented = true};
 
     json_open_object(&json, NULL);

@@ -41,6 +41,8 @@ struct frame *capture_saved_frame(const struct capture_file *file)
     frame->buffers = whole.buffers;
     frame->findings = whole.findings;
     frame->events = whole.events;
+    frame->checked = whole.checked;
+    frame->unchecked = whole.unchecked;
     frame->window_seconds = json_number(json_member(document, "capture"), "actualDurationSeconds");
     return frame;
 }
@@ -108,6 +110,10 @@ static struct frame *frame_from_figures(const struct capture_file *file)
         .detail = "the reference collector's: mean CPU, largest RSS, newest messages only",
         .round_trip_ms = NAN,
     };
+    coverage_unchecked(frame,
+                       (struct coverage_row){"capture", "its progress", .is_essential = true,
+                                             .remedy = "use check, or capture with pipetop"},
+                       "the reference collector's captures have figures but no findings");
     for (size_t i = 0; i < file->summary.services.count; i++)
         add_service(frame, &file->summary.services.items[i], file->document);
     for (size_t i = 0; i < file->summary.processes.count; i++)

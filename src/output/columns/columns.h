@@ -13,6 +13,7 @@ extern const struct table stage_table, tracker_table, buffer_table;
 extern const struct table latency_table, hop_table, slow_item_table;
 extern const struct table origin_table;
 extern const struct table finding_table, event_table;
+extern const struct table checked_table, unchecked_table;
 
 /* What tells a finding from the others, frame after frame, as text. The caller frees it. */
 char *finding_row_key(const struct finding_row *row);

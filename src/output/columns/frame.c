@@ -14,6 +14,8 @@ static const struct column frame_columns[] = {
     {DATA_COLUMN("findings", LIST, findings, "what is wrong"), .table = &finding_table},
     {DATA_COLUMN("events", LIST, events, "what happened since the last frame"),
      .table = &event_table},
+    {DATA_COLUMN("checked", LIST, checked, "what was judged"), .table = &checked_table},
+    {DATA_COLUMN("unchecked", LIST, unchecked, "what could not be"), .table = &unchecked_table},
     {DATA_COLUMN("services", LIST, services, "queues of the bus"), .table = &service_table},
     {DATA_COLUMN("processes", LIST, processes, "processes"), .table = &process_table},
     {DATA_COLUMN("stages", LIST, stages, "stages of pipelines"), .table = &stage_table},

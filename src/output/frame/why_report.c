@@ -1,13 +1,18 @@
 #include "output/frame/why_report.h"
 
+#include "analysis/live/ranking.h"
+#include "base/number.h"
 #include "base/text.h"
-#include "output/columns/columns.h"
-#include "output/table/table_json.h"
 #include "output/table/table_text.h"
 
 enum {
-    LATE_LINES = 3,
-    ALSO_LINES = 4,
+    CHAIN_LINES = 4,
+    EVENT_LINES = 2,
+    OTHER_LINES = 3,
+    NOTE_LINES = 2,
+    GAP_LINES = 4,
+    CHECKS_NAMED = 4,
+    FEWEST_HEALTHY_FRAMES = 4, /* fewer may be only the time that it took to find the trouble */
     LABEL_CELLS = 14, /* the longest label, and the two spaces by which the screen knows one */
 };
 
@@ -20,17 +25,26 @@ struct page {
     struct strbuf line;
 };
 
+static const char *const verdict_labels[] = {[WHY_ALL_WELL] = "All well",
+                                             [WHY_CAUSE] = "Likely cause",
+                                             [WHY_CANNOT_TELL] = "Cannot tell",
+                                             [WHY_ELSEWHERE] = "Elsewhere"};
+
 static const struct {
-    const char *key, *label, *unit;
+    const char *label, *unit;
     int decimals;
+    const char *of_threads; /* follows the number of them, for a share of several threads */
 } figures[WHY_FIGURE_COUNT] = {
-    [WHY_RUNNING] = {"runningPercent", "running", "%"},
-    [WHY_WAITING] = {"waitingPercent", "waiting for a core", "%"},
-    [WHY_BLOCKED] = {"blockedPercent", "blocked", "%"},
-    [WHY_CPU] = {"machineCpuPercent", "cpu", "%"},
-    [WHY_MEMORY] = {"memoryPercent", "memory", "%"},
-    [WHY_DISK_MS] = {"diskLatencyMs", "disk", " ms", 1},
-    [WHY_TEMPERATURE] = {"temperatureC", "hottest", " C"},
+    [WHY_RUNNING] = {"running ", "%", .of_threads = "threads running"},
+    [WHY_WAITING] = {"waiting for a core ", "%", .of_threads = "threads waiting for a core"},
+    [WHY_BLOCKED] = {"blocked ", "%", .of_threads = "threads blocked"},
+    [WHY_RATE] = {"", " a second", 1},
+    [WHY_BYTES] = {"", "/s"},
+    [WHY_STAGE_CPU] = {"cpu ", "%"},
+    [WHY_CPU] = {"cpu ", "%"},
+    [WHY_MEMORY] = {"memory ", "%"},
+    [WHY_DISK_MS] = {"disk ", " ms", 1},
+    [WHY_TEMPERATURE] = {"hottest ", " C"},
 };
 
 /* Uses up the line. A word that is too long for any line stays whole. */
@@ -84,7 +98,7 @@ static void write_scope(struct page *page)
     if (report->frame->host)
         strbuf_format(&page->line, "%s, ", report->frame->host);
     strbuf_format(&page->line, "%s from %s", time_format_span(span, report->to - report->from),
-                  time_format_iso(from, report->from));
+                  time_format_dated(from, report->from));
     add_count(&page->line, report->services, "service", "services");
     add_count(&page->line, report->stages, "stage", "stages");
     add_count(&page->line, report->watched, "process", "processes");
@@ -96,25 +110,34 @@ static void write_scope(struct page *page)
     end_line(page, "Watched");
 }
 
-/* Times count from the start, which reads the same in every time zone. */
-static void add_offset(struct page *page, nanos wall)
+/* In a file, the offset is what --at takes. */
+static void add_time(struct page *page, nanos wall)
 {
-    if (wall < page->report->from)
-        strbuf_add_text(&page->line, "from before");
-    else
-        strbuf_format(&page->line, "at +%.1f s", to_seconds(wall - page->report->from));
+    const nanos start = page->report->recorded_from;
+    char time[TIME_TEXT_SIZE];
+
+    strbuf_add_text(&page->line, time_format_local(time, wall));
+    if (wall >= start)
+        strbuf_format(&page->line, " (%d:%04.1f in)", (int)((wall - start) / (60 * SECOND)),
+                      floor(10 * to_seconds((wall - start) % (60 * SECOND))) / 10);
 }
 
-static void write_finding(struct page *page, const struct finding_row *row, const char *label)
+static void add_period(struct page *page, const struct episode *episode)
 {
     char span[TIME_TEXT_SIZE];
 
-    add_offset(page, row->since);
-    if (!row->until)
-        strbuf_add_text(&page->line, ", to the end");
-    else if (row->until > row->since)
-        strbuf_format(&page->line, ", for %s", time_format_span(span, row->until - row->since));
-    strbuf_format(&page->line, ": %s", row->text);
+    time_format_span(span, episode->lead.to - episode->lead.from);
+    strbuf_add_text(&page->line, episode->holds ? "since " : "at ");
+    add_time(page, episode->lead.from);
+    if (episode->lead.to > episode->lead.from)
+        strbuf_format(&page->line, episode->holds ? ", for %s so far" : ", for %s", span);
+}
+
+static void add_more(struct page *page, size_t count, const char *label)
+{
+    if (count == 0)
+        return;
+    strbuf_format(&page->line, "and %zu more", count);
     end_line(page, label);
 }
 
@@ -124,66 +147,98 @@ static void write_slowest(struct page *page)
 
     if (slowest->count == 0)
         return;
-    add_offset(page, slowest->items[0].time);
+    add_time(page, slowest->items[0].time);
     strbuf_format(&page->line, ": frame %.0f, %.1f ms: ", slowest->items[0].id,
                   slowest->items[0].total_ms);
     slow_item_describe_hops(&slowest->items[0], &page->line);
     end_line(page, "Slowest");
 }
 
-/* The first finding is then left for the last line. */
-static bool names_its_own_cause(const struct why_report *report)
+static bool same_fault(const struct finding_row *a, const struct finding_row *b)
 {
-    return report->story_length > 0 && !finding_is_symptom(report->frame->findings.items[0].kind);
+    return a->kind == b->kind && a->pid == b->pid && text_equal(a->subject, b->subject);
 }
 
-static void write_story(struct page *page)
+/* Each fault once, however many spells it had. `skipped` rows before them have been told already.
+ */
+static void write_findings(struct page *page, const struct finding_row *rows, size_t skipped,
+                           size_t count, size_t most, const char *label)
 {
-    const struct finding_row *rows = page->report->frame->findings.items;
-    const size_t length = page->report->story_length;
-    const size_t first = names_its_own_cause(page->report);
+    size_t distinct = 0;
 
-    for (size_t i = first; i < length && i < first + LATE_LINES; i++)
-        write_finding(page, &rows[i], finding_is_symptom(rows[i].kind) ? "Late" : "Found");
-    if (length > first + LATE_LINES) {
-        strbuf_format(&page->line, "and %zu more with the same cause", length - first - LATE_LINES);
-        end_line(page, page->last_label);
+    for (size_t i = skipped; i < count; i++) {
+        size_t first = 0;
+
+        while (!same_fault(&rows[first], &rows[i]))
+            first++;
+        if (first == i && distinct++ < most) {
+            strbuf_add_text(&page->line, rows[i].text);
+            end_line(page, label);
+        }
     }
+    add_more(page, distinct - size_min(distinct, most), label);
 }
 
-static bool add_figures(struct strbuf *line, const struct mean *means, enum why_figure first,
-                        enum why_figure last)
+static void write_story(struct page *page, const struct answer *answer)
+{
+    const struct finding_row *rows = answer_findings(page->report, answer);
+    const size_t length = story_length(page->report->frame, answer->episode.first);
+
+    add_period(page, &answer->episode);
+    end_line(page, "When");
+    write_findings(page, rows, 1, length, CHAIN_LINES, "In turn");
+    write_findings(page, rows, length, answer->episode.count, OTHER_LINES, "Meanwhile");
+}
+
+static void add_figure(struct strbuf *line, enum why_figure figure, double value)
+{
+    char number[NUMBER_TEXT_SIZE];
+
+    if (figure == WHY_BYTES)
+        strbuf_format(line, "%sB%s", number_bytes(number, value, 5), figures[figure].unit);
+    else if (figures[figure].of_threads && value >= 105)
+        strbuf_format(line, "%.1f %s", value / 100, figures[figure].of_threads);
+    else
+        strbuf_format(line, "%s%.*f%s", figures[figure].label, figures[figure].decimals,
+                      figures[figure].of_threads ? fmin(value, 100) : value, figures[figure].unit);
+}
+
+struct figure_group {
+    const char *label, *name;
+    enum why_figure first, last;
+};
+
+static bool add_figures(struct strbuf *line, const struct means *means, struct figure_group group)
 {
     const char *separator = "";
 
-    for (enum why_figure figure = first; figure <= last; figure++) {
-        if (means[figure].count == 0)
+    for (enum why_figure figure = group.first; figure <= group.last; figure++) {
+        if (means->counts[figure] == 0)
             continue;
-        strbuf_format(line, "%s%s %.*f%s", separator, figures[figure].label,
-                      figures[figure].decimals, why_mean(means, figure), figures[figure].unit);
+        strbuf_add_text(line, separator);
+        add_figure(line, figure, means_of(means, figure));
         separator = ", ";
     }
-    if (first == WHY_RUNNING && !isnan(why_asleep(means)))
-        strbuf_format(line, ", asleep %.0f%%", why_asleep(means));
+    if (group.first == WHY_RUNNING && means_asleep(means) > 0)
+        strbuf_format(line, ", asleep %.0f%%", means_asleep(means));
     return *separator;
 }
 
-static void write_figures(struct page *page, const char *label, const char *name,
-                          enum why_figure first, enum why_figure last)
+static void write_figures(struct page *page, const struct answer *answer, struct figure_group group)
 {
-    const struct why_report *report = page->report;
-    const struct {
-        const struct mean *means;
-        const char *when;
-    } sets[] = {
-        {report->troubled, "then"},
-        {report->healthy, report->story_length ? "when healthy" : "throughout"},
-    };
+    const struct means *sets[] = {&answer->troubled, &answer->healthy};
+    const char *name = group.name;
 
-    for (size_t i = 0; i < COUNT_OF(sets); i++) {
-        strbuf_format(&page->line, "%s%s%s: ", name, *name ? " " : "", sets[i].when);
-        if (add_figures(&page->line, sets[i].means, first, last))
-            end_line(page, label);
+    for (size_t i = 0; name && i < COUNT_OF(sets); i++) {
+        const char *when = !page->report->episodes ? "" : i == 0 ? "then" : "when healthy";
+
+        strbuf_format(&page->line, "%s%s%s%s", name, *name && *when ? " " : "", when,
+                      *name || *when ? ": " : "");
+        if ((sets[i]->frames >= FEWEST_HEALTHY_FRAMES || i == 0 || !page->report->episodes) &&
+            add_figures(&page->line, sets[i], group)) {
+            end_line(page, group.label);
+            name = "";
+        }
         strbuf_clear(&page->line);
     }
 }
@@ -197,7 +252,7 @@ static bool same_sort(const struct event_row *a, const struct event_row *b)
 static size_t write_events(struct page *page, bool log_lines, size_t most)
 {
     const struct frame *frame = page->report->frame;
-    const struct event_row *shown[ALSO_LINES];
+    const struct event_row *shown[EVENT_LINES];
     size_t count = 0;
 
     for (size_t i = 0; i < frame->events.count && count < most; i++) {
@@ -212,79 +267,120 @@ static size_t write_events(struct page *page, bool log_lines, size_t most)
         for (size_t j = i; j < frame->events.count; j++)
             if (same_sort(&frame->events.items[j], event))
                 others += frame->events.items[j].count > 1 ? frame->events.items[j].count : 1;
-        add_offset(page, event->time);
+        add_time(page, event->time);
         strbuf_format(&page->line, ": %s%s%s", log_lines ? event->subject : "",
                       log_lines ? ": " : "", event->text);
         if (others > 0)
             strbuf_format(&page->line, " (and %ld more)", others);
-        end_line(page, "Also");
+        end_line(page, "Events");
         shown[count++] = event;
     }
     return count;
 }
 
-static bool is_a_repeat(const struct finding_row *rows, size_t index)
+static size_t count_alike(const struct why_report *report, size_t index, size_t from, size_t to)
 {
-    for (size_t i = 0; i < index; i++)
-        if (rows[i].kind == rows[index].kind && strcmp(rows[i].subject, rows[index].subject) == 0)
-            return true;
-    return false;
-}
-
-static int by_onset(const void *left, const void *right)
-{
-    const struct finding_row *a = left, *b = right;
-
-    return (a->since > b->since) - (a->since < b->since);
-}
-
-/* Log lines come first, since no other line can hint at them; then the likeliest other causes. */
-static void write_others(struct page *page)
-{
-    const struct frame *frame = page->report->frame;
-    const struct finding_row *rows = frame->findings.items;
-    const size_t log_lines = write_events(page, true, ALSO_LINES / 2);
-    struct finding_row shown[ALSO_LINES];
+    const struct finding_row *head = answer_findings(report, &report->answers.items[index]);
     size_t count = 0;
 
-    for (size_t i = page->report->story_length;
-         i < frame->findings.count && log_lines + count < ALSO_LINES; i++)
-        if (!rows[i].cause && !is_a_repeat(rows, i))
-            shown[count++] = rows[i];
-    qsort(shown, count, sizeof *shown, by_onset);
-    for (size_t i = 0; i < count; i++)
-        write_finding(page, &shown[i], "Also");
-    if (log_lines + count < ALSO_LINES / 2)
-        write_events(page, false, ALSO_LINES / 2 - log_lines - count);
+    for (size_t i = from; i < to; i++)
+        count += same_fault(answer_findings(report, &report->answers.items[i]), head);
+    return count;
+}
 
-    const size_t unshown = frame->findings.count - page->report->story_length - count;
-    if (unshown > 0) {
-        strbuf_format(&page->line, "and %zu more finding%s", unshown, unshown > 1 ? "s" : "");
-        end_line(page, "Also");
+/* The worst of each fault's episodes stands for the rest. */
+static void write_other_episodes(struct page *page)
+{
+    const struct why_report *report = page->report;
+    size_t told = 1, lines = 0;
+
+    for (size_t i = 1; i < report->episodes && lines < OTHER_LINES; i++) {
+        const struct answer *answer = &report->answers.items[i];
+        const size_t alike = count_alike(report, i, i, report->episodes);
+
+        if (count_alike(report, i, 1, i) > 0)
+            continue;
+        add_period(page, &answer->episode);
+        strbuf_format(&page->line, ": %s", answer->text);
+        if (alike > 1)
+            strbuf_format(&page->line, " (and %zu more like it)", alike - 1);
+        end_line(page, "Other times");
+        told += alike;
+        lines++;
     }
+    add_more(page, report->episodes - size_min(told, report->episodes), "Other times");
+}
+
+/* A source that was never reached is told among what was not checked. */
+static void write_notes(struct page *page)
+{
+    const struct frame *frame = page->report->frame;
+    ARRAY(struct finding_row) notes = {0};
+
+    for (size_t i = page->report->first_note; i < frame->findings.count; i++)
+        if (frame->findings.items[i].kind != FINDING_SOURCE_LOST)
+            *array_push(&notes) = frame->findings.items[i];
+    write_findings(page, notes.items, 0, notes.count, NOTE_LINES, "Note");
+    array_free(&notes);
+}
+
+static void write_checked(struct page *page)
+{
+    const coverage_list *rows = &page->report->frame->checked;
+
+    for (size_t i = 0; i < rows->count && i < CHECKS_NAMED; i++)
+        strbuf_format(&page->line, "%s%s: %s", i ? "; " : "", rows->items[i].subject,
+                      rows->items[i].reason);
+    if (rows->count > CHECKS_NAMED)
+        strbuf_format(&page->line, "; and %zu more", rows->count - CHECKS_NAMED);
+    if (rows->count > 0)
+        end_line(page, "Checked");
+}
+
+static void write_unchecked(struct page *page)
+{
+    const struct why_report *report = page->report;
+    const coverage_list *rows = &report->frame->unchecked;
+    const bool is_the_verdict =
+        !report->episodes && report->answers.items[0].verdict == WHY_CANNOT_TELL;
+    const struct coverage_row *told = is_the_verdict ? coverage_chief_gap(report->frame) : NULL;
+    size_t count = 0;
+
+    for (size_t i = 0; i < rows->count; i++) {
+        if (&rows->items[i] == told || count++ >= GAP_LINES)
+            continue;
+        coverage_describe(&rows->items[i], &page->line);
+        end_line(page, "Not checked");
+    }
+    add_more(page, count - size_min(count, GAP_LINES), "Not checked");
 }
 
 static void write_page(struct page page)
 {
-    static const char *const verdicts[] = {[WHY_ALL_WELL] = "All well",
-                                           [WHY_CAUSE] = "Likely cause",
-                                           [WHY_CANNOT_TELL] = "Cannot tell",
-                                           [WHY_ELSEWHERE] = "Elsewhere"};
     const struct why_report *report = page.report;
+    const struct answer *worst = &report->answers.items[0];
 
-    write_scope(&page);
-    write_story(&page);
-    if (report->process)
-        write_figures(&page, "Time", report->process, WHY_RUNNING, WHY_BLOCKED);
-    write_figures(&page, "Machine", "", WHY_CPU, WHY_TEMPERATURE);
+    strbuf_add_text(&page.line, worst->text);
+    end_line(&page, verdict_labels[worst->verdict]);
+    if (report->episodes)
+        write_story(&page, worst);
+    write_figures(&page, worst,
+                  (struct figure_group){"Flow", worst->focus.name, WHY_RATE, WHY_STAGE_CPU});
+    write_figures(&page, worst,
+                  (struct figure_group){"Time", worst->process, WHY_RUNNING, WHY_BLOCKED});
+    write_figures(&page, worst, (struct figure_group){"Machine", "", WHY_CPU, WHY_TEMPERATURE});
     write_slowest(&page);
-    write_others(&page);
-    if (names_its_own_cause(report)) {
-        write_finding(&page, &report->frame->findings.items[0], verdicts[report->verdict]);
-    } else {
-        strbuf_add_text(&page.line, report->conclusion);
-        end_line(&page, verdicts[report->verdict]);
+    /* Log lines come first, since no other line can hint at them. */
+    write_events(&page, false, EVENT_LINES - write_events(&page, true, EVENT_LINES));
+    if (worst->advice) {
+        strbuf_add_text(&page.line, worst->advice);
+        end_line(&page, "Try");
     }
+    write_other_episodes(&page);
+    write_notes(&page);
+    write_checked(&page);
+    write_unchecked(&page);
+    write_scope(&page);
     strbuf_free(&page.line);
 }
 
@@ -301,41 +397,4 @@ void why_write_wrapped(const struct why_report *report, size_t cells, struct str
 void why_write_markdown(const struct why_report *report, struct strbuf *out)
 {
     write_page((struct page){report, out, .markdown = true});
-}
-
-static void put_figures(struct json_writer *writer, const char *key, const struct mean *means)
-{
-    json_open_object(writer, key);
-    for (enum why_figure figure = 0; figure < WHY_FIGURE_COUNT; figure++)
-        json_put_rounded(writer, figures[figure].key, why_mean(means, figure), 2);
-    json_put_rounded(writer, "asleepPercent", why_asleep(means), 2);
-    json_close_object(writer);
-}
-
-void why_write_json(const struct why_report *report, struct strbuf *out)
-{
-    struct json_writer writer = {.out = out, .indented = true};
-    char time[TIME_TEXT_SIZE];
-
-    json_open_object(&writer, NULL);
-    json_put_integer(&writer, "schemaVersion", 1);
-    json_put_text(&writer, "kind", "pipetop-why");
-    json_put_text(&writer, "host", report->frame->host);
-    json_put_text(&writer, "from", time_format_iso(time, report->from));
-    json_put_text(&writer, "to", time_format_iso(time, report->to));
-    json_put_text(&writer, "verdict", why_verdict_names[report->verdict]);
-    json_put_text(&writer, "text", report->conclusion);
-    json_put_number(&writer, "pid", report->pid > 0 ? (double)report->pid : NAN);
-    json_put_text(&writer, "process", report->process);
-    put_figures(&writer, "troubled", report->troubled);
-    put_figures(&writer, "healthy", report->healthy);
-    table_write_list(&finding_table, frame_rows(report->frame, &finding_table), "findings",
-                     &writer);
-    table_write_list(&event_table, frame_rows(report->frame, &event_table), "events", &writer);
-    table_write_list(&slow_item_table, frame_rows(report->frame, &slow_item_table), "slowestFrames",
-                     &writer);
-    if (report->frame->origin)
-        table_write_row(&origin_table, report->frame->origin, "recording", &writer);
-    json_close_object(&writer);
-    strbuf_add_char(out, '\n');
 }

@@ -1,7 +1,7 @@
-/* The answer to "why?", in about ten lines for a bug report, or as JSON. */
+/* The answer to "why?", in one screen for a bug report, or as JSON. */
 #pragma once
 
-#include "analysis/live/why.h"
+#include "analysis/why/why.h"
 #include "base/strbuf.h"
 
 /* A line for each statement, however long. */

@@ -39,11 +39,6 @@ static const struct {
     [TRACE_BEHIND] = {"behind", "the program sends faster than it is read: the newest are missing"},
 };
 
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 struct trace_summary trace_summarise(const struct trace *trace, const char *path)
 {
     struct trace_summary summary = {

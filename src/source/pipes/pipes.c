@@ -44,6 +44,7 @@ struct pipes {
     uint32_t jitter;
 
     bool is_surveying;
+    bool awaits_young; /* so the next survey does not wait for a frame */
     nanos next_survey, surveys_paid_until;
     inode_list lost;
     nanos lost_since;
@@ -88,14 +89,15 @@ static void finish_survey(struct job *job)
     struct survey *survey = (struct survey *)job;
     struct pipes *pipes = ((struct own_survey *)job)->pipes;
     const nanos now = pipes->model->now;
-    const nanos period =
-        paces[survey->is_thorough].survey_period / (has_young_seed(survey) ? 4 : 1);
+    const bool is_partial = has_young_seed(survey);
+    const nanos period = paces[survey->is_thorough].survey_period / (is_partial ? 3 : 1);
 
     roster_merge(&pipes->roster, survey, pipes->model);
     array_free(&pipes->lost);
     pipes->lost = survey->still_lost;
     survey->still_lost = (inode_list){0};
     pipes->is_surveying = false;
+    pipes->awaits_young = is_partial;
     pipes->surveys_paid_until = nanos_max(pipes->surveys_paid_until, now - SURVEY_CREDIT) +
                                 (nanos)((double)survey->cost / SURVEY_BUDGET);
     pipes->next_survey = nanos_max(now + period - 50 * MILLISECOND, pipes->surveys_paid_until);
@@ -156,6 +158,7 @@ static void survey_if_due(struct pipes *pipes)
 
     if (pipes->is_surveying || (pipes->model->now < pipes->next_survey && !is_newly_named))
         return;
+    pipes->awaits_young = false;
     if (seeds_exist(pipes->model, pipes->pipeline, pipes->self_pid))
         start_survey(pipes);
     else if (pipes->roster.members.count > 0)
@@ -206,6 +209,8 @@ static void pipes_wait(struct source *source, struct waitset *set)
 
     worker_wait(pipes->worker, set);
     waitset_wake_by(set, pipes->next_look);
+    if (pipes->awaits_young)
+        waitset_wake_by(set, pipes->next_survey);
 }
 
 static void pipes_wake(struct source *source, struct model *model, const struct waitset *set)
@@ -215,6 +220,8 @@ static void pipes_wake(struct source *source, struct model *model, const struct 
     (void)set;
     if (pipes->is_surveying)
         worker_collect(pipes->worker);
+    if (pipes->awaits_young)
+        survey_if_due(pipes);
     if (model->now >= pipes->next_look)
         look(pipes);
 }

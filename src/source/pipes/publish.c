@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "source/pipes/levels.h"
+#include "source/pipes/relevance.h"
 #include "source/pipes/traffic.h"
 
 #define PACE_MEMORY (10 * SECOND)
@@ -130,7 +131,7 @@ static struct node *node_of(const struct scene *scene, const struct member *memb
     node->pid = member->pid;
     node->is_process = true;
     node->is_outsider = member->role == ROLE_OUTSIDER;
-    node->unwatched = !scene->roster->is_watched;
+    node->unwatched = !scene->roster->is_watched || member->role != ROLE_SEED;
     node->listed = LISTED;
     return node;
 }
@@ -151,7 +152,7 @@ static struct port stranger_at(const struct scene *scene, const struct channel *
     /* A peer that is sent something may be answering it, and so is not merely a source. */
     node->sets_pace = writes && (!node->listed || node->sets_pace);
     node->listed = LISTED;
-    node->is_outsider = true;
+    node->is_outsider = node->unwatched = true;
     text_replace(&node->occupation.text, is_remote
                                              ? "is on another host, or the network to it is slow"
                                              : "is a process that pipetop may not look at");
@@ -280,6 +281,7 @@ static void describe_occupation(const struct member *member, struct node *node)
     text_replace(&node->occupation.text, isnan(node->shares.busy) ? NULL
                                          : text                   ? text
                                                                   : occupations[most].text);
+    node->occupation.is_unsure = most == DOING_POLL || most == DOING_PEER || most == DOING_LOCK;
     node->occupation.share = member->shares[most];
     node->occupation.advice = occupations[most].advice;
     free(text);
@@ -335,5 +337,6 @@ void roster_publish(struct roster *roster, struct pipeline *pipeline, const stru
             publish_member(&scene, member);
     }
     pipeline_prune(pipeline);
+    relevance_spread(pipeline);
     pipeline_mark_read(pipeline, model->now);
 }

@@ -9,15 +9,10 @@ enum {
     GENERATION_LIMIT = 64,
 };
 
-static bool is_users(const struct watch *watch)
-{
-    return watch->origin == WATCH_EXPLICIT || watch->origin == WATCH_COMMAND;
-}
-
 bool seeds_are_named(const struct model *model)
 {
     for (size_t i = 0; i < model->watchlist.watches.count; i++)
-        if (is_users(&model->watchlist.watches.items[i]))
+        if (watch_is_users(&model->watchlist.watches.items[i]))
             return true;
     return model->watchlist.names.count > 0;
 }
@@ -47,7 +42,7 @@ static bool is_named(const struct model *model, int pid)
     for (size_t i = 0; i < model->watchlist.watches.count; i++) {
         const struct watch *watch = &model->watchlist.watches.items[i];
 
-        if (watch->pid == pid && watch->running && is_users(watch))
+        if (watch->pid == pid && watch->running && watch_is_users(watch))
             return true;
     }
     return false;
@@ -88,6 +83,7 @@ void seeds_fill(struct survey *survey, const struct model *model, int self_pid)
     const double uptime = to_seconds(model->now + model->boot_offset);
     const bool named = survey->is_thorough = seeds_are_named(model);
     const double least_percent = named ? NAN : least_of_the_busiest(model, self_pid);
+    const struct process *self = process_find(model, self_pid);
     size_t seeds = 0;
 
     for (size_t i = 0; i < model->processes.count; i++) {
@@ -97,12 +93,15 @@ void seeds_fill(struct survey *survey, const struct model *model, int self_pid)
         const bool is_seed =
             !is_young && (named ? descends_from_named(model, process)
                                 : is_busy(process, self_pid) && row->cpu_percent >= least_percent);
+        /* pipetop is left out, but its ancestors are those of the command that it started. */
+        const int parent_pid =
+            self && row->parent_pid == self_pid ? self->row.parent_pid : row->parent_pid;
 
         if (row->pid == self_pid || row->state == process_state_name('Z'))
             continue;
         seeds += is_seed;
         *array_push(&survey->candidates) =
-            (struct candidate){row->pid, row->parent_pid,
+            (struct candidate){row->pid, parent_pid,
                                is_seed && seeds <= MEMBER_LIMIT ? ROLE_SEED : ROLE_NONE, is_young};
     }
     survey->is_cut = seeds > MEMBER_LIMIT;

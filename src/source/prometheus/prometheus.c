@@ -205,6 +205,8 @@ static bool add_target(struct prometheus *prometheus, const struct url *url, con
     char *name = name_of(prometheus->model, url, target->path);
     target->state = source_state_add(prometheus->model, SOURCE_PROMETHEUS, name);
     target->pipeline = pipeline_add(prometheus->model, target->state);
+    target->pipeline->blindness.reason = "no rule for these metrics says what is late";
+    target->pipeline->blindness.remedy = "put limits on them with --budget";
     free(name);
 
     target->peer = http_add_peer(prometheus->http, url, &options, error);

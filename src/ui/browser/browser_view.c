@@ -247,7 +247,7 @@ struct view *browser_view_create(const struct session_config *config, const char
 
     *browser = (struct browser){{&ops}, config, xstrdup(dir), .file_worker = worker_create()};
     browser->dashboard = (struct dashboard_setup){
-        .config = config, .owns_session = true, .at = NAN, .browse = browser_view_create};
+        .config = config, .owns_session = true, .browse = browser_view_create};
     grid_init(&browser->grid, &folder_table, &grid_ops, browser);
     browser_scan(browser);
     return &browser->view;

@@ -162,8 +162,8 @@ struct view *dashboard_create(struct session *session, const struct dashboard_se
     dashboard->browse = setup->browse;
     dashboard->owns_session = setup->owns_session;
     player_init(&dashboard->player, session, &system_clock);
-    if (!isnan(setup->at))
-        player_seek(&dashboard->player, from_seconds(setup->at));
+    if (setup->at.is_given)
+        player_go_to(&dashboard->player, setup->at);
     panes_init(&dashboard->panes, &dashboard->player);
     apply_setup(&dashboard->panes, setup);
     return &dashboard->view;

@@ -10,7 +10,7 @@ typedef struct view *browser_opener(const struct session_config *config, const c
 struct dashboard_setup {
     const struct session_config *config; /* must outlive the view */
     bool owns_session;                   /* it is closed with the view */
-    double at;                           /* seconds from the start; NaN for the usual place */
+    struct time_spec at;                 /* unless it is given, the usual place */
     const char *sort, *filter;           /* either may be NULL */
     browser_opener *browse;
 };

@@ -104,13 +104,39 @@ static int draw_group(const struct frame *frame, size_t index, struct area area)
     return lines;
 }
 
+/* Green is a claim, so it needs a measure of progress. Returns where the line ends. */
+static int draw_coverage(const struct frame *frame, struct area line)
+{
+    const struct coverage_row *gap = coverage_chief_gap(frame);
+    struct strbuf text = {0};
+    enum style style = STYLE_PLAIN;
+
+    if (coverage_is_whole(frame)) {
+        style = STYLE_GOOD;
+        strbuf_add_text(&text, "All well: nothing is late in ");
+        coverage_add_subjects(frame, &text);
+    } else if (gap) {
+        style = gap->is_early ? STYLE_PLAIN : STYLE_WARNING;
+        strbuf_add_text(&text, gap->is_early ? "Cannot tell yet: " : "Cannot tell: ");
+        coverage_describe(gap, &text);
+    } else {
+        strbuf_add_text(&text, frame->checked.count ? "No findings, but nothing is watched"
+                                                    : "No findings");
+    }
+    strbuf_add_char(&text, '.');
+
+    const int x = draw_text(line, 1, 0, style, text.data);
+    strbuf_free(&text);
+    return x;
+}
+
 int findings_draw_summary(const struct player *player, struct area area)
 {
     const struct frame *frame = player->frame;
     const int height = area.height;
 
     if (frame->findings.count == 0) {
-        const int x = draw_text(area, 1, 0, STYLE_GOOD, "No findings.");
+        const int x = draw_coverage(frame, area);
 
         if (player->mode == PLAYER_FOLLOWING && *player->last_seen)
             draw_format(area, x + 1, 0, STYLE_DIM, "The last was seen at %s.", player->last_seen);

@@ -49,6 +49,9 @@ static void advance(struct player *player)
 
     if (state.first == state.end)
         return;
+    if (player->typed.is_given)
+        player->sought = session_offset_of(player->session, player->typed);
+    player->typed.is_given = false;
     if (player->sought != NEVER) {
         const bool reached =
             !state.growing ||
@@ -149,6 +152,12 @@ void player_seek(struct player *player, nanos offset)
     player->mode = PLAYER_PAUSED;
     player->sought = offset;
     advance(player);
+}
+
+void player_go_to(struct player *player, struct time_spec time)
+{
+    player->typed = time;
+    player_seek(player, NEVER);
 }
 
 void player_catch_up(struct player *player)

@@ -16,13 +16,14 @@ struct player {
     enum player_mode mode;
     const struct frame *frame; /* NULL before the first */
     size_t index;
-    nanos offset;       /* of the frame, from the start of the session */
-    nanos sought;       /* an offset that the session has not reached yet; or NEVER */
-    nanos play_origin;  /* the clock's reading at offset 0, while playing */
-    nanos hurry_at;     /* when to ask for a frame out of turn; or NEVER */
-    uint64_t revision;  /* rises whenever the frame changes */
-    char last_seen[96]; /* the latest finding to have been followed, in a few words */
-    int finding_lines;  /* that the header has taken since the trouble began */
+    nanos offset;           /* of the frame, from the start of the session */
+    nanos sought;           /* an offset that the session has not reached yet; or NEVER */
+    struct time_spec typed; /* becomes `sought` at the first frame, which tells the time of day */
+    nanos play_origin;      /* the clock's reading at offset 0, while playing */
+    nanos hurry_at;         /* when to ask for a frame out of turn; or NEVER */
+    uint64_t revision;      /* rises whenever the frame changes */
+    char last_seen[96];     /* the latest finding to have been followed, in a few words */
+    int finding_lines;      /* that the header has taken since the trouble began */
     struct history history;
 };
 
@@ -43,6 +44,7 @@ bool player_wake(struct player *player, const struct waitset *set);
 /* These pause at the nearest frame that there is; player_seek as soon as the session gets there. */
 void player_show(struct player *player, size_t index);
 void player_seek(struct player *player, nanos offset);
+void player_go_to(struct player *player, struct time_spec time);
 /* Returns to the present, or goes to the end of a file. */
 void player_catch_up(struct player *player);
 void player_play(struct player *player);

@@ -83,37 +83,23 @@ static void go_to_start(struct view *view)
 }
 
 /* Seconds, M:SS or H:MM:SS. */
-static bool parse_offset(const char *text, double *seconds)
-{
-    char copy[64], *rest = copy;
-
-    text_copy(copy, sizeof copy, text);
-    *seconds = 0;
-    for (const char *part; (part = strsep(&rest, ":"));) {
-        double value;
-
-        if (!text_to_number(part, &value) || value < 0)
-            return false;
-        *seconds = *seconds * 60 + value;
-    }
-    return true;
-}
-
 static void go_to_time(struct view *view, const char *text)
 {
-    double seconds;
+    struct session *session = view->player->session;
+    struct time_spec time;
+    struct error error;
 
-    if (!parse_offset(text, &seconds))
-        view_complain(view, "'%s' is not a time; give seconds or M:SS from the start", text);
+    if (!time_spec_parse(&time, text, &error))
+        view_complain(view, "%s", error.text);
     else if (!state_of(view).follows)
-        player_seek(view->player, from_seconds(seconds));
+        player_go_to(view->player, time);
     else if (view->player->frame)
-        player_show(view->player, session_index_at(view->player->session, from_seconds(seconds)));
+        player_show(view->player, session_index_at(session, session_offset_of(session, time)));
 }
 
 static void ask_for_time(struct view *view)
 {
-    view_ask(view, &(struct question){"Go to seconds or M:SS", .answered = go_to_time});
+    view_ask(view, &(struct question){"Go to seconds, M:SS or HH:MM:SS", .answered = go_to_time});
 }
 
 static void find_finding(struct view *view, int direction)

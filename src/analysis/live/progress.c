@@ -1,0 +1,33 @@
+#include "analysis/live/progress.h"
+
+/* A link that has been still for longer, with no finding, has no pace to be held to. */
+#define PROGRESS_MEMORY (30 * SECOND)
+
+bool service_shows_progress(const struct model *model, const struct service *service)
+{
+    return service_health_checks(model, service) != CHECK_NONE &&
+           service_silence_limit(model, service) != NEVER;
+}
+
+bool link_shows_progress(const struct model *model, const struct link *link)
+{
+    if (link->stream)
+        return service_shows_progress(model, link->stream);
+    return link->progress > 0 && model->now - link->history.moved_at < PROGRESS_MEMORY;
+}
+
+static bool any_shows_progress(const struct model *model, const link_list *links, bool streams_too)
+{
+    for (size_t i = 0; i < links->count; i++)
+        if ((streams_too || !links->items[i]->stream) &&
+            link_shows_progress(model, links->items[i]))
+            return true;
+    return false;
+}
+
+/* A stream goes on whether or not anyone reads it, so it speaks only for its writer. */
+bool node_shows_progress(const struct model *model, const struct node *node)
+{
+    return node->rate_hz > 0 || any_shows_progress(model, &node->outputs, true) ||
+           any_shows_progress(model, &node->inputs, false);
+}
