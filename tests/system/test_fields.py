@@ -177,6 +177,7 @@ class Dump(Fields):
                              ("carState.vEgo.x", "carState.vEgo has no fields"),
                              ("carState.vEgo[0]", "carState.vEgo is no list"),
                              ("carState.buttons[x]", "as in carState.buttons[0]"),
+                             ("carState.", "a name is missing"),
                              ("valid", "no service")):
             self.assertIn(advice, self.refusal("dump", name, "--log", "none", *ROOT))
 
@@ -255,6 +256,29 @@ class Live(Fields):
         t.wait("Subscribers")
         t.quit()
 
+    def test_two_buses_are_kept_apart(self):
+        (self.dir / "other").mkdir()
+        other = Queue(self.dir / "other/msgq_carState")
+        buses = ("--bus", self.dir, "--bus", self.dir / "other", *ROOT)
+
+        def send_both():
+            self.send(3)
+            other.send(restamped(self.messages[8], time.monotonic_ns()))
+
+        send_both()
+        t = Terminal(self, *buses, "-d", 0.2)
+        t.wait("carState")
+        t.press("1", "Enter")
+        t.wait("vEgo")
+        send_both()
+        self.assertRegex(t.wait("MSGS 1"), r"vEgo +3 ")
+        t.press("Escape")
+        t.wait("Services")
+        t.press("Down", "Enter")
+        t.match(r"vEgo +8 ")
+        t.quit()
+        self.assertIn("one bus", self.refusal("dump", "carState", *buses))
+
     def test_without_a_schema_the_detail_says_so(self):
         self.send(3)
         t = Terminal(self, "--bus", self.dir, "--source-root", self.dir, size=(160, 30))
@@ -291,7 +315,7 @@ class Recorded(Fields):
         self.assertTrue(row(fields, name="carState.buttons.1.pressed", value=1))
         self.assertTrue(row(fields, name="carState.buttons.5.pressed", value=None, count=0))
         for form, pattern in (("text", r"carState.vEgo +19.5"), ("csv", r"fields,.*carState.vEgo"),
-                              ("prometheus", r'field_value\{field="carState.vEgo"\} 19.5')):
+                              ("prometheus", r'field_value.*field="carState.vEgo"\} 19.5')):
             self.assertRegex(self.pipetop("view", "rlog", "--format", form, *follow).stdout,
                              pattern)
 

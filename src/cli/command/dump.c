@@ -125,7 +125,8 @@ static void dump_logs(struct dump *dump)
         report_unheard(dump, "the log has no", "");
 }
 
-static bool wants(const struct message_listener *listener, const char *service, unsigned tag)
+static bool wants(const struct message_listener *listener, const struct service *service,
+                  unsigned tag)
 {
     (void)service;
     return message_lines_service(&((const struct dump *)listener)->lines, tag) != NULL;

@@ -75,6 +75,8 @@ static bool complete_sources(struct options *options, struct error *error)
     }
     if (named && options->proc_only)
         return failed(error, "bad usage: --proc-only rules out --%s", named);
+    if (options->command == COMMAND_DUMP && endpoints > 1)
+        return failed(error, "bad usage: dump reads one bus at a time");
     if (options->logs.count > 0 && (named || !isnan(options->duration)))
         return failed(error, "bad usage: --log rules out --bus and --duration");
     if (options->command != COMMAND_DUMP && options->operands.count > 0 &&

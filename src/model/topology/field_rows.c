@@ -1,6 +1,7 @@
 #include "model/topology/field_rows.h"
 
 #include "model/frame.h"
+#include "model/topology/bus.h"
 
 void field_rows_add(const struct service *service, struct period window, struct frame *frame)
 {
@@ -16,6 +17,7 @@ void field_rows_add(const struct service *service, struct period window, struct 
         const bool has_label = value >= 0 && value < (double)metric->label_count;
         *frame_push(frame, fields) = (struct field_row){
             .name = arena_format(&frame->arena, "%s.%s", service->name, metric->name),
+            .source = service->bus->pipeline->source->name,
             .value = value,
             .label = has_label ? metric->labels[(size_t)value] : NULL,
             .count = (double)values.count,

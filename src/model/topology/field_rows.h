@@ -4,7 +4,7 @@
 #include "model/series.h"
 
 struct field_row {
-    const char *name;
+    const char *name, *source;
     double value;      /* in the newest message */
     const char *label; /* of an enum's value */
     double count, min, mean, p50, p95, max;

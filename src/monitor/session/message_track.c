@@ -1,6 +1,7 @@
 #include "monitor/session/message_track.h"
 
 #include "base/text.h"
+#include "model/topology/bus.h"
 #include "monitor/session/session_kind.h"
 #include "source/openpilot/catalog.h"
 #include "source/openpilot/message_listener.h"
@@ -14,7 +15,7 @@ enum {
 struct message_track {
     struct message_listener listener;
     struct session *session;
-    char *service;
+    char *service, *source;
     struct ring kept; /* of struct kept_message */
     size_t kept_bytes;
 
@@ -78,10 +79,14 @@ static void hear(struct message_listener *listener, const struct heard_message *
     }
 }
 
-static bool wants(const struct message_listener *listener, const char *service, unsigned tag)
+static bool wants(const struct message_listener *listener, const struct service *service,
+                  unsigned tag)
 {
+    const struct message_track *track = (const struct message_track *)listener;
+
     (void)tag;
-    return text_equal(service, ((const struct message_track *)listener)->service);
+    return text_equal(service->name, track->service) &&
+           text_equal(service->bus->pipeline->source->name, track->source);
 }
 
 static void forget_all(struct message_track *track)
@@ -91,7 +96,7 @@ static void forget_all(struct message_track *track)
     rlog_file_close(&track->file);
 }
 
-struct message_track *message_track_open(struct session *session, const char *service,
+struct message_track *message_track_open(struct session *session, const struct service_row *service,
                                          struct error *why)
 {
     const struct message_schema *schema = session->config->monitor.schema;
@@ -111,15 +116,17 @@ struct message_track *message_track_open(struct session *session, const char *se
     *track = (struct message_track){
         .listener = {wants, hear, .wants_past = true},
         .session = session,
-        .service = xstrdup(service),
+
         .kept = RING_OF(struct kept_message, KEPT_LIMIT),
         .recording = session->recording,
         .from = NEVER,
     };
+    text_replace(&track->service, service->name);
+    text_replace(&track->source, service->source);
     if (attention)
         *array_push(&attention->listeners) = &track->listener;
     for (unsigned tag = 0; tag < TAG_LIMIT && !attention; tag++)
-        track->has_tag[tag] = text_equal(message_schema_service(schema, tag, name), service);
+        track->has_tag[tag] = text_equal(message_schema_service(schema, tag, name), service->name);
     return track;
 }
 
@@ -134,6 +141,7 @@ void message_track_close(struct message_track *track)
     forget_all(track);
     ring_free(&track->kept);
     free(track->service);
+    free(track->source);
     free(track);
 }
 

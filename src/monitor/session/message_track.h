@@ -16,7 +16,7 @@ struct kept_message {
 };
 
 /* NULL, with the reason, if there is no schema or the session has no messages. */
-struct message_track *message_track_open(struct session *session, const char *service,
+struct message_track *message_track_open(struct session *session, const struct service_row *service,
                                          struct error *why);
 void message_track_close(struct message_track *track);
 const struct message_schema *message_track_schema(const struct message_track *track);

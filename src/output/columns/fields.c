@@ -4,6 +4,7 @@
 static const struct column columns[] = {
     {COLUMN("name", "NAME", PATH, name, 16, 0, "the service and its field"), .widest = 64,
      .identity = true},
+    {DATA_COLUMN("source", TEXT, source, "the bus that carries it"), .identity = true},
     {COLUMN("value", "VALUE", NUMBER, value, 9, 0, "in the newest message"), .spark = true},
     {COLUMN("label", "LABEL", TEXT, label, 8, 1, "the name of an enum's value"), .widest = 24},
     {COLUMN("count", "N", FIXED, count, 5, 3, "values in the window")},

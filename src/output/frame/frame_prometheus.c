@@ -146,6 +146,7 @@ static const struct metric_spec service_metrics[] = {
 #define ROW struct field_row
 static bool label_field(struct exporter *exporter, const void *row)
 {
+    add_label(exporter, "source", ((const ROW *)row)->source);
     add_label(exporter, "field", ((const ROW *)row)->name);
     return true;
 }

@@ -7,7 +7,7 @@ bool message_is_wanted(const struct model *model, const struct service *service,
     for (size_t i = 0; i < model->attention.listeners.count; i++) {
         const struct message_listener *listener = model->attention.listeners.items[i];
 
-        if (listener->wants(listener, service->name, tag))
+        if (listener->wants(listener, service, tag))
             return true;
     }
     return message_schema_follows(model->schema, tag);
@@ -67,7 +67,7 @@ void message_hand_out(const struct model *model, struct service *service,
     for (size_t i = 0; i < model->attention.listeners.count; i++) {
         struct message_listener *listener = model->attention.listeners.items[i];
 
-        if (listener->wants(listener, service->name, envelope->tag)) {
+        if (listener->wants(listener, service, envelope->tag)) {
             listener->wants_past = false;
             listener->hear(listener, &message);
         }
@@ -80,7 +80,7 @@ struct message_listener *listener_of_past(const struct model *model, const struc
     for (size_t i = 0; i < model->attention.listeners.count; i++) {
         struct message_listener *listener = model->attention.listeners.items[i];
 
-        if (listener->wants_past && listener->wants(listener, service->name, tag))
+        if (listener->wants_past && listener->wants(listener, service, tag))
             return listener;
     }
     return NULL;

@@ -13,7 +13,8 @@ struct heard_message {
 
 /* Embed this first, and add it to the model's attention. */
 struct message_listener {
-    bool (*wants)(const struct message_listener *listener, const char *service, unsigned tag);
+    bool (*wants)(const struct message_listener *listener, const struct service *service,
+                  unsigned tag);
     void (*hear)(struct message_listener *listener, const struct heard_message *message);
     bool wants_past; /* what its queue still holds; cleared once it has heard that */
 };

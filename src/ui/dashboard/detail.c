@@ -450,7 +450,7 @@ void detail_open(struct view *view, const struct table *table, const void *row)
     detail->inner.trail = (struct trail){{{table, detail->identity}}};
     grid_init(&detail->inner.grid, detail->kind->inner, detail->kind->inner_ops, view->player);
     if (table == &service_table && detail->name)
-        detail->message = message_tree_open(view->player, detail->name, &detail->no_message);
+        detail->message = message_tree_open(view->player, row, &detail->no_message);
     detail->on_message = detail->message != NULL;
     attend(detail);
     view_open(view, &detail->view);

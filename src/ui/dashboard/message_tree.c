@@ -155,7 +155,7 @@ static void plot_followed(struct message_tree *tree, const char *service)
     }
 }
 
-struct message_tree *message_tree_open(struct player *player, const char *service,
+struct message_tree *message_tree_open(struct player *player, const struct service_row *service,
                                        struct error *why)
 {
     struct message_track *track = message_track_open(player->session, service, why);
@@ -175,7 +175,7 @@ struct message_tree *message_tree_open(struct player *player, const char *servic
         .is_stale = true,
     };
     grid_init(&tree->grid, &message_table, &tree->ops, tree);
-    plot_followed(tree, service);
+    plot_followed(tree, service->name);
     return tree;
 }
 

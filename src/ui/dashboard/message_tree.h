@@ -10,7 +10,7 @@ enum {
 };
 
 /* NULL, with the reason, if the messages cannot be had. */
-struct message_tree *message_tree_open(struct player *player, const char *service,
+struct message_tree *message_tree_open(struct player *player, const struct service_row *service,
                                        struct error *why);
 void message_tree_close(struct message_tree *tree);
 

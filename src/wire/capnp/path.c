@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/nearest.h"
+#include "base/text.h"
 #include "wire/capnp/lexer.h"
 
 enum {
@@ -19,16 +20,28 @@ static const char *nearest_within(const struct capnp_type *type, const char *wor
     return nearest.name;
 }
 
+static const char *shortest_starting(const struct capnp_type *type, const char *start)
+{
+    const char *shortest = NULL;
+
+    for (size_t i = 0; i < type->count; i++) {
+        const char *name = type->fields[i].name;
+
+        if (text_starts_with(name, start) && (!shortest || strlen(name) < strlen(shortest)))
+            shortest = name;
+    }
+    return shortest;
+}
+
 /* After slips come names that begin with the word, and then those that hold most of it. */
 const char *capnp_nearest_field(const struct capnp_type *type, const char *name)
 {
-    char *start = xformat("%s*", name), *part = xformat("*%s*", name);
+    char *part = xformat("*%s*", name);
     const char *found = nearest_within(type, name, SLIPS);
 
-    found = found ? found : nearest_within(type, start, 0);
+    found = found ? found : shortest_starting(type, name);
     found = found ? found : nearest_within(type, part, 1);
     found = found ? found : nearest_within(type, name, NEAREST_FAR);
-    free(start);
     free(part);
     return found;
 }
@@ -69,6 +82,8 @@ static bool take_name(struct capnp_path *path, const char *text, int walked, con
 
     capnp_text_copy(name, sizeof name, (struct capnp_text){start, length});
     *cursor = start + length;
+    if (length == 0)
+        return failed(error, "a name is missing after '%.*s'", (int)(start - text), text);
     while (path->type->kind == CAPNP_LIST)
         if (!add_step(path, (struct capnp_step){.every = true}, error))
             return false;

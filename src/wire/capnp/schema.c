@@ -10,7 +10,9 @@
 #include "wire/capnp/layout.h"
 
 enum {
-    TYPE_NAME_LIMIT = 96
+    TYPE_NAME_LIMIT = 96,
+    PAIRS_PER_STEP =
+        16, /* each field is held against those before it, for its name and its place */
 };
 
 struct pending_default {
@@ -168,7 +170,7 @@ static bool add_members(struct compiler *compiler, struct scope *scope,
         } else if (each->kind >= DECLARATION_FIELD) {
             added = add_field(compiler, scope, each, type, in_union);
         }
-        resolver->steps++;
+        resolver->steps += 1 + (each->ordinal > 0 ? (size_t)each->ordinal / PAIRS_PER_STEP : 0);
     }
     return added;
 }

@@ -17,7 +17,7 @@ enum {
     CAPNP_FILE_LIMIT = 256,
     CAPNP_FIELD_LIMIT = 1024,  /* in one struct, with its groups */
     CAPNP_NESTING_LIMIT = 64,  /* of declarations, of expressions, and of a message's values */
-    CAPNP_STEP_LIMIT = 1 << 20 /* names and values, once generics and constants are expanded */
+    CAPNP_STEP_LIMIT = 1 << 20 /* of work, once generics and constants are expanded */
 };
 
 /* The order matters: those from CAPNP_TEXT on are behind a pointer. */

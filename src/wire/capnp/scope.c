@@ -48,8 +48,7 @@ bool resolver_descend(struct resolver *resolver, const struct scope *within, uns
 {
     if (++resolver->steps > CAPNP_STEP_LIMIT)
         return resolver_failed(resolver, within, line,
-                               "the schema expands past the limit of %d names and values",
-                               CAPNP_STEP_LIMIT);
+                               "the schema expands past the limit of %d steps", CAPNP_STEP_LIMIT);
     if (resolver->depth == CAPNP_NESTING_LIMIT)
         return resolver_failed(resolver, within, line,
                                "it refers to itself, or nests deeper than the limit of %d",
