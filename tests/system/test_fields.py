@@ -372,5 +372,36 @@ class Recorded(Fields):
         t.quit()
 
 
+class Route(Fields):
+    """Twelve minutes at 10 Hz, in which the speed rises by 1 a second, from -600."""
+
+    def setUp(self):
+        super().setUp()
+        template = encode("carState = (vEgo = 1.5)")
+        for segment in range(12):
+            (self.dir / f"r/{segment}").mkdir(parents=True)
+            self.log(b"".join(
+                restamped(template.replace(struct.pack("<f", 1.5), struct.pack("<f", i / 10 - 600)),
+                          START + i * 10**8)
+                for i in range(600 * segment, 600 * segment + 600)), f"r/{segment}/rlog")
+
+    def test_dump_and_check_cover_all_of_it(self):
+        lines = self.pipetop("dump", "carState.vEgo", "--log", "r", *ROOT).stdout.splitlines()
+        self.assertEqual([round(10 * json.loads(line)["carState.vEgo"]) for line in lines],
+                         list(range(-6000, 1200)))
+        (self.dir / "b").write_text("carState.vEgo.min <= -600\ncarState.vEgo.max >= 119.9\n"
+                                    "carState.vEgo.p50 > -241\ncarState.vEgo.p50 < -239\n")
+        self.pipetop("check", "r", "--budget", "b", "--field", "carState.vEgo", *ROOT)
+
+    def test_the_tree_goes_to_any_moment(self):
+        t = Terminal(self, "view", "r", "--field", "carState.vEgo", *ROOT)
+        t.wait("carState")
+        t.press("1", "Enter")
+        for seconds in 700, 61, 659, 5:
+            t.press("@", str(seconds), "Enter")
+            t.match(rf"(?s)─ vEgo {seconds - 600}[.,].*  vEgo +{seconds - 600} ")
+        t.quit()
+
+
 if __name__ == "__main__":
     main()

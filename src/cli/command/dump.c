@@ -6,6 +6,7 @@
 #include "source/openpilot/bus.h"
 #include "source/openpilot/message_listener.h"
 #include "source/openpilot/rlog_file.h"
+#include "source/openpilot/rlog_folder.h"
 #include "wire/msgq/queue.h"
 
 /* After this long without a message, a user wants to know why. */
@@ -115,12 +116,25 @@ static void dump_log(struct dump *dump, const char *path)
     rlog_file_close(&file);
 }
 
+static void dump_route(struct dump *dump, const char *path)
+{
+    struct found_logs logs = {0};
+    struct error error;
+
+    if (!rlog_find(&logs, &path, 1, &error))
+        dump->status = report_failure(&error);
+    for (size_t i = 0; i < logs.list.count && !is_over(dump); i++)
+        dump_log(dump, logs.list.items[i].path);
+    found_logs_free(&logs);
+}
+
 static void dump_logs(struct dump *dump)
 {
     const text_list *paths = &dump->options->logs;
 
     for (size_t i = 0; i < paths->count && !is_over(dump); i++)
-        dump_log(dump, paths->items[i]);
+        (rlog_gathers(paths->items[i]) != GATHERS_NOTHING ? dump_route : dump_log)(dump,
+                                                                                   paths->items[i]);
     if (!is_over(dump))
         report_unheard(dump, "the log has no", "");
 }

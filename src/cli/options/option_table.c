@@ -18,7 +18,7 @@
 // clang-format off
 static const struct option_spec common_options[] = {
     {"log", 0, "FILE", ON(DUMP), SET(TEXTS, logs),
-     "read an rlog or a qlog, not the bus; repeatable"},
+     "read an rlog, a qlog or a route; repeatable"},
     {"stage-label", 0, "LABEL", LIVE, SOURCES(TEXT, stage_label),
      "the label that groups metrics into stages"},
     {"cacert", 0, "FILE", LIVE, SOURCES(TEXT, ca_file),

@@ -195,10 +195,12 @@ static bool read_on(struct message_track *track, nanos until)
     return true;
 }
 
+/* A long route's frames lie far apart, and reading back over all of them would take too long. */
 static nanos offset_before(const struct session *session, size_t index, size_t frames)
 {
-    return index - session->state.first > frames ? session_moment(session, index - frames).offset
-                                                 : 0;
+    const nanos reach = (nanos)frames * session->config->monitor.sources.frame_period;
+
+    return nanos_max(session_moment(session, index).offset - reach, 0);
 }
 
 bool message_track_seek(struct message_track *track, size_t index, size_t history)
