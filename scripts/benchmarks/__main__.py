@@ -4,11 +4,11 @@ import tempfile
 from pathlib import Path
 from typing import Callable, Iterable
 
-from . import bus, kotekan, logs, processes, profilers, traces
+from . import bus, kotekan, logs, processes, profilers, routes, traces
 
 BENCHMARKS: dict[str, Callable[[Path, Path], Iterable[str]]] = {
     "processes": processes.run, "bus": bus.run, "kotekan": kotekan.run, "logs": logs.run,
-    "traces": traces.run, "profilers": profilers.run,
+    "routes": routes.run, "traces": traces.run, "profilers": profilers.run,
 }
 
 

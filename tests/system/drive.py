@@ -1,6 +1,11 @@
-"""Makes up the logs of a drive, from a seed: cameras, a model, a planner and their processes."""
+"""Makes up the logs of a drive, from a seed: cameras, a model, a planner and their processes.
+
+usage: drive.py FOLDER MINUTES    writes a route of the size of a real one, for a benchmark
+"""
 import random
 import struct
+import sys
+from pathlib import Path
 
 SECOND, MS, MIB = 10 ** 9, 10 ** 6, 1 << 20
 START = 100 * SECOND
@@ -55,8 +60,10 @@ class Drive:
              "plannerd_mib": 80, "start_late_ms": 0, "wide_late_ms": 0.25}
     processes = {"modeld": (20, 1), "plannerd": (21, 1), "pandad": (22, 1), "boardd": (23, 22)}
 
-    def __init__(self, seed=1, change=lambda seconds: {}, version=b"0.11.0", bystanders=0):
+    def __init__(self, seed=1, change=lambda seconds: {}, version=b"0.11.0", bystanders=0,
+                 fast_tags=()):
         self.random, self.change, self.version = random.Random(seed), change, version
+        self.fast = [event(tag, 0, None)[1] for tag in fast_tags]  # sent at 100 Hz
         self.cpu_seconds = dict.fromkeys(self.processes, 0)
         self.bystanders = [self.process(b"idle", 100 + i, 1, 0, 1) for i in range(bystanders)]
 
@@ -109,6 +116,9 @@ class Drive:
         for number in range(first * 20, last * 20):
             figures = {**self.usual, **self.change(number / 20)}
             events += [*self.frame(number, figures), *self.lists(number, figures)]
+        for stamp in range(START + first * SECOND, START + last * SECOND, 10 * MS):
+            events += [(stamp, each[:16] + stamp.to_bytes(8, "little") + each[24:])
+                       for each in self.fast]
         return self.init_data() + b"".join(message for _, message in sorted(events))
 
     def route(self, folder, segments, name="0000002a--5f3c9e71d2--{}/rlog", seconds=60):
@@ -117,3 +127,8 @@ class Drive:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(self.log(number * seconds, (number + 1) * seconds))
         return folder
+
+
+if __name__ == "__main__":
+    Drive(bystanders=400, fast_tags=(4, 21, 22, 96, 97, 125, 128, 200)).route(
+        Path(sys.argv[1]), range(int(sys.argv[2])))

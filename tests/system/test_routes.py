@@ -1,6 +1,7 @@
 """Whole routes, and the figures of openpilot's on-device test, through the four commands."""
 import bz2
 import json
+import random
 import re
 import statistics
 import struct
@@ -60,6 +61,16 @@ class Layouts(Routes):
         self.assertEqual(self.figures(f"r/{ROUTE}", MESSAGES), [240])
         self.assertIn("no route or segment", self.refusal("why", "."))
 
+    def test_names_that_only_resemble_a_segments_are_passed_over(self):
+        folder, chance = self.short_route(), random.Random(5)
+        pieces = "-", "--", "log", "r", "q", "xlog", ".zst", ".lock", "7", "9" * 30, "é", " "
+        for _ in range(500):
+            name = "".join(chance.choices(pieces, k=chance.randint(1, 5)))
+            if not re.fullmatch(r"((.*--)?\d{1,5}--)?[rq]log(\.zst)?", name):
+                (folder / name).write_bytes(b"no log")
+        self.assertEqual(self.figures("r", MESSAGES), [240])
+        self.assertTrue(self.said.endswith("commit 0123456789\n"), self.said)
+
     def test_qlogs_are_read_only_if_some_rlog_is_absent(self):
         folder = self.short_route()
         for log in folder.glob("*/rlog"):
@@ -82,14 +93,14 @@ class Layouts(Routes):
 
 class Long(Routes):
     def test_all_of_a_long_route_counts(self):
-        folder = Drive(1, slow_between(20, 23)).route(self.dir / "r", range(4))
+        folder = Drive(1, slow_between(20, 23)).route(self.dir / "r", range(4), seconds=52)
         runs = [1000 * struct.unpack_from("<f", message, 52)[0] for log in folder.glob("*/rlog")
                 for message in msgq.split(log.read_bytes()) if msgq.tag_of(message) == 73]
-        self.save("minute", Drive(2).log(0, 30))
-        saved = json.loads(self.pipetop("compare", "minute", "r", "--format", "json").stdout)
+        self.save("short", Drive(2).log(0, 10))
+        saved = json.loads(self.pipetop("compare", "short", "r", "--format", "json").stdout)
         found = {each["metric"]: each["after"]
                  for each in saved["addedMetrics"] + saved["verdicts"]}
-        self.assertEqual(found[MODEL + ".sampleCount"], 4800)
+        self.assertEqual(found[MODEL + ".sampleCount"], 4160)
         self.assertAlmostEqual(found[MODEL + ".max"], max(runs), places=3)
         self.assertAlmostEqual(found[MODEL + ".mean"], statistics.fmean(runs), places=4)
         self.assertAlmostEqual(found[MODEL + ".p50"] / statistics.median(runs), 1, delta=0.0005)
@@ -99,7 +110,7 @@ class Long(Routes):
         self.assertGreater(found["findings.slow.count"], 0)
         self.assertIsNone(saved["inputs"]["after"]["sha256"])
         self.assertLessEqual({each["verdict"] for each in saved["verdicts"]},
-                             {"within noise", "brief"})
+                             {"within noise", "unsteady"})
 
     def test_skipping_leaves_out_a_bad_start(self):
         Drive(1, slow_between(0, 6)).route(self.dir / "r", range(2), seconds=7)
@@ -151,6 +162,8 @@ class Figures(Routes):
 
         terminal = Terminal(self, "view", "log", "--at", 9, size=(80, 24))
         terminal.wait("0.11.0 0123456")
+        terminal.press("1", "2", "4", "Enter")
+        terminal.match(r"Slowest +frame 60, \S+ ms: readout 15.0, frame-model")
         terminal.quit()
 
     def test_a_version_from_outside_stays_text(self):

@@ -318,7 +318,7 @@ static void churn_leaves_nothing_growing(void **state)
 
     fake_proc_start(fake);
     for (int pid = 100; pid < 400; pid++) {
-        struct fake_process *process = fake_proc_spawn(fake, pid, "brief");
+        struct fake_process *process = fake_proc_spawn(fake, pid, "unsteady");
 
         watchlist_add(&fake->model.watchlist, WATCH_SERVER, pid);
         thread_owner_ask(&fake->model, pid + 1000);
@@ -504,7 +504,7 @@ static void a_commands_descendants_are_watched_from_their_first_poll(void **stat
 static void the_busiest_include_those_that_paused_or_ended(void **state)
 {
     struct fake_proc *fake = *state;
-    struct fake_process *brief = fake_proc_spawn(fake, 20, "brief");
+    struct fake_process *brief = fake_proc_spawn(fake, 20, "unsteady");
     struct fake_thread *bursty = fake_proc_spawn(fake, 21, "bursty")->threads;
     struct captured_processes busiest;
 
@@ -523,7 +523,7 @@ static void the_busiest_include_those_that_paused_or_ended(void **state)
     captured_init(&busiest);
     captured_busiest(&fake->model, (struct period){0, fake->model.now}, &busiest);
     assert_int_equal(busiest.seen.count, TARGETS_PER_POLL_LIMIT);
-    assert_string_equal(busiest.seen.items[0]->comm, "brief");
+    assert_string_equal(busiest.seen.items[0]->comm, "unsteady");
     assert_int_equal(busiest.seen.items[0]->samples.count, 5);
     assert_close(sample_at(busiest.seen.items[0], 4)->clock_percent, 100, 1e-4);
     for (size_t i = 1; i < 9; i++)

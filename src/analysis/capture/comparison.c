@@ -80,7 +80,7 @@ const char *comparison_row_verdict(const struct comparison_row *row)
 {
     static const char *const words[] = {
         [CHANGE_CLEAR] = "changed",
-        [CHANGE_BRIEF] = "brief",
+        [CHANGE_UNSTEADY] = "unsteady",
         [CHANGE_NOISE_UNKNOWN] = "noise unknown",
         [CHANGE_WITHIN_NOISE] = "within noise",
         [CHANGE_UNJUDGED] = NULL,

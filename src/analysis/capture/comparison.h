@@ -17,7 +17,7 @@ struct comparand {
 /* Rows are shown in this order. */
 enum significance {
     CHANGE_CLEAR,
-    CHANGE_BRIEF, /* more than the noise overall, but only in a few parts of the time */
+    CHANGE_UNSTEADY, /* more than the noise overall, but not all through, as after a stall */
     CHANGE_NOISE_UNKNOWN,
     CHANGE_WITHIN_NOISE,
     CHANGE_UNJUDGED, /* the figure is a detail, the observer's, or has a better measure */
@@ -57,7 +57,7 @@ void comparison_make(struct comparison *comparison, const struct comparand *befo
                      const struct comparand *after);
 void comparison_free(struct comparison *comparison);
 
-/* For a judged row: "better", "worse", "changed", "brief", "noise unknown" or "within noise". */
+/* For a judged row: "better", "worse", "changed", "unsteady", "noise unknown" or "within noise". */
 const char *comparison_row_verdict(const struct comparison_row *row);
 /* Whether the two are about as long, so that their counts can be set side by side. */
 bool comparison_has_equal_lengths(const struct comparison *comparison);

@@ -9,12 +9,10 @@
 
 /* Over the spread: a figure that drifts steadily moves by 1.4 spreads from one half to the next. */
 #define SPREAD_MARGIN 2.0
-/* The shares of the parts in which a change must show, and in which one that is not large must. */
+/* The shares of the parts in which a change must show, and in which a doubling or a halving must.
+ */
+#define STEADY_CHANGE_SHARE 0.7
 #define LARGE_CHANGE_SHARE 0.3
-#define SMALL_CHANGE_SHARE 0.7
-/* A large change is this many times the noise, and at least this share of the smaller value. */
-#define LARGE_NOISES 2.0
-#define LARGE_SHARE 0.5
 /* Runs differ by this much, for reasons that do not vary within one: clocks, layout, heat. */
 #define RUN_TO_RUN_SHARE 0.05
 #define RUN_TO_RUN_SHARE_OF_RATE 0.01
@@ -68,11 +66,15 @@ static enum significance judge_by_parts(struct comparison_row *row, struct side 
         return CHANGE_WITHIN_NOISE;
 
     const double usual = part_at(steady.figure, 0.5);
-    const double large = fmax(LARGE_NOISES * row->noise, LARGE_SHARE * fabs(usual));
-    const bool lasts = share_beyond(other.figure, usual, row->noise, sign) >= SMALL_CHANGE_SHARE ||
-                       share_beyond(other.figure, usual, large, sign) >= LARGE_CHANGE_SHARE;
+    const double large = fmax(2 * row->noise, fabs(usual) * (sign > 0 ? 1 : 0.5));
+    const bool is_steady =
+        size > spread_of(other, steady) &&
+        share_beyond(other.figure, usual, row->noise, sign) >= STEADY_CHANGE_SHARE;
+    /* One part's tail or deviation is the work of a sample or two, so a few parts prove little. */
+    const bool is_large = (row->flags & FIGURE_LEADING) &&
+                          share_beyond(other.figure, usual, large, sign) >= LARGE_CHANGE_SHARE;
 
-    return lasts ? CHANGE_CLEAR : CHANGE_BRIEF;
+    return is_steady || is_large ? CHANGE_CLEAR : CHANGE_UNSTEADY;
 }
 
 static enum significance judge_by_samples(struct comparison_row *row, const struct figure *before,

@@ -45,7 +45,7 @@ static void add_latency(struct gatherer *gatherer, const struct latency_row *row
         .name = {full_name(gatherer, row->name, row->source)},
         .unit = "ms",
         .direction = direction_of(row->name),
-        .resolution = text_starts_with(row->name, "hop.") ? HOP_RESOLUTION_MS : 0,
+        .resolution = text_starts_with(row->name, HOP_PREFIX) ? HOP_RESOLUTION_MS : 0,
         .added = COMPARED_STATISTICS,
         .presence = ONLY(P50),
         .leading = ONLY(MEAN),

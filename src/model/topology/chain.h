@@ -10,6 +10,9 @@ enum {
     HOP_LIMIT = 8
 };
 
+/* Begins the name of every hop, and of a chain's total. */
+#define HOP_PREFIX "hop."
+
 /* Two stamps of one item that are further apart than this were not read from the same clock. */
 #define SAME_CLOCK_LIMIT (60 * SECOND)
 

@@ -65,15 +65,14 @@ void slowest_add_chain(slow_item_list *list, const struct chain *chain, struct p
     }
 }
 
-void slow_item_describe_hops(const struct slow_item_row *row, struct strbuf *out)
+void slow_item_describe(const struct slow_item_row *row, struct strbuf *out)
 {
-    static const char prefix[] = "hop.";
-
+    strbuf_format(out, "frame %.0f, %.1f ms: ", row->id, row->total_ms);
     for (size_t i = 0; i < row->hops.count; i++) {
         const char *name = row->hops.items[i].name ? row->hops.items[i].name : "?";
 
         strbuf_format(out, "%s%s %.1f", i > 0 ? ", " : "",
-                      text_starts_with(name, prefix) ? name + strlen(prefix) : name,
+                      text_starts_with(name, HOP_PREFIX) ? name + strlen(HOP_PREFIX) : name,
                       row->hops.items[i].ms);
     }
 }

@@ -31,5 +31,5 @@ void slowest_add_chain(slow_item_list *list, const struct chain *chain, struct p
 struct slow_item_row *slowest_add(slow_item_list *list, const struct slow_item_row *row,
                                   struct arena *arena);
 
-/* Appends "readout 15.0, frame-model 82.1". The text is not made safe. */
-void slow_item_describe_hops(const struct slow_item_row *row, struct strbuf *out);
+/* Appends "frame 7, 97.1 ms: readout 15.0, frame-model 82.1". The text is not made safe. */
+void slow_item_describe(const struct slow_item_row *row, struct strbuf *out);

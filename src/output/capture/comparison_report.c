@@ -112,8 +112,8 @@ static void write_slowest_of(struct report *report, const char *label, const str
         const struct slow_item_row *item = &frame->slowest.items[i];
         struct strbuf text = {0};
 
-        strbuf_format(&text, "%s, frame %.0f, %.1f ms: ", label, item->id, item->total_ms);
-        slow_item_describe_hops(item, &text);
+        strbuf_format(&text, "%s, ", label);
+        slow_item_describe(item, &text);
         begin_item(report);
         add_text(report, text.data);
         strbuf_add_char(report->out, '\n');

@@ -148,9 +148,8 @@ static void write_slowest(struct page *page)
     if (slowest->count == 0)
         return;
     add_time(page, slowest->items[0].time);
-    strbuf_format(&page->line, ": frame %.0f, %.1f ms: ", slowest->items[0].id,
-                  slowest->items[0].total_ms);
-    slow_item_describe_hops(&slowest->items[0], &page->line);
+    strbuf_add_text(&page->line, ": ");
+    slow_item_describe(&slowest->items[0], &page->line);
     end_line(page, "Slowest");
 }
 

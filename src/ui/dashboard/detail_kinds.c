@@ -311,23 +311,33 @@ static const struct grid_ops core_ops = {
     .draw_cell = cells_draw,
 };
 
+static void describe_slowest(struct facts *facts, const struct frame *frame)
+{
+    struct strbuf text = {0};
+
+    for (size_t i = 0; i < frame->slowest.count; i++) {
+        strbuf_clear(&text);
+        slow_item_describe(&frame->slowest.items[i], &text);
+        facts_add_text(facts, i == 0 ? "Slowest" : "", text.data, 2);
+    }
+    strbuf_free(&text);
+}
+
 static void describe_hop(struct facts *facts, const struct frame *frame, const void *row)
 {
-    struct strbuf hops = {0};
-
     facts_begin(facts, "Hop");
     facts_add_row(facts, &hop_table, row, (const char *const[]){"name", NULL});
-    for (size_t i = 0; i < frame->slowest.count; i++) {
-        const struct slow_item_row *item = &frame->slowest.items[i];
+    describe_slowest(facts, frame);
+}
 
-        strbuf_clear(&hops);
-        slow_item_describe_hops(item, &hops);
-        facts_begin(facts, i == 0 ? "Slowest" : "");
-        facts_add(facts, "frame", STYLE_BOLD, "%.0f", item->id);
-        facts_add_number(facts, "", item->total_ms, 1, " ms");
-        facts_add_text(facts, "", strbuf_text(&hops), 2);
-    }
-    strbuf_free(&hops);
+static void describe_latency(struct facts *facts, const struct frame *frame, const void *row)
+{
+    const char *name = ((const struct latency_row *)row)->name;
+
+    facts_begin(facts, "Latency");
+    facts_add_row(facts, &latency_table, row, (const char *const[]){"name", NULL});
+    if (name && text_starts_with(name, HOP_PREFIX))
+        describe_slowest(facts, frame);
 }
 
 static const struct detail_kind kinds[] = {
@@ -365,7 +375,7 @@ static const struct detail_kind kinds[] = {
     {&buffer_table, "Buffer", NULL, {{"Full frames", "fullFrames"}, {"Age, ms", "ageMs"}}},
     {&latency_table,
      "Latency",
-     NULL,
+     describe_latency,
      {{"p50, ms", "p50Ms"}, {"p99, ms", "p99Ms"}, {"Max, ms", "maxMs"}}},
     {&hop_table,
      "Hop",

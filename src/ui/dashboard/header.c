@@ -136,7 +136,8 @@ static void add_sources(struct strip *strip, const struct frame *frame, int widt
 static void add_origin(struct strip *strip, const struct origin_row *origin)
 {
     if (origin->segment >= 0)
-        strip_add(strip, 1, "seg", origin->flaw ? STYLE_WARNING : STYLE_PLAIN, "%d", origin->segment);
+        strip_add(strip, 1, "seg", origin->flaw ? STYLE_WARNING : STYLE_PLAIN, "%d",
+                  origin->segment);
     if (origin->version || origin->commit) {
         char *software = xformat("%s%s%.7s%s", origin->version ? origin->version : "",
                                  origin->version && origin->commit ? " " : "",
@@ -190,7 +191,8 @@ static void draw_status(const struct player *player, struct area *area)
 
     draw_badges(player, &line);
     if (state.title)
-        strip_add_cut(&strip, 2, "", STYLE_BOLD, basename(state.title), (size_t)line.width / 3);
+        strip_add_cut(&strip, frame->origin && frame->origin->segment >= 0 ? 5 : 2, "", STYLE_BOLD,
+                      basename(state.title), (size_t)line.width / 3);
     if (frame->origin)
         add_origin(&strip, frame->origin);
     if (frame->host && *frame->host)
