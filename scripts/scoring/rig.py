@@ -40,12 +40,16 @@ def is_listening(port: int) -> bool:
 class Rig:
     def __init__(self, pipetop: str, as_user: bool) -> None:
         self.dir = Path(tempfile.mkdtemp(prefix="pipetop-score-"))
-        self.user = NOBODY if as_user else None
+        self.user: int | None = None
         self.started: list[subprocess.Popen[bytes]] = []
         self.pipetop = pipetop
-        if as_user:  # who may not be able to reach the tree
-            self.pipetop = shutil.copy(pipetop, self.dir / "pipetop").as_posix()
-            self.dir.chmod(0o777)
+        if as_user:
+            self.become_nobody()
+
+    def become_nobody(self) -> None:
+        self.user = NOBODY  # who may not be able to reach the tree
+        self.pipetop = shutil.copy(self.pipetop, self.dir / "pipetop").as_posix()
+        self.dir.chmod(0o777)
 
     def options(self, as_root: bool = False) -> dict[str, Any]:
         user = None if as_root else self.user

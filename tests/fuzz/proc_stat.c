@@ -6,6 +6,7 @@
 #include "wire/proc/proc_machine.h"
 #include "wire/proc/proc_scan.h"
 #include "wire/proc/proc_task.h"
+#include "wire/proc/proc_wait.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -15,6 +16,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     task_stat_parse(text, &(struct task_stat){0});
     task_schedstat_parse(text, &(struct task_schedstat){0});
     pressure_parse(text);
+    wait_from_syscall(text, size % 2 ? CALLS_X86_64 : CALLS_GENERIC);
+    wait_from_wchan(text);
     cpu_list_highest(text);
     scan_value(text, "Tgid:");
     for (const char *line = text; line; line = scan_next_line(line)) {
@@ -24,6 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         interface_line_parse(line, &(struct interface_line){0});
         udp_line_parse(line, &(struct udp_line){0});
         interrupt_line_parse(line, &(struct interrupt_line){0});
+        epoll_target_parse(line, &(struct epoll_target){0});
         kmsg_line_parse(line, &(struct kmsg_line){0});
     }
     task_cmdline_join(text, size);

@@ -111,6 +111,18 @@ static void a_cause_that_is_too_small_for_the_delay_explains_nothing(void **stat
     assert_ranked("slow:camera silent:model cpu-contention:modeld");
 }
 
+static void a_death_does_not_explain_the_trouble_that_came_before_it(void **state)
+{
+    (void)state;
+    claim_at(0, (struct claim){FINDING_SLOW, service("model"), .share = 0.5, .is_own = true});
+    claim_at(1,
+             (struct claim){FINDING_BLOCKED, subject_of_process("modeld", MODELD), .share = 0.5});
+    claim_at(
+        19, (struct claim){FINDING_PROCESS_DOWN, subject_of_process("modeld", MODELD), .share = 1});
+    claim_at(19, (struct claim){FINDING_SILENT, service("odometry"), .share = 1});
+    assert_ranked("blocked:modeld >slow:model process-down:modeld >silent:odometry");
+}
+
 static void timing_alone_links_nothing(void **state)
 {
     (void)state;
@@ -181,6 +193,7 @@ int main(void)
         ON_BUS(the_cause_beneath_a_late_service_comes_first),
         ON_BUS(a_cause_that_is_too_small_for_the_delay_explains_nothing),
         ON_BUS(timing_alone_links_nothing),
+        ON_BUS(a_death_does_not_explain_the_trouble_that_came_before_it),
         ON_BUS(a_time_that_a_daemon_reports_outranks_the_rates_around_it),
         ON_BUS(of_two_that_read_each_other_the_earlier_is_the_cause),
         ON_BUS(a_stall_takes_the_blame_from_its_victims_but_not_from_older_trouble),

@@ -89,6 +89,19 @@ static bool is_of_process(const struct claim *cause, int pid, const struct node 
            (!node || runs_on_thread(node, cause->thread));
 }
 
+/* A stop that comes late in a trouble, as when the process is killed for it, is not its cause. */
+static bool comes_too_late(const struct site *cause, const struct site *victim)
+{
+    const nanos lag = cause->finding->since - victim->finding->since;
+    const bool is_death = cause->claim->kind == FINDING_PROCESS_DOWN;
+
+    if (!stops_its_process(cause->claim))
+        return tier_of(victim) == TIER_CAUSE && lag > SLACK;
+    if (is_death && tier_of(victim) == TIER_CAUSE)
+        return lag > ONSET_ERROR;
+    return lag > SLACK && victim->finding->last_claimed - cause->finding->since < lag;
+}
+
 static bool lies_beneath(const struct site *cause, const struct site *victim)
 {
     const struct claim *deeper = cause->claim, *claim = victim->claim;
@@ -98,10 +111,8 @@ static bool lies_beneath(const struct site *cause, const struct site *victim)
     const bool moved_the_culprit =
         deeper->kind == FINDING_PLACEMENT && is_of_process(deeper, claim->culprit_pid, NULL);
 
-    if (deeper->kind >= claim->kind || !is_big_enough(deeper, claim))
-        return false;
-    if (tier_of(victim) == TIER_CAUSE && victim->finding->since < cause->finding->since - SLACK &&
-        !stops_its_process(deeper))
+    if (deeper->kind >= claim->kind || !is_big_enough(deeper, claim) ||
+        comes_too_late(cause, victim))
         return false;
     /* A pipeline that runs flat out competes with itself, which is not why one node is slowest. */
     if (claim->kind == FINDING_BOTTLENECK && victim->pipeline &&

@@ -109,7 +109,7 @@ static const char *name_within_service(const struct capnp_path *path, struct are
     for (const struct capnp_step *step = path->steps + 1; step < path->steps + path->count; step++)
         name = step->field ? arena_format(arena, "%s.%s", name, step->field->name)
                            : arena_format(arena, "%s.%d", name, step->index);
-    return name + 1;
+    return name + (*name == '.');
 }
 
 static bool check_is_number(const struct capnp_path *path, struct error *error)

@@ -7,6 +7,7 @@
 
 #define PACE_MEMORY (10 * SECOND)
 #define LEAST_REST 0.15
+#define NOTABLE_CORE_WAIT 0.25
 
 enum {
     LISTED = 1,
@@ -278,6 +279,8 @@ static void describe_occupation(const struct member *member, struct node *node)
     }
     if (member->awaited && member->awaiting == most && (most == DOING_DISK || most == DOING_DEVICE))
         text = xformat("waits for %s", member->awaited);
+    if (most == DOING_COMPUTE && recent_mean(&member->core_waits) >= NOTABLE_CORE_WAIT)
+        text = xstrdup("computes or waits for a core");
     text_replace(&node->occupation.text, isnan(node->shares.busy) ? NULL
                                          : text                   ? text
                                                                   : occupations[most].text);

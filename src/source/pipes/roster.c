@@ -11,6 +11,15 @@ void recent_add(struct recent *recent, double value)
     recent->count += recent->count < READINGS_KEPT;
 }
 
+double recent_mean(const struct recent *recent)
+{
+    double sum = 0;
+
+    for (size_t i = 0; i < recent->count; i++)
+        sum += recent->values[i];
+    return recent->count ? sum / (double)recent->count : NAN;
+}
+
 double recent_rise(const struct recent *recent, size_t intervals)
 {
     if (recent->count < 2)

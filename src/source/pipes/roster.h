@@ -93,6 +93,7 @@ struct member {
     char *awaited;  /* its name */
     enum doing awaiting;
     struct recent read, written, ran;
+    struct recent core_waits; /* its share of waiting for a core, at each reading */
 
     /* Judged at each reading, from 0 to 1. */
     double shares[DOING_COUNT];
@@ -141,5 +142,7 @@ const struct slot *member_slot(const struct member *member, int fd);
 bool channel_is_pipe(const struct channel *channel);
 
 void recent_add(struct recent *recent, double value);
+/* NaN if there is no value, or one is unknown. */
+double recent_mean(const struct recent *recent);
 /* How much a total has risen over that many intervals, or as many as there are. NaN if unknown. */
 double recent_rise(const struct recent *recent, size_t intervals);

@@ -288,6 +288,8 @@ static void read_member(struct sampler *sampler, struct member *member, const st
     recent_add(&member->ran, member->cpu_time >= 0 ? (double)member->cpu_time
                              : process             ? (double)process->reading.ticks
                                                    : NAN);
+    if (process && member->cpu_time >= 0 && !isnan(process->row.wait_percent))
+        recent_add(&member->core_waits, process->row.wait_percent / 100);
     /* The descriptor may lead to another file by now. */
     if (member->look_count % 8 == 0)
         member->awaited_fd = -1;

@@ -1,5 +1,7 @@
 #include "source/pipes/traffic.h"
 
+#define SAMPLING_ERROR 0.1 /* of a share */
+
 /* How likely it is that the holder of an end uses it, the likeliest last. */
 enum use {
     USE_NONE,
@@ -193,12 +195,36 @@ static void measure_bytes(const struct roster *roster, struct channel *channel)
     channel->has_carried |= channel->moved > 0;
 }
 
-static void measure_shares(struct member *member, unsigned count)
+/*
+ * A wait that ends while `syscall` is being read shows as running, so a process whose waits are
+ * brief seems to compute for longer than its clock allows. Returns by how much its waits are to be
+ * scaled.
+ */
+static double correct_for_brief_waits(const struct roster *roster, struct member *member)
+{
+    const double runnable =
+        traffic_per_second(roster, &member->ran) / SECOND + recent_mean(&member->core_waits);
+    double *computing = &member->shares[DOING_COMPUTE];
+
+    if (!(*computing > runnable + SAMPLING_ERROR && *computing < 1))
+        return 1;
+
+    const double scale = (1 - runnable) / (1 - *computing);
+    for (enum doing doing = 0; doing < DOING_COUNT; doing++)
+        member->shares[doing] *= scale;
+    *computing = runnable;
+    return scale;
+}
+
+static void measure_shares(const struct roster *roster, struct member *member, unsigned count)
 {
     for (enum doing doing = 0; doing < DOING_COUNT; doing++)
         member->shares[doing] = share_of(member->doing[doing], count);
+
+    const double scale = correct_for_brief_waits(roster, member);
     for (size_t i = 0; i < member->ends.count; i++)
-        member->ends.items[i]->wait_share = fmax(share_of(member->ends.items[i]->waits, count), 0);
+        member->ends.items[i]->wait_share =
+            fmin(fmax(share_of(member->ends.items[i]->waits, count), 0) * scale, 1);
 }
 
 static unsigned looks_at(const struct member *member, unsigned most)
@@ -209,7 +235,7 @@ static unsigned looks_at(const struct member *member, unsigned most)
 void traffic_judge(struct roster *roster, unsigned look_count)
 {
     for (size_t i = 0; i < roster->members.count; i++)
-        measure_shares(map_at(&roster->members, i),
+        measure_shares(roster, map_at(&roster->members, i),
                        looks_at(map_at(&roster->members, i), look_count));
     /* Readers first: they seldom have more than one input to choose from. */
     for (int writes = 0; writes <= 1; writes++)

@@ -1,0 +1,120 @@
+/* What a thread waits for, by its syscall and wchan files. */
+#include "../support/support.h"
+
+#include <asm-generic/unistd.h> /* the numbers of aarch64, on any machine */
+#include <stdio.h>
+
+#include "wire/proc/proc_wait.h"
+
+static struct thread_wait call(enum call_numbers numbers, int number, const char *arguments)
+{
+    char text[200];
+
+    snprintf(text, sizeof text, "%d %s 0x7ffd5e1c 0x7f3a10\n", number, arguments);
+    return wait_from_syscall(text, numbers);
+}
+
+static void both_architectures_name_the_call_and_its_descriptors(void **state)
+{
+    static const struct {
+        int numbers[CALLS_UNKNOWN];
+        enum wait_kind kind;
+        int fd, other_fd;
+    } cases[] = {
+        {{0, __NR_read}, WAIT_READ, 3, -1},
+        {{1, __NR_write}, WAIT_WRITE, 3, -1},
+        {{20, __NR_writev}, WAIT_WRITE, 3, -1},
+        {{47, __NR_recvmsg}, WAIT_READ, 3, -1},
+        {{44, __NR_sendto}, WAIT_WRITE, 3, -1},
+        {{275, __NR_splice}, WAIT_TRANSFER, 3, 5},
+        {{40, __NR3264_sendfile}, WAIT_TRANSFER, 4, 3},
+        {{74, __NR_fsync}, WAIT_CONTROL, 3, -1},
+        {{230, __NR_clock_nanosleep}, WAIT_SLEEP, -1, -1},
+        {{271, __NR_ppoll}, WAIT_POLL, -1, -1},
+        {{281, __NR_epoll_pwait}, WAIT_EPOLL, 3, -1},
+        {{202, __NR_futex}, WAIT_FUTEX, -1, -1},
+        {{61, __NR_wait4}, WAIT_CHILD, -1, -1},
+        {{39, __NR_getpid}, WAIT_UNKNOWN, -1, -1},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        for (enum call_numbers numbers = 0; numbers < CALLS_UNKNOWN; numbers++) {
+            const struct thread_wait wait =
+                call(numbers, cases[i].numbers[numbers], "0x3 0x4 0x5 0x6 0x0 0x0");
+
+            assert_int_equal(wait.kind, cases[i].kind);
+            assert_int_equal(wait.fd, cases[i].fd);
+            assert_int_equal(wait.other_fd, cases[i].other_fd);
+        }
+    }
+    assert_int_equal(call(CALLS_UNKNOWN, 0, "0x3 0 0 0 0 0").kind, WAIT_UNKNOWN);
+}
+
+static void a_poll_of_nothing_is_a_sleep_and_a_fault_is_no_call(void **state)
+{
+    (void)state;
+    assert_int_equal(call(CALLS_GENERIC, __NR_pselect6, "0x0 0 0 0 0x7ffd 0").kind, WAIT_SLEEP);
+    assert_int_equal(wait_from_syscall("-1 0x7ffd 0x4011\n", CALLS_X86_64).kind, WAIT_DISK);
+    assert_int_equal(wait_from_syscall("running\n", CALLS_X86_64).kind, WAIT_RUNNING);
+    assert_int_equal(call(CALLS_X86_64, 0, "0xffffffff00000007 0 0 0 0 0").fd, 7);
+}
+
+static void wchan_is_known_under_its_old_and_new_names(void **state)
+{
+    (void)state;
+    assert_int_equal(wait_from_wchan("pipe_write").kind, WAIT_WRITE);
+    assert_int_equal(wait_from_wchan("anon_pipe_read").kind, WAIT_READ);
+    assert_int_equal(wait_from_wchan("pipe_wait").kind, WAIT_TRANSFER);
+    assert_int_equal(wait_from_wchan("poll_schedule_timeout.constprop.0").kind, WAIT_POLL);
+    assert_true(wait_from_wchan("sock_alloc_send_pskb").on_socket);
+    assert_int_equal(wait_from_wchan("0").kind, WAIT_UNKNOWN);
+}
+
+static void edge_triggered_interest_says_nothing_of_the_present(void **state)
+{
+    struct epoll_target target;
+
+    (void)state;
+    assert_true(epoll_target_parse("tfd:        9 events:       1c data: 9", &target));
+    assert_true(target.fd == 9 && target.awaits_room && !target.awaits_input);
+    assert_true(epoll_target_parse("tfd:        9 events: 8000001d data: 9", &target));
+    assert_false(target.awaits_room || target.awaits_input);
+    assert_false(epoll_target_parse("flags:\t02000002", &target));
+}
+
+static void damaged_text_never_gives_a_descriptor_that_cannot_be(void **state)
+{
+    static const char *const texts[] = {"275 0x3 0x0 0x5 0x0 0x10000 0x0 0x7ffd 0x7f3a\n",
+                                        "tfd:        9 events:       1c data: 9", "pipe_write"};
+    uint64_t seed = 14;
+
+    (void)state;
+    for (int round = 0; round < 20000; round++) {
+        struct epoll_target target = {0};
+        struct strbuf text = {0};
+
+        strbuf_add_text(&text, texts[random_below(&seed, COUNT_OF(texts))]);
+        random_mutate(&seed, &text);
+
+        const struct thread_wait wait =
+            wait_from_syscall(strbuf_text(&text), round % 2 ? CALLS_GENERIC : CALLS_X86_64);
+        assert_true(wait.kind <= WAIT_CHILD && wait.fd >= -1 && wait.other_fd >= -1);
+        assert_int_equal(wait_from_wchan(strbuf_text(&text)).fd, -1);
+        epoll_target_parse(strbuf_text(&text), &target);
+        assert_true(target.fd >= 0);
+        strbuf_free(&text);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(both_architectures_name_the_call_and_its_descriptors),
+        cmocka_unit_test(a_poll_of_nothing_is_a_sleep_and_a_fault_is_no_call),
+        cmocka_unit_test(wchan_is_known_under_its_old_and_new_names),
+        cmocka_unit_test(edge_triggered_interest_says_nothing_of_the_present),
+        cmocka_unit_test(damaged_text_never_gives_a_descriptor_that_cannot_be),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
