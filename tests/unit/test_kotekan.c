@@ -171,7 +171,7 @@ static void a_held_frame_is_no_backlog(void **state)
     rig_close(&rig);
 }
 
-static void what_is_gone_is_forgotten_and_what_lingers_is_marked(void **state)
+static void a_stage_that_has_left_the_config_leaves_the_table(void **state)
 {
     (void)state;
     start();
@@ -179,9 +179,8 @@ static void what_is_gone_is_forgotten_and_what_lingers_is_marked(void **state)
     rig_reply(&rig, ENDPOINT_CURRENT, "{'/a':{'t':{'avg':1}}}");
     rig_reply(&rig, ENDPOINT_BUFFERS, "null");
     rig_reply(&rig, ENDPOINT_CONFIG, "{'x':{'y':{'kotekan_stage':'Work'}},'n':1}");
-    assert_int_equal(rig_frame(&rig)->stages.count, 2);
+    assert_int_equal(rig_frame(&rig)->stages.count, 1);
     assert_int_equal(rig.frame->buffers.count, 0);
-    assert_string_equal(stage_named(rig.frame, "/a")->state, "stale");
     assert_null(stage_named(rig.frame, "/x/y")->state);
     rig_close(&rig);
 }
@@ -258,12 +257,12 @@ static double serve(const double cost_ms[ENDPOINT_COUNT], nanos duration, int as
 static void a_big_pipeline_gives_under_a_twentieth_of_its_time(void **state)
 {
     static const double big[] = {0.5, 11, 1, 11, 0.4, 360, 3},
-                        slow[] = {50, 50, 50, 50, 50, 50, 50};
+                        slow[] = {0.5, 50, 50, 50, 50, 50, 50};
     int asked[ENDPOINT_COUNT] = {0}, ignored[ENDPOINT_COUNT] = {0};
 
     (void)state;
     assert_true(serve(big, 300 * SECOND, asked) < 0.04);
-    assert_true(asked[ENDPOINT_BUFFERS] >= 300 && asked[ENDPOINT_TRACKERS] >= 7);
+    assert_true(asked[ENDPOINT_BUFFERS] >= 500 && asked[ENDPOINT_TRACKERS] >= 4);
     for (nanos duration = 20 * SECOND; duration < 90 * SECOND; duration += SECOND)
         assert_true(serve(big, duration, ignored) < 0.05);
     assert_true(serve(slow, 60 * SECOND, ignored) < 0.05);
@@ -364,7 +363,7 @@ int main(void)
         cmocka_unit_test(a_server_whose_clock_is_wrong_or_steps_has_true_ages),
         cmocka_unit_test(gpu_commands_fold_into_their_stage),
         cmocka_unit_test(a_held_frame_is_no_backlog),
-        cmocka_unit_test(what_is_gone_is_forgotten_and_what_lingers_is_marked),
+        cmocka_unit_test(a_stage_that_has_left_the_config_leaves_the_table),
         cmocka_unit_test(lost_packets_are_summed_and_a_reset_is_a_new_baseline),
         cmocka_unit_test(a_server_that_stops_answering_is_not_shown_as_fresh),
         cmocka_unit_test(a_big_pipeline_gives_under_a_twentieth_of_its_time),

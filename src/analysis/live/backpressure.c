@@ -1,38 +1,71 @@
 #include "analysis/live/backpressure.h"
 
+#include "analysis/live/growth.h"
+#include "analysis/live/usual_flow.h"
 #include "analysis/live/walk.h"
 
 enum {
     READINGS_TO_CONFIRM = 3,
     STEPS_TO_HANG = 3,
     BRANCH_LIMIT = 64,
+    MOVES_TO_REST = 30,
 };
 
 #define TIME_TO_CONFIRM (1500 * MILLISECOND) /* for evidence that a healthy node can give too */
 #define WAIT_MEMORY (5 * SECOND)
 #define TIME_TO_HANG (1500 * MILLISECOND)
+/* An older arrival time shows a hang by itself, even on a clock that is a little off. */
+#define AGE_TO_HANG (3500 * MILLISECOND)
 #define SATURATED_SHARE 0.85
 
-/* Whether that many items are, or are one short of, all that the link holds. */
-static bool is_high(const struct link *link, double items)
+/*
+ * Whether that many items are all that the link holds. One short of that is as good, since the
+ * writer is filling the last, unless the link has long moved at that level and never been full.
+ */
+static bool is_high(const struct link *link, double items, double held)
 {
+    const bool rests = link->history.roomy_moves >= MOVES_TO_REST;
+
     /* The item being worked on counts as full, and a link that holds one may rest that way. */
-    return items >= 2 && items >= link->capacity - 1;
+    return (items >= 2 && items >= link->capacity) ||
+           (items - held >= 2 && items >= link->capacity - 1 && !rests);
 }
 
 static void judge_counts(struct link *link)
 {
-    link->level = isnan(link->fill)           ? LEVEL_UNKNOWN
-                  : is_high(link, link->fill) ? LEVEL_FULL
-                  : link->fill == 0           ? LEVEL_EMPTY
-                                              : LEVEL_FLOWING;
-    for (size_t i = 0; i < link->writers.count; i++)
-        link->writers.items[i].waits = link->level == LEVEL_FULL;
+    struct link_history *history = &link->history;
+
+    history->roomy_moves = link->fill < link->capacity && link->fill >= link->capacity - 2
+                               ? history->roomy_moves + history->has_moved
+                               : 0;
+    link->level = isnan(link->fill) ? LEVEL_UNKNOWN
+                  : is_high(link, link->fill, fmax(0, link->fill - flow_queue(link))) ? LEVEL_FULL
+                  : link->fill == 0                                                   ? LEVEL_EMPTY
+                                    : LEVEL_FLOWING;
+    for (size_t i = 0; i < link->writers.count; i++) {
+        struct port *port = &link->writers.items[i];
+
+        port->waits = link->level == LEVEL_FULL || is_high(link, port->backlog, 0);
+    }
     for (size_t i = 0; i < link->readers.count; i++) {
         struct port *port = &link->readers.items[i];
 
-        port->is_behind = is_high(link, port->backlog);
-        port->waits = port->backlog <= 1;
+        port->is_behind = is_high(link, port->backlog, port->held);
+        port->waits = flow_queue_at(link, port) <= 1;
+    }
+}
+
+static void judge_growth(struct link *link)
+{
+    const double longest = flow_queue(link);
+
+    if (link->history.growth == 0 || link->level == LEVEL_FULL)
+        return;
+    link->level = LEVEL_FILLING;
+    for (size_t i = 0; i < link->readers.count; i++) {
+        struct port *port = &link->readers.items[i];
+
+        port->is_behind |= !port->waits && flow_queue_at(link, port) > longest / 2;
     }
 }
 
@@ -44,18 +77,29 @@ static double stock_at(const struct link *link, const struct port *port)
     return port->waits ? 0 : port->is_behind ? INFINITY : NAN;
 }
 
-static void note_input(const struct link *link, const struct port *port)
+/* An input of settings, or one that a merge can do without: the node moves on while it is bare. */
+static bool is_optional(const struct link *link, const struct node *node)
+{
+    return link->unit == UNIT_ITEMS && node->inputs.count > 1 &&
+           link->history.stocked_at < node->standing.moves[MOVES_KEPT - 1];
+}
+
+static void note_input(const struct link *link, struct port *port)
 {
     struct standing *standing = &port->node->standing;
     const double stock = stock_at(link, port);
 
     standing->position = standing->position * 31 + port->progress;
+    if (is_optional(link, port->node)) {
+        port->waits = false;
+        return;
+    }
     /* A link between two parts of one node says nothing about that node's supply. */
     if (isnan(stock) || port_find(&link->writers, port->node))
         return;
-    if (!standing->emptiest_input || stock < standing->least_stock) {
+    if (!standing->emptiest_input || stock - port->held < standing->least_stock) {
         standing->emptiest_input = link;
-        standing->least_stock = stock;
+        standing->least_stock = stock - port->held;
     }
     if (!standing->fullest_input || port->is_behind > standing->is_behind ||
         (port->is_behind == standing->is_behind && stock > standing->most_stock)) {
@@ -89,23 +133,6 @@ static void note_output(const struct link *link, const struct port *port)
     } else if (!standing->output) {
         standing->output = link;
     }
-}
-
-/* An arrival time is trusted only as far as our own readings bear it out. */
-static void note_arrivals(struct link *link, nanos now, bool keeps_arrivals)
-{
-    struct link_history *history = &link->history;
-
-    if (history->read_at == LONG_AGO)
-        history->moved_at = now;
-    else if (link->progress != history->progress)
-        history->moved_at =
-            link->arrived > history->read_at && link->arrived < now ? link->arrived : now;
-    if (history->read_at != LONG_AGO && keeps_arrivals && link->capacity > 0)
-        *(struct arrival *)timed_ring_push(&history->arrivals, now) =
-            (struct arrival){now, now - history->read_at, link->progress - history->progress};
-    history->read_at = now;
-    history->progress = link->progress;
 }
 
 /* A node with several inputs, of which one has at most the item that it is working on. */
@@ -182,6 +209,22 @@ static bool is_suspect(const struct standing *standing, nanos now)
             !(is_lean_join(standing) && now - standing->waited_at < WAIT_MEMORY));
 }
 
+static bool has_room_for_one(const struct standing *standing)
+{
+    const struct link *input = standing->fullest_input;
+
+    return input->unit == UNIT_ITEMS && input->level == LEVEL_FULL &&
+           standing->most_stock < input->capacity;
+}
+
+/* A join that waits for one input while another piles up, or a writer that waits for its peers. */
+static bool is_stuck(const struct standing *standing)
+{
+    if (standing->blocked)
+        return standing->output->unit == UNIT_ITEMS && standing->output->level != LEVEL_FULL;
+    return standing->is_behind && standing->suspect_readings == 0;
+}
+
 /* `last` is the node's standing at the reading before. */
 static void follow_streaks(struct standing *standing, const struct standing *last, nanos now)
 {
@@ -192,6 +235,10 @@ static void follow_streaks(struct standing *standing, const struct standing *las
     standing->is_held_up = standing->blocked_readings >= READINGS_TO_CONFIRM;
     standing->suspect_readings = is_suspect(standing, now) ? last->suspect_readings + 1 : 0;
     standing->suspect_since = last->suspect_readings ? last->suspect_since : now;
+    standing->stuck_readings = is_stuck(standing) ? last->stuck_readings + 1 : 0;
+    standing->stuck_since = last->stuck_readings ? last->stuck_since : now;
+    standing->touched_full =
+        standing->is_behind && (last->touched_full || !has_room_for_one(standing));
     if (last->suspect_readings > 0) {
         standing->filled_input = last->filled_input || (has_full_input(standing) &&
                                                         last->most_stock == standing->most_stock);
@@ -203,18 +250,40 @@ static void follow_streaks(struct standing *standing, const struct standing *las
             : last->last_congested_at;
 }
 
-static void follow_movement(struct standing *standing, const struct standing *last, nanos last_read,
-                            nanos now)
+/* A whole lap leaves a node's position as it was, but it has taken what arrived if no more waits.
+ */
+static bool was_fed(const struct standing *standing, const struct standing *last)
 {
     const struct link *input = standing->fullest_input;
-    const bool fed = input && input->history.moved_at > last_read;
-    const bool was_suspect = standing->suspect_readings > 1;
 
-    standing->moved_at = fed ? input->history.moved_at
-                         : was_suspect && standing->position == last->position ? last->moved_at
-                                                                               : now;
-    if (was_suspect)
+    return input && input->history.has_moved &&
+           (input->unit == UNIT_BYTES ? input->level != LEVEL_FILLING
+                                      : standing->most_stock <= last->most_stock);
+}
+
+static void follow_movement(struct standing *standing, const struct standing *last, nanos now)
+{
+    const struct link *input = standing->fullest_input;
+    const bool is_first = last->moved_at == 0;
+    const bool moved =
+        !is_first && (standing->position != last->position || was_fed(standing, last));
+    const bool has_means =
+        standing->suspect_readings > 0 ||
+        (!standing->blocked && input && input->unit == UNIT_ITEMS && standing->least_stock > 0);
+
+    /* A full link gets an item as soon as its reader has made room. */
+    standing->moved_at =
+        moved && standing->is_behind && input->level == LEVEL_FULL && input->history.has_moved
+            ? nanos_max(input->history.moved_at, last->moved_at)
+        : moved || is_first || !has_means ? now
+                                          : last->moved_at;
+    standing->is_still_since_seen = (is_first || last->is_still_since_seen) && has_means && !moved;
+    if (standing->suspect_readings > 1)
         standing->slowest_step = nanos_max(standing->moved_at - last->moved_at, last->slowest_step);
+    if (moved) {
+        memmove(standing->moves + 1, standing->moves, (MOVES_KEPT - 1) * sizeof *standing->moves);
+        standing->moves[0] = now;
+    }
 }
 
 static struct node *node_at(const struct pipeline *pipeline, size_t index)
@@ -222,18 +291,27 @@ static struct node *node_at(const struct pipeline *pipeline, size_t index)
     return map_at(&pipeline->nodes, index);
 }
 
-static void note_link(struct link *link, nanos now, bool keeps_arrivals)
+static void note_link(struct link *link, nanos now)
 {
+    struct link_history *history = &link->history;
+    const struct arrival arrival = flow_follow(link, now);
+
+    growth_follow(link, arrival);
     if (link->unit == UNIT_ITEMS)
         judge_counts(link);
-    note_arrivals(link, now, keeps_arrivals);
+    judge_growth(link);
+    usual_flow_follow(link, arrival);
+    if (link->level == LEVEL_FULL)
+        history->full_at = now;
+    if (link->fill != 0 || history->has_moved || !history->stocked_at)
+        history->stocked_at = now;
     for (size_t i = 0; i < link->readers.count; i++)
         note_input(link, &link->readers.items[i]);
     for (size_t i = 0; i < link->writers.count; i++)
         note_output(link, &link->writers.items[i]);
 }
 
-static void assess(struct pipeline *pipeline, bool keeps_arrivals)
+static void assess(struct pipeline *pipeline)
 {
     struct standing *before = xcalloc(pipeline->nodes.count, sizeof *before);
     const nanos now = pipeline->read_at;
@@ -241,14 +319,15 @@ static void assess(struct pipeline *pipeline, bool keeps_arrivals)
     for (size_t i = 0; i < pipeline->nodes.count; i++) {
         before[i] = node_at(pipeline, i)->standing;
         node_at(pipeline, i)->standing = (struct standing){0};
+        memcpy(node_at(pipeline, i)->standing.moves, before[i].moves, sizeof before[i].moves);
     }
     for (size_t i = 0; i < pipeline->links.count; i++)
-        note_link(map_at(&pipeline->links, i), now, keeps_arrivals);
+        note_link(map_at(&pipeline->links, i), now);
     for (size_t i = 0; i < pipeline->nodes.count; i++)
         blame_lean_branch(node_at(pipeline, i));
     for (size_t i = 0; i < pipeline->nodes.count; i++) {
         follow_streaks(&node_at(pipeline, i)->standing, &before[i], now);
-        follow_movement(&node_at(pipeline, i)->standing, &before[i], pipeline->assessed_at, now);
+        follow_movement(&node_at(pipeline, i)->standing, &before[i], now);
     }
     pipeline->assessed_at = now;
     pipeline->readings_assessed = pipeline->readings;
@@ -278,7 +357,7 @@ static void date_snapshot(struct pipeline *pipeline, nanos now)
 void backpressure_follow(struct pipeline *pipeline, const struct model *model)
 {
     if (pipeline->readings != pipeline->readings_assessed)
-        assess(pipeline, model->expectation_count > 0);
+        assess(pipeline);
     if (pipeline->snapshot_at)
         date_snapshot(pipeline, model->now);
 }
@@ -298,8 +377,25 @@ bool backpressure_is_bottleneck(const struct pipeline *pipeline, const struct no
     if (standing->suspect_readings < READINGS_TO_CONFIRM)
         return false;
     if (pipeline->assessed_at - standing->suspect_since >= TIME_TO_CONFIRM)
-        return has_piled_up(standing) || standing->is_saturated;
-    return standing->is_behind && standing->filled_input;
+        return standing->touched_full || standing->filled_input || standing->filled_join ||
+               standing->is_saturated;
+    return standing->is_behind &&
+           (standing->filled_input || standing->fullest_input->history.growth > 0);
+}
+
+nanos backpressure_still_since(const struct node *node)
+{
+    const struct standing *standing = &node->standing;
+    const struct link *input = standing->fullest_input;
+
+    if (!standing->is_still_since_seen || !standing->is_behind)
+        return standing->moved_at;
+    if (input->level == LEVEL_FULL)
+        return nanos_min(input->history.moved_at, standing->moved_at);
+    if (input->unit == UNIT_BYTES || !(input->rate_hz > 0))
+        return standing->moved_at;
+    return nanos_min(input->history.moved_at - from_seconds(standing->most_stock / input->rate_hz),
+                     standing->moved_at);
 }
 
 bool backpressure_is_hung(const struct pipeline *pipeline, const struct node *node)
@@ -307,6 +403,9 @@ bool backpressure_is_hung(const struct pipeline *pipeline, const struct node *no
     const struct standing *standing = &node->standing;
     const nanos still = pipeline->assessed_at - standing->moved_at;
 
+    if (standing->suspect_readings >= READINGS_TO_CONFIRM &&
+        pipeline->assessed_at - backpressure_still_since(node) >= still + AGE_TO_HANG)
+        return true;
     return standing->suspect_readings > 1 && has_piled_up(standing) && still >= TIME_TO_HANG &&
            still >= STEPS_TO_HANG * standing->slowest_step;
 }

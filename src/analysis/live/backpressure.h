@@ -12,5 +12,7 @@ void backpressure_follow(struct pipeline *pipeline, const struct model *model);
 /* Whether the node has looked like the bottleneck for long enough to say so. */
 bool backpressure_is_bottleneck(const struct pipeline *pipeline, const struct node *node,
                                 nanos now);
+/* When a suspect last moved, which its input can tell if that was before it was first seen. */
+nanos backpressure_still_since(const struct node *node);
 /* Whether a suspect has stood still for longer than a slow node would. */
 bool backpressure_is_hung(const struct pipeline *pipeline, const struct node *node);

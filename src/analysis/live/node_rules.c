@@ -1,47 +1,15 @@
 /* Findings about nodes: the bottleneck, one that is hung or starved, and items dropped. */
 #include "analysis/live/backpressure.h"
-#include "analysis/live/node_words.h"
+#include "analysis/live/node_check.h"
 #include "analysis/live/rules.h"
-#include "analysis/live/throughput.h"
+#include "analysis/live/supply.h"
 #include "base/number.h"
 
-/* Shares of the expected rate at which starving begins and ends. */
-#define STARVED_BELOW 0.8
-#define FED_ABOVE 0.9
+#define BUSY_PERCENT                                                                               \
+    50.0 /* of a core: a node that runs this much does not wait for the outside                    \
+          */
 /* A node that runs but takes nothing from its input for this long is said to. */
 #define NOTABLE_STILLNESS (2 * SECOND)
-
-struct check {
-    const struct model *model;
-    const struct pipeline *pipeline;
-    const struct node *node;
-    struct findings *findings;
-};
-
-static bool holds(const struct check *check, enum finding_kind kind)
-{
-    return findings_hold(check->findings, kind, subject_of_node(check->pipeline, check->node));
-}
-
-static struct claim claim_on(const struct check *check, enum finding_kind kind)
-{
-    return (struct claim){kind, subject_of_node(check->pipeline, check->node)};
-}
-
-/* The text begins with the node's name. */
-static struct strbuf text_on(const struct check *check)
-{
-    struct strbuf text = {0};
-
-    node_add_name(check->model, check->pipeline, check->node, &text);
-    return text;
-}
-
-static void make_claim(const struct check *check, const struct claim *claim, struct strbuf *text)
-{
-    findings_claim(check->findings, claim, "%s", strbuf_text(text));
-    strbuf_free(text);
-}
 
 static void add_doubt(const struct node *node, struct strbuf *text)
 {
@@ -52,13 +20,13 @@ static void add_doubt(const struct node *node, struct strbuf *text)
                       opaque->unit == UNIT_ITEMS ? "the ring buffer " : "", opaque->name);
 }
 
-static void add_hang(const struct check *check, struct strbuf *text)
+static void add_hang(const struct node_check *check, struct strbuf *text)
 {
     const struct standing *standing = &check->node->standing;
     const struct link *input = standing->fullest_input;
     char span[TIME_TEXT_SIZE];
 
-    time_format_span(span, check->pipeline->assessed_at - standing->moved_at);
+    time_format_span(span, check->pipeline->assessed_at - backpressure_still_since(check->node));
     if (!input)
         strbuf_format(text, " is hung: it has sent nothing for %s", span);
     else if (input->unit == UNIT_ITEMS)
@@ -67,7 +35,7 @@ static void add_hang(const struct check *check, struct strbuf *text)
         strbuf_format(text, " has stopped reading: it has taken nothing for %s, and ", span);
 }
 
-static void add_evidence(const struct check *check, bool hung, struct strbuf *text)
+static void add_evidence(const struct node_check *check, bool hung, struct strbuf *text)
 {
     const struct standing *standing = &check->node->standing;
     const struct link *input = standing->fullest_input;
@@ -83,22 +51,33 @@ static void add_evidence(const struct check *check, bool hung, struct strbuf *te
     if (!hung && input && input->unit == UNIT_BYTES && still >= NOTABLE_STILLNESS &&
         !(check->node->bytes_per_second > 0))
         strbuf_format(text, ", and it has read nothing for %s", time_format_span(span, still));
+    if (input && !check->pipeline->snapshot_at)
+        link_add_forecast(input, text);
     /* The CPU time of another moment is no evidence. */
     if (check->pipeline->snapshot_at)
         strbuf_add_text(text, " in the final snapshot");
     else
         node_add_occupation(check->node, hung, text);
+    if (check->node->outputs.count == 0 && !(check->node->cpu.busiest_thread >= BUSY_PERCENT))
+        node_add_outside(check->node, text);
     if (standing->starves_join && !standing->is_behind)
         strbuf_add_text(text, "; a later stage waits for it, with its other input full");
 }
 
-static void claim_backlog(const struct check *check, bool hung)
+static nanos onset_of(const struct standing *standing)
+{
+    const nanos grown = standing->is_behind ? standing->fullest_input->history.growing_since : 0;
+
+    return grown ? nanos_min(grown, standing->suspect_since) : standing->suspect_since;
+}
+
+static void claim_backlog(const struct node_check *check, bool hung)
 {
     const struct node *node = check->node;
     struct claim claim = claim_on(check, hung ? FINDING_HUNG : FINDING_BOTTLENECK);
     struct strbuf text = text_on(check);
 
-    claim.since = hung ? node->standing.moved_at : node->standing.suspect_since;
+    claim.since = hung ? backpressure_still_since(node) : onset_of(&node->standing);
     claim.severity = hung ? to_seconds(check->pipeline->assessed_at - claim.since) : 0;
     claim.share = 1;
     claim.is_own = true;
@@ -109,12 +88,7 @@ static void claim_backlog(const struct check *check, bool hung)
     make_claim(check, &claim, &text);
 }
 
-static bool is_culprit(const struct check *check)
-{
-    return holds(check, FINDING_BOTTLENECK) || holds(check, FINDING_HUNG);
-}
-
-static void check_backlog(const struct check *check)
+static void check_backlog(const struct node_check *check)
 {
     if (check->node->standing.suspect_readings == 0)
         return;
@@ -125,7 +99,7 @@ static void check_backlog(const struct check *check)
         claim_backlog(check, false);
 }
 
-static void check_drops(const struct check *check)
+static void check_drops(const struct node_check *check)
 {
     const struct node *node = check->node;
     struct claim claim = claim_on(check, FINDING_DROPPING);
@@ -136,36 +110,15 @@ static void check_drops(const struct check *check)
     struct strbuf text = text_on(check);
 
     claim.severity = node->drop_rate;
+    claim.is_own = node->loss.reason || (node->outputs.count == 0 && node->profile.outside);
+    claim.is_background = node->loss.is_intended;
+    claim.advice = node->loss.advice;
     strbuf_format(&text, " is dropping %s %s a second (%.0f in all)",
-                  number_any(rate, node->drop_rate, 6), node->drop_unit, node->drops.total);
-    make_claim(check, &claim, &text);
-}
-
-/* Whether back-pressure, which has a finding of its own, can explain a low rate. */
-static bool is_held_back(const struct check *check)
-{
-    const struct standing *standing = &check->node->standing;
-
-    return standing->blocked || standing->suspect_readings > 0 || is_culprit(check) ||
-           check->pipeline->assessed_at - standing->last_congested_at < THROUGHPUT_SHORTEST_SPAN;
-}
-
-static void check_supply(const struct check *check)
-{
-    const double expected_hz = model_expected_hz(check->model, check->node->name, NAN);
-    struct claim claim = claim_on(check, FINDING_STARVED);
-    char rate[NUMBER_TEXT_SIZE];
-
-    if (!(expected_hz > 0) || check->pipeline->snapshot_at || is_held_back(check))
-        return;
-    const double hz = throughput_of(check->pipeline, check->node, expected_hz);
-    if (!(hz < expected_hz * (holds(check, FINDING_STARVED) ? FED_ABOVE : STARVED_BELOW)))
-        return;
-    struct strbuf text = text_on(check);
-
-    claim.severity = claim.share = 1 - hz / expected_hz;
-    strbuf_format(&text, " is starved: %s of %g frames a second, and nothing holds it up",
-                  number_any(rate, hz, 6), expected_hz);
+                  number_any(rate, node->drop_rate, 6), node->loss.unit, node->drops.total);
+    if (node->loss.reason)
+        strbuf_format(&text, ": %s", node->loss.reason);
+    else if (claim.is_own)
+        node_add_outside(node, &text);
     make_claim(check, &claim, &text);
 }
 
@@ -176,13 +129,14 @@ void node_rules(const struct model *model, struct findings *findings)
 
         for (size_t j = 0; !pipeline->stale && pipeline->readings && j < pipeline->nodes.count;
              j++) {
-            const struct check check = {model, pipeline, map_at(&pipeline->nodes, j), findings};
+            const struct node_check check = {model, pipeline, map_at(&pipeline->nodes, j),
+                                             findings};
 
-            if (check.node->unwatched)
+            if (check.node->unwatched || check.node->retired)
                 continue;
             check_backlog(&check);
             check_drops(&check);
-            check_supply(&check);
+            supply_check(&check);
         }
     }
 }

@@ -1,6 +1,8 @@
 #include "analysis/live/node_words.h"
 
+#include "analysis/live/usual_flow.h"
 #include "analysis/live/walk.h"
+#include "base/number.h"
 
 /* Percent of one core, for the node's busiest thread. */
 #define CPU_BOUND 80.0
@@ -42,6 +44,48 @@ void node_add_backlog(const struct node *node, struct strbuf *text)
     strbuf_format(text, "its input %s is %s", input->name, link_level_names[input->level]);
     if (input->fill > 0)
         strbuf_format(text, " (%.0f KiB queued)", ceil(input->fill / 1024));
+}
+
+void link_add_rate(const struct link *link, double rate, struct strbuf *text)
+{
+    char amount[NUMBER_TEXT_SIZE];
+
+    if (link->unit == UNIT_ITEMS)
+        strbuf_format(text, "%.*g frames a second", rate < 99.5 ? 2 : 9,
+                      rate < 99.5 ? rate : round(rate));
+    else
+        strbuf_format(text, "%s a second", number_bytes(amount, rate, 5));
+}
+
+static void add_growth(const struct link *link, struct strbuf *text)
+{
+    const bool is_watched = link->watchdog.fill > 0;
+    const double seconds = link_seconds_to(link, is_watched ? link->watchdog.fill : link->capacity);
+    char span[TIME_TEXT_SIZE];
+
+    strbuf_add_text(text, "; the backlog grows by ");
+    link_add_rate(link, link->history.growth, text);
+    if (!isnan(seconds))
+        strbuf_format(text, ", and %s in %s", is_watched ? "the watchdog fires" : "it will be full",
+                      time_format_span(span, from_seconds(seconds)));
+}
+
+void link_add_forecast(const struct link *link, struct strbuf *text)
+{
+    const nanos left = link->watchdog.silence - link_silence(link);
+    char span[TIME_TEXT_SIZE];
+
+    if (link->watchdog.silence && link->arrived != LONG_AGO && left > 0 && flow_is_quiet(link))
+        strbuf_format(text, "; the watchdog fires in %s", time_format_span(span, left));
+    else if (link->level == LEVEL_FILLING && link->history.growth > 0 && !flow_is_quiet(link))
+        add_growth(link, text);
+}
+
+void node_add_outside(const struct node *node, struct strbuf *text)
+{
+    if (node->profile.outside)
+        strbuf_format(text, "; its class is %s, so %s", node->profile.class_name,
+                      node->profile.outside);
 }
 
 static void add_cpu(const struct node_cpu *cpu, bool hung, struct strbuf *text)

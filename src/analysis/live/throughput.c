@@ -1,6 +1,14 @@
 #include "analysis/live/throughput.h"
 
+#include "analysis/live/flow.h"
+
 #define SHORTEST_SILENCE (1500 * MILLISECOND)
+
+enum {
+    FEWEST_PAST_SAMPLES = 10,
+    MOST_PAST_SAMPLES = 100,
+    PAUSES_TO_STOP = 4,
+};
 
 /* The rate at which a link's slots are seen to advance. */
 struct slot_rate {
@@ -10,25 +18,17 @@ struct slot_rate {
 
 static struct slot_rate slot_rate(const struct link *link, nanos span, double expected_hz)
 {
-    const size_t first = ring_first_after(&link->history.arrivals, link->history.read_at - span);
-    size_t idle_readings = 0;
-    double frames = 0;
-    nanos watched = 0;
+    const struct flow flow = flow_lately(link, to_seconds(span), 0);
     bool could_lap = false;
 
-    for (size_t i = first; i < link->history.arrivals.count; i++) {
-        const struct arrival *arrival = ring_at(&link->history.arrivals, i);
-
-        frames += arrival->amount;
-        watched += arrival->span;
-        idle_readings += arrival->amount == 0;
-        could_lap |= to_seconds(arrival->span) * expected_hz > link->capacity;
-    }
-    if (watched < span * 9 / 10)
+    if (flow.seconds < 0.9 * to_seconds(span))
         return (struct slot_rate){NAN, false};
-    return (struct slot_rate){frames / to_seconds(watched),
-                              !could_lap ||
-                                  2 * idle_readings > link->history.arrivals.count - first};
+    for (size_t back = 0; back < flow.steps; back++) {
+        const struct flow_step *step = flow_step_back(link, back);
+
+        could_lap |= step->seconds * expected_hz > link->capacity * step->readings;
+    }
+    return (struct slot_rate){flow.put / flow.seconds, !could_lap || !link_may_lap(link)};
 }
 
 /* Most trackers take one sample a frame. NaN if none has a sample lately, and one before it. */
@@ -67,7 +67,7 @@ double throughput_of(const struct pipeline *pipeline, const struct node *node, d
     if (!link || link->unit != UNIT_ITEMS)
         return NAN;
     const nanos span = time_for(10, expected_hz, THROUGHPUT_SHORTEST_SPAN);
-    const nanos silence = pipeline->assessed_at - link->history.moved_at;
+    const nanos silence = link_silence(link);
     const struct slot_rate slots = slot_rate(link, span, expected_hz);
     const double sampled = sample_rate(node, pipeline->assessed_at, span);
 
@@ -77,4 +77,38 @@ double throughput_of(const struct pipeline *pipeline, const struct node *node, d
         return fmax(slots.hz, sampled);
     /* A tracker that is slower than the slots are known to be does not count frames. */
     return sampled >= slots.hz / 2 ? fmax(slots.hz, sampled) : NAN;
+}
+
+static struct past_pace pace_of(const struct series *samples, nanos last_arrival)
+{
+    const size_t count = samples->ring.count;
+    const size_t first = count > MOST_PAST_SAMPLES ? count - MOST_PAST_SAMPLES : 0;
+    nanos pause = 0;
+
+    if (count < FEWEST_PAST_SAMPLES)
+        return (struct past_pace){NAN, NEVER};
+    for (size_t i = first + 1; i < count; i++)
+        pause = nanos_max(pause, series_at(samples, i)->time - series_at(samples, i - 1)->time);
+
+    const nanos newest = series_newest(samples)->time;
+    const nanos span = newest - series_at(samples, first)->time;
+    /* Samples that end at another time are not of these items, and one burst shows no pace. */
+    if (llabs(newest - last_arrival) > pause + SECOND || span < SECOND)
+        return (struct past_pace){NAN, NEVER};
+    return (struct past_pace){(double)(count - 1 - first) / to_seconds(span),
+                              nanos_max(PAUSES_TO_STOP * pause, SHORTEST_SILENCE)};
+}
+
+struct past_pace throughput_before(const struct node *node, const struct link *output)
+{
+    struct past_pace pace = {NAN, NEVER};
+
+    for (size_t i = 0; output->arrived != LONG_AGO && isnan(pace.hz) && i < node->trackers.count;
+         i++) {
+        const struct tracker *tracker = map_at(&node->trackers, i);
+
+        if (tracker->has_statistics)
+            pace = pace_of(&tracker->samples, output->arrived);
+    }
+    return pace;
 }

@@ -10,3 +10,11 @@
  * as well be that of a node that keeps up.
  */
 double throughput_of(const struct pipeline *pipeline, const struct node *node, double expected_hz);
+
+/* What a node's trackers remember of its pace, up to the last arrival in one of its outputs. */
+struct past_pace {
+    double hz;  /* NaN if they remember none */
+    nanos stop; /* a silence that is far longer than its pauses; NEVER if unknown */
+};
+
+struct past_pace throughput_before(const struct node *node, const struct link *output);

@@ -69,6 +69,22 @@ void walk_from(struct walk *walk, const struct node *start, enum walk_way way)
             go_on(walk, walk->steps[i], way);
 }
 
+bool walk_leads_only_to(const struct node *start, const struct node *end)
+{
+    struct walk walk;
+    bool is_passed = false;
+
+    walk_from(&walk, start, WALK_TO_CAUSES);
+    for (size_t i = 0; i < walk.count; i++) {
+        const struct node *node = walk.steps[i].node;
+
+        if (node && node->standing.suspect_readings > 0 && node->standing.least_stock > 1)
+            return false;
+        is_passed |= node == end;
+    }
+    return is_passed;
+}
+
 bool node_waits(const struct node *node)
 {
     for (size_t i = 0; i < node->inputs.count; i++) {

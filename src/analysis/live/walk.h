@@ -31,5 +31,7 @@ struct walk {
 };
 
 void walk_from(struct walk *walk, const struct node *start, enum walk_way way);
+/* Whether the walk from a node to its causes passes `end`, and no suspect with a queue. */
+bool walk_leads_only_to(const struct node *start, const struct node *end);
 /* Whether a walk to the causes goes on from this node. */
 bool node_waits(const struct node *node);

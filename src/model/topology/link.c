@@ -3,7 +3,7 @@
 #include <math.h>
 
 enum {
-    ARRIVAL_LIMIT = 2048 /* two minutes of readings at 10 Hz, with room to spare */
+    STEP_LIMIT = 136 /* two minutes of them, with room to spare */
 };
 
 const char *const link_level_names[] = {NULL, "empty", "flowing", "filling", "full"};
@@ -15,7 +15,7 @@ struct link *link_create(const char *name)
     *link = (struct link){
         .name = xstrdup(name),
         .capacity = NAN,
-        .history.arrivals = RING_OF(struct arrival, ARRIVAL_LIMIT),
+        .item_bytes = NAN,
     };
     link_clear(link);
     return link;
@@ -25,8 +25,15 @@ void link_clear(struct link *link)
 {
     link->fill = link->rate_hz = link->bytes_per_second = NAN;
     link->level = LEVEL_UNKNOWN;
-    link->arrived = link->history.read_at = LONG_AGO;
-    ring_free(&link->history.arrivals);
+    link->arrived = LONG_AGO;
+    ring_free(&link->history.steps);
+    link->history = (struct link_history){
+        .read_at = LONG_AGO,
+        .steps = RING_OF(struct flow_step, STEP_LIMIT),
+        .out_hz = NAN,
+        .recent_rate = NAN,
+        .full_at = LONG_AGO,
+    };
 }
 
 void link_free(void *value)
@@ -35,7 +42,7 @@ void link_free(void *value)
 
     array_free(&link->writers);
     array_free(&link->readers);
-    ring_free(&link->history.arrivals);
+    ring_free(&link->history.steps);
     free(link->name);
     free(link->type);
     free(link);
@@ -47,4 +54,11 @@ struct port *port_find(const port_list *ports, const struct node *node)
         if (ports->items[i].node == node)
             return &ports->items[i];
     return NULL;
+}
+
+double link_seconds_to(const struct link *link, double fill)
+{
+    return link->level == LEVEL_FILLING && link->history.growth > 0
+               ? (fill < link->fill ? 0 : fill - link->fill) / link->history.growth
+               : NAN;
 }

@@ -2,11 +2,16 @@
 
 #include "base/text.h"
 
+enum {
+    CPU_SAMPLE_LIMIT = 256 /* two minutes of them */
+};
+
 struct node *node_create(const char *name)
 {
     struct node *node = xcalloc(1, sizeof *node);
 
     node->name = xstrdup(name);
+    node->cpu_samples = RING_OF(struct cpu_sample, CPU_SAMPLE_LIMIT);
     node_clear(node);
     return node;
 }
@@ -34,6 +39,10 @@ void node_free(void *value)
     array_free(&node->tids);
     array_free(&node->inputs);
     array_free(&node->outputs);
+    ring_free(&node->cpu_samples);
+    free(node->profile.class_name);
+    free(node->profile.cores);
+    free(node->profile.outside);
     free(node->occupation.text);
     free(node->name);
     free(node);

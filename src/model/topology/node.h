@@ -19,6 +19,11 @@ struct stage_row {
     double rate_hz, bytes_per_second;
     const char *input_state; /* the level of that input */
     const char *activity;
+    const char *class_name, *cores;
+    int threads;
+    double cpu_user_mean_percent, cpu_system_mean_percent; /* over the window */
+    bool is_lower_bound;                                   /* its rates are */
+    double old_ms; /* the age of its source's figures, if they are overdue */
 };
 
 /* Percent of one core. All NaN when unknown. */
@@ -29,6 +34,11 @@ struct node_cpu {
 };
 
 #define NODE_CPU_UNKNOWN ((struct node_cpu){NAN, NAN, NAN, NAN})
+
+struct cpu_sample {
+    nanos time;
+    float user, system;
+};
 
 /* How its time divides, from 0 to 1. All NaN when unknown. */
 struct shares {
@@ -47,27 +57,51 @@ struct occupation {
     bool is_unsure;     /* it may be a wait for room at an output, as in poll */
 };
 
+/* What its source knows of a node by its kind. Each is NULL if unknown. */
+struct profile {
+    char *class_name;
+    char *cores;   /* that it is set to run on */
+    char *outside; /* why it would stand still, follows "so": "its peer is down or slow" */
+};
+
+/* What its drops are. */
+struct loss {
+    const char *unit;   /* "frames", "packets" */
+    const char *reason; /* a clause, if the fault is in no later node; or NULL */
+    const char *advice;
+    bool is_intended;
+};
+
+enum {
+    MOVES_KEPT = 5
+};
+
 /* How a node stands among its links. Kept by analysis/live/backpressure.h. */
 struct standing {
     const struct link *fullest_input, *emptiest_input; /* by its own backlog; NULL for none */
-    double most_stock, least_stock;                    /* that backlog, in items */
-    bool is_behind;                                    /* on the fullest input */
-    const struct link *output;                         /* a full one if any is, or else the first */
-    const struct link *opaque_output;                  /* one whose level is unknown */
-    bool blocked;                                      /* some output is full */
+    double most_stock, least_stock;   /* that backlog, in items; the least is less what it holds */
+    bool is_behind;                   /* on the fullest input */
+    const struct link *output;        /* a full one if any is, or else the first */
+    const struct link *opaque_output; /* one whose level is unknown */
+    bool blocked;                     /* some output is full */
     bool starves_join; /* a later node waits for this one, and its other input has filled up */
     bool is_saturated; /* it works without a pause, and a later node waits for it */
 
     /* At any time since it became a suspect: */
-    bool filled_input; /* its own was full to the last item in two readings running */
+    bool touched_full; /* its own input was full to the last item, or was filling */
+    bool filled_input; /* it was full to the last item in two readings running */
     bool filled_join;  /* that of the join was, with items queued for this node too */
 
     unsigned suspect_readings, blocked_readings; /* in a row */
     nanos suspect_since;
-    nanos waited_at;         /* when some input last had nothing for it */
-    nanos last_congested_at; /* when it had last been a suspect, or blocked, for a few readings */
-    uint64_t position;       /* changes whenever it takes or gives an item */
-    nanos moved_at;
+    unsigned stuck_readings; /* in a row: work piles up for it, while it waits for another input */
+    nanos stuck_since;
+    nanos waited_at;          /* when some input last had nothing for it */
+    nanos last_congested_at;  /* when it had last been a suspect, or blocked, for a few readings */
+    uint64_t position;        /* changes whenever it takes or gives an item */
+    nanos moved_at;           /* when it last did, or last had no means to */
+    nanos moves[MOVES_KEPT];  /* the readings at which it had, the latest first; 0 for none */
+    bool is_still_since_seen; /* it has had the means at every reading, and has not moved */
     nanos slowest_step; /* the longest that it has stood still, as a suspect, and then moved on */
     bool is_held_up;    /* it has been blocked for long enough to say so */
 };
@@ -88,16 +122,17 @@ struct node {
 
     struct map trackers;   /* of struct tracker */
     struct map histograms; /* of struct histogram */
+    struct profile profile;
     struct node_cpu cpu;
+    struct ring cpu_samples; /* of struct cpu_sample */
     struct shares shares;
     struct occupation occupation;
     bool sets_pace;                   /* it has no input, and rests between items */
     double rate_hz, bytes_per_second; /* NaN if unknown */
 
     struct counter drops;
-    double drops_read;     /* for the source, while it sums a new total */
-    double drop_rate;      /* a second; NaN if unknown */
-    const char *drop_unit; /* static text: "frames" or "packets" */
+    double drop_rate; /* a second; NaN if unknown */
+    struct loss loss; /* static text */
 
     struct standing standing;
 };

@@ -2,6 +2,8 @@
 
 #include "model/system/inspection.h"
 
+#define SAMPLE_PERIOD (480 * MILLISECOND) /* at the least */
+
 static bool has_thread(const struct node *node, int tid)
 {
     for (size_t i = 0; i < node->tids.count; i++)
@@ -26,6 +28,15 @@ static void take_cpu(struct node *node, const struct process_detail *detail)
         node->cpu = cpu;
 }
 
+static void keep_sample(struct node *node, nanos now)
+{
+    const struct cpu_sample *last = ring_newest(&node->cpu_samples);
+
+    if (!isnan(node->cpu.user) && (!last || now - last->time >= SAMPLE_PERIOD))
+        *(struct cpu_sample *)timed_ring_push(&node->cpu_samples, now) =
+            (struct cpu_sample){now, (float)node->cpu.user, (float)node->cpu.system};
+}
+
 void nodes_take_cpu(struct model *model)
 {
     for (size_t i = 0; i < model->pipelines.count; i++) {
@@ -38,6 +49,7 @@ void nodes_take_cpu(struct model *model)
 
             if (process && process->inspection)
                 take_cpu(node, &process->inspection->detail);
+            keep_sample(node, model->now);
         }
     }
 }

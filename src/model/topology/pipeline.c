@@ -6,7 +6,8 @@ struct pipeline *pipeline_add(struct model *model, const struct source_state *so
 {
     struct pipeline *pipeline = xmalloc(sizeof *pipeline);
 
-    *pipeline = (struct pipeline){.source = source, .read_at = LONG_AGO, .assessed_at = LONG_AGO};
+    *pipeline = (struct pipeline){
+        .source = source, .read_at = LONG_AGO, .period = SECOND, .assessed_at = LONG_AGO};
     *array_push(&model->pipelines) = pipeline;
     return pipeline;
 }

@@ -20,6 +20,7 @@ struct pipeline {
     nanos snapshot_at; /* when the links were read, if that was once and for all; else 0 */
     uint64_t readings; /* of all the links */
     nanos read_at;
+    nanos period; /* its figures are overdue after two of these */
 
     /* Kept by analysis/live/backpressure.h. */
     uint64_t readings_assessed;

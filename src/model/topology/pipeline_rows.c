@@ -13,6 +13,33 @@ static double age_ms(const struct scene *scene, nanos time)
     return time == LONG_AGO ? NAN : fmax(0, to_ms(scene->window.to - time));
 }
 
+/* NaN unless the time lies more than two periods back. */
+static double old_ms(const struct scene *scene, nanos time, nanos period)
+{
+    return age_ms(scene, time) > 2 * to_ms(period) ? age_ms(scene, time) : NAN;
+}
+
+static double reading_old_ms(const struct scene *scene)
+{
+    const struct pipeline *pipeline = scene->pipeline;
+
+    return pipeline->snapshot_at ? NAN : old_ms(scene, pipeline->read_at, pipeline->period);
+}
+
+/* A tracker is renewed as often as it is sampled, or as it is read if that is less often. */
+static double tracker_old_ms(const struct scene *scene, const struct tracker *tracker)
+{
+    const size_t count = tracker->samples.ring.count;
+    const nanos span =
+        count > 1 ? series_newest(&tracker->samples)->time - series_at(&tracker->samples, 0)->time
+                  : 0;
+
+    if (tracker->current_at == LONG_AGO)
+        return reading_old_ms(scene);
+    return old_ms(scene, tracker->current_at,
+                  nanos_max(span ? span / (nanos)(count - 1) : 0, scene->pipeline->period));
+}
+
 static nanos wall_time(const struct scene *scene, nanos time)
 {
     return time == LONG_AGO ? 0 : model_wall_time(scene->model, time);
@@ -61,6 +88,7 @@ static struct tracker_row add_tracker(const struct scene *scene, const struct no
         .p95 = seen.p95,
         .p99 = seen.p99,
         .sampled_at = wall_time(scene, tracker->current_at),
+        .old_ms = tracker_old_ms(scene, tracker),
     };
 }
 
@@ -83,6 +111,7 @@ static void add_histogram(const struct scene *scene, const struct histogram *his
             .p95 = seen.p95,
             .p99 = seen.p99,
             .sampled_at = wall_time(scene, seen.time),
+            .old_ms = reading_old_ms(scene),
         };
     if (histogram->ms_per_unit > 0 && !scene->pipeline->stale)
         add_latency(scene, NULL,
@@ -108,7 +137,7 @@ static const char *state_of(const struct scene *scene, const struct node *node)
 {
     const struct subject subject = subject_of_node(scene->pipeline, node);
 
-    if (scene->pipeline->stale || node->retired)
+    if (scene->pipeline->stale)
         return "stale";
     for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)
         if (findings_hold(&scene->model->findings, kind, subject))
@@ -116,11 +145,51 @@ static const char *state_of(const struct scene *scene, const struct node *node)
     return node->standing.is_held_up ? "blocked" : NULL;
 }
 
+static void add_mean_cpu(const struct scene *scene, const struct node *node, struct stage_row *row)
+{
+    const struct index_range range = timed_ring_range(&node->cpu_samples, scene->window);
+    const double count = range.end > range.first ? (double)(range.end - range.first) : NAN;
+    double user = 0, system = 0;
+
+    for (size_t i = range.first; i < range.end; i++) {
+        const struct cpu_sample *sample = ring_at(&node->cpu_samples, i);
+
+        user += sample->user;
+        system += sample->system;
+    }
+    row->cpu_user_mean_percent = user / count;
+    row->cpu_system_mean_percent = system / count;
+}
+
+/* A node of items moves at the rate of its busiest output, or else of its busiest input. */
+static void add_rates(const struct node *node, struct stage_row *row)
+{
+    const bool writes = node->outputs.count > 0;
+    const link_list *links = writes ? &node->outputs : &node->inputs;
+
+    for (size_t i = 0; isnan(node->rate_hz) && i < links->count; i++) {
+        const struct link *link = links->items[i];
+        const double hz = writes ? link->rate_hz : link->history.out_hz;
+
+        if (link->unit == UNIT_ITEMS && hz > fmax(row->rate_hz, -1)) {
+            row->rate_hz = hz;
+            row->bytes_per_second = fmax(node->bytes_per_second, hz * link->item_bytes);
+            row->is_lower_bound = hz > 0 && link_may_lap(link);
+        }
+    }
+}
+
+static const char *input_state_of(const struct node *node)
+{
+    if (node->standing.fullest_input)
+        return link_level_names[node->standing.fullest_input->level];
+    return node->inputs.count > 0 ? link_level_names[node->inputs.items[0]->level] : NULL;
+}
+
 static void add_node(const struct scene *scene, const struct node *node)
 {
     const struct link *input = node->standing.fullest_input;
     const bool is_counted = input && input->unit == UNIT_ITEMS;
-    const struct link *shown = input || node->inputs.count == 0 ? input : node->inputs.items[0];
     struct stage_row row = {
         .name = node->name,
         .source = scene->pipeline->source->name,
@@ -137,10 +206,16 @@ static void add_node(const struct scene *scene, const struct node *node)
         .starved_percent = 100 * node->shares.starved,
         .rate_hz = node->rate_hz,
         .bytes_per_second = node->bytes_per_second,
-        .input_state = shown ? link_level_names[shown->level] : NULL,
+        .input_state = input_state_of(node),
         .activity = node->sets_pace ? "sets the pace" : node->occupation.text,
+        .class_name = node->profile.class_name,
+        .cores = node->profile.cores,
+        .threads = node->tids.count > 0 ? (int)node->tids.count : -1,
+        .old_ms = reading_old_ms(scene),
     };
 
+    add_mean_cpu(scene, node, &row);
+    add_rates(node, &row);
     arena_array_reserve(&scene->frame->arena, &row.trackers, node->trackers.count);
     for (size_t i = 0; i < node->trackers.count; i++)
         row.trackers.items[row.trackers.count++] =
@@ -148,6 +223,34 @@ static void add_node(const struct scene *scene, const struct node *node)
     for (size_t i = 0; i < node->histograms.count; i++)
         add_histogram(scene, map_at(&node->histograms, i), &row);
     *frame_push(scene->frame, stages) = row;
+}
+
+static void add_fills(const struct scene *scene, const struct link *link, struct buffer_row *row)
+{
+    const struct index_range range = timed_ring_range(&link->history.steps, scene->window);
+    double sum = 0, readings = 0;
+
+    row->fill_min = row->fill_max = NAN;
+    for (size_t i = range.first; link->unit == UNIT_ITEMS && i < range.end; i++) {
+        const struct flow_step *step = ring_at(&link->history.steps, i);
+
+        row->fill_min = fmin(row->fill_min, step->least_fill);
+        row->fill_max = fmax(row->fill_max, step->most_fill);
+        sum += step->fill_sum;
+        readings += step->readings;
+    }
+    row->fill_mean = readings > 0 ? sum / readings : NAN;
+}
+
+static void add_backlogs(struct arena *arena, const struct link *link, struct buffer_row *row)
+{
+    for (size_t i = 0; link->unit == UNIT_ITEMS && !isnan(link->fill) && i < link->readers.count;
+         i++) {
+        const struct port *port = &link->readers.items[i];
+
+        *arena_push(arena, &row->backlogs) =
+            (struct backlog_row){port->node->name, port->backlog, port->held};
+    }
 }
 
 static void add_link(const struct scene *scene, const struct link *link)
@@ -170,8 +273,15 @@ static void add_link(const struct scene *scene, const struct link *link)
         .rate_hz = link->rate_hz,
         .bytes_per_second = link->bytes_per_second,
         .queued_bytes = link->unit == UNIT_BYTES ? link->fill : NAN,
+        .out_hz = link->history.out_hz,
+        .out_bytes_per_second = link->history.out_hz * link->item_bytes,
+        .is_lower_bound = link->rate_hz > 0 && link_may_lap(link),
+        .full_in_ms = 1000 * link_seconds_to(link, link->capacity),
+        .old_ms = reading_old_ms(scene),
     };
 
+    add_fills(scene, link, &row);
+    add_backlogs(arena, link, &row);
     for (size_t i = 0; i < link->writers.count; i++)
         *arena_push(arena, &row.producers) = link->writers.items[i].node->name;
     for (size_t i = 0; i < link->readers.count; i++)
@@ -185,7 +295,8 @@ void pipeline_snapshot(const struct model *model, const struct pipeline *pipelin
     const struct scene scene = {model, pipeline, window, frame};
 
     for (size_t i = 0; i < pipeline->nodes.count; i++)
-        add_node(&scene, map_at(&pipeline->nodes, i));
+        if (!((const struct node *)map_at(&pipeline->nodes, i))->retired)
+            add_node(&scene, map_at(&pipeline->nodes, i));
     for (size_t i = 0; i < pipeline->links.count; i++)
         add_link(&scene, map_at(&pipeline->links, i));
 }

@@ -15,6 +15,7 @@ struct tracker_row {
     double current, avg, std, min, max; /* in that unit */
     double p50, p95, p99;
     nanos sampled_at; /* wall time of `current`; 0 if unknown */
+    double old_ms;    /* the age of `current`, if the next is overdue */
 };
 
 /* The last reading of a total that only rises. All zero is one that has not been read. */

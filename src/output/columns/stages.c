@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#define MAY_BE_MORE .floor_flag = offsetof(ROW, is_lower_bound)
+
 #define ROW struct tracker_row
 static const struct column tracker_columns[] = {
     {COLUMN("name", "TRACKER", TEXT, name, 11, 0, "what the stage measures"), .widest = 48,
@@ -16,6 +18,7 @@ static const struct column tracker_columns[] = {
     {COLUMN("p95", "P95", NUMBER, p95, 7, 5, "the 95th percentile")},
     {COLUMN("p99", "P99", NUMBER, p99, 7, 4, "the 99th percentile")},
     {COLUMN("sampledAt", "SAMPLED", TIME, sampled_at, 8, 3, "when the newest sample was taken")},
+    {COLUMN("oldMs", "OLD", SPAN, old_ms, 6, 1, "its age, once the next sample is overdue")},
 };
 
 const struct table tracker_table = {TABLE("trackers", "Trackers", tracker_columns)};
@@ -45,12 +48,21 @@ static const struct column stage_columns[] = {
             "time spent waiting for room in an output")},
     {COLUMN("starvedPercent", "STV%", FIXED, starved_percent, 4, 2,
             "time spent waiting for input")},
-    {COLUMN("rateHz", "HZ", NUMBER, rate_hz, 5, 3, "items a second")},
+    {COLUMN("rateHz", "HZ", NUMBER, rate_hz, 5, 3, "items a second"), MAY_BE_MORE},
     {COLUMN("bytesPerSecond", "BYTES/s", BYTES, bytes_per_second, 7, 3,
-            "bytes that it writes a second, or else reads")},
+            "bytes that it writes a second, or else reads"),
+     MAY_BE_MORE},
     {DATA_COLUMN("inputState", TEXT, input_state, "empty, flowing, filling or full")},
     {COLUMN("activity", "DOING", TEXT, activity, 8, 4, "what takes most of its own time"),
      .widest = 40},
+    {DATA_COLUMN("rateIsLowerBound", FLAG, is_lower_bound, "whole laps may have gone unseen")},
+    {COLUMN("class", "CLASS", TEXT, class_name, 8, 7, "its class, as configured"), .widest = 24},
+    {COLUMN("cores", "CORES", TEXT, cores, 5, 8, "the cores that it is set to run on"),
+     .widest = 16},
+    {COLUMN("threads", "THR", INT, threads, 3, 8, "its threads, workers included")},
+    {DATA_COLUMN("cpuUserMeanPercent", FIXED, cpu_user_mean_percent, "user time, over the window")},
+    {DATA_COLUMN("cpuSystemMeanPercent", FIXED, cpu_system_mean_percent, "system time, likewise")},
+    {COLUMN("oldMs", "OLD", SPAN, old_ms, 6, 0, "the age of its figures, once they are overdue")},
     {DATA_COLUMN("trackers", LIST, trackers, "its trackers"), .table = &tracker_table},
 };
 
@@ -63,6 +75,19 @@ static int stage_trouble(const void *row)
 
 const struct table stage_table = {TABLE("stages", "Stages", stage_columns), .sort_key = "name",
                                   .trouble = stage_trouble};
+#undef ROW
+
+#define ROW struct backlog_row
+static const struct column backlog_columns[] = {
+    {COLUMN("name", "CONSUMER", PATH, name, 17, 0, "a stage that empties the buffer"), .widest = 48,
+     .identity = true},
+    {COLUMN("frames", "BACKLOG", FIXED, frames, 7, 0, "full frames that it has not released"),
+     .spark = true},
+    {COLUMN("heldFrames", "HELD", FIXED, held_frames, 5, 0,
+            "of those, the ones that it has taken besides the latest")},
+};
+
+const struct table backlog_table = {TABLE("backlogs", "Consumers", backlog_columns)};
 #undef ROW
 
 #define ROW struct buffer_row
@@ -81,10 +106,21 @@ static const struct column buffer_columns[] = {
     {COLUMN("consumers", "CONSUMERS", TEXTS, consumers, 12, 1, "the stages that empty it"),
      .widest = 96},
     {COLUMN("state", "STATE", TEXT, state, 7, 1, "empty, flowing, filling or full")},
-    {COLUMN("rateHz", "HZ", NUMBER, rate_hz, 5, 3, "items that pass a second")},
-    {COLUMN("bytesPerSecond", "BYTES/s", BYTES, bytes_per_second, 7, 3,
-            "bytes that pass a second")},
+    {COLUMN("rateHz", "HZ", NUMBER, rate_hz, 6, 1, "items that come in a second"), MAY_BE_MORE},
+    {COLUMN("outHz", "OUT", NUMBER, out_hz, 6, 2, "items that leave a second"), MAY_BE_MORE},
+    {COLUMN("bytesPerSecond", "BYTES/s", BYTES, bytes_per_second, 7, 3, "bytes that pass a second"),
+     MAY_BE_MORE},
     {COLUMN("queuedBytes", "QUEUED", BYTES, queued_bytes, 6, 3, "bytes that wait in a socket")},
+    {COLUMN("outBytesPerSecond", "OUT B/s", BYTES, out_bytes_per_second, 7, 7,
+            "bytes that leave a second"),
+     MAY_BE_MORE},
+    {DATA_COLUMN("rateIsLowerBound", FLAG, is_lower_bound, "whole laps may have gone unseen")},
+    {COLUMN("fullFramesMin", "MIN", FIXED, fill_min, 4, 6, "the fewest in use, over the window")},
+    {COLUMN("fullFramesMean", "MEAN", FIXED, fill_mean, 5, 4, "the mean"), .decimals = 1},
+    {COLUMN("fullFramesMax", "MAX", FIXED, fill_max, 4, 3, "the most")},
+    {COLUMN("fullInMs", "FULL IN", SPAN, full_in_ms, 7, 2, "time until it is full, if it fills")},
+    {COLUMN("oldMs", "OLD", SPAN, old_ms, 6, 0, "the age of its figures, once they are overdue")},
+    {DATA_COLUMN("backlogs", LIST, backlogs, "each consumer's"), .table = &backlog_table},
 };
 
 const struct table buffer_table = {TABLE("buffers", "Buffers", buffer_columns), .sort_key = "name"};

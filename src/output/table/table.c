@@ -1,6 +1,7 @@
 #include "output/table/table.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <strings.h>
 
 #include "base/clock.h"
@@ -161,6 +162,14 @@ static size_t show_texts(struct rows rows, size_t cells, struct strbuf *out)
 static const char *shown_text(const struct column *column, const void *row, size_t cells,
                               char scratch[TIME_TEXT_SIZE])
 {
+    if (column->floor_flag && *((const bool *)row + column->floor_flag) && cells > 1) {
+        char number[NUMBER_TEXT_SIZE];
+
+        (column->type == COLUMN_BYTES ? number_bytes
+                                      : number_any)(number, column_number(column, row), cells - 1);
+        snprintf(scratch, TIME_TEXT_SIZE, ">%.*s", TIME_TEXT_SIZE - 2, number);
+        return scratch;
+    }
     switch (column->type) {
     case COLUMN_INT:
     case COLUMN_FIXED:
@@ -170,6 +179,9 @@ static const char *shown_text(const struct column *column, const void *row, size
         return number_any(scratch, column_number(column, row), cells);
     case COLUMN_MIB:
         return number_bytes(scratch, column_number(column, row) * (1 << 20), cells);
+    case COLUMN_SPAN:
+        time_format_span(scratch, from_seconds(column_number(column, row) / 1000));
+        return scratch;
     case COLUMN_BYTES:
         return number_bytes(scratch, column_number(column, row), cells);
     case COLUMN_FLAG:

@@ -19,6 +19,7 @@ enum column_type {
     COLUMN_FIXED,  /* double, shown with `decimals` */
     COLUMN_NUMBER, /* double of any magnitude */
     COLUMN_MIB,    /* double, in MiB */
+    COLUMN_SPAN,   /* double, in milliseconds, shown in the unit that suits it */
     COLUMN_BYTES,  /* double */
     COLUMN_FLAG,   /* bool */
     COLUMN_ENUM,   /* an enum, spelled by `names` */
@@ -44,6 +45,7 @@ struct column {
     const char *const *names; /* ends with NULL */
     size_t name_stride;       /* bytes between names, where each heads a row of a table; else 0 */
     const struct table *table;
+    size_t floor_flag; /* the offset of a bool that makes the value a lower bound; 0 for none */
 };
 
 struct table {

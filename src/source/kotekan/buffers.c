@@ -15,25 +15,74 @@ static double count_or_nan(const cJSON *object, const char *key)
     return count_in(object, key) < 0 ? NAN : (double)count_in(object, key);
 }
 
-static bool is_set(const cJSON *flag)
+/* A list of flags, or the text that buffers_pack makes of one. */
+struct flags {
+    const char *packed;
+    const cJSON *item;
+};
+
+static struct flags flags_in(const cJSON *object, const char *key)
 {
-    return flag && (cJSON_IsTrue(flag) || flag->valuedouble != 0);
+    return (struct flags){json_text(object, key), first_item(object, key)};
 }
 
-/* The full frames that this consumer has not released: a fast one sharing the buffer has none. */
-static double backlog_of(const cJSON *buffer, const cJSON *consumer, bool holds_none)
+/* 0 or 1, and -1 after the last. */
+static int next_flag(struct flags *flags)
 {
-    const cJSON *full = first_item(buffer, "frames");
-    const cJSON *released = first_item(consumer, "marked_frame_empty");
-    int backlog = 0;
+    const cJSON *item = flags->item;
 
-    if (!full || !released)
-        return NAN;
-    for (; full && released; full = full->next, released = released->next)
-        backlog += is_set(full) && !is_set(released);
-    const bool only_held =
-        backlog == 1 && holds_none && cJSON_IsTrue(json_member(buffer, "peek_hold"));
-    return only_held ? 0 : backlog;
+    if (flags->packed)
+        return *flags->packed ? *flags->packed++ == '1' : -1;
+    if (!item)
+        return -1;
+    flags->item = item->next;
+    return cJSON_IsTrue(item) || item->valuedouble != 0;
+}
+
+/* Counts the frames that are full and that the stage is not done with, or else the opposite. */
+static double count_frames(const cJSON *buffer, const cJSON *stage, bool are_full)
+{
+    struct flags full = flags_in(buffer, "frames"), done = flags_in(stage, "marked_frame_empty");
+    int frames = 0, count = 0;
+
+    for (int is_full, is_done;
+         (is_full = next_flag(&full)) >= 0 && (is_done = next_flag(&done)) >= 0; frames++)
+        count += is_full == are_full && is_done != are_full;
+    return frames > 0 ? (double)count : NAN;
+}
+
+static int last_written(const cJSON *buffer)
+{
+    return count_in(first_member(json_member(buffer, "producers")), "last_frame_released");
+}
+
+/* A delay line, or a stage with several frames in flight, takes frames long before it frees them.
+ */
+static double count_held(const cJSON *buffer, int acquired, double backlog)
+{
+    const int slots = count_in(buffer, "num_frames"), written = last_written(buffer);
+
+    if (acquired < 0 || written < 0 || slots <= 0 || !(backlog > 1))
+        return 0;
+    const int64_t untaken = (((int64_t)written - acquired) % slots + slots) % slots;
+
+    return fmax(0, backlog - (double)untaken - 1);
+}
+
+static struct port port_of(const cJSON *buffer, const cJSON *stage, bool reads)
+{
+    const int acquired = count_in(stage, "last_frame_acquired");
+    const int released = count_in(stage, "last_frame_released");
+    struct port port = {
+        .backlog = count_frames(buffer, stage, reads),
+        .progress = (uint64_t)(uint32_t)acquired << 32 | (uint32_t)released,
+    };
+
+    if (reads && port.backlog == 1 && acquired == released &&
+        cJSON_IsTrue(json_member(buffer, "peek_hold")))
+        port.backlog = 0;
+    port.held = reads && acquired != released ? count_held(buffer, acquired, port.backlog) : 0;
+    return port;
 }
 
 /* Several commands of one stage make one port, which is as far behind as the slowest of them. */
@@ -49,20 +98,15 @@ static void add_port(port_list *ports, struct port port)
     *array_push(ports) = port;
 }
 
-static void read_ports(struct pipeline *pipeline, const cJSON *buffer, const char *key,
-                       port_list *ports)
+static void read_ports(struct pipeline *pipeline, const cJSON *buffer, bool reads, port_list *ports)
 {
     ports->count = 0;
-    for (const cJSON *member = first_member(json_member(buffer, key)); member;
-         member = member->next) {
-        const int acquired = count_in(member, "last_frame_acquired");
-        const int released = count_in(member, "last_frame_released");
+    for (const cJSON *member = first_member(json_member(buffer, reads ? "consumers" : "producers"));
+         member; member = member->next) {
+        struct port port = port_of(buffer, member, reads);
 
-        add_port(ports, (struct port){
-                            .node = document_stage(pipeline, member->string, LISTED_BY_BUFFERS),
-                            .backlog = backlog_of(buffer, member, acquired == released),
-                            .progress = (uint64_t)(uint32_t)acquired << 32 | (uint32_t)released,
-                        });
+        port.node = document_stage(pipeline, member->string, LISTED_BY_BUFFERS);
+        add_port(ports, port);
     }
 }
 
@@ -74,12 +118,16 @@ static nanos arrival_in(const cJSON *buffer)
 /* The slot tells how many frames have come, less any whole laps of the buffer. */
 static void count_arrivals(struct link *buffer, const cJSON *member)
 {
-    const int slot =
-        count_in(first_member(json_member(member, "producers")), "last_frame_released");
+    const int slot = last_written(member);
     const double step =
         buffer->capacity > 0 ? fmod((double)slot - buffer->last_slot, buffer->capacity) : 1;
 
-    if (arrival_in(member) != buffer->last_stamp)
+    /* A ring buffer shows neither stamps nor slots. */
+    if (!json_member(member, "last_frame_arrival_time"))
+        buffer->progress = NAN;
+    else if (isnan(buffer->progress))
+        buffer->progress = 0;
+    else if (arrival_in(member) != buffer->last_stamp)
         buffer->progress += step > 0 ? step : step + buffer->capacity;
     buffer->last_stamp = arrival_in(member);
     buffer->last_slot = slot;
@@ -93,10 +141,58 @@ static void read_buffer(struct pipeline *pipeline, const cJSON *member, nanos cl
     text_replace(&buffer->type, json_text(member, "type"));
     buffer->capacity = count_or_nan(member, "num_frames");
     buffer->fill = count_or_nan(member, "num_full_frame");
+    buffer->item_bytes = json_number(member, "frame_size");
+    buffer->wraps = true;
     count_arrivals(buffer, member);
     buffer->arrived = buffer->last_stamp ? buffer->last_stamp - clock_offset : LONG_AGO;
-    read_ports(pipeline, member, "producers", &buffer->writers);
-    read_ports(pipeline, member, "consumers", &buffer->readers);
+    read_ports(pipeline, member, false, &buffer->writers);
+    read_ports(pipeline, member, true, &buffer->readers);
+}
+
+/* Appends the list that opens at `text` as a string. Returns its end; NULL if it is not of flags.
+ */
+static const char *pack_list(const char *text, char **out)
+{
+    char *packed = *out;
+    bool wants_flag = true;
+
+    *packed++ = '"';
+    while (*++text != ']') {
+        if (wants_flag && (*text == '0' || *text == '1'))
+            *packed++ = *text, wants_flag = false;
+        else if (!wants_flag && *text == ',')
+            wants_flag = true;
+        else if (*text != '\n' && *text != ' ')
+            return NULL;
+    }
+    if (wants_flag)
+        return NULL;
+    *packed++ = '"';
+    *out = packed;
+    return text + 1;
+}
+
+char *buffers_pack(const char *text, size_t *length)
+{
+    const char *const end = text + *length;
+    char *const packed = xmalloc(*length + 1), *out = packed;
+    bool is_quoted = false;
+
+    while (text < end) {
+        const char *after = *text == '[' && !is_quoted ? pack_list(text, &out) : NULL;
+
+        if (after) {
+            text = after;
+            continue;
+        }
+        is_quoted ^= *text == '"';
+        if (is_quoted && *text == '\\' && text + 1 < end)
+            *out++ = *text++;
+        *out++ = *text++;
+    }
+    *out = '\0';
+    *length = (size_t)(out - packed);
+    return packed;
 }
 
 bool buffers_check(const cJSON *buffers, struct error *error)

@@ -67,9 +67,10 @@ bool cpu_monitor_read(struct pipeline *pipeline, const cJSON *threads, const tid
 
     pipeline_unlist(pipeline, LISTED_BY_CPU);
     for (size_t i = 0; is_on && i < pipeline->nodes.count; i++) {
-        struct node_cpu *cpu = &((struct node *)map_at(&pipeline->nodes, i))->cpu;
+        struct node *stage = map_at(&pipeline->nodes, i);
 
-        cpu->user = cpu->system = cpu->busiest_thread = NAN;
+        if (stage->tids.count == 0)
+            stage->cpu = NODE_CPU_UNKNOWN;
     }
     for (const cJSON *owner = first_member(threads); owner; owner = owner->next) {
         if (!cJSON_IsObject(owner))
@@ -77,7 +78,7 @@ bool cpu_monitor_read(struct pipeline *pipeline, const cJSON *threads, const tid
         struct node *stage = document_stage(pipeline, owner->string, LISTED_BY_CPU);
 
         for (const cJSON *thread = first_member(owner); thread; thread = thread->next)
-            if (!has_ended(ended, tid_in(thread->string)))
+            if (stage->tids.count == 0 && !has_ended(ended, tid_in(thread->string)))
                 node_cpu_add(&stage->cpu, json_number(thread, "usr_cpu_ult"),
                              json_number(thread, "sys_cpu_ult"));
     }

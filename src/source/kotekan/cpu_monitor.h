@@ -18,5 +18,8 @@ struct cpu_tracker_name {
 bool cpu_monitor_split_name(const char *name, struct cpu_tracker_name *parts);
 /* Replaces the list, from a reply to /trackers. */
 void cpu_monitor_find_ended(const cJSON *trackers, tid_list *ended);
-/* Takes in a reply to /cpu_ult. Returns false, and changes no figure, if the monitor is off. */
+/*
+ * Takes in a reply to /cpu_ult, for the stages whose threads are not known: the monitor misses
+ * workers. Returns false, and changes no figure, if the monitor is off.
+ */
 bool cpu_monitor_read(struct pipeline *pipeline, const cJSON *threads, const tid_list *ended);

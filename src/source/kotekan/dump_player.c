@@ -133,6 +133,6 @@ struct source *dump_play(const struct recording *recording, struct model *model)
                 *track++ = thread_track(player, entry->string);
             else
                 track++->tracker = trackers_declare(pipeline, owner, entry, LISTED_BY_TRACKERS);
-    pipeline_mark_read(pipeline, model->now);
+    pipeline_mark_read(pipeline, recording->end);
     return &player->source;
 }

@@ -1,13 +1,20 @@
 #include "source/kotekan/endpoint.h"
 
+#include <string.h>
+
+#include "base/alloc.h"
+
 /* Of the server's time. The promise is 5%; the rest is for costs that rise without warning. */
-#define BUDGET 0.035
+#define BUDGET 0.033
 #define LONGEST_INTERVAL (600 * SECOND)
 #define PERIOD_PER_NODE (10 * MILLISECOND)
+/* No reply is believed to cost less: the server builds each as a tree, and we have to read it. */
+#define LEAST_COST (100 * MICROSECOND)
+#define LEAST_COST_PER_BYTE 25 /* nanoseconds */
 
 const struct endpoint_spec endpoints[ENDPOINT_COUNT] = {
     [ENDPOINT_STATUS] = {"/status", SECOND, 5 * SECOND, 1, .essential = true},
-    [ENDPOINT_BUFFERS] = {"/buffers", 100 * MILLISECOND, 5 * SECOND, 3, .essential = true},
+    [ENDPOINT_BUFFERS] = {"/buffers", 100 * MILLISECOND, 5 * SECOND, 10, .essential = true},
     [ENDPOINT_CONFIG] = {"/config", LONGEST_INTERVAL, 5 * SECOND, 1},
     [ENDPOINT_CURRENT] = {"/trackers_current", 250 * MILLISECOND, 5 * SECOND, 1.5},
     [ENDPOINT_METRICS] = {"/metrics", SECOND, 5 * SECOND, 1},
@@ -38,6 +45,9 @@ void pacing_reset(struct pacing *pacing)
 {
     for (enum endpoint i = 0; i < ENDPOINT_COUNT; i++)
         pacing->paces[i] = (struct pace){.period = pacing->paces[i].period, .asked = LONG_AGO};
+    for (size_t i = 0; i < COUNT_OF(pacing->status_times); i++)
+        pacing->status_times[i] = NEVER;
+    pacing->link_delay = 0;
 }
 
 /* The median, so that one stall, the server's or our own, does not silence us for minutes. */
@@ -72,8 +82,40 @@ static double fair_share(const struct pacing *pacing)
     return share;
 }
 
-void pacing_record(struct pacing *pacing, enum endpoint endpoint, nanos asked, nanos cost)
+/* The quickest of the last few, since /status can wait its turn in the server like any other. */
+static void measure_link(struct pacing *pacing, enum endpoint endpoint, nanos taken)
 {
+    nanos *const times = pacing->status_times;
+
+    if (endpoint == ENDPOINT_STATUS) {
+        memmove(times + 1, times, sizeof pacing->status_times - sizeof *times);
+        pacing->link_delay = times[0] = taken;
+    }
+    for (size_t i = 0; i < COUNT_OF(pacing->status_times); i++)
+        pacing->link_delay = nanos_min(pacing->link_delay, nanos_min(times[i], taken));
+}
+
+/* Readings of /buffers at even times could not tell a whole lap of a buffer from none. */
+static nanos unevenness(const struct pacing *pacing, nanos span)
+{
+    static const int percents[] = {25, 0, 40, 10, 50, 20, 30};
+
+    return span / 100 * percents[pacing->paces[ENDPOINT_BUFFERS].turns % COUNT_OF(percents)];
+}
+
+nanos pacing_pause(const struct pacing *pacing)
+{
+    return unevenness(pacing, pacing->link_delay);
+}
+
+void pacing_record(struct pacing *pacing, enum endpoint endpoint, nanos asked, nanos taken,
+                   size_t bytes)
+{
+    if (taken > 0)
+        measure_link(pacing, endpoint, taken);
+
+    const nanos cost =
+        nanos_max(taken - pacing->link_delay, LEAST_COST + (nanos)bytes * LEAST_COST_PER_BYTE);
     struct pace *recorded = &pacing->paces[endpoint];
     /* What can be done without is believed to be costly from its first reply, until a second. */
     const bool believed = recorded->costs[0] == 0 && !endpoints[endpoint].essential;
@@ -82,6 +124,7 @@ void pacing_record(struct pacing *pacing, enum endpoint endpoint, nanos asked, n
     recorded->costs[1] = recorded->costs[0];
     recorded->costs[0] = cost;
     recorded->asked = asked;
+    recorded->turns++;
 
     const double share = fair_share(pacing);
     for (enum endpoint i = 0; i < ENDPOINT_COUNT; i++) {
@@ -96,5 +139,11 @@ nanos pacing_due(const struct pacing *pacing, enum endpoint endpoint)
 {
     const struct pace *pace = &pacing->paces[endpoint];
 
-    return pace->asked == LONG_AGO ? LONG_AGO : pace->asked + pace->interval;
+    if (pace->asked == LONG_AGO)
+        return LONG_AGO;
+    if (endpoint != ENDPOINT_BUFFERS)
+        return pace->asked + pace->interval;
+    const nanos interval = nanos_max(pace->interval, pacing->link_delay * 3 / 2);
+
+    return pace->asked + interval * 3 / 4 + unevenness(pacing, interval);
 }

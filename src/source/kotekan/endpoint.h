@@ -37,12 +37,20 @@ struct pacing {
         nanos asked;    /* LONG_AGO if it is wanted at once */
         nanos costs[3]; /* the latest first */
         nanos interval;
+        unsigned turns;
     } paces[ENDPOINT_COUNT];
+    /* /status costs the server next to nothing, so the time that it takes is the link's. */
+    nanos status_times[4]; /* the latest first; NEVER for none */
+    nanos link_delay;
 };
 
 /* With many nodes the quickest polls are slowed, for the sake of our own CPU. */
 void pacing_init(struct pacing *pacing, nanos frame_period, size_t server_count);
 /* Forgets the costs, and makes everything due. */
 void pacing_reset(struct pacing *pacing);
-void pacing_record(struct pacing *pacing, enum endpoint endpoint, nanos asked, nanos cost);
+/* `taken` is how long the reply took, on the link and in the server together. */
+void pacing_record(struct pacing *pacing, enum endpoint endpoint, nanos asked, nanos taken,
+                   size_t bytes);
 nanos pacing_due(const struct pacing *pacing, enum endpoint endpoint);
+/* How long to leave the link idle before a reading of /buffers that is overdue. */
+nanos pacing_pause(const struct pacing *pacing);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "source/kotekan/buffers.h"
+#include "source/kotekan/config.h"
 #include "source/kotekan/stage_metrics.h"
 #include "source/kotekan/trackers.h"
 
@@ -25,6 +26,7 @@ void server_init(struct server *server, struct model *model, struct source_state
 void server_free(struct server *server)
 {
     array_free(&server->ended_threads);
+    losses_free(&server->losses);
     for (enum endpoint i = 0; i < ENDPOINT_COUNT; i++)
         free(server->problems[i]);
 }
@@ -36,6 +38,12 @@ enum endpoint server_next(const struct server *server, nanos *due)
     if (!server->running) {
         *due = server->heard_at + RETRY_PERIOD;
         return next;
+    }
+    /* On a slow link all is overdue at once, and /buffers must still have every other turn. */
+    if (!server->doubted && server->heard_last != ENDPOINT_BUFFERS &&
+        pacing_due(&server->pacing, ENDPOINT_BUFFERS) <= server->heard_at) {
+        *due = server->heard_at + pacing_pause(&server->pacing);
+        return ENDPOINT_BUFFERS;
     }
     *due = server->doubted ? LONG_AGO : pacing_due(&server->pacing, next);
     for (enum endpoint i = 0; i < ENDPOINT_COUNT; i++) {
@@ -59,6 +67,7 @@ static void start_afresh(struct server *server)
     for (enum endpoint i = 0; i < ENDPOINT_COUNT; i++)
         text_replace(&server->problems[i], NULL);
     server->ended_threads.count = 0;
+    losses_free(&server->losses);
     server->buffers_asked_at = LONG_AGO;
 }
 
@@ -67,36 +76,6 @@ static void stop(struct server *server, enum source_status status, const char *r
     server->running = false;
     pipeline_go_stale(server->pipeline);
     source_state_set(server->state, status, "%s", reason);
-}
-
-static size_t list_configured_stages(struct pipeline *pipeline, const cJSON *block,
-                                     struct strbuf *path)
-{
-    const size_t length = path->length;
-    size_t count = 0;
-
-    if (length > 0 && json_text(block, "kotekan_stage")) {
-        document_stage(pipeline, strbuf_text(path), LISTED_BY_CONFIG);
-        return 1;
-    }
-    for (const cJSON *member = first_member(block); member; member = member->next) {
-        if (length + strlen(member->string) >= KOTEKAN_PATH_LIMIT || count >= KOTEKAN_NAME_LIMIT)
-            continue;
-        strbuf_format(path, "/%s", member->string);
-        count += list_configured_stages(pipeline, member, path);
-        strbuf_truncate(path, length);
-    }
-    return count;
-}
-
-static void read_config(struct server *server, const cJSON *config)
-{
-    struct strbuf path = {0};
-
-    pipeline_unlist(server->pipeline, LISTED_BY_CONFIG);
-    server->has_config = list_configured_stages(server->pipeline, config, &path) > 0;
-    pipeline_prune(server->pipeline);
-    strbuf_free(&path);
 }
 
 static bool read_status(struct server *server, const cJSON *status, struct error *error)
@@ -145,7 +124,7 @@ static bool read_document(struct server *server, struct model *model, enum endpo
     case ENDPOINT_BUFFERS:
         return read_buffers(server, model, document, error);
     case ENDPOINT_CONFIG:
-        read_config(server, document);
+        server->has_config = config_read(server->pipeline, document);
         return true;
     case ENDPOINT_CURRENT:
         trackers_read_current(server->pipeline, document);
@@ -161,37 +140,48 @@ static bool read_document(struct server *server, struct model *model, enum endpo
     }
 }
 
+static const cJSON *parse_reply(enum endpoint endpoint, const struct http_reply *reply,
+                                struct arena *arena, struct error *error)
+{
+    size_t length = reply->length;
+    char *packed = endpoint == ENDPOINT_BUFFERS ? buffers_pack(reply->body, &length) : NULL;
+    const cJSON *document = packed ? document_parse(packed, length, arena, error) : NULL;
+
+    free(packed);
+    /* An error must tell its place in the reply as it came. */
+    return document ? document : document_parse(reply->body, reply->length, arena, error);
+}
+
 static bool read_reply(struct server *server, struct model *model, enum endpoint endpoint,
                        const struct http_reply *reply, struct error *error)
 {
     if (reply->problem)
         return failed(error, "%s", reply->problem);
     if (endpoint == ENDPOINT_METRICS)
-        return stage_metrics_read(server->pipeline, reply->body, reply->length, model->now, error);
+        return stage_metrics_read(server->pipeline, &server->losses, reply->body, reply->length,
+                                  model->now, error);
 
     struct arena arena = {0};
-    const cJSON *document = document_parse(reply->body, reply->length, &arena, error);
+    const cJSON *document = parse_reply(endpoint, reply, &arena, error);
     const bool understood = document && read_document(server, model, endpoint, document, error);
     arena_free(&arena);
     return understood;
 }
 
 /* What an endpoint told us stops being shown when it stops telling. */
-static void forget(struct server *server, struct model *model, enum endpoint endpoint)
+static void forget(struct server *server, enum endpoint endpoint)
 {
-    struct error unused;
-
     if (endpoint == ENDPOINT_CURRENT)
         trackers_read_current(server->pipeline, NULL);
     else if (endpoint == ENDPOINT_METRICS)
-        stage_metrics_read(server->pipeline, "", 0, model->now, &unused);
+        stage_metrics_forget(server->pipeline, &server->losses);
     else if (endpoint == ENDPOINT_CPU)
         server->has_cpu_monitor = false;
     else if (endpoint == ENDPOINT_BUFFERS)
         pipeline_go_stale(server->pipeline);
 }
 
-static void handle_failure(struct server *server, struct model *model, enum endpoint endpoint,
+static void handle_failure(struct server *server, enum endpoint endpoint,
                            const struct http_reply *reply, struct error *error)
 {
     const bool not_found = reply->outcome == HTTP_ANSWERED && reply->status == 404;
@@ -211,7 +201,7 @@ static void handle_failure(struct server *server, struct model *model, enum endp
         /* A pipeline that stops loses some endpoints, and an old release never had some. */
         server->doubted = !server->problems[endpoint];
         text_replace(&server->problems[endpoint], error->text);
-        forget(server, model, endpoint);
+        forget(server, endpoint);
     }
 }
 
@@ -229,15 +219,17 @@ static void describe(struct server *server)
 {
     const struct pipeline *pipeline = server->pipeline;
     const char *problem = NULL;
+    size_t stages = 0;
 
+    for (size_t i = 0; i < pipeline->nodes.count; i++)
+        stages += !((const struct node *)map_at(&pipeline->nodes, i))->retired;
     for (enum endpoint i = 0; !problem && i < ENDPOINT_COUNT; i++)
         problem = server->problems[i];
     if (server->problems[ENDPOINT_BUFFERS])
         source_state_set(server->state, SOURCE_ERROR, "%s", server->problems[ENDPOINT_BUFFERS]);
     else if (!pipeline->stale)
-        source_state_set(server->state, SOURCE_AVAILABLE, "%zu stages, %zu buffers%s%s",
-                         pipeline->nodes.count, pipeline->links.count, problem ? "; " : "",
-                         problem ? problem : "");
+        source_state_set(server->state, SOURCE_AVAILABLE, "%zu stages, %zu buffers%s%s", stages,
+                         pipeline->links.count, problem ? "; " : "", problem ? problem : "");
 }
 
 void server_receive(struct server *server, struct model *model, enum endpoint endpoint,
@@ -249,22 +241,26 @@ void server_receive(struct server *server, struct model *model, enum endpoint en
     const bool after_gap = model->last_gap > server->heard_at;
     struct error error;
 
-    if (after_gap)
+    if (after_gap) {
         pipeline_go_stale(server->pipeline);
+        losses_free(&server->losses);
+    }
     server->heard_at = model->now;
+    server->heard_last = endpoint;
     server->doubted = false;
     server->state->round_trip_ms = reply->outcome != HTTP_ANSWERED ? NAN
                                    : endpoints[endpoint].essential ? to_ms(reply->round_trip)
                                                                    : server->state->round_trip_ms;
-    pacing_record(&server->pacing, endpoint, asked, after_gap ? 0 : reply->server_time);
-    if (endpoint == ENDPOINT_STATUS && reply->round_trip < SECOND / 2 && !after_gap)
-        server_clock_see_date(&server->clock, reply->date, model->now);
+    pacing_record(&server->pacing, endpoint, asked, after_gap ? 0 : reply->server_time,
+                  reply->length);
+    if (endpoint == ENDPOINT_STATUS && reply->round_trip < SECOND && !after_gap)
+        server_clock_see_date(&server->clock, reply->date, model->now - reply->round_trip / 2);
     trackers_follow_clock(server->pipeline, server->clock.offset - offset);
 
     if (read_reply(server, model, endpoint, reply, &error))
         text_replace(&server->problems[endpoint], NULL);
     else
-        handle_failure(server, model, endpoint, reply, &error);
+        handle_failure(server, endpoint, reply, &error);
     if (had_cpu_monitor && !server->has_cpu_monitor)
         for (size_t i = 0; i < server->pipeline->nodes.count; i++)
             ((struct node *)map_at(&server->pipeline->nodes, i))->cpu = NODE_CPU_UNKNOWN;
@@ -278,7 +274,8 @@ void server_wait_for(struct server *server, enum endpoint endpoint, nanos waited
     const nanos endpoint_cost = server->pacing.paces[endpoint].costs[0];
     char span[TIME_TEXT_SIZE];
 
-    if (waited < PATIENCE + (endpoints[endpoint].essential ? 0 : endpoint_cost) ||
+    if (waited < PATIENCE + (endpoints[endpoint].essential ? 0 : endpoint_cost) +
+                     server->pacing.link_delay ||
         server->state->status == SOURCE_ERROR)
         return;
     pipeline_go_stale(server->pipeline);

@@ -3,6 +3,7 @@
 
 #include "source/kotekan/cpu_monitor.h"
 #include "source/kotekan/endpoint.h"
+#include "source/kotekan/losses.h"
 #include "source/kotekan/server_clock.h"
 #include "wire/http/http.h"
 
@@ -16,6 +17,8 @@ struct server {
     bool has_config;      /* which lists every stage that runs */
     bool has_cpu_monitor; /* and so its own figures of stage CPU */
     nanos heard_at, buffers_asked_at;
+    enum endpoint heard_last;
+    struct losses losses;
     tid_list ended_threads;
     char *problems[ENDPOINT_COUNT]; /* why each last failed; NULL if it did not */
 };

@@ -1,5 +1,6 @@
 #include "source/kotekan/server_process.h"
 
+#include "base/text.h"
 #include "wire/proc/listener.h"
 
 #define FIRST_INTERVAL (2 * SECOND)
@@ -76,15 +77,35 @@ static void index_by_thread_name(const struct pipeline *pipeline, struct map *st
     }
 }
 
+/* bufferRecv names its workers so that nothing of its own name is left. NULL if there are two. */
+static struct node *sole_receiver(const struct pipeline *pipeline)
+{
+    struct node *receiver = NULL;
+
+    for (size_t i = 0; i < pipeline->nodes.count; i++) {
+        struct node *stage = map_at(&pipeline->nodes, i);
+
+        if (stage->retired || !text_equal(stage->profile.class_name, "bufferRecv"))
+            continue;
+        if (receiver)
+            return NULL;
+        receiver = stage;
+    }
+    return receiver;
+}
+
 static void find_threads(struct pipeline *pipeline, const struct process_detail *detail)
 {
     struct map stages = {0}, shared = {0};
+    struct node *receiver = sole_receiver(pipeline);
 
     index_by_thread_name(pipeline, &stages, &shared);
     for (size_t i = 0; i < detail->threads.count; i++) {
         const struct thread_row *thread = &detail->threads.items[i];
         struct node *stage = thread->name ? map_get_text(&stages, thread->name) : NULL;
 
+        if (!stage && thread->name && strstr(thread->name, "ker_thread/"))
+            stage = receiver;
         if (stage && !map_get_text(&shared, thread->name))
             *array_push(&stage->tids) = thread->tid;
     }

@@ -1,37 +1,21 @@
 #include "source/kotekan/stage_metrics.h"
 
 #include "source/kotekan/document.h"
-#include "wire/prometheus_text.h"
 
-static const struct {
-    const char *metric, *unit;
-} losses[] = {
-    {"kotekan_valve_dropped_frames_total", "frames"},
-    {"kotekan_buffer_send_dropped_frame_count", "frames"},
-    {"kotekan_buffer_recv_dropped_frame_total", "frames"},
-    {"kotekan_dpdk_rx_lost_packets_total", "packets"},
+struct reading {
+    struct pipeline *pipeline;
+    struct losses *losses;
+    nanos now;
+    struct strbuf name;
 };
 
-static const char *loss_unit(struct slice metric)
+static bool is_timing(const struct metrics_sample *sample)
 {
-    for (size_t i = 0; i < COUNT_OF(losses); i++)
-        if (slice_is(metric, losses[i].metric))
-            return losses[i].unit;
-    return NULL;
+    return sample->role == METRICS_GAUGE && slice_ends_with(sample->name, "_time_seconds");
 }
 
-/* A stage can have several series, one for each port or peer, which are summed. */
-static void add_loss(struct node *stage, double total, const char *unit)
+static void add_timing(struct tracker *tracker, double seconds, nanos now)
 {
-    stage->drops_read = (stage->drop_unit ? stage->drops_read : 0) + total;
-    stage->drop_unit = unit;
-}
-
-static void add_timing(struct node *stage, const char *name, double seconds, nanos now)
-{
-    struct tracker *tracker = node_tracker(stage, name);
-
-    tracker->listed |= LISTED_BY_METRICS;
     tracker_set_unit(tracker, "seconds");
     /* A gauge that has not been set again is the same sample. */
     if (seconds == tracker->current)
@@ -41,51 +25,85 @@ static void add_timing(struct node *stage, const char *name, double seconds, nan
     tracker_add(tracker, now, seconds);
 }
 
-static void read_sample(struct pipeline *pipeline, const struct metrics_sample *sample, nanos now,
-                        struct strbuf *name)
+/* A counter is shown as its rate. */
+static void add_figure(struct tracker *tracker, const struct metrics_sample *sample, nanos now)
 {
-    const struct metrics_label *label = metrics_label(sample, "stage_name");
-    const char *unit = loss_unit(sample->name);
+    const bool is_rate = sample->role == METRICS_COUNTER || losses_count(sample);
+    const double rate = counter_advance(&tracker->counter, now, sample->value);
 
-    if (!label || !(unit || (label->value.start[0] == '/' && sample->role == METRICS_GAUGE &&
-                             slice_ends_with(sample->name, "_time_seconds"))))
-        return;
-    strbuf_clear(name);
-    metrics_add_unescaped(name, label->value);
-    struct node *stage = document_stage(pipeline, strbuf_text(name), LISTED_BY_METRICS);
-
-    if (unit) {
-        add_loss(stage, sample->value, unit);
-        return;
-    }
-    strbuf_clear(name);
-    strbuf_add(name, sample->name.start, sample->name.length);
-    metrics_add_labels(name, sample, label);
-    add_timing(stage, strbuf_text(name), sample->value, now);
+    tracker_set_unit(tracker, is_rate                                     ? "/s"
+                              : slice_ends_with(sample->name, "_seconds") ? "seconds"
+                                                                          : "");
+    tracker->ms_per_unit = 0;
+    tracker->current = is_rate ? rate : sample->value;
+    tracker->current_at = now;
+    if (isfinite(tracker->current))
+        tracker_add(tracker, now, tracker->current);
 }
 
-bool stage_metrics_read(struct pipeline *pipeline, const char *text, size_t length, nanos now,
-                        struct error *error)
+/* Parts of kotekan that are not stages have series too, which are shown only if they matter. */
+static struct node *stage_of(struct reading *reading, const struct metrics_sample *sample,
+                             const struct metrics_label *label)
 {
+    strbuf_clear(&reading->name);
+    metrics_add_unescaped(&reading->name, label->value);
+
+    const char *name = strbuf_text(&reading->name);
+    const struct node *known = map_get_text(&reading->pipeline->nodes, name);
+
+    if (losses_count(sample) || (name[0] == '/' && is_timing(sample)) ||
+        (known && known->listed & (LISTED_BY_BUFFERS | LISTED_BY_CONFIG)))
+        return document_stage(reading->pipeline, name, LISTED_BY_METRICS);
+    return NULL;
+}
+
+static void read_sample(struct reading *reading, const struct metrics_sample *sample)
+{
+    const struct metrics_label *label = metrics_label(sample, "stage_name");
+    struct node *stage = label ? stage_of(reading, sample, label) : NULL;
+
+    if (!stage)
+        return;
+    if (losses_count(sample))
+        losses_add(reading->losses, stage, sample);
+    strbuf_clear(&reading->name);
+    strbuf_add(&reading->name, sample->name.start, sample->name.length);
+    metrics_add_labels(&reading->name, sample, label);
+    if (stage->trackers.count >= KOTEKAN_SERIES_LIMIT && !is_timing(sample) &&
+        !map_get_text(&stage->trackers, reading->name.data))
+        return;
+    struct tracker *tracker = node_tracker(stage, reading->name.data);
+
+    tracker->listed |= LISTED_BY_METRICS;
+    if (is_timing(sample))
+        add_timing(tracker, sample->value, reading->now);
+    else
+        add_figure(tracker, sample, reading->now);
+}
+
+bool stage_metrics_read(struct pipeline *pipeline, struct losses *losses, const char *text,
+                        size_t length, nanos now, struct error *error)
+{
+    struct reading reading = {pipeline, losses, now};
     struct metrics_reader reader;
     struct metrics_sample sample;
-    struct strbuf name = {0};
 
     if (!metrics_open(&reader, text, length, "", error))
         return false;
     pipeline_unlist(pipeline, LISTED_BY_METRICS);
-    for (size_t i = 0; i < pipeline->nodes.count; i++)
-        ((struct node *)map_at(&pipeline->nodes, i))->drop_unit = NULL;
     while (metrics_next(&reader, &sample))
-        read_sample(pipeline, &sample, now, &name);
-    for (size_t i = 0; i < pipeline->nodes.count; i++) {
-        struct node *stage = map_at(&pipeline->nodes, i);
-
-        stage->drop_rate =
-            counter_advance(&stage->drops, now, stage->drop_unit ? stage->drops_read : NAN);
-    }
+        read_sample(&reading, &sample);
+    losses_settle(losses, pipeline, now);
     pipeline_prune(pipeline);
     metrics_close(&reader);
-    strbuf_free(&name);
+    strbuf_free(&reading.name);
     return true;
+}
+
+void stage_metrics_forget(struct pipeline *pipeline, struct losses *losses)
+{
+    losses_free(losses);
+    losses_settle(losses, pipeline, 0);
+    pipeline_unlist(pipeline, LISTED_BY_METRICS);
+    pipeline_prune(pipeline);
 }

@@ -1,8 +1,12 @@
-/* The reply to /metrics: the only place that tells of data lost, and of some stages' timing. */
+/* The reply to /metrics: each stage's own series, as its trackers, and its losses. */
 #pragma once
 
-#include "base/error.h"
-#include "model/topology/pipeline.h"
+#include "source/kotekan/losses.h"
 
-bool stage_metrics_read(struct pipeline *pipeline, const char *text, size_t length, nanos now,
-                        struct error *error);
+enum {
+    KOTEKAN_SERIES_LIMIT = 128 /* trackers of one stage; losses are counted past it too */
+};
+
+bool stage_metrics_read(struct pipeline *pipeline, struct losses *losses, const char *text,
+                        size_t length, nanos now, struct error *error);
+void stage_metrics_forget(struct pipeline *pipeline, struct losses *losses);

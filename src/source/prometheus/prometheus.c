@@ -81,6 +81,8 @@ static void read_reply(struct target *target, const struct http_reply *reply)
                          counts.series, counts.skipped, counts.first_skipped);
     else
         source_state_set(target->state, SOURCE_AVAILABLE, "%zu series", counts.series);
+    if (!target->pipeline->stale)
+        target->pipeline->read_at = scrape.time;
     prometheus->series += counts.series - target->series;
     target->series = counts.series;
 }
@@ -207,6 +209,7 @@ static bool add_target(struct prometheus *prometheus, const struct url *url, con
     target->pipeline = pipeline_add(prometheus->model, target->state);
     target->pipeline->blindness.reason = "no rule for these metrics says what is late";
     target->pipeline->blindness.remedy = "put limits on them with --budget";
+    target->pipeline->period = nanos_max(prometheus->period, SECOND);
     free(name);
 
     target->peer = http_add_peer(prometheus->http, url, &options, error);

@@ -22,7 +22,7 @@ static const struct {
     {"waitPercent", 20, 50},     {"blockedPercent", 10, 50}, {"backlogPercent", 50, 90},
     {"invalidMessages", 1, NAN}, {"overruns", 1, NAN},       {"lost", 1, NAN},
     {"negative", 1, NAN},        {"stealPercent", 5, 20},    {"irqPercent", 20, 50},
-    {"udpDrops", 1, NAN},
+    {"udpDrops", 1, NAN},        {"oldMs", 1, NAN},          {"fullInMs", 1, NAN},
 };
 
 static enum style style_of_number(const struct column *column, double value)

@@ -230,6 +230,11 @@ static struct rows trackers_of(const void *row)
     return ROWS_OF(((const struct stage_row *)row)->trackers);
 }
 
+static struct rows backlogs_of(const void *row)
+{
+    return ROWS_OF(((const struct buffer_row *)row)->backlogs);
+}
+
 static const struct grid_ops tracker_ops = {
     .extras = {HISTORY_EXTRA("HISTORY", NULL, 6, draw_inner_history)}, .draw_cell = cells_draw};
 
@@ -372,7 +377,13 @@ static const struct detail_kind kinds[] = {
      trackers_of,
      &tracker_ops,
      "current"},
-    {&buffer_table, "Buffer", NULL, {{"Full frames", "fullFrames"}, {"Age, ms", "ageMs"}}},
+    {&buffer_table,
+     "Buffer",
+     NULL,
+     {{"Full frames", "fullFrames"}, {"Frames in, a second", "rateHz"}, {"Age, ms", "ageMs"}},
+     &backlog_table,
+     backlogs_of,
+     &tracker_ops},
     {&latency_table,
      "Latency",
      describe_latency,

@@ -23,12 +23,23 @@ static void draw_level(const struct grid *grid, struct area cell, const void *ro
     draw_bar(cell, style_of_load(level), level);
 }
 
+/* Hides the source of a single node, and what no buffer has anything to say in. */
+static bool hides_of_buffers(const struct grid *grid, const struct column *column)
+{
+    const struct frame *frame = grid_frame(grid);
+
+    for (size_t i = 0; frame && i < frame->buffers.count; i++)
+        if (!column_is_unknown(column, &frame->buffers.items[i]))
+            return cells_hide_source(grid, column);
+    return column->priority > 0 || column->type == COLUMN_SPAN;
+}
+
 struct view *list_view_of_buffers(struct player *player)
 {
     static const struct grid_ops ops = {
         .extras = {{"FILL", "frames", 8, 16, 1, draw_level},
                    HISTORY_EXTRA("HISTORY", "frames", 4, cells_draw_history)},
-        .hides = cells_hide_source,
+        .hides = hides_of_buffers,
         .draw_cell = cells_draw,
         .when_empty = "No source has any buffers."};
 

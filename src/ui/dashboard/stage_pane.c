@@ -39,12 +39,16 @@ static const struct {
     {&stage_table, "busyPercent", 1},
     {&stage_table, "blockedPercent", 2},
     {&stage_table, "starvedPercent", 2},
-    {&stage_table, "bytesPerSecond", 2},
+    {&stage_table, "bytesPerSecond", 3},
     {&stage_table, "activity", 3},
-    {&stage_table, "dropsPerSecond", 5},
+    {&stage_table, "rateHz", 2},
+    {&stage_table, "dropsPerSecond", 3},
+    {&stage_table, "oldMs", 0},
+    {&stage_table, "class", 8},
     {&tracker_table, "name", 0},
     {&tracker_table, "current", 0},
     {&tracker_table, "unit", 2},
+    {&tracker_table, "oldMs", 1},
     {&tracker_table, "avg", 3},
     {&tracker_table, "std", 6},
     {&tracker_table, "min", 6},
@@ -124,6 +128,14 @@ static bool is_input(const struct column *column)
     return column->offset == offsetof(struct stage_row, input_full);
 }
 
+static bool has_old_tracker(const struct stage_pane *pane)
+{
+    for (size_t i = 0; i < pane->lines.count; i++)
+        if (!isnan(pane->lines.items[i].tracker.old_ms))
+            return true;
+    return false;
+}
+
 static bool has_something_in(const struct stage_pane *pane, const struct column *column,
                              const struct stage_row *stage)
 {
@@ -142,6 +154,8 @@ static bool hides(const struct grid *grid, const struct column *column)
 
     if (!frame || cells_hide_source(grid, column))
         return true;
+    if (is_tracker_column(pane, column) && column->type == COLUMN_SPAN)
+        return !has_old_tracker(pane);
     for (size_t i = 0; i < frame->stages.count; i++)
         if (has_something_in(pane, column, &frame->stages.items[i]))
             return false;
@@ -164,6 +178,8 @@ static void draw_cell(const struct grid *grid, struct grid_cell cell)
     const void *row = table == &stage_table ? (const void *)&line->stage : line->original;
 
     if (!row || (table == &stage_table && repeats_stage(grid, cell)))
+        return;
+    if (cell.column->type == COLUMN_SPAN && column_is_unknown(cell.column, line))
         return;
     if (is_input(cell.column) && isnan(line->stage.input_full) && line->stage.input_state)
         draw_level_word(cell.area, line->stage.input_state);
@@ -197,7 +213,9 @@ static struct column join_column(size_t index)
     column.priority = chosen[index].priority;
     if (chosen[index].table == &tracker_table) {
         column.offset += offsetof(struct stage_line, tracker);
-        column.key = column.identity ? "tracker" : column.key;
+        column.key = column.identity              ? "tracker"
+                     : column.type == COLUMN_SPAN ? "trackerOldMs"
+                                                  : column.key;
         column.width = (uint8_t)(column_is_numeric(&column) ? FIGURE_WIDTH : column.width);
     } else if (is_input(&column)) {
         column.width = INPUT_WIDTH;
