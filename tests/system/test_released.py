@@ -47,8 +47,9 @@ def run(program, name):
     return [json.loads(part) for part in (text.splitlines() if is_view else [text])]
 
 
-def counts_findings(row):
-    return row.get("metric", "").startswith("findings.")
+def is_corrected(row):
+    """Counts of findings, and a stage's CPU, which release 1.0.0 took from the last reading."""
+    return row.get("metric", "").startswith(("findings.", "stage."))
 
 
 def row_differences(old, new, path, within):
@@ -62,7 +63,7 @@ def row_differences(old, new, path, within):
             yield f"{place} is gone"
         else:
             unpaired.remove(twin)
-            held = dict.fromkeys(row) if counts_findings(row) else row
+            held = dict.fromkeys(row) if is_corrected(row) else row
             yield from differences(held, twin, place, within)
 
 

@@ -20,6 +20,7 @@ const char *const figure_plain_endings[] = {"observedReceiveRateHz",
                                             "cpuUserPercent",
                                             "cpuSystemPercent",
                                             "fullFrames",
+                                            "fullFramesMax",
                                             "count",
                                             NULL};
 

@@ -4,7 +4,7 @@
 
 /* A hop has a wake-up in it, which takes this much longer from a core that sleeps deeply. */
 #define HOP_RESOLUTION_MS 0.25
-/* Of a level that is read once: in percentage points, which come from ticks, or in frames. */
+/* Of a level: in percentage points, which come from ticks, or in frames. */
 #define LEVEL_RESOLUTION 3
 
 struct gatherer {
@@ -110,12 +110,20 @@ static void add_level(struct gatherer *gatherer, const char *subject, const char
         figures_add_plain(gatherer->figures, &measure, value);
 }
 
+/* A capture of release 1.0.0 has only the last reading. */
+static double mean_or_last(double mean, double last)
+{
+    return isnan(mean) ? last : mean;
+}
+
 static void add_stage(struct gatherer *gatherer, const struct stage_row *row)
 {
     const char *name = full_name(gatherer, row->name, row->source);
 
-    add_level(gatherer, "stage", name, "cpuUserPercent", row->cpu_user_percent);
-    add_level(gatherer, "stage", name, "cpuSystemPercent", row->cpu_system_percent);
+    add_level(gatherer, "stage", name, "cpuUserPercent",
+              mean_or_last(row->cpu_user_mean_percent, row->cpu_user_percent));
+    add_level(gatherer, "stage", name, "cpuSystemPercent",
+              mean_or_last(row->cpu_system_mean_percent, row->cpu_system_percent));
     if (!summary_wants(gatherer->filter, name))
         return;
     for (size_t i = 0; i < row->trackers.count; i++)
@@ -154,7 +162,9 @@ void figures_add_frame(struct figures *figures, const struct frame *frame,
         const struct buffer_row *row = &frame->buffers.items[i];
 
         add_level(&gatherer, "buffer", full_name(&gatherer, row->name, row->source), "fullFrames",
-                  row->full_frames);
+                  mean_or_last(row->fill_mean, row->full_frames));
+        add_level(&gatherer, "buffer", full_name(&gatherer, row->name, row->source),
+                  "fullFramesMax", row->fill_max);
     }
     add_findings(&gatherer, frame);
     map_free(&gatherer.first_sources, NULL);
