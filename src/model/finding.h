@@ -48,6 +48,7 @@ struct claim {
     double share;
     bool is_own;        /* the evidence puts the fault in the subject, whatever its neighbours do */
     bool is_background; /* of a thread or process that matters only if it holds something up */
+    bool is_warning;    /* nothing has come of it yet, so it explains nothing */
     int thread;         /* the one thread of the subject that the evidence is about; or 0 */
     int culprit_pid;    /* of another process that the evidence names; 0 for none */
     struct subject at;  /* the node or link to seek its cause from, if that is not the subject */

@@ -7,6 +7,7 @@ const struct finding_type finding_types[] = {
     [FINDING_SYSTEM_STALL] = {"system-stall", TIER_MACHINE,
         .advice = "look in the kernel's log at that time, for a driver or the hypervisor"},
 
+    [FINDING_AT_LIMIT] = {"limit", TIER_CAUSE, .advice = "raise the limit, or use less"},
     [FINDING_PROCESS_DOWN] = {"process-down", TIER_CAUSE, .stops_output = true,
         .advice = "read the process's last log lines, and the kernel's"},
     [FINDING_SOURCE_LOST] = {"source-lost", TIER_CAUSE, .stops_output = true,
@@ -15,6 +16,8 @@ const struct finding_type finding_types[] = {
         .advice = "read the last log lines of the process that ended"},
     [FINDING_PLACEMENT] = {"placement", TIER_CAUSE,
         .advice = "find what changed the affinity or the priority, and put it back"},
+    [FINDING_THROTTLED] = {"throttled", TIER_CAUSE, .only_delays = true,
+        .advice = "raise the quota (CPUQuota=, docker --cpus), or use a cpuset in its place"},
     [FINDING_BLOCKED] = {"blocked", TIER_CAUSE, .only_delays = true,
         .advice = "move the I/O off this thread, or the other writers off its disk"},
     [FINDING_CPU_CONTENTION] = {"cpu-contention", TIER_CAUSE, .only_delays = true,

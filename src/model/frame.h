@@ -13,6 +13,7 @@
 #include "model/latency.h"
 #include "model/origin.h"
 #include "model/source_state.h"
+#include "model/system/group.h"
 #include "model/system/machine.h"
 #include "model/system/process.h"
 #include "model/topology/bus.h"
@@ -29,6 +30,7 @@ struct frame {
     const struct origin_row *origin; /* NULL unless it is of a log */
     ARRAY(struct source_row) sources;
     ARRAY(struct process_row) processes;
+    ARRAY(struct group_row) groups;
     ARRAY(struct service_row) services;
     ARRAY(struct stage_row) stages;
     ARRAY(struct buffer_row) buffers;

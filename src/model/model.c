@@ -7,6 +7,7 @@ void model_init(struct model *model, const struct clock *clock, nanos window)
         .last_gap = LONG_AGO,
         .polls = RING_OF(struct poll_record, SERIES_POLL_LIMIT),
         .events = RING_OF(struct event, EVENT_LIMIT),
+        .deaths = RING_OF(struct death, DEATH_LIMIT),
     };
     model_set_time(model, clock);
     model->started = model->now;
@@ -28,6 +29,7 @@ void model_free(struct model *model)
     machine_free(&model->machine);
     source_states_free(model);
     ring_free(&model->polls);
+    ring_free(&model->deaths);
     array_free(&model->attention.visible_pids);
     array_free(&model->attention.listeners);
 }

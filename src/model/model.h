@@ -7,6 +7,7 @@
 #include "model/capture/captured_process.h"
 #include "model/expectation.h"
 #include "model/frame.h"
+#include "model/system/death.h"
 #include "model/system/watchlist.h"
 
 /* What the user is looking at, which sources keep fresher or read more deeply. */
@@ -14,6 +15,7 @@ struct attention {
     ARRAY(int) visible_pids;
     int opened_pid;                             /* 0 for none */
     bool threads;                               /* the threads of the visible processes are shown */
+    bool all_groups;                            /* the cgroups of the whole machine are shown */
     ARRAY(struct message_listener *) listeners; /* for the whole messages of a bus */
 };
 
@@ -46,6 +48,8 @@ struct model {
     struct machine machine;
     struct map processes; /* of struct process, by pid */
     struct watchlist watchlist;
+    struct groups groups;
+    struct ring deaths; /* of struct death */
     struct captured_processes captured;
     ARRAY(struct pipeline *) pipelines;
     ARRAY(struct bus *) buses; /* each has one of the pipelines */

@@ -39,6 +39,7 @@ struct frame *model_snapshot(const struct model *model, struct period window, st
     events_snapshot(model, news, frame);
     source_states_snapshot(model, frame);
     processes_snapshot(model, frame);
+    groups_snapshot(model, frame);
     system->end_to_end_ms = add_chains(model, window, news, frame);
     for (size_t i = 0; i < model->buses.count; i++)
         services_snapshot(model, model->buses.items[i], window, frame);

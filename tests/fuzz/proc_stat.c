@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/strbuf.h"
 #include "support/fuzz.h"
+#include "wire/proc/proc_groups.h"
 #include "wire/proc/proc_machine.h"
 #include "wire/proc/proc_scan.h"
 #include "wire/proc/proc_task.h"
@@ -15,12 +16,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     memcpy(text, data, size);
     task_stat_parse(text, &(struct task_stat){0});
     task_schedstat_parse(text, &(struct task_schedstat){0});
+    cgroup_unit(text, (char[UNIT_SIZE]){0});
+    cgroup_limit_parse(text);
     pressure_parse(text);
     wait_from_syscall(text, size % 2 ? CALLS_X86_64 : CALLS_GENERIC);
     wait_from_wchan(text);
     cpu_list_highest(text);
     scan_value(text, "Tgid:");
     for (const char *line = text; line; line = scan_next_line(line)) {
+        mount_line_parse(line, &(struct mount_line){0});
+        cgroup_line_parse(line, &(struct cgroup_line){0});
         cpu_line_parse(line, &(struct cpu_line){0});
         load_line_parse(line, &(struct load_line){0});
         disk_line_parse(line, &(struct disk_line){0});

@@ -108,11 +108,12 @@ static void write_stat(struct fake_proc *fake, const struct fake_process *proces
 
     fake_proc_write(
         fake, path_in(process->pid, tid, "stat"),
-        "%d (%s) %c %d 0 0 0 -1 0 0 0 0 0 %ld %ld %.0f 0 20 0 %d 0 %llu 0 %.0f "
+        "%d (%s) %c %d 0 0 0 -1 0 0 0 %.0f 0 %ld %ld %.0f 0 20 0 %d 0 %llu 0 %.0f "
         "18446744073709551615 0 0 0 0 0 0 0 0 0 0 0 0 17 %d %d %d 0 0 0 0 0 0 0 0 0 0 %d\n",
         thread->tid, thread->name, phase < thread->blocked_percent ? 'D' : thread->state,
-        process->parent_pid, ticks - ticks / 4, ticks / 4, 100 * process->reaped_seconds,
-        count_threads(process), (unsigned long long)process->start_ticks,
+        process->parent_pid, process->major_faults, ticks - ticks / 4, ticks / 4,
+        100 * process->reaped_seconds, count_threads(process),
+        (unsigned long long)process->start_ticks,
         process->rss_mib * (1 << 20) / (double)sysconf(_SC_PAGESIZE), thread->core,
         thread->priority, thread->policy, process->exit_status);
 }
@@ -147,6 +148,7 @@ static void write_process(struct fake_proc *fake, struct fake_process *process, 
         if (detailed)
             write_thread(fake, process, thread, thread->tid);
     }
+    process->major_faults += seconds * process->major_faults_per_second;
     process->reaped_seconds += seconds * process->children_cpu_percent / 100;
     write_thread(fake, process, &process->threads[0], 0);
     process->written_bytes += seconds * process->write_bytes_per_second;

@@ -25,6 +25,7 @@ struct fake_process {
     uint64_t start_ticks;
     double rss_mib, write_bytes_per_second, written_bytes;
     double children_cpu_percent, reaped_seconds;
+    double major_faults_per_second, major_faults;
     int exit_status;
     struct fake_thread threads[FAKE_THREAD_LIMIT]; /* the first gives the process its name */
 };

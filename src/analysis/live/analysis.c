@@ -13,6 +13,8 @@ static rule *const rules[] = {
     node_rules,
     process_rules,
     core_rules,
+    throttle_rules,
+    limit_rules,
     machine_rules,
     source_rules,
 };

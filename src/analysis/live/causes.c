@@ -190,7 +190,8 @@ static enum path path_between(const struct site *cause, const struct site *victi
 {
     const enum finding_kind kind = victim->claim->kind;
 
-    if (tier_of(cause) == TIER_BACKGROUND || !overlap(cause->finding, victim->finding))
+    if (tier_of(cause) == TIER_BACKGROUND || cause->claim->is_warning ||
+        !overlap(cause->finding, victim->finding))
         return PATH_NONE;
     if (tier_of(cause) == TIER_MACHINE)
         return victim->finding->since >= cause->finding->since - SLACK &&

@@ -1,4 +1,5 @@
 /* Processes that wait for a core, and what has it instead. */
+#include "analysis/live/beneath/throttle_rules.h"
 #include "analysis/live/process_claims.h"
 #include "analysis/live/rules.h"
 
@@ -110,29 +111,36 @@ static bool add_rivals(struct strbuf *text, struct claim *claim,
 static void judge_contention(const struct model *model, const struct process *process,
                              struct findings *findings)
 {
-    const struct contention *contention = &process->inspection->contention;
-    const bool is_watched = process->inspection->reasons & (INSPECT_WATCHED | INSPECT_STAGE);
-    struct claim claim = claim_on(process, FINDING_CPU_CONTENTION, contention->since);
+    const double throttled = throttled_percent(model, process);
+    const bool is_watched = process_is_judged(process);
+    struct contention contention = process->inspection->contention;
+    struct claim claim = claim_on(process, FINDING_CPU_CONTENTION, contention.since);
     struct strbuf text = {0};
 
     /* Nobody asked about this one, and a job that never rests has no deadline to miss. */
-    if (!is_watched && !contention->is_urgent && !contention->has_rested)
+    if (!is_watched && !contention.is_urgent && !contention.has_rested)
         return;
-    if (!claim_reaches(findings, &claim, contention->sustained_percent, waiting_percent) ||
+    /* The kernel counts time under a quota as waiting, too. */
+    contention.sustained_percent -= throttled;
+    contention.percent = fmax(contention.percent - throttled, 0);
+    if (!claim_reaches(findings, &claim, contention.sustained_percent, waiting_percent) ||
         shares_by_design(model, process))
         return;
-    claim.share = contention->percent / 100;
-    claim.thread = contention->tid;
-    claim.is_background |= contention->is_background || (!is_watched && !contention->is_urgent);
-    add_who(&text, process, contention->tid, contention->thread);
-    strbuf_format(&text, " waits for core %d (%.0f%% of the time)", contention->core,
-                  contention->percent);
+    claim.share = contention.sustained_percent / 100;
+    claim.thread = contention.tid;
+    claim.is_background |= contention.is_background || (!is_watched && !contention.is_urgent);
+    add_who(&text, process, contention.tid, contention.thread);
+    strbuf_format(&text, " waits for core %d (%.0f%% of the time)", contention.core,
+                  contention.percent);
 
     const bool explained =
-        add_rivals(&text, &claim, contention, find_core(model, contention->core));
+        add_rivals(&text, &claim, &contention, find_core(model, contention.core));
 
-    claim.severity = contention->percent * (explained ? 2 : 1) * (claim.is_background ? 0.01 : 1);
-    claim_text(findings, &claim, &text);
+    claim.severity =
+        contention.sustained_percent * (explained ? 2 : 1) * (claim.is_background ? 0.01 : 1);
+    if (explained || throttled < contention.sustained_percent / 4)
+        claim_text(findings, &claim, &text);
+    strbuf_free(&text);
 }
 
 void core_rules(const struct model *model, struct findings *findings)

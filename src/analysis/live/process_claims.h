@@ -5,6 +5,24 @@
 #include "model/model.h"
 #include "model/system/inspection.h"
 
+/* An end or a restart is over at once, so it is shown for this long. */
+#define END_SHOWN_FOR (10 * SECOND)
+
+static inline bool process_is_judged(const struct process *process)
+{
+    return process->inspection->reasons & (INSPECT_WATCHED | INSPECT_STAGE);
+}
+
+/* It is recent, or the process is still missed. */
+static inline bool death_is_current(const struct model *model, const struct death *death)
+{
+    for (size_t i = 0; i < model->watchlist.watches.count; i++)
+        if (model->watchlist.watches.items[i].pid == death->pid &&
+            model->watchlist.watches.items[i].down_since)
+            return true;
+    return model->now - death->time < END_SHOWN_FOR;
+}
+
 static inline struct claim claim_on(const struct process *process, enum finding_kind kind,
                                     nanos since)
 {
@@ -35,4 +53,11 @@ static inline void add_who(struct strbuf *text, const struct process *process, i
     strbuf_add_text(text, process->row.name);
     if (tid != process->row.pid)
         strbuf_format(text, " (thread %s)", thread);
+}
+
+static inline void add_group(struct strbuf *text, const struct cgroup *group)
+{
+    char title[PLACE_SIZE];
+
+    strbuf_add_text(text, group_title(group, title));
 }

@@ -7,9 +7,6 @@
 #include "analysis/live/process_claims.h"
 #include "base/number.h"
 
-/* A restart is over at once, so it is shown for this long. */
-#define RESTART_SHOWN_FOR (10 * SECOND)
-
 /* Memory that has grown for less than this may stop at any moment. */
 #define FORECAST_AFTER (10 * SECOND)
 
@@ -134,7 +131,10 @@ static void judge_growth(const struct model *model, const struct process *proces
 {
     const struct growth *growth = &process->inspection->memory.growth;
     const struct claim claim = claim_on(process, FINDING_LEAK, growth->since);
-    const double available_mib = model->machine.row.memory_available_mib;
+    const struct cgroup *group =
+        group_with_least_memory_left(membership_group(process->membership, CONTROLLER_MEMORY));
+    const double left_mib = group ? allowance_left(&group->memory) : NAN;
+    const double available_mib = fmin(model->machine.row.memory_available_mib, left_mib);
     struct strbuf text = {0};
     char span[TIME_TEXT_SIZE];
 
@@ -143,10 +143,15 @@ static void judge_growth(const struct model *model, const struct process *proces
     strbuf_format(&text, "%s grows steadily by %.*f MiB a minute (%.0f MiB in %s)",
                   process->row.name, growth->mib_per_minute < 10 ? 2 : 0, growth->mib_per_minute,
                   growth->mib, time_format_span(span, model->now - growth->since));
-    if (isfinite(available_mib) && model->now - growth->since >= FORECAST_AFTER)
+    if (isfinite(available_mib) && model->now - growth->since >= FORECAST_AFTER) {
         strbuf_format(
             &text, "; memory runs out in about %s",
             time_format_span(span, from_seconds(60 * available_mib / growth->mib_per_minute)));
+        if (group && available_mib == left_mib) {
+            strbuf_format(&text, ", at the %.0f MiB limit of ", group->memory.limit);
+            add_group(&text, group);
+        }
+    }
     claim_text(findings, &claim, &text);
 }
 
@@ -182,7 +187,7 @@ void process_rules(const struct model *model, struct findings *findings)
 
         if (watch->down_since)
             claim_down(watch, findings);
-        else if (watch->restarted_at && model->now - watch->restarted_at < RESTART_SHOWN_FOR)
+        else if (watch->restarted_at && model->now - watch->restarted_at < END_SHOWN_FOR)
             claim_restart(watch, findings);
     }
     for (size_t i = 0; i < list->inspected.count; i++) {
@@ -191,7 +196,7 @@ void process_rules(const struct model *model, struct findings *findings)
         if (process->inspection->reasons == INSPECT_FOUND)
             continue;
         judge_placement(model, process, findings);
-        if (process->inspection->reasons & (INSPECT_WATCHED | INSPECT_STAGE))
+        if (process_is_judged(process))
             judge_blockage(model, process, findings);
         if (process->row.watched) {
             judge_growth(model, process, findings);

@@ -13,6 +13,10 @@ rule machine_rules; /* heat, memory, interfaces and placement of interrupts */
 rule source_rules;  /* sources that are lost; it runs last, to keep what the others no longer see */
 rule stall_rule;    /* everything late at once */
 
+/* These are in beneath/. */
+rule throttle_rules; /* processes that a quota or a slowed core holds back */
+rule limit_rules;    /* processes that run out of memory, tasks, descriptors or space */
+
 /* What the rules could and could not judge, once a frame: see model/coverage.h. */
 typedef void coverage_rule(const struct model *model, struct frame *frame);
 

@@ -49,8 +49,10 @@ struct contention {
     bool is_background; /* the process has put it below another of its threads */
     bool is_urgent;     /* its priority is real-time, or at least raised */
     bool has_rested;    /* it has been seen to sleep for part of a frame */
-    int allowed_cores;  /* 0 if unknown */
-    int eager_threads;  /* of its process, that want those cores for much of the time */
+    bool is_real_time;
+    double real_time_percent; /* if so, what all such threads take of its core; smoothed */
+    int allowed_cores;        /* 0 if unknown */
+    int eager_threads;        /* of its process, that want those cores for much of the time */
     struct rivals rivals;
 };
 

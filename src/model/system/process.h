@@ -41,6 +41,7 @@ struct process_row {
     const char *user;
     const char *state; /* the kernel's letter, or "down" */
     const char *command;
+    const char *group, *unit; /* known once it has been busy, or looked at */
     double cpu_percent, wait_percent, rss_mib;
     double children_cpu_percent; /* of those that ended before it could be shown as theirs */
     double start_seconds;        /* since boot; with the pid it identifies the process */
@@ -66,8 +67,9 @@ struct process {
     nanos first_seen;
     double pss_mib; /* its share of the memory that it maps; NaN unless a recording gives it */
     struct process_reading reading;
-    struct activity *activity;     /* NULL until it runs */
-    struct inspection *inspection; /* NULL unless it is looked at closely */
+    const struct membership *membership; /* the source owns it; NULL until it is read */
+    struct activity *activity;           /* NULL until it runs */
+    struct inspection *inspection;       /* NULL unless it is looked at closely */
 };
 
 enum {

@@ -18,6 +18,7 @@ static const struct column frame_columns[] = {
     {DATA_COLUMN("unchecked", LIST, unchecked, "what could not be"), .table = &unchecked_table},
     {DATA_COLUMN("services", LIST, services, "queues of the bus"), .table = &service_table},
     {DATA_COLUMN("processes", LIST, processes, "processes"), .table = &process_table},
+    {DATA_COLUMN("groups", LIST, groups, "cgroups"), .table = &group_table},
     {DATA_COLUMN("stages", LIST, stages, "stages of pipelines"), .table = &stage_table},
     {DATA_COLUMN("buffers", LIST, buffers, "buffers between stages"), .table = &buffer_table},
     {DATA_COLUMN("latencies", LIST, latencies, "percentiles of durations"),

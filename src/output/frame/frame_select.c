@@ -5,7 +5,8 @@
 #include "output/table/listing.h"
 
 static const struct table *const selectable[] = {&process_table, &service_table, &stage_table,
-                                                 &buffer_table,  &latency_table, &field_table};
+                                                 &buffer_table,  &latency_table, &field_table,
+                                                 &group_table};
 
 bool selection_can_sort_by(const char *name)
 {

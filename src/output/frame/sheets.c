@@ -36,7 +36,7 @@ static const struct table *tracker_line_table(void)
 static const struct table *const tables[] = {
     &system_table,  &source_table, &finding_table, &event_table,  &unchecked_table,
     &service_table, &stage_table,  &tracker_table, &buffer_table, &hop_table,
-    &latency_table, &field_table,  &process_table,
+    &latency_table, &field_table,  &group_table,   &process_table,
 };
 
 _Static_assert(COUNT_OF(tables) <= 32, "each sheet needs a bit of a uint32_t");

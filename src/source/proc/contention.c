@@ -102,17 +102,12 @@ void contention_nominate(struct proc_context *context)
         nominate_rivals(model);
 }
 
-static bool is_real_time(const struct task_stat *stat)
-{
-    return stat->policy == SCHED_FIFO || stat->policy == SCHED_RR || stat->policy == SCHED_DEADLINE;
-}
-
 /* Who yields to whom. Real-time priorities differ by design, and all of them are in a hurry. */
 static int urgency_of(const struct task_stat *stat)
 {
     const int beyond_nice = 50;
 
-    if (is_real_time(stat))
+    if (task_stat_is_real_time(stat))
         return beyond_nice;
     return stat->policy == SCHED_IDLE ? -beyond_nice
                                       : -2 * stat->nice - (stat->policy == SCHED_BATCH);
@@ -148,12 +143,20 @@ static const struct thread *find_worst_thread(const struct task_notes *notes, in
     return worst;
 }
 
+/* A budget's period is a second by default, so the mean must span more than one. */
+static double smoothed(double before, double value, nanos interval)
+{
+    return before > 0 ? before + (value - before) * fmin(1, to_seconds(interval) / 2) : value;
+}
+
 /* Returns the thread that it is about, or NULL. */
-static const struct thread *review(const struct process *process)
+static const struct thread *review(const struct proc_context *context,
+                                   const struct process *process)
 {
     const int foreground = foreground_urgency(task_notes(process));
     const struct thread *thread = find_worst_thread(task_notes(process), foreground);
     struct contention *contention = &process->inspection->contention;
+    const double real_time_before = contention->real_time_percent;
 
     *contention = (struct contention){0};
     if (!thread)
@@ -167,6 +170,11 @@ static const struct thread *review(const struct process *process)
     contention->is_background = urgency_of(&thread->stat) < foreground;
     contention->is_urgent = urgency_of(&thread->stat) > 0;
     contention->has_rested = thread->has_rested;
+    contention->is_real_time = task_stat_is_real_time(&thread->stat);
+    if (contention->is_real_time && thread->sustained_wait_percent >= 1)
+        contention->real_time_percent =
+            smoothed(real_time_before, rivals_real_time_percent(context->model, thread->stat.core),
+                     context->interval);
     text_copy(contention->thread, sizeof contention->thread, thread->stat.comm);
     return thread;
 }
@@ -179,7 +187,7 @@ void contention_review(struct proc_context *context)
 
     for (size_t i = 0; i < list->inspected.count; i++) {
         const struct process *process = list->inspected.items[i];
-        const struct thread *thread = review(process);
+        const struct thread *thread = review(context, process);
 
         if (!thread || !suffers(process))
             continue;

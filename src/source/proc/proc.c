@@ -36,6 +36,8 @@ struct proc_source {
     struct tasks tasks;
     struct watches watches;
     struct targets targets;
+    struct group_reader groups;
+    struct paging paging;
     struct blocking blocking;
     struct sensors sensors;
     struct disks disks;
@@ -133,6 +135,7 @@ static void list_processes(struct proc_source *proc, struct fork_mark mark)
     if (!proc->tasks.trouble)
         watches_follow_explicit(context);
     named_watches_follow(context->model, context->self_pid);
+    deaths_note(context, &proc->groups, &proc->paging);
     tasks_remove_gone(&proc->tasks, context);
 }
 
@@ -146,11 +149,13 @@ static void measure(struct proc_source *proc, struct model *model)
     rates_measure(context);
     inspector_measure(context);
     inspector_choose(context);
+    groups_follow(&proc->groups, context);
     contention_review(context);
 
     const bool watching = model->watchlist.watches.count > 0;
     const bool some_blocked = blocking_review(&proc->blocking, context);
 
+    paging_read(&proc->paging, context, watching);
     disks_read_latency(&proc->disks, context);
     writers_find_top(&proc->writers, context, some_blocked);
     interrupts_follow(&proc->interrupts, context, watching || proc->capturing);
@@ -236,6 +241,7 @@ static void proc_close(struct source *source)
 {
     struct proc_source *proc = (struct proc_source *)source;
 
+    groups_free(&proc->groups, proc->context.model);
     kernel_log_close(&proc->log);
     sockets_free(&proc->sockets);
     interfaces_free(&proc->interfaces);

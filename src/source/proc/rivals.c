@@ -167,3 +167,23 @@ void rivals_find(const task_list *busy, const struct process *victim, const stru
         wider.percent > contention->rivals.percent)
         contention->rivals = wider;
 }
+
+double rivals_real_time_percent(const struct model *model, int core)
+{
+    double percent = 0;
+
+    for (size_t i = 0; i < model->processes.count; i++) {
+        const struct task *task = map_at(&model->processes, i);
+        const struct task_notes *notes = task_notes(&task->process);
+
+        if (!notes && task->real_time && task->process.row.core == core)
+            percent += fmax(task->process.row.cpu_percent, 0);
+        for (size_t j = 0; notes && j < notes->threads.count; j++) {
+            const struct thread *thread = &notes->threads.items[j];
+
+            if (task_stat_is_real_time(&thread->stat) && thread->stat.core == core)
+                percent += fmax(thread->row.cpu_percent, 0);
+        }
+    }
+    return fmin(percent, 100);
+}

@@ -9,10 +9,13 @@ struct task {
     struct process_reading rated;  /* at the last frame that gave rates */
     nanos waited;                  /* for a core, by then; negative if that was not read */
     double children_shown_seconds; /* CPU time of those that ended, shown as their own */
+    nanos placed_at;               /* when its cgroups were last read; or 0 */
     uint32_t image;
     int exit_status;
     bool gone : 1;
     bool kernel_thread : 1;
+    bool real_time : 1;       /* its first thread is */
+    bool mourned : 1;         /* its end has been noted */
     bool threaded : 1;        /* it has been seen with several threads */
     bool born : 1;            /* since pipetop started */
     bool ran : 1;             /* in the frame's interval */

@@ -70,6 +70,7 @@ static bool take_program(const struct model *model, struct task *task, const str
 
     task->image = image;
     task->kernel_thread = stat->kernel_thread;
+    task->real_time = task_stat_is_real_time(stat);
     if (replaced)
         process_set_command(model, &task->process, NULL);
 

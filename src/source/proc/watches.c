@@ -1,7 +1,6 @@
 #include "source/proc/watches.h"
 
 #include <limits.h>
-#include <sys/wait.h>
 
 #include "base/text.h"
 #include "source/proc/deaths.h"
@@ -19,10 +18,9 @@ int watches_owner_of(int tid, void *context)
 static void mark_down(struct watch *watch, int exit_status, nanos now)
 {
     watch->exit_is_known = exit_status >= 0;
-    exit_status = watch->exit_is_known ? exit_status : 0;
     watch->running = false;
     watch->down_since = now;
-    watch->exit_code = WIFSIGNALED(exit_status) ? -WTERMSIG(exit_status) : WEXITSTATUS(exit_status);
+    watch->exit_code = exit_code_of(exit_status);
 }
 
 static void follow_absent(struct proc_context *context, struct watch *watch)

@@ -1,6 +1,7 @@
 #include "wire/proc/proc_task.h"
 
 #include <limits.h>
+#include <sched.h>
 #include <string.h>
 
 #include "wire/proc/proc_scan.h"
@@ -106,6 +107,11 @@ bool task_stat_parse(const char *text, struct task_stat *stat)
 
     memcpy(stat->comm, open + 1, length < COMM_SIZE ? length : COMM_SIZE - 1);
     return true;
+}
+
+bool task_stat_is_real_time(const struct task_stat *stat)
+{
+    return stat->policy == SCHED_FIFO || stat->policy == SCHED_RR || stat->policy == SCHED_DEADLINE;
 }
 
 bool task_schedstat_parse(const char *text, struct task_schedstat *schedstat)

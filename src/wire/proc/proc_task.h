@@ -32,6 +32,7 @@ struct task_schedstat {
 };
 
 bool task_stat_parse(const char *text, struct task_stat *stat);
+bool task_stat_is_real_time(const struct task_stat *stat);
 /* Refuses the zeros of a kernel that does not count. */
 bool task_schedstat_parse(const char *text, struct task_schedstat *schedstat);
 /* Turns the arguments of `cmdline` into one line. `bytes` has room for one more than `length`. */

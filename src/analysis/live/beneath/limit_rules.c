@@ -1,0 +1,221 @@
+/* Processes that have run out of something, or are about to. */
+#include "analysis/live/process_claims.h"
+#include "analysis/live/rules.h"
+
+enum {
+    NEAR_PERCENT = 90,
+    NOTABLE_FAULTS_PER_SECOND = 10,
+    NOTABLY_BLOCKED_PERCENT = 10,
+};
+
+/* A forecast is only a note, until this little time and room are left. */
+#define IMMINENT_SECONDS 5
+#define IMMINENT_SHARE 0.75
+
+/* Of one process's claims, the most severe stands. */
+enum severity {
+    SEVERITY_NEAR = 0, /* plus the share that is used */
+    SEVERITY_FORECAST = 2,
+    SEVERITY_SUFFERED = 4,
+    SEVERITY_FATAL = 8,
+};
+
+static const struct allowance_type {
+    const char *what, *unit;
+    const char *when_full;
+    const char *advice;
+} types[] = {
+    [ALLOWANCE_MEMORY] = {"memory", " MiB", "the kernel makes it wait for each new page",
+                          "raise the limit (MemoryMax=, docker --memory), or bound what grows"},
+    [ALLOWANCE_TASKS] = {"tasks", "", "new threads and processes are refused",
+                         "raise the limit (TasksMax=, docker --pids-limit), or end old threads"},
+    [ALLOWANCE_DESCRIPTORS] = {"descriptors", "", "it can open no more",
+                               "close what it leaks (ls -l /proc/PID/fd), or raise ulimit -n"},
+    [ALLOWANCE_SPACE] = {"space", " MiB", "writes there fail",
+                         "delete files there, or enlarge it (for /dev/shm, docker --shm-size)"},
+    [ALLOWANCE_FILES] = {"inodes", "", "no file can be created there",
+                         "delete small files there (df -i shows the count)"},
+};
+
+/* One allowance, as it bears on one process. */
+struct limit {
+    enum allowance_kind kind;
+    const struct allowance *allowance;
+    const struct cgroup *group; /* that sets it; or NULL */
+};
+
+static void add_limit(struct strbuf *text, const struct limit *limit)
+{
+    strbuf_add_text(text, types[limit->kind].what);
+    if (limit->group) {
+        strbuf_add_text(text, " in ");
+        add_group(text, limit->group);
+    }
+}
+
+static void add_use(struct strbuf *text, const struct limit *limit)
+{
+    strbuf_format(text, ": %.0f of %.0f%s", limit->allowance->used, limit->allowance->limit,
+                  types[limit->kind].unit);
+}
+
+static void add_forecast(struct strbuf *text, const struct limit *limit)
+{
+    const double rate = limit->allowance->per_second;
+    char span[TIME_TEXT_SIZE];
+
+    strbuf_format(text, ", growing by %.*f%s a %s, so the limit is reached in about %s",
+                  rate >= 1 && rate < 10, rate < 1 ? 60 * rate : rate, types[limit->kind].unit,
+                  rate < 1 ? "minute" : "second",
+                  time_format_span(span, from_seconds(allowance_lasts(limit->allowance))));
+}
+
+static void judge_limit(const struct process *process, const struct limit *limit,
+                        struct findings *findings)
+{
+    const struct allowance *allowance = limit->allowance;
+    const double share = allowance_share(allowance);
+    const bool is_full = allowance->full_since, is_growing = !is_full && allowance->per_second > 0;
+    struct claim claim =
+        claim_on(process, FINDING_AT_LIMIT,
+                 is_full ? allowance->full_since : is_growing * allowance->growing_since);
+    struct strbuf text = {0};
+
+    if (!is_full && !is_growing && 100 * share < NEAR_PERCENT)
+        return;
+    claim.advice = types[limit->kind].advice;
+    claim.severity = fmin(share, 1) + (is_full      ? SEVERITY_SUFFERED
+                                       : is_growing ? SEVERITY_FORECAST
+                                                    : SEVERITY_NEAR);
+    claim.is_warning = !is_full;
+    claim.is_background |=
+        !is_full && !(allowance_lasts(allowance) <= IMMINENT_SECONDS && share >= IMMINENT_SHARE);
+    strbuf_format(&text, "%s %s ", process->row.name,
+                  is_full      ? "has run out of"
+                  : is_growing ? "is running out of"
+                               : "is near the limit of");
+    add_limit(&text, limit);
+    add_use(&text, limit);
+    if (is_full)
+        strbuf_format(&text, ", so %s", types[limit->kind].when_full);
+    else if (is_growing)
+        add_forecast(&text, limit);
+    claim_text(findings, &claim, &text);
+}
+
+static double size_of(const struct process *process, enum controller controller)
+{
+    return controller == CONTROLLER_MEMORY ? process->row.rss_mib : process->row.thread_count;
+}
+
+static bool is_under(const struct process *process, enum controller controller,
+                     const struct cgroup *wanted)
+{
+    const struct cgroup *group = membership_group(process->membership, controller);
+
+    while (group && group != wanted)
+        group = group->parent;
+    return group != NULL;
+}
+
+/* A group's trouble is told once, of the process that has most to do with it. */
+static bool is_largest_under(const struct model *model, const struct process *process,
+                             enum controller controller, const struct cgroup *group)
+{
+    for (size_t i = 0; i < model->watchlist.inspected.count; i++) {
+        const struct process *other = model->watchlist.inspected.items[i];
+        const double excess = size_of(other, controller) - size_of(process, controller);
+
+        if (process_is_judged(other) && other->row.watched >= process->row.watched &&
+            (excess > 0 || other->row.watched > process->row.watched ||
+             (excess == 0 && other->row.pid < process->row.pid)) &&
+            is_under(other, controller, group))
+            return false;
+    }
+    return true;
+}
+
+static bool is_tight(const struct allowance *allowance)
+{
+    return allowance->full_since || allowance->per_second > 0 ||
+           100 * allowance_share(allowance) >= NEAR_PERCENT;
+}
+
+static void judge_groups(const struct model *model, const struct process *process,
+                         enum controller controller, struct findings *findings)
+{
+    for (const struct cgroup *group = membership_group(process->membership, controller); group;
+         group = group->parent) {
+        const struct limit limit = controller == CONTROLLER_MEMORY
+                                       ? (struct limit){ALLOWANCE_MEMORY, &group->memory, group}
+                                       : (struct limit){ALLOWANCE_TASKS, &group->tasks, group};
+
+        if (is_tight(limit.allowance) && is_largest_under(model, process, controller, group))
+            judge_limit(process, &limit, findings);
+    }
+}
+
+static void judge_eviction(const struct process *process, struct findings *findings)
+{
+    const struct cgroup *group = membership_group(process->membership, CONTROLLER_MEMORY);
+    const double faults = process->inspection->detail.major_faults_per_second;
+    const double blocked = process->inspection->blockage.percent;
+    struct strbuf text = {0};
+
+    while (group && !group->evicting_since)
+        group = group->parent;
+    if (!group || !(faults >= NOTABLE_FAULTS_PER_SECOND || blocked >= NOTABLY_BLOCKED_PERCENT))
+        return;
+    struct claim claim = claim_on(process, FINDING_AT_LIMIT, group->evicting_since);
+
+    claim.confirm = 700 * MILLISECOND;
+    claim.severity = SEVERITY_SUFFERED + 1 + blocked / 100;
+    claim.advice = "raise the limit (MemoryMax=, docker --memory) until its files fit in memory";
+    strbuf_format(&text, "%s has its pages evicted by the memory limit of ", process->row.name);
+    add_group(&text, group);
+    strbuf_format(&text, " (%.0f MiB): %.1f MiB a second is read back", group->memory.limit,
+                  group->refetched_mib_per_second);
+    if (faults >= 1)
+        strbuf_format(&text, ", in %.0f major faults", faults);
+    if (blocked >= 1)
+        strbuf_format(&text, "; it is blocked %.0f%% of the time", blocked);
+    claim_text(findings, &claim, &text);
+}
+
+static void judge_death(const struct death *death, struct findings *findings)
+{
+    struct claim claim = {FINDING_AT_LIMIT,     subject_of_process(death->name, death->pid),
+                          .since = death->time, .severity = SEVERITY_FATAL,
+                          .share = 1,           .advice = types[death->lacked].advice};
+    struct strbuf text = {0};
+
+    strbuf_format(&text, "%s (pid %d) ", death->name, death->pid);
+    strbuf_format(
+        &text, "was %skilled by the kernel's OOM killer: ", death->is_inferred ? "probably " : "");
+    if (death->place[0]) {
+        strbuf_format(&text, "%s reached its memory limit of %.0f MiB", death->place, death->limit);
+    } else {
+        strbuf_add_text(&text, "the machine ran out of memory");
+        claim.advice = "sort the processes by RSS; the kernel's log lists them at that moment";
+    }
+    claim_text(findings, &claim, &text);
+}
+
+void limit_rules(const struct model *model, struct findings *findings)
+{
+    for (size_t i = 0; i < model->watchlist.inspected.count; i++) {
+        const struct process *process = model->watchlist.inspected.items[i];
+
+        if (!process_is_judged(process))
+            continue;
+        judge_groups(model, process, CONTROLLER_MEMORY, findings);
+        judge_groups(model, process, CONTROLLER_TASKS, findings);
+        judge_eviction(process, findings);
+    }
+    for (size_t i = 0; i < model->deaths.count; i++) {
+        const struct death *death = ring_at(&model->deaths, i);
+
+        if (death->ran_out && death_is_current(model, death))
+            judge_death(death, findings);
+    }
+}

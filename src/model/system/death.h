@@ -1,0 +1,33 @@
+/* The ends of the processes that were looked at closely, which outlast the processes. */
+#pragma once
+
+#include "base/ring.h"
+#include "model/system/group.h"
+
+enum {
+    DEATH_LIMIT = 64,
+    DEATH_NAME_SIZE = 64,
+};
+
+struct death {
+    nanos time;
+    int pid;
+    char name[DEATH_NAME_SIZE];
+    int exit_code; /* negative for a signal; 0 also if it is unknown */
+
+    /* What it ran out of, if that is what killed it. */
+    bool ran_out;
+    enum allowance_kind lacked;
+    char place[PLACE_SIZE]; /* empty for the machine's memory */
+    double limit;
+    bool is_inferred; /* from the machine's count of kills, which does not say whom */
+};
+
+/* The latest of that pid in a ring of them; or NULL. */
+static inline const struct death *death_find(const struct ring *deaths, int pid)
+{
+    for (size_t i = deaths->count; i-- > 0;)
+        if (((const struct death *)ring_at(deaths, i))->pid == pid)
+            return ring_at(deaths, i);
+    return NULL;
+}
