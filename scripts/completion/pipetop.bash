@@ -21,7 +21,7 @@ _pipetop_value() {
     DIR) _pipetop_paths -d ;;
     FILE | CAPTURE) _pipetop_paths -f ;;
     FORMAT) local formats=${2#*one of } && _pipetop_offer "${formats//, /$'\n'}" ;;
-    PID) _pipetop_offer "$(compgen -G '/proc/[0-9]*' | cut -d/ -f3)" ;;
+    'PID|NAME') _pipetop_offer "$(compgen -G '/proc/[0-9]*' | cut -d/ -f3)" ;;
     *'|'*) _pipetop_offer "${1//'|'/$'\n'}" ;;
     esac
 }
@@ -34,7 +34,7 @@ _pipetop() {
 
     for ((i = 1; i < COMP_CWORD; i++)); do
         [[ ${COMP_WORDS[i]} == -- ]] || continue
-        if [[ ${COMP_WORDS[1]} != capture ]]; then
+        if [[ ${COMP_WORDS[1]} != capture && ${COMP_WORDS[1]} != why ]]; then
             _pipetop_paths -f
         elif declare -F _command_offset >/dev/null; then
             _command_offset $((i + 1))

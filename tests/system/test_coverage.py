@@ -1,4 +1,5 @@
 """What pipetop says when it cannot see, or can see no more."""
+import itertools
 import json
 import os
 import shutil
@@ -45,7 +46,8 @@ class Coverage(Case):
         capture, = (self.dir / "out").glob("pipetop-*-source-lost.json")
         self.assertEqual(self.why(capture)["findings"][0]["kind"], "source-lost")
         (self.dir / "lax").write_text("findings.hung.count <= 5\n")
-        self.assertIn("was lost", self.pipetop("check", capture, "--budget", "lax", status=3).stdout)
+        self.assertIn("was lost",
+                      self.pipetop("check", capture, "--budget", "lax", status=3).stdout)
         (self.dir / "lax").write_text("findings.source-lost.count <= 1\n")
         self.assertIn("not checked", self.pipetop("check", capture, "--budget", "lax").stderr)
 
@@ -62,7 +64,8 @@ class Coverage(Case):
         process = self.start(shutil.copy(PIPETOP, self.dir), "--proc-only", "-p", sleeper.pid,
                              "-b", "-d", 0.1, "--tables", "unchecked", user=65534,
                              stdout=subprocess.PIPE, text=True)
-        self.assertTrue(any("no permission" in line for _, line in zip(range(2000), process.stdout)))
+        lines = itertools.islice(process.stdout, 2000)
+        self.assertTrue(any("no permission" in line for line in lines))
 
     def test_a_name_that_matches_nothing_gets_the_nearest(self):
         drive = shared("openpilot/streams/healthy.rlog.zst")

@@ -57,6 +57,11 @@ class Pipes(Case):
         self.assertEqual((pipe["type"], pipe["state"], pipe["producers"]), ("pipe", "full", ["tr"]))
         self.assertEqual([p["pid"] for p in frame["processes"] if p["watched"]], [pids["cat"]])
 
+    def test_a_stage_that_waits_for_a_lasting_child_passes_the_blame_to_it(self):
+        shell = self.shell("yes 1000 | xargs -n 1 sleep")
+        self.watch(shell.pid).until(lambda f: [found["subject"] for found in f["findings"]
+                                               if found["kind"] == "hung"] == ["sleep"])
+
     def test_wchan_serves_where_syscall_cannot_be_read(self):
         _, pids = self.jam()
         batch = self.watch(pids["cat"], "--root", self.mirror(pids.values(), ["syscall"]))

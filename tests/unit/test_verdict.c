@@ -97,6 +97,17 @@ static void spells_of_one_fault_are_one_episode_told_by_its_worst(void **state)
     assert_verdict(rows, COUNT_OF(rows), "c", WHY_CANNOT_TELL, "a is at its worst");
 }
 
+static void a_passing_trouble_does_not_speak_for_a_lasting_one(void **state)
+{
+    struct finding_row rows[] = {
+        FOUND(FINDING_HUNG, "parent", 1, 2, .share_percent = 100),
+        FOUND(FINDING_BOTTLENECK, "child", 2, 9, .share_percent = 100),
+    };
+
+    (void)state;
+    assert_episodes(rows, COUNT_OF(rows), "c", "child2 parent1|");
+}
+
 static void a_long_fault_does_not_swallow_one_that_begins_during_it(void **state)
 {
     struct finding_row rows[] = {
@@ -257,6 +268,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_worst_episode_leads_and_not_the_earliest),
         cmocka_unit_test(spells_of_one_fault_are_one_episode_told_by_its_worst),
+        cmocka_unit_test(a_passing_trouble_does_not_speak_for_a_lasting_one),
         cmocka_unit_test(a_long_fault_does_not_swallow_one_that_begins_during_it),
         cmocka_unit_test(a_source_that_is_lost_ends_the_episode_that_led_to_it),
         cmocka_unit_test(what_made_nothing_late_is_a_note_only_if_that_is_known),

@@ -31,6 +31,8 @@ static void add_hang(const struct node_check *check, struct strbuf *text)
         strbuf_format(text, " is hung: it has sent nothing for %s", span);
     else if (input->unit == UNIT_ITEMS)
         strbuf_format(text, " is hung: no frame taken for %s, with ", span);
+    else if (input->is_wait)
+        strbuf_format(text, " is hung: it has not run for %s, and ", span);
     else
         strbuf_format(text, " has stopped reading: it has taken nothing for %s, and ", span);
 }
@@ -48,8 +50,8 @@ static void add_evidence(const struct node_check *check, bool hung, struct strbu
         strbuf_format(text, " is the bottleneck%s", input ? ": " : "");
     if (input)
         node_add_backlog(check->node, text);
-    if (!hung && input && input->unit == UNIT_BYTES && still >= NOTABLE_STILLNESS &&
-        !(check->node->bytes_per_second > 0))
+    if (!hung && input && input->unit == UNIT_BYTES && !input->is_wait &&
+        still >= NOTABLE_STILLNESS && !(check->node->bytes_per_second > 0))
         strbuf_format(text, ", and it has read nothing for %s", time_format_span(span, still));
     if (input && !check->pipeline->snapshot_at)
         link_add_forecast(input, text);

@@ -3,6 +3,7 @@
 #include "analysis/live/usual_flow.h"
 #include "analysis/live/walk.h"
 #include "base/number.h"
+#include "base/text.h"
 
 /* Percent of one core, for the node's busiest thread. */
 #define CPU_BOUND 80.0
@@ -25,8 +26,12 @@ static bool has_others_of_its_type(const struct model *model, const struct sourc
 void node_add_name(const struct model *model, const struct pipeline *pipeline,
                    const struct node *node, struct strbuf *text)
 {
-    strbuf_add_text(text, node->name);
-    if (node->is_process && !strchr(node->name, '['))
+    const char *tag =
+        node->is_process && text_ends_with(node->name, "]") ? strrchr(node->name, '[') : NULL;
+
+    /* Namesakes have their pids in their names. */
+    strbuf_add(text, node->name, tag ? (size_t)(tag - node->name) : strlen(node->name));
+    if (node->is_process)
         strbuf_format(text, " (pid %d)", node->pid);
     if (has_others_of_its_type(model, pipeline->source))
         strbuf_format(text, " on %s", pipeline->source->name);
@@ -39,6 +44,10 @@ void node_add_backlog(const struct node *node, struct strbuf *text)
     if (input->unit == UNIT_ITEMS) {
         strbuf_format(text, "%.0f of %.0f frames queued in %s", node->standing.most_stock,
                       input->capacity, input->name);
+        return;
+    }
+    if (input->is_wait) {
+        strbuf_add_text(text, "its parent waits for it to end");
         return;
     }
     strbuf_format(text, "its input %s is %s", input->name, link_level_names[input->level]);

@@ -13,7 +13,7 @@ bool link_shows_progress(const struct model *model, const struct link *link)
 {
     if (link->stream)
         return service_shows_progress(model, link->stream);
-    return link->progress > 0 && model->now - link->history.moved_at < PROGRESS_MEMORY;
+    return link->history.moves >= 2 && model->now - link->history.moved_at < PROGRESS_MEMORY;
 }
 
 static bool any_shows_progress(const struct model *model, const link_list *links, bool streams_too)

@@ -5,6 +5,7 @@
 
 #define TOGETHER (3 * SECOND)    /* between two onsets */
 #define RECURRENCE (10 * SECOND) /* between two spells of one fault */
+#define FAR_WORSE 1.5            /* times the weight */
 #define UNKNOWN_SHARE 0.5
 #define STOPPING_PERCENT 90
 
@@ -138,6 +139,20 @@ static int by_episode(const void *left, const void *right)
     return a->leader == b->leader ? (a > b) - (a < b) : compare_leaders(a->leader, b->leader);
 }
 
+/* The ranking goes by onset, but a passing trouble does not speak for one that is far worse. */
+static void put_heaviest_first(struct story **stories, size_t count)
+{
+    for (size_t i = 1; i < count && stories[i]->leader == stories[0]->leader; i++) {
+        struct story *first = stories[0];
+
+        if (stories[i]->standing == first->standing && !first->holds &&
+            stories[i]->weight >= FAR_WORSE * first->weight) {
+            stories[0] = stories[i];
+            stories[i] = first;
+        }
+    }
+}
+
 /* Of the spells of an episode's first fault, the worst speaks for it. */
 static void gather_spells(struct story **stories, size_t count, struct episode *episode)
 {
@@ -167,6 +182,7 @@ static episode_list lay_out(struct frame *frame, struct story **stories, size_t 
         struct story *leader = stories[i]->leader;
 
         if (leader && (i == 0 || leader != stories[i - 1]->leader)) {
+            put_heaviest_first(&stories[i], count - i);
             gather_spells(&stories[i], count - i, &leader->episode);
             leader->episode.first = placed;
             *arena_push(&frame->arena, &episodes) = leader->episode;

@@ -129,6 +129,7 @@ struct link {
     port_list writers, readers;
     struct service *stream; /* a lossy link's messages, one by one; NULL for one that blocks */
 
+    bool is_wait; /* it holds nothing: its writer waits for its readers to end */
     enum link_unit unit;
     double fill, capacity; /* NaN if unknown */
     enum level level;

@@ -7,6 +7,8 @@
 
 #define PACE_MEMORY (10 * SECOND)
 #define LEAST_REST 0.15
+#define MOSTLY_WAITING 0.8
+#define LASTING_SECONDS 2.0
 #define NOTABLE_CORE_WAIT 0.25
 
 enum {
@@ -263,6 +265,54 @@ static void publish_channel(const struct scene *scene, const struct channel *cha
     free(name);
 }
 
+/* The youngest, if the parent has done nothing but wait for it for a while; or NULL. */
+static const struct member *awaited_child(const struct scene *scene, const struct member *parent)
+{
+    const struct model *model = scene->model;
+    const struct process_row *youngest = NULL;
+
+    for (size_t i = 0; i < model->processes.count; i++) {
+        const struct process_row *row =
+            &((const struct process *)map_at(&model->processes, i))->row;
+
+        if (row->parent_pid == parent->pid &&
+            (!youngest || row->start_seconds >= youngest->start_seconds))
+            youngest = row;
+    }
+    if (!youngest ||
+        to_seconds(model->now + model->boot_offset) - youngest->start_seconds < LASTING_SECONDS)
+        return NULL;
+    return map_get(&scene->roster->members, &youngest->pid, sizeof youngest->pid);
+}
+
+/*
+ * A stage such as xargs leaves its input alone while it waits for a child, which is then the one
+ * that holds the others up. Brief children stay a part of their parent's work.
+ */
+static void publish_wait(const struct scene *scene, const struct member *parent)
+{
+    const bool only_waits = parent->role != ROLE_OUTSIDER &&
+                            parent->shares[DOING_CHILD] >= MOSTLY_WAITING &&
+                            recent_rise(&parent->ran, 2) == 0 && member_is_backed_up(parent, false);
+    const struct member *child = only_waits ? awaited_child(scene, parent) : NULL;
+
+    if (!child || !member_is_shown(scene->roster, parent))
+        return;
+    char *name = xformat("wait:[%d]", parent->pid);
+    struct link *link = pipeline_link(scene->pipeline, name);
+
+    link->listed = LISTED;
+    link->unit = UNIT_BYTES;
+    link->is_wait = true;
+    link->level = LEVEL_FULL;
+    text_replace(&link->type, "wait");
+    link->writers.count = link->readers.count = 0;
+    *array_push(&link->writers) = (struct port){node_of(scene, parent), NAN, .waits = true};
+    *array_push(&link->readers) = (struct port){
+        node_of(scene, child), NAN, (uint64_t)fmax(child->ran.values[0], 0), .is_behind = true};
+    free(name);
+}
+
 static void describe_occupation(const struct member *member, struct node *node)
 {
     const bool is_unsure_own = node->shares.blocked + node->shares.starved <=
@@ -279,6 +329,11 @@ static void describe_occupation(const struct member *member, struct node *node)
     }
     if (member->awaited && member->awaiting == most && (most == DOING_DISK || most == DOING_DEVICE))
         text = xformat("waits for %s", member->awaited);
+    if (most == DOING_BLOCKED && member->shares[DOING_STARVED] >= MOSTLY_WAITING &&
+        member_is_backed_up(member, false)) {
+        most = DOING_STARVED;
+        text = xstrdup("waits for another of its inputs");
+    }
     if (most == DOING_COMPUTE && recent_mean(&member->core_waits) >= NOTABLE_CORE_WAIT)
         text = xstrdup("computes or waits for a core");
     text_replace(&node->occupation.text, isnan(node->shares.busy) ? NULL
@@ -332,6 +387,8 @@ void roster_publish(struct roster *roster, struct pipeline *pipeline, const stru
     for (size_t i = 0; i < roster->channels.count; i++)
         if (is_worth_showing(roster, map_at(&roster->channels, i)))
             publish_channel(&scene, map_at(&roster->channels, i));
+    for (size_t i = 0; i < roster->members.count; i++)
+        publish_wait(&scene, map_at(&roster->members, i));
     for (size_t i = 0; i < roster->members.count; i++) {
         const struct member *member = map_at(&roster->members, i);
         const struct node *node = map_get_text(&pipeline->nodes, member->name);
