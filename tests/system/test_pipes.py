@@ -150,7 +150,11 @@ class Pipes(Case):
     def test_a_command_is_reported_on_apart_from_its_own_output(self):
         result = self.pipetop("why", "--proc-only", "--", "echo", "mine")
         self.assertEqual(result.stdout, "mine\n")
-        self.assertIn("Cannot tell", result.stderr)
+        self.assertRegex(result.stderr, r"Cannot tell +echo \(pid \d+\): too few readings")
+
+    def test_a_command_that_fails_is_the_answer(self):
+        result = self.pipetop("why", "--proc-only", "--", "sh", "-c", "kill -TERM $$")
+        self.assertRegex(result.stderr, r"Likely cause +sh \(pid \d+\) has ended: .*SIGTERM")
 
     def test_captures_and_traces_have_the_stages_and_pipes(self):
         shell, _ = self.jam()

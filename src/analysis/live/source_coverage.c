@@ -104,10 +104,12 @@ static void cover_nodes(const struct pipeline *pipeline, struct frame *frame)
                                                      .is_essential = true},
                                "%s", node->blindness);
         if (node->standing.is_held_up && node->standing.output && !is_explained) {
-            coverage_unchecked(
-                frame, (struct coverage_row){node->name, "what holds it up", .is_essential = true},
-                "its output %s stays full, and no later stage is plainly at fault",
-                node->standing.output->name);
+            coverage_unchecked(frame,
+                               (struct coverage_row){node->name, "what holds it up",
+                                                     .remedy = "watch for longer",
+                                                     .is_essential = true},
+                               "its output %s stays full, and no later stage is plainly at fault",
+                               node->standing.output->name);
             is_explained = true;
         }
     }

@@ -58,6 +58,21 @@ static void watch(const struct options *options, struct session *session, struct
     waitset_free(&set);
 }
 
+/* However well it ran, a command that fails is the answer. */
+static void note_ending(struct session *session, const struct child *child, const char *program)
+{
+    const struct command_outcome *outcome = &child->outcome;
+    const struct frame *frame = session_frame(session, session_state(session).end - 1);
+    const struct process_row *process = frame ? frame_find_process(frame, outcome->pid) : NULL;
+
+    watchlist_add_ended(session_watchlist(session), outcome->pid,
+                        process && process->name ? process->name : basename(program),
+                        outcome->signal > 0 ? -outcome->signal : outcome->exit_status,
+                        clock_now(&system_clock));
+    frame_release(frame);
+    session_hurry(session);
+}
+
 /* A report in the midst of the command's own output would spoil both. */
 static bool command_has_stdout(const struct options *options)
 {
@@ -138,6 +153,8 @@ int command_why(const struct options *options)
         report("watching for %g s; Ctrl-C answers sooner", seconds);
     watch(options, session, &child,
           paths->count ? NEVER : clock_now(&system_clock) + from_seconds(seconds));
+    if (child.ended && !signals_want_exit())
+        note_ending(session, &child, *options->child_argv);
     child_stop(&child, session_watchlist(session));
     if (options->child_argv)
         child_report_ending(&child, *options->child_argv, seconds);

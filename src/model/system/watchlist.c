@@ -17,6 +17,18 @@ void watchlist_add(struct watchlist *list, enum watch_origin origin, int pid)
     *array_push(&list->watches) = (struct watch){.origin = origin, .pid = pid, .running = true};
 }
 
+void watchlist_add_ended(struct watchlist *list, int pid, const char *name, int exit_code,
+                         nanos now)
+{
+    if (list->watches.count < WATCH_LIMIT)
+        *array_push(&list->watches) = (struct watch){WATCH_EXPLICIT,
+                                                     pid,
+                                                     .last_name = xstrdup(name),
+                                                     .exit_code = exit_code,
+                                                     .exit_is_known = true,
+                                                     .down_since = now};
+}
+
 static void remove_at(struct watchlist *list, size_t index)
 {
     struct watch *watch = &list->watches.items[index];

@@ -48,6 +48,9 @@ struct watchlist {
 
 /* Does nothing if that origin already watches the pid, or beyond WATCH_LIMIT. */
 void watchlist_add(struct watchlist *list, enum watch_origin origin, int pid);
+/* A process that the user named, and whose end pipetop itself has collected. */
+void watchlist_add_ended(struct watchlist *list, int pid, const char *name, int exit_code,
+                         nanos now);
 void watchlist_remove(struct watchlist *list, enum watch_origin origin, int pid);
 
 struct managed_process {
