@@ -153,7 +153,7 @@ int command_why(const struct options *options)
         report("watching for %g s; Ctrl-C answers sooner", seconds);
     watch(options, session, &child,
           paths->count ? NEVER : clock_now(&system_clock) + from_seconds(seconds));
-    if (child.ended && !signals_want_exit())
+    if (options->child_argv && child.ended && !signals_want_exit())
         note_ending(session, &child, *options->child_argv);
     child_stop(&child, session_watchlist(session));
     if (options->child_argv)
