@@ -222,7 +222,7 @@ static struct finding_row row_of(const struct finding *finding, nanos now, nanos
         .worst_text = strcmp(told->text, finding->worst.text) != 0 ? finding->worst.text : NULL,
         .advice = worst->advice ? worst->advice : type->advice,
         .share_percent = worst->share > 0 ? 100 * worst->share : NAN,
-        .is_own = worst->is_own,
+        .is_own = worst->is_own || (worst->is_fed && !finding->cause_id[0]),
         .is_background = worst->is_background || type->tier == TIER_BACKGROUND,
     };
 }

@@ -47,6 +47,7 @@ struct claim {
     /* How much of the subject's time (a cause) or output (a symptom) it takes, to 1; 0: unknown. */
     double share;
     bool is_own;        /* the evidence puts the fault in the subject, whatever its neighbours do */
+    bool is_fed;        /* its input kept coming, so the fault is its own if nothing explains it */
     bool is_background; /* of a thread or process that matters only if it holds something up */
     bool is_warning;    /* nothing has come of it yet, so it explains nothing */
     int thread;         /* the one thread of the subject that the evidence is about; or 0 */

@@ -28,6 +28,8 @@ const struct finding_type finding_types[] = {
         .advice = "speed this stage up, or send it less; a larger buffer only delays the jam"},
     [FINDING_PACKET_DROPS] = {"packet-drops", TIER_CAUSE,
         .advice = "read sooner, or enlarge the receive buffer"},
+    [FINDING_SLOTS] = {"slots", TIER_CAUSE,
+        .advice = "stop tools that subscribe; a slot is freed only by a new publisher"},
 
     [FINDING_STARVED] = {"starved", TIER_SYMPTOM, .advice = "look at what feeds it"},
     [FINDING_SILENT] = {"silent", TIER_SYMPTOM,
@@ -37,12 +39,12 @@ const struct finding_type finding_types[] = {
         .advice = "find what takes longer than a frame at that stage, or after it"},
     [FINDING_INVALID] = {"invalid", TIER_SYMPTOM, .advice = "check the inputs of its publisher"},
     [FINDING_HIGH_LATENCY] = {"high-latency", TIER_SYMPTOM, .advice = "start with the longest hop"},
+    [FINDING_ALERT] = {"alert", TIER_SYMPTOM,
+        .advice = "read the system's own log lines from just before the alert"},
 
     [FINDING_LEAK] = {"leak", TIER_BACKGROUND, .advice = "run it under a heap profiler"},
     [FINDING_MEMORY] = {"memory", TIER_BACKGROUND, .advice = "sort the processes by RSS"},
     [FINDING_THERMAL] = {"thermal", TIER_BACKGROUND, .advice = "cool it, or lower the load"},
-    [FINDING_SLOTS] = {"slots", TIER_BACKGROUND,
-        .advice = "stop tools that subscribe; a slot is freed only by a new publisher"},
     [FINDING_BUDGET] = {"budget", TIER_BACKGROUND,
         .advice = "compare with a capture that kept the budget"},
     [FINDING_KIND_COUNT] = {NULL},

@@ -8,6 +8,7 @@
 struct origin_row {
     const char *version, *commit, *branch;
     bool dirty;           /* the checkout had changes */
+    bool thinned;         /* most messages were left out */
     int segment;          /* that the moment is in; -1 if unknown */
     const char *segments; /* all that are being read, as "0-2,7" */
     double skipped_seconds;

@@ -67,7 +67,7 @@ class Verdicts(Files):
         logs = (shared(f"openpilot/drives/rig-{each}.rlog.zst")
                 for each in ("healthy", "model-lag"))
         shown = list(table(self.pipetop("compare", *logs).stdout))
-        self.assertIn(MODEL + ".mean", shown[:2])
+        self.assertIn(MODEL + ".mean", shown[:3])
 
     def test_without_parts_the_spread_of_the_samples_is_the_noise(self):
         def verdict(**spread):

@@ -56,7 +56,7 @@ class Rlog(Case):
         self.assertEqual(found(frames), {
             ("silent", "deviceState"), ("invalid", "controlsState"), ("process-down", "ui"),
             ("restarted", "ui"), ("dropping", "modelV2"), ("slow", "modelV2"),
-            ("thermal", "deviceState")})
+            ("thermal", "deviceState"), ("alert", "commIssue")})
         self.assertEqual(found(frames, "events"), {
             ("frame-skip", "modelV2"), ("invalid-message", "controlsState"), ("gap", "deviceState"),
             ("alert", "selfdriveState")})

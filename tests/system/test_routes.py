@@ -42,8 +42,8 @@ class Layouts(Routes):
             self.assertEqual([frames[i]["recording"]["segment"] for i in (0, 5, -1)], [9, 10, 11])
         self.assertEqual(frames[0]["recording"], {
             "version": "0.11.0", "commit": "0123456789abcdef0123456789abcdef01234567",
-            "branch": "release3", "dirty": False, "segment": 9, "segments": "9-11",
-            "skippedSeconds": 0, "flaw": None})
+            "branch": "release3", "dirty": False, "thinned": False, "segment": 9,
+            "segments": "9-11", "skippedSeconds": 0, "flaw": None})
 
     def test_a_segment_or_the_start_of_their_names_is_enough(self):
         self.short_route()

@@ -240,6 +240,11 @@ static void a_message_newer_than_the_poll_waits_for_the_next(void **state)
     fake_queue_close(&queue);
 }
 
+static void add_process(struct bench *bench, int pid, const char *name)
+{
+    process_set_comm(process_add(&bench->model, pid, sizeof(struct process)), name);
+}
+
 static void restarts_and_evictions_are_events(void **state)
 {
     folder = "events";
@@ -247,31 +252,53 @@ static void restarts_and_evictions_are_events(void **state)
 
     attach(*state);
     fake_queue_set_writer(&queue, 100);
-    for (uint64_t id = 1; id <= 13; id++)
+    add_process(*state, 15, "dump.py");
+    for (uint64_t id = 1; id <= 14; id++) /* as in a healthy car */
         fake_queue_subscribe(&queue, id);
-    drive(*state, &queue, TAG_CAR_STATE, 10);
+    drive(*state, &queue, TAG_CAR_STATE, 1100);
     assert_string_equal(bench_events(*state), "");
     assert_string_equal(bench_findings(*state), "");
 
-    fake_queue_subscribe(&queue, 14);
+    fake_queue_subscribe(&queue, 15);
     drive(*state, &queue, TAG_CAR_STATE, 10);
     assert_string_equal(bench_findings(*state), "slots carState");
+    assert_contains(bench_frame(*state)->findings.items[0].text, "from 14 to 15 of its 15");
+    assert_contains(bench_frame(*state)->findings.items[0].text, "ended processes 14, dump.py 1");
 
-    for (uint64_t id = 15; id < 30; id++) /* which leaves the count as it was */
+    for (uint64_t id = 16; id < 31; id++) /* which leaves the count as it was */
         fake_queue_subscribe(&queue, id);
     drive(*state, &queue, TAG_CAR_STATE, 10);
     fake_queue_set_writer(&queue, 200);
     drive(*state, &queue, TAG_CAR_STATE, 10);
     assert_string_equal(bench_events(*state),
-                        "reader-reset: carState evicted its readers, with 14 of 15 slots taken; "
+                        "reader-reset: carState evicted its readers, with 15 of 15 slots taken; "
                         "publisher-restart: carState has a new publisher");
-    assert_close(bench_service(*state, "carState")->messages, 40, 0);
+    assert_close(bench_service(*state, "carState")->messages, 1130, 0);
     fake_queue_close(&queue);
 }
 
-static void add_process(struct bench *bench, int pid, const char *name)
+static void a_slot_that_its_busy_owner_no_longer_reads_is_no_fault(void **state)
 {
-    process_set_comm(process_add(&bench->model, pid, sizeof(struct process)), name);
+    folder = "idle-slot";
+    struct fake_queue idle = create("msgq_carOutput"), used = create("msgq_carState");
+    const struct expectation no_rates[] = {{"carOutput", 0}, {"carState", 0}};
+    struct bench *bench = *state;
+
+    bench->model.expectations = no_rates;
+    bench->model.expectation_count = COUNT_OF(no_rates);
+    add_process(bench, 101, "ui");
+    fake_queue_subscribe(&idle, 101);
+    fake_queue_subscribe(&used, 101);
+    attach(bench);
+    for (int round = 0; round < 30; round++) {
+        drive(bench, &idle, 125, 40);
+        drive(bench, &used, TAG_CAR_STATE, 10);
+        fake_queue_catch_up(&used, 0);
+    }
+    assert_true(bench_service(bench, "carOutput")->subscribers.items[0].backlog_percent > 50);
+    assert_string_equal(bench_findings(bench), "");
+    fake_queue_close(&idle);
+    fake_queue_close(&used);
 }
 
 static void a_subscriber_that_falls_behind_is_named_and_a_dead_one_is_not(void **state)
@@ -404,6 +431,7 @@ int main(void)
         BENCH_TEST(our_own_overrun_is_not_blamed_on_the_publisher),
         BENCH_TEST(a_message_newer_than_the_poll_waits_for_the_next),
         BENCH_TEST(restarts_and_evictions_are_events),
+        BENCH_TEST(a_slot_that_its_busy_owner_no_longer_reads_is_no_fault),
         BENCH_TEST(a_subscriber_that_falls_behind_is_named_and_a_dead_one_is_not),
         BENCH_TEST(a_queue_truncated_to_nothing_is_picked_up_again),
         BENCH_TEST(a_queue_that_is_removed_is_picked_up_again),

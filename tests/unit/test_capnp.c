@@ -127,7 +127,7 @@ static void check_processes(const struct model *model, const cJSON *processes)
     assert_int_equal(report->truncated, count > 64);
     for (const cJSON *process = processes->child; process; process = process->next, watch++) {
         assert_string_equal(watch->name, json_text(process, "name"));
-        assert_close(watch->pid, json_number(process, "pid"), 0);
+        assert_close(watch->listed_pid, json_number(process, "pid"), 0);
         assert_int_equal(watch->running, cJSON_IsTrue(json_member(process, "running")));
         assert_int_equal(watch->should_run, cJSON_IsTrue(json_member(process, "shouldBeRunning")));
         if (watch->down_since)

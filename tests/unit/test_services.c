@@ -126,14 +126,14 @@ static void a_slow_rate_is_found_and_dated(void **state)
     run(feeds, 8);
     assert_string_equal(bench_findings(*state), "slow radarState");
     assert_string_equal(bench_frame(*state)->findings.items[0].text,
-                        "radarState is slow: 10.0 of 20 Hz");
+                        "radarState is slow: 10.0 of 20 Hz from radard");
     assert_close(onset_seconds(*state), 40, 0.2);
     assert_int_equal(bench_service(*state, "radarState")->status, SERVICE_SLOW);
 }
 
 static void the_main_loop_may_lag_by_only_a_tenth(void **state)
 {
-    struct feed feeds[] = {{TAG_SELFDRIVE_STATE, .hz = 88}, {TAG_CAR_STATE, .hz = 88}};
+    struct feed feeds[] = {{TAG_SELFDRIVE_STATE, .hz = 88}, {TAG_CONTROLS_STATE, .hz = 88}};
 
     run(feeds, 5);
     assert_string_equal(bench_findings(*state), "slow selfdriveState");
@@ -199,38 +199,54 @@ static void a_service_that_does_not_come_back_with_the_car_is_silent(void **stat
     assert_string_equal(bench_findings(*state), "silent carState");
 }
 
-static void the_service_that_failed_first_is_the_cause(void **state)
+static struct fake_event quick_model(nanos stamp)
 {
-    struct feed feeds[] = {{TAG_CAR_STATE, .hz = 100},
-                           {TAG_PLAN, .hz = 20},
-                           {TAG_RADAR, .hz = 20},
-                           {TAG_CONTROLS_STATE, .hz = 100}};
+    return fake_model(stamp, (uint32_t)(stamp / (50 * MILLISECOND)), 0, 20);
+}
+
+static void only_what_a_daemon_checks_can_make_it_invalid(void **state)
+{
+    struct feed feeds[] = {{TAG_CAR_STATE, .hz = 100}, {TAG_PLAN, .hz = 20}, {TAG_RADAR, .hz = 20}};
 
     run(feeds, 2);
     feeds[2].hz = 0;
-    run(feeds, 0.1);
-    feeds[1].hz = 0;
     run(feeds, 0.7);
-    feeds[3].invalid = true;
+    feeds[1].invalid = true;
     run(feeds, 20);
-    feeds[0].invalid = true; /* card reads none of those */
+    feeds[0].invalid = true; /* card reads neither */
     run(feeds, 1);
     assert_string_equal(bench_findings(*state),
-                        "silent radarState; silent longitudinalPlan<radarState; "
-                        "invalid controlsState<radarState; invalid carState");
+                        "silent radarState; invalid longitudinalPlan<radarState; invalid carState");
 }
 
 static void an_input_is_the_cause_even_if_its_reader_seems_to_fail_first(void **state)
 {
-    struct feed feeds[] = {{TAG_PLAN, .hz = 20}, {TAG_RADAR, .hz = 20}};
+    struct feed feeds[] = {{TAG_PLAN, .hz = 20}, {.hz = 20, .make = quick_model}};
 
     run(feeds, 2);
     feeds[0].hz = 0;
     run(feeds, 0.1);
     feeds[1].hz = 0;
     run(feeds, 1);
-    assert_string_equal(bench_findings(*state),
-                        "silent radarState; silent longitudinalPlan<radarState");
+    assert_string_equal(bench_findings(*state), "silent modelV2; silent longitudinalPlan<modelV2");
+    assert_false(bench_frame(*state)->findings.items[1].is_own);
+}
+
+static void a_daemon_whose_input_keeps_coming_is_itself_at_fault(void **state)
+{
+    struct feed feeds[] = {
+        {TAG_RADAR, .hz = 20}, {TAG_PLAN, .hz = 20}, {.hz = 20, .make = quick_model}};
+
+    run(feeds, 2);
+    feeds[0].hz = 0;
+    run(feeds, 0.1);
+    feeds[1].hz = 0; /* plannerd reads radarState, but does not wait for it */
+    run(feeds, 1);
+    assert_string_equal(bench_findings(*state), "silent radarState; silent longitudinalPlan");
+
+    const struct finding_row *plan = &bench_frame(*state)->findings.items[1];
+    assert_true(plan->is_own);
+    assert_contains(plan->text, "though modelV2 kept coming");
 }
 
 static void faults_between_two_polls_are_seen(void **state)
@@ -407,7 +423,8 @@ int main(void)
         BENCH_TEST(on_demand_services_and_the_ever_invalid_ui_raise_nothing),
         BENCH_TEST(parking_and_starting_again_raise_nothing),
         BENCH_TEST(a_service_that_does_not_come_back_with_the_car_is_silent),
-        BENCH_TEST(the_service_that_failed_first_is_the_cause),
+        BENCH_TEST(only_what_a_daemon_checks_can_make_it_invalid),
+        BENCH_TEST(a_daemon_whose_input_keeps_coming_is_itself_at_fault),
         BENCH_TEST(an_input_is_the_cause_even_if_its_reader_seems_to_fail_first),
         BENCH_TEST(faults_between_two_polls_are_seen),
         BENCH_TEST(a_suspend_is_not_blamed_on_the_publisher),

@@ -10,6 +10,7 @@
 static rule *const rules[] = {
     stall_rule,
     service_rules,
+    alert_rule,
     node_rules,
     process_rules,
     core_rules,

@@ -28,6 +28,7 @@ struct site {
     const struct pipeline *pipeline;
     const struct link *link;
     const struct node *node; /* the subject, or the one writer of the link */
+    nanos blur;              /* of its onset, in a thinned recording */
     const struct site *cause;
 };
 
@@ -43,6 +44,8 @@ static struct site site_of(const struct model *model, struct finding *finding)
         site.link = map_get_text(&site.pipeline->links, place->name);
     if (site.link && site.link->writers.count == 1)
         site.node = site.link->writers.items[0].node;
+    if (site.link && site.link->stream)
+        site.blur = service_blur(model, site.link->stream);
     return site;
 }
 
@@ -132,18 +135,29 @@ static bool can_spread(const struct claim *cause, const struct claim *victim)
     return is_lack || cause->kind <= victim->kind;
 }
 
-static bool reads(const struct node *node, const struct link *link)
+/* Any input can make an output bad, but only one that it waits for can make it late. */
+static bool depends_on(const struct site *victim, const struct link *input)
 {
-    return node && link && port_find(&link->readers, node);
+    const struct service *output = victim->link ? victim->link->stream : NULL;
+
+    return !output || !input->stream || victim->claim->kind == FINDING_INVALID ||
+           service_waits_for(output, input->stream);
+}
+
+static bool is_fed_by(const struct site *site, const struct site *other)
+{
+    return site->node && other->link && port_find(&other->link->readers, site->node) &&
+           depends_on(site, other->link);
 }
 
 static bool began_in_time(const struct site *cause, const struct site *victim)
 {
-    const nanos lag = cause->finding->since - victim->finding->since;
+    const nanos lag =
+        cause->finding->since - victim->finding->since - nanos_max(cause->blur, victim->blur);
 
     if (cause->claim->is_own)
         return lag <= SLACK || !cause->link;
-    return !cause->link || lag <= (reads(cause->node, victim->link) ? 0 : ONSET_ERROR);
+    return !cause->link || lag <= (is_fed_by(cause, victim) ? 0 : ONSET_ERROR);
 }
 
 static bool stands_at(const struct site *cause, const struct step *step)
@@ -159,7 +173,8 @@ static bool stands_at(const struct site *cause, const struct step *step)
 static enum path path_by_links(const struct site *cause, const struct site *victim,
                                const struct walk *walk)
 {
-    if (!can_spread(cause->claim, victim->claim) || !began_in_time(cause, victim))
+    if (!can_spread(cause->claim, victim->claim) || !began_in_time(cause, victim) ||
+        (cause->link && !depends_on(victim, cause->link)))
         return PATH_NONE;
     for (size_t i = 1; i < walk->count; i++)
         if (stands_at(cause, &walk->steps[i]))
@@ -171,13 +186,16 @@ static enum path path_by_links(const struct site *cause, const struct site *vict
 static enum path path_by_sibling(const struct site *cause, const struct site *victim)
 {
     const nanos lead = victim->finding->since - cause->finding->since;
+    const nanos slack = SLACK + nanos_max(cause->blur, victim->blur);
 
     if (!cause->link || !victim->link || !cause->node || cause->node != victim->node ||
         !can_spread(cause->claim, victim->claim) || victim->claim->is_own > cause->claim->is_own)
         return PATH_NONE;
     if (cause->claim->is_own > victim->claim->is_own)
-        return lead >= -SLACK ? PATH_OWN_SIBLING : PATH_NONE;
-    return lead >= 0 && lead <= SLACK ? PATH_SIBLING : PATH_NONE;
+        return lead >= -slack ? PATH_OWN_SIBLING : PATH_NONE;
+    /* An alert is raised once the fault has lasted, however long that takes. */
+    return lead >= 0 && (lead <= slack || victim->claim->kind == FINDING_ALERT) ? PATH_SIBLING
+                                                                                : PATH_NONE;
 }
 
 static bool is_same_place(const struct site *a, const struct site *b)
@@ -191,13 +209,16 @@ static enum path path_between(const struct site *cause, const struct site *victi
     const enum finding_kind kind = victim->claim->kind;
 
     if (tier_of(cause) == TIER_BACKGROUND || cause->claim->is_warning ||
-        !overlap(cause->finding, victim->finding))
+        cause->claim->kind == FINDING_ALERT || !overlap(cause->finding, victim->finding))
         return PATH_NONE;
     if (tier_of(cause) == TIER_MACHINE)
         return victim->finding->since >= cause->finding->since - SLACK &&
                        (finding_is_symptom(kind) || kind == FINDING_BLOCKED || kind == FINDING_HUNG)
                    ? PATH_MACHINE
                    : PATH_NONE;
+    /* An eviction is the doing of a queue's readers, and only they suffer from it. */
+    if (cause->claim->kind == FINDING_SLOTS || kind == FINDING_SLOTS)
+        return finding_is_symptom(kind) ? path_by_links(cause, victim, walk) : PATH_NONE;
     if (lies_beneath(cause, victim))
         return stops_its_process(cause->claim) ? PATH_STOPPED_BENEATH : PATH_BENEATH;
     if (is_same_place(cause, victim))
@@ -223,6 +244,8 @@ static bool is_likelier(const struct site *a, const struct site *b)
         return a->claim->kind < b->claim->kind;
     if (a->claim->is_own != b->claim->is_own)
         return a->claim->is_own;
+    if (tier_of(b) != TIER_CAUSE && a->claim->kind != b->claim->kind)
+        return a->claim->kind < b->claim->kind;
     return tier_of(b) != TIER_CAUSE && a->finding->since < b->finding->since;
 }
 

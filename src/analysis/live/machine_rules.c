@@ -62,7 +62,8 @@ void machine_rules(const struct model *model, struct findings *findings)
     const struct machine *machine = &model->machine;
 
     judge_heat(&machine->heat, findings);
-    judge_memory(&machine->row, findings);
+    if (!machine->states_own_load)
+        judge_memory(&machine->row, findings);
     for (size_t i = 0; i < machine->row.interfaces.count; i++)
         judge_interface(&machine->row.interfaces.items[i], findings);
     judge_change(&machine->core_change, "cores", model->now, findings);

@@ -53,7 +53,7 @@ static void claim_down(const struct watch *watch, struct findings *findings)
         strbuf_format(&text, "%s (%s) has ended", name, number);
     else
         strbuf_format(&text, "there is no process with %s", number);
-    if (watch->exit_code != 0 || watch->exit_is_known || (is_awaited && watch->pid > 0)) {
+    if (watch->exit_code != 0 || watch->exit_is_known || (is_awaited && watch->listed_pid > 0)) {
         strbuf_add_text(&text, watch->exit_code < 0 ? ": killed by " : ": ");
         add_death(&text, watch->exit_code);
     }
@@ -67,8 +67,8 @@ static void claim_restart(const struct watch *watch, struct findings *findings)
 {
     struct strbuf text = {0};
 
-    strbuf_format(&text, "%s restarted as pid %d; pid %d ended", watch_name(watch), watch->pid,
-                  watch->previous_pid);
+    strbuf_format(&text, "%s restarted as pid %d; pid %d ended", watch_name(watch),
+                  watch->pid > 0 ? watch->pid : watch->listed_pid, watch->previous_pid);
     if (watch->exit_code != 0) {
         strbuf_add_text(&text, " with ");
         add_death(&text, watch->exit_code);

@@ -6,6 +6,7 @@
 typedef void rule(const struct model *model, struct findings *findings);
 
 rule service_rules; /* services, their subscribers, and the chain */
+rule alert_rule;    /* what a system says of itself */
 rule node_rules;    /* nodes, by the links that block */
 rule process_rules; /* processes, watched or managed */
 rule core_rules;    /* processes that wait for a core */

@@ -48,6 +48,27 @@ static void cover_absence(const struct source_state *source, struct frame *frame
         coverage_unchecked(frame, gap, "%s", source->has_tried ? source->detail : "no reply yet");
 }
 
+/* A service is judged in a thinned log once it has shown by how much it was thinned. */
+static void cover_thinning(const struct model *model, const struct bus *bus, struct frame *frame)
+{
+    const char *name = bus->pipeline->source->name, *remedy = "use the rlog";
+    struct roll unjudged = {0};
+
+    for (size_t i = 0; i < bus->services.count; i++) {
+        const struct service *service = bus->services.items[i];
+
+        if (service->message_count >= FEWEST_READINGS && service_stride(service) == 0 &&
+            service_health_checks(model, service) != CHECK_NONE)
+            roll_add(&unjudged, service->name);
+    }
+    coverage_unchecked(frame, (struct coverage_row){name, "short stalls", .remedy = remedy},
+                       "it is thinned, so one can hide between two kept messages");
+    if (unjudged.count > 0)
+        coverage_unchecked(frame, (struct coverage_row){name, "thinned rates", .remedy = remedy},
+                           "no known thinning fits %s", strbuf_text(&unjudged.names));
+    strbuf_free(&unjudged.names);
+}
+
 static void cover_bus(const struct model *model, const struct bus *bus, struct frame *frame)
 {
     const struct source_state *source = bus->pipeline->source;
@@ -66,11 +87,16 @@ static void cover_bus(const struct model *model, const struct bus *bus, struct f
     if (judged > 0)
         coverage_checked(frame, progress_of(source), "the rate%s of %zu service%s%s",
                          plural(judged), judged, plural(judged),
-                         bus->parked ? ", while parked" : "");
+                         bus->parked     ? ", while parked"
+                         : bus->starting ? ", while it starts"
+                                         : "");
     else if (bus->thinned)
-        coverage_unchecked(frame, gap_in(source, "use the rlog"), "rates are not judged in a qlog");
+        coverage_unchecked(frame, gap_in(source, "use the rlog"),
+                           "it is thinned, and no service comes at a known share of its rate");
     else
         coverage_unchecked(frame, gap, "no service with a known rate is running");
+    if (judged > 0 && bus->thinned)
+        cover_thinning(model, bus, frame);
     if (judged > 0 && unknown.count > 0)
         coverage_unchecked(frame,
                            (struct coverage_row){source->name, "some rates", .remedy = gap.remedy},

@@ -6,6 +6,7 @@
 /* Slower services can miss a short stall altogether, so they have no vote. */
 #define VOTING_HZ 10.0
 #define TOGETHER (200 * MILLISECOND) /* two of their periods */
+#define BLUR_LIMIT (250 * MILLISECOND)
 #define SHORTEST (150 * MILLISECOND)
 #define JUST_ENDED (300 * MILLISECOND)
 
@@ -21,9 +22,10 @@ struct vote {
     bool one_publisher, publisher_died;
 };
 
-static bool has_vote(const struct service *service)
+static bool has_vote(const struct model *model, const struct service *service)
 {
     return service->checks == CHECK_STEADY && service->expected_hz >= VOTING_HZ &&
+           service_stride(service) > 0 && service_blur(model, service) <= BLUR_LIMIT &&
            service->messages.count > 0;
 }
 
@@ -35,7 +37,8 @@ static nanos latest_onset(const struct model *model, const struct bus *bus)
         const struct service *service = bus->services.items[i];
         const struct period gap = service->last_gap;
 
-        if (has_vote(service) && gap.to > model->now - JUST_ENDED && gap.to > 0 && gap.from > onset)
+        if (has_vote(model, service) && gap.to > model->now - JUST_ENDED && gap.to > 0 &&
+            gap.from > onset)
             onset = gap.from;
     }
     return onset;
@@ -60,12 +63,13 @@ static struct vote take_vote(const struct model *model, const struct bus *bus, n
     for (size_t i = 0; i < bus->services.count; i++) {
         const struct service *service = bus->services.items[i];
         const struct message *newest = ring_newest(&service->messages);
+        const nanos earliest = onset - TOGETHER - service_blur(model, service);
 
-        if (!has_vote(service))
+        if (!has_vote(model, service))
             continue;
-        if (service->last_gap.from >= onset - TOGETHER && service->last_gap.to > onset)
+        if (service->last_gap.from >= earliest && service->last_gap.to > onset)
             count_stalled(model, service, &vote);
-        else if (newest->received > onset - TOGETHER) /* otherwise it had stopped before */
+        else if (newest->received > earliest) /* otherwise it had stopped before */
             vote.unaffected++;
     }
     return vote;

@@ -88,6 +88,7 @@ struct machine {
     struct system_row row;               /* owns its lists and their text */
     ARRAY(struct core_times) core_times; /* as last reported; parallel to the row's cores */
     struct heat heat;
+    bool states_own_load; /* the system reports its CPU and memory, and is judged on that report */
     char slowest_disk[32];
     struct placement_change core_change, interrupt_change;
 };

@@ -68,8 +68,9 @@ static void update_managed(struct watch *watch, const struct managed_process *pr
     const bool down = process->should_run && !process->running;
 
     /* A process that the manager stopped on purpose and starts again has not restarted. */
-    if (process->running && watch->should_run && watch->pid > 0 && process->pid != watch->pid) {
-        watch->previous_pid = watch->pid;
+    if (process->running && watch->should_run && watch->listed_pid > 0 &&
+        process->pid != watch->listed_pid) {
+        watch->previous_pid = watch->pid > 0 ? watch->pid : watch->listed_pid;
         watch->restarted_at = now;
         if (watch->running)
             watch->exit_code = 0; /* it died unseen */
@@ -78,9 +79,22 @@ static void update_managed(struct watch *watch, const struct managed_process *pr
         watch->exit_code = process->exit_code;
     watch->down_since = !down ? 0 : watch->down_since ? watch->down_since : now;
     if (process->pid > 0 || !down)
-        watch->pid = process->pid;
+        watch->listed_pid = process->pid;
     watch->running = process->running;
     watch->should_run = process->should_run;
+}
+
+static void translate(const struct pid_space *space, struct watch *watch)
+{
+    if (watch->origin == WATCH_MANAGER)
+        watch->pid = space->is_replayed ? 0 : pid_space_local(space, watch->listed_pid);
+}
+
+void watchlist_translate(struct watchlist *list)
+{
+    list->space.changes++;
+    for (size_t i = 0; i < list->watches.count; i++)
+        translate(&list->space, &list->watches.items[i]);
 }
 
 void watchlist_set_managed(struct watchlist *list, const struct managed_process *processes,
@@ -92,6 +106,7 @@ void watchlist_set_managed(struct watchlist *list, const struct managed_process 
         index = managed_index(list, processes[i].name, index);
         if (index < WATCH_LIMIT) {
             update_managed(&list->watches.items[index], &processes[i], now);
+            translate(&list->space, &list->watches.items[index]);
             listed[index] = true;
         }
     }
@@ -125,5 +140,6 @@ void watchlist_free(struct watchlist *list)
     array_free(&list->watches);
     array_free(&list->names);
     array_free(&list->inspected);
+    array_free(&list->space.pairs);
     map_free(&list->thread_owners, free);
 }

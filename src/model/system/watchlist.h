@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/map.h"
+#include "model/system/pid_space.h"
 
 enum watch_origin {
     WATCH_EXPLICIT, /* --pid */
@@ -36,11 +37,13 @@ struct watch {
     nanos down_since;   /* 0 unless it should run and does not */
     nanos restarted_at; /* 0 if it never came back under another pid */
     int previous_pid;
+    int listed_pid; /* as the manager has it; `pid` is 0 if that is not this machine's */
 };
 
 struct watchlist {
     ARRAY(struct watch) watches;
-    ARRAY(const char *) names;         /* borrowed; every process that has one is watched */
+    ARRAY(const char *) names; /* borrowed; every process that has one is watched */
+    struct pid_space space;
     ARRAY(struct process *) inspected; /* see model/system/inspection.h */
     struct map thread_owners;          /* see model/system/thread_owner.h */
     bool owners_asked;                 /* one of those has not been looked up yet */
@@ -63,6 +66,9 @@ struct managed_process {
 /* Replaces the manager's entries, carrying each name's history over. */
 void watchlist_set_managed(struct watchlist *list, const struct managed_process *processes,
                            size_t count, nanos now);
+
+/* After `space` has changed. */
+void watchlist_translate(struct watchlist *list);
 
 /* The running entry for a pid, one with a name first; or NULL. */
 const struct watch *watchlist_find(const struct watchlist *list, int pid);

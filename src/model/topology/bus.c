@@ -16,6 +16,7 @@ struct bus *bus_add(struct model *model, const struct source_state *source)
         .manager_reports = RING_OF(struct manager_report, MANAGER_REPORT_LIMIT),
         .last_round = LONG_AGO,
         .started = LONG_AGO,
+        .ready = LONG_AGO,
         .complete_until = NEVER,
     };
     bus->pipeline->bus = bus;
@@ -86,6 +87,11 @@ void buses_free(struct model *model)
 
         for (size_t j = 0; j < bus->services.count; j++)
             service_free(bus->services.items[j]);
+        for (size_t j = 0; j < bus->alerts.count; j++) {
+            free(bus->alerts.items[j].shown);
+            free(bus->alerts.items[j].grounds);
+        }
+        array_free(&bus->alerts);
         array_free(&bus->services);
         ring_free(&bus->manager_reports);
         free(bus);

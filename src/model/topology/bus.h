@@ -11,6 +11,29 @@ struct manager_report {
     bool truncated;
 };
 
+/* How long after the system is switched on a service may take to send its first message. */
+#define START_GRACE (30 * SECOND)
+/* The system repeats its word on its own state every second, so an older word no longer holds. */
+#define WORD_GOOD_FOR (3 * SECOND)
+
+enum alert_concern {
+    ALERT_ABOUT_OUTPUT,    /* the service, or another of its publisher's, is late */
+    ALERT_ABOUT_INPUTS,    /* something that the service's publisher reads is at fault */
+    ALERT_ABOUT_PROCESSES, /* one of the manager's is down */
+};
+
+/* The system's own word that it is in trouble. Times are LONG_AGO for never. */
+struct bus_alert {
+    const char *issuer, *name; /* static text */
+    enum alert_concern concern;
+    const struct service *service; /* NULL if it is not on the bus */
+    struct period held;            /* to NEVER while it lasts */
+    nanos stated_at;               /* when the system last said that it holds */
+    nanos closed;                  /* the poll that saw it end */
+    nanos gave_up;                 /* when the system switched itself off for it */
+    char *shown, *grounds;         /* to its user, and in its log; or NULL */
+};
+
 struct bus {
     struct pipeline *pipeline;
     ARRAY(struct service *) services;
@@ -18,8 +41,11 @@ struct bus {
     nanos last_round;            /* when the source last finished a poll */
     bool parked;                 /* the system is switched off, and most services with it */
     nanos started;               /* when it was last switched on; LONG_AGO if that is unknown */
-    nanos complete_until;        /* a recording may lack messages after this; else NEVER */
-    bool thinned;                /* most messages were left out, so rates say nothing */
+    bool starting;               /* it is on, and does not yet expect its services to be well */
+    nanos ready;                 /* when it last finished starting; LONG_AGO if that was not seen */
+    ARRAY(struct bus_alert) alerts; /* one for each that the source knows */
+    nanos complete_until;           /* a recording may lack messages after this; else NEVER */
+    bool thinned;                   /* most messages were left out: see service_stride */
 };
 
 /* The model owns the bus and the bus its services. Their addresses never change. */

@@ -9,7 +9,7 @@ enum {
 /* A stretch of the chain, by the indices of its stamps. */
 struct leg {
     size_t from, to;
-    bool from_first_known; /* starts at a later stamp if `from` is missing */
+    bool may_skip_first; /* starts at the next stamp if `from` is missing */
 };
 
 void chain_init(struct chain *chain)
@@ -29,7 +29,7 @@ static struct leg running_total(size_t hop)
 
 static double duration_ms(const struct item_timing *timing, struct leg leg)
 {
-    while (leg.from_first_known && leg.from + 1 < leg.to && timing->stamps[leg.from] == 0)
+    if (leg.may_skip_first && leg.from + 1 < leg.to && timing->stamps[leg.from] == 0)
         leg.from++;
 
     const nanos start = timing->stamps[leg.from], end = timing->stamps[leg.to];

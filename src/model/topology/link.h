@@ -55,6 +55,7 @@ struct port {
      */
     double backlog;
     uint64_t progress; /* any number that changes whenever the node moves here */
+    nanos read_at;     /* when a reader of a lossy link was last seen to move; 0 for never */
     bool overrun;      /* a reader of a lossy link was lapped */
     double held;       /* of a reader's backlog, what it has taken besides the item it works on */
 

@@ -3,7 +3,8 @@
 #include "model/model.h"
 
 enum {
-    SKIP_LIMIT = 4096
+    SKIP_LIMIT = 4096,
+    HOLDERS_NAMED = 4,
 };
 
 /* Both in periods. Under the floors, ordinary scheduling would count as a fault. */
@@ -11,9 +12,9 @@ enum {
 #define SILENCE_FLOOR (100 * MILLISECOND)
 #define GAP_PERIODS 3.5
 #define GAP_FLOOR (35 * MILLISECOND)
-
-/* How long after the system is switched on a service may take to send its first message. */
-#define START_GRACE (30 * SECOND)
+/* Between two kept messages a slow spell adds up, so these allow for more than the stride. */
+#define SILENCE_STRIDES 1.5
+#define GAP_STRIDES 1.25
 
 const char *const service_status_names[] = {"ok", "slow", "silent", "invalid", "idle", NULL};
 
@@ -22,12 +23,40 @@ double service_expected_hz(const struct model *model, const struct service *serv
     return model_expected_hz(model, service->name, service->expected_hz);
 }
 
+unsigned service_stride(const struct service *service)
+{
+    return service->bus->thinned ? service->stride : 1;
+}
+
+double service_seen_hz(const struct model *model, const struct service *service)
+{
+    const unsigned stride = service_stride(service);
+
+    return stride > 0 ? service_expected_hz(model, service) / stride : NAN;
+}
+
+nanos service_blur(const struct model *model, const struct service *service)
+{
+    const double hz = service_seen_hz(model, service);
+
+    return service_stride(service) > 1 && hz > 0 ? from_seconds(1 / hz) : 0;
+}
+
+bool service_waits_for(const struct service *service, const struct service *input)
+{
+    for (size_t i = 0; i < service->pacers.count; i++)
+        if (service->pacers.items[i] == input)
+            return true;
+    return !service->knows_pacers;
+}
+
 static bool is_switched_off(const struct model *model, const struct service *service)
 {
     const struct bus *bus = service->bus;
 
-    return !service->runs_parked && (bus->parked || (service->quiet_since < bus->started &&
-                                                     model->now - bus->started < START_GRACE));
+    return !service->runs_parked &&
+           (bus->parked || bus->starting ||
+            (service->quiet_since < bus->started && model->now - bus->started < START_GRACE));
 }
 
 enum health_checks service_health_checks(const struct model *model, const struct service *service)
@@ -47,19 +76,40 @@ static nanos periods(const struct model *model, const struct service *service, d
 {
     const double hz = service_expected_hz(model, service);
 
-    if (!(hz > 0) || service->bus->thinned)
+    if (!(service_seen_hz(model, service) > 0))
         return NEVER;
     return nanos_max(from_seconds(count / hz), floor);
 }
 
+/* In periods; 0 if every message is seen. */
+static double strides(const struct service *service, double count)
+{
+    return service_stride(service) > 1 ? count * service->stride : 0;
+}
+
+/* The shorter of its last two intervals, which tells a slow pace from one pause. */
+static nanos present_pace(const struct service *service)
+{
+    const size_t count = service->intervals.ring.count;
+
+    if (count < 2)
+        return 0;
+    return from_seconds(fmin(series_at(&service->intervals, count - 1)->value,
+                             series_at(&service->intervals, count - 2)->value) /
+                        1000);
+}
+
 nanos service_silence_limit(const struct model *model, const struct service *service)
 {
-    return periods(model, service, SILENCE_PERIODS, SILENCE_FLOOR);
+    const nanos limit =
+        periods(model, service, SILENCE_PERIODS + strides(service, SILENCE_STRIDES), SILENCE_FLOOR);
+
+    return service_stride(service) > 1 ? nanos_max(limit, present_pace(service) / 2 * 3) : limit;
 }
 
 nanos service_gap_limit(const struct model *model, const struct service *service)
 {
-    return periods(model, service, GAP_PERIODS, GAP_FLOOR);
+    return periods(model, service, GAP_PERIODS + strides(service, GAP_STRIDES), GAP_FLOOR);
 }
 
 nanos service_quiet_time(const struct model *model, const struct service *service)
@@ -79,6 +129,54 @@ nanos service_sent_time(const struct service *service, const struct message *mes
                                                                        : message->received;
 }
 
+static int slots_held(const port_list *readers, const struct node *node)
+{
+    int count = 0;
+
+    for (size_t i = 0; i < readers->count; i++)
+        count += readers->items[i].node == node && !isnan(readers->items[i].backlog);
+    return count;
+}
+
+/* Of two that hold as many, the later to subscribe is the likelier to be a stranger. */
+static const struct node *next_holder(const port_list *readers, const struct node *const *named,
+                                      size_t named_count)
+{
+    const struct node *best = NULL;
+
+    for (size_t i = readers->count; i-- > 0;) {
+        const struct node *node = readers->items[i].node;
+        bool is_named = false;
+
+        for (size_t j = 0; j < named_count; j++)
+            is_named |= named[j] == node;
+        if (!is_named && slots_held(readers, node) > slots_held(readers, best))
+            best = node;
+    }
+    return best;
+}
+
+void service_add_holders(struct strbuf *text, const struct service *service)
+{
+    const port_list *readers = &service->link->readers;
+    const struct node *named[HOLDERS_NAMED];
+    const char *separator = "";
+    int left = service->slots.used - service->slots.abandoned;
+
+    if (service->slots.abandoned > 0) {
+        strbuf_format(text, "ended processes %d", service->slots.abandoned);
+        separator = ", ";
+    }
+    for (size_t i = 0; i < HOLDERS_NAMED && (named[i] = next_holder(readers, named, i)); i++) {
+        strbuf_format(text, "%s%.40s %d", separator, named[i]->name, slots_held(readers, named[i]));
+        left -= slots_held(readers, named[i]);
+        separator = ", ";
+    }
+    if (left > 0)
+        strbuf_format(text, "%s%s %d", separator, *separator ? "others" : "unknown processes",
+                      left);
+}
+
 struct service *service_create(struct bus *bus, struct link *link, nanos now)
 {
     struct service *service = xmalloc(sizeof *service);
@@ -90,8 +188,7 @@ struct service *service_create(struct bus *bus, struct link *link, nanos now)
         .expected_hz = NAN,
         .messages = RING_OF(struct message, SERVICE_SAMPLE_LIMIT),
         .intervals = SERIES_OF(SERVICE_SAMPLE_LIMIT),
-        .slots_used = -1,
-        .slots = -1,
+        .slots = {.used = -1, .total = -1, .evicted_at = LONG_AGO},
         .watched_since = now,
         .last_sent_at = LONG_AGO,
         .quiet_since = LONG_AGO,
@@ -116,5 +213,8 @@ void service_free(struct service *service)
     ring_free(&service->messages);
     series_free(&service->intervals);
     series_free(&service->skips);
+    array_free(&service->pacers);
+    free(service->slots.evicted_holders);
+    free(service->alert);
     free(service);
 }

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #include "base/array.h"
+#include "base/strbuf.h"
 #include "model/finding.h"
 #include "model/series.h"
 #include "model/topology/node.h"
@@ -50,7 +51,9 @@ struct service_row {
     int publisher_pid;
     const char *publisher;
     int slots_used, slots;
+    int kept_one_in; /* in a thinned recording */
     const char *note;
+    const char *engagement, *alert; /* only of the service in which the system states them */
     ARRAY(struct subscriber_row) subscribers;
     ARRAY(struct reading_row) readings;
     const char *source;
@@ -94,6 +97,17 @@ struct reported_state {
     struct series samples;
 };
 
+/* A queue's table of readers. Slots are never given back, and one too many evicts them all. */
+struct reader_slots {
+    int used, total;       /* -1 without a queue */
+    int usual;             /* those in use once the system's own daemons had subscribed */
+    int abandoned;         /* those whose process has ended */
+    nanos settles_at;      /* until then `usual` follows `used` */
+    nanos grew_at;         /* when `used` first passed `usual` */
+    nanos evicted_at;      /* LONG_AGO for never */
+    char *evicted_holders; /* see service_add_holders */
+};
+
 /* What a service is held to. A rate that the user expects makes it CHECK_STEADY. */
 enum health_checks {
     CHECK_NONE,
@@ -117,10 +131,20 @@ struct service {
     /* What the source knows of it. */
     enum health_checks checks;
     bool runs_parked;
-    bool ignores_validity; /* its publisher never sets the flag */
-    double loop_limit_ms;  /* of its mean interval over a second; 0 for none */
-    const char *note;      /* a word on what it last reported */
-    int slots_used, slots; /* -1 without a queue */
+    bool ignores_validity;  /* its publisher never sets the flag */
+    double loop_limit_ms;   /* of its mean interval over a second; 0 for none */
+    const char *note;       /* a word on what it last reported */
+    const char *engagement; /* whether the system is in control, if this service says; static */
+    char *alert;            /* what it has the user shown; or NULL */
+    struct reader_slots slots;
+    bool has_listed_publisher; /* by the manager, though perhaps with no pid of this machine */
+    bool knows_pacers;         /* without this, it may wait for anything that its publisher reads */
+    ARRAY(const struct service *) pacers; /* the inputs without which it comes late or not at all */
+    unsigned stride; /* a thinned bus keeps one message in this many; 0 while that is unknown */
+
+    /* The system's own word on it: to NEVER while that stands; 0 to 0 for none. */
+    struct period declared_dead;
+    bool declared_off_rate;
 
     /* What follows is kept by model/topology/service_intake.h, on the model's clock. */
     uint64_t message_count, invalid_count, overruns, clock_mismatches;
@@ -145,7 +169,15 @@ struct model;
 
 /* The user's expectation, or else the nominal rate. */
 double service_expected_hz(const struct model *model, const struct service *service);
-/* What it is held to at present: nothing while it is rightly switched off. */
+/* One message in this many is seen; 0 if that is unknown. */
+unsigned service_stride(const struct service *service);
+/* The expected rate of the messages that are seen; NaN if that is unknown. */
+double service_seen_hz(const struct model *model, const struct service *service);
+/* By how much the messages that were left out can blur a time; 0 if none were. */
+nanos service_blur(const struct model *model, const struct service *service);
+/* Whether a lack of the input, which its publisher reads, makes it late. */
+bool service_waits_for(const struct service *service, const struct service *input);
+/* What it is held to at present: nothing while it is rightly off, or the system starts. */
 enum health_checks service_health_checks(const struct model *model, const struct service *service);
 /* How long it must be quiet to be silent, and to have a long gap. NEVER without a rate. */
 nanos service_silence_limit(const struct model *model, const struct service *service);
@@ -169,6 +201,9 @@ static inline int service_publisher_pid(const struct service *service)
 {
     return service->link->writers.count ? service->link->writers.items[0].node->pid : 0;
 }
+
+/* Says who holds its reader slots, those with the most first. */
+void service_add_holders(struct strbuf *text, const struct service *service);
 
 /* For bus_add_service. */
 struct service *service_create(struct bus *bus, struct link *link, nanos now);

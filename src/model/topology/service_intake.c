@@ -2,12 +2,17 @@
 
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "model/model.h"
 
 /* A larger jump in frame ids is a new count, not a loss: that would take minutes of silence. */
 enum {
     FRAME_JUMP_LIMIT = 2000
 };
+
+/* How long the usual readers take to subscribe: to a new publisher, and after an eviction. */
+#define READERS_ARRIVE_IN (10 * SECOND)
+#define READERS_RETURN_IN SECOND
 
 /* No message that this poll sees was published before this. */
 static nanos round_start(const struct service *service)
@@ -51,8 +56,9 @@ static void note_gap(struct model *model, struct service *service, struct period
 
     service->last_gap = gap;
     service->gap_closed = model->now;
-    event_add(model, EVENT_GAP, gap.from, service->name, "%s sent nothing for %s", service->name,
-              time_format_span(length, gap.to - gap.from));
+    if (service_stride(service) == 1)
+        event_add(model, EVENT_GAP, gap.from, service->name, "%s sent nothing for %s",
+                  service->name, time_format_span(length, gap.to - gap.from));
 }
 
 static void note_interval(struct model *model, struct service *service, nanos interval, nanos sent)
@@ -122,19 +128,24 @@ void service_receive(struct model *model, struct service *service, nanos stamp, 
 void service_receive_frame_id(struct model *model, struct service *service, uint32_t id)
 {
     const uint32_t step = id - service->frame_id;
-    const bool comparable = service->has_frame_id && !service->bus->thinned;
+    const unsigned stride = service_stride(service);
+    const bool comparable = service->has_frame_id && stride > 0;
 
     service->has_frame_id = true;
     service->frame_id = id;
-    if (!comparable || step == 1 || step > FRAME_JUMP_LIMIT)
+    if (!comparable || (step > 0 && step <= stride) || step > FRAME_JUMP_LIMIT)
         return;
     if (step == 0) {
         event_add(model, EVENT_FRAME_REPEAT, service->last_sent_at, service->name,
                   "%s repeated frame %" PRIu32, service->name, id);
         return;
     }
-    series_add(&service->skips, service->last_sent_at, step - 1);
-    if (step == 2)
+    series_add(&service->skips, service->last_sent_at, step - stride);
+    if (stride > 1)
+        event_add(model, EVENT_FRAME_SKIP, service->last_sent_at, service->name,
+                  "%s skipped %" PRIu32 " of the frames between %" PRIu32 " and %" PRIu32,
+                  service->name, step - stride, id - step, id);
+    else if (step == 2)
         event_add(model, EVENT_FRAME_SKIP, service->last_sent_at, service->name,
                   "%s skipped frame %" PRIu32, service->name, id - 1);
     else
@@ -164,6 +175,33 @@ void service_lose_track(const struct model *model, struct service *service)
     service->run = 0;
 }
 
+void service_count_slots(const struct model *model, struct service *service, int used, bool evicted)
+{
+    struct reader_slots *slots = &service->slots;
+    const struct bus *bus = service->bus;
+
+    if (evicted) {
+        struct strbuf holders = {0};
+
+        service_add_holders(&holders, service);
+        text_replace(&slots->evicted_holders, strbuf_text(&holders));
+        strbuf_free(&holders);
+        slots->evicted_at = model->now;
+        slots->settles_at = model->now + READERS_RETURN_IN;
+    }
+    if (slots->used < 0 || model->now < slots->settles_at || bus->parked ||
+        bus->started > model->now - START_GRACE)
+        slots->usual = used;
+    if (slots->used <= slots->usual)
+        slots->grew_at = model->now;
+    slots->used = used;
+}
+
+void service_expect_readers(const struct model *model, struct service *service)
+{
+    service->slots.settles_at = model->now + READERS_ARRIVE_IN;
+}
+
 void bus_set_parked(const struct model *model, struct bus *bus, bool parked, nanos started)
 {
     for (size_t i = 0; parked != bus->parked && i < bus->services.count; i++)
@@ -172,6 +210,23 @@ void bus_set_parked(const struct model *model, struct bus *bus, bool parked, nan
     if (!parked)
         bus->started = started;
     bus->parked = parked;
+}
+
+void bus_set_starting(const struct model *model, struct bus *bus, bool starting)
+{
+    const bool has_finished = bus->starting && !starting;
+
+    for (size_t i = 0; has_finished && i < bus->services.count; i++) {
+        struct service *service = bus->services.items[i];
+
+        if (service->runs_parked)
+            continue;
+        service_lose_track(model, service);
+        service->last_invalid = (struct period){0};
+    }
+    if (has_finished)
+        bus->ready = model->now;
+    bus->starting = starting;
 }
 
 void bus_begin_round(const struct model *model, struct bus *bus)

@@ -60,7 +60,7 @@ static double rate_of_few(const struct model *model, const struct service *servi
     const struct sample *interval = series_before(&service->intervals, window.to);
     const nanos from = nanos_max(window.from, service->watched_since);
     const double watched = to_seconds(window.to - from);
-    const double expected_hz = service_expected_hz(model, service);
+    const double expected_hz = service_seen_hz(model, service);
 
     if (interval && interval->value > to_ms(window.to - window.from) / 2 &&
         to_ms(window.to - interval->time) < 2 * interval->value)
@@ -82,6 +82,11 @@ static void fill_rates(const struct model *model, const struct service *service,
 
     row->rate_hz = traffic.intervals ? rate_by_intervals(service, window, range, &traffic)
                                      : rate_of_few(model, service, window, traffic.messages);
+    /* Of a service with no nominal rate, such as a fork's, the rate in the log is all there is. */
+    if (service_stride(service) > 0)
+        row->rate_hz *= service_stride(service);
+    else if (service->expected_hz > 0)
+        row->rate_hz = NAN;
     row->bytes_per_second = row->rate_hz * mean_bytes;
 }
 
@@ -187,11 +192,13 @@ static void add_service(const struct model *model, const struct service *service
     const struct distribution intervals =
         add_latency(service, "interval", &service->intervals, window, frame);
     const port_list *writers = &service->link->writers;
-    const struct node *publisher = writers->count ? writers->items[0].node : NULL;
+    const int pid = service_publisher_pid(service);
+    const bool is_known = writers->count > 0 && (pid > 0 || service->has_listed_publisher);
+    const bool is_current = service->last_sent_at > model->now - WORD_GOOD_FOR;
     struct service_row row = {
         .name = service->name,
         .status = status_of(model, service),
-        .expected_hz = expected_hz > 0 && !service->bus->thinned ? expected_hz : NAN,
+        .expected_hz = expected_hz > 0 ? expected_hz : NAN,
         .age_ms =
             service->last_sent_at != LONG_AGO ? to_ms(model->now - service->last_sent_at) : NAN,
         .interval_p50_ms = intervals.p50,
@@ -201,11 +208,14 @@ static void add_service(const struct model *model, const struct service *service
         .invalid_messages = (double)service->invalid_count,
         .overruns = (double)service->overruns,
         .clock_mismatches = (double)service->clock_mismatches,
-        .publisher_pid = publisher && publisher->pid > 0 ? publisher->pid : -1,
-        .publisher = publisher && publisher->pid > 0 ? daemon_name(model, publisher) : NULL,
-        .slots_used = service->slots_used,
-        .slots = service->slots,
+        .publisher_pid = pid > 0 ? pid : -1,
+        .publisher = is_known ? daemon_name(model, writers->items[0].node) : NULL,
+        .slots_used = service->slots.used,
+        .slots = service->slots.total,
+        .kept_one_in = service->bus->thinned && service->stride > 0 ? (int)service->stride : -1,
         .note = service->note,
+        .engagement = is_current ? service->engagement : NULL,
+        .alert = is_current ? service->alert : NULL,
         .source = service->bus->pipeline->source->name,
     };
 

@@ -53,8 +53,10 @@ void slowest_add_chain(slow_item_list *list, const struct chain *chain, struct p
         const struct item_timing *item = ring_at(&chain->timings, i);
         const struct index_range stamps = stamps_of(chain, item);
         const nanos start = item->stamps[stamps.first], total = item->stamps[stamps.end] - start;
+        /* Ids come with the first hop, and one that got no further was lost and not slow. */
+        const bool is_followed = stamps.first <= 1 && stamps.end > 1;
         struct slow_item_row *row =
-            total > 0 && total <= SAME_CLOCK_LIMIT
+            is_followed && total > 0 && total <= SAME_CLOCK_LIMIT
                 ? slowest_add(list,
                               &(struct slow_item_row){item->id, start + wall_offset, to_ms(total)},
                               arena)

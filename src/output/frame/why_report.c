@@ -7,6 +7,7 @@
 
 enum {
     CHAIN_LINES = 4,
+    ALERT_LINES = 3,
     EVENT_LINES = 2,
     OTHER_LINES = 3,
     NOTE_LINES = 2,
@@ -170,12 +171,43 @@ static void write_findings(struct page *page, const struct finding_row *rows, si
 
         while (!same_fault(&rows[first], &rows[i]))
             first++;
-        if (first == i && distinct++ < most) {
+        if (first == i && rows[i].kind != FINDING_ALERT && distinct++ < most) {
             strbuf_add_text(&page->line, rows[i].text);
             end_line(page, label);
         }
     }
     add_more(page, distinct - size_min(distinct, most), label);
+}
+
+static int by_onset(const void *left, const void *right)
+{
+    const struct finding_row *a = left, *b = right;
+
+    return (a->since > b->since) - (a->since < b->since);
+}
+
+/* The last line is kept for an alert for which the system gave up, which has a share. */
+static void write_alerts(struct page *page, const struct finding_row *rows, size_t count)
+{
+    ARRAY(struct finding_row) alerts = {0};
+    size_t lines = 0;
+
+    for (size_t i = 0; i < count; i++)
+        if (rows[i].kind == FINDING_ALERT)
+            *array_push(&alerts) = rows[i];
+    if (alerts.count > 0)
+        qsort(alerts.items, alerts.count, sizeof *alerts.items, by_onset);
+    for (size_t i = 0; i < alerts.count && lines < ALERT_LINES; i++) {
+        if (lines == ALERT_LINES - 1 && i + 1 < alerts.count &&
+            !(alerts.items[i].share_percent > 0))
+            continue;
+        add_time(page, alerts.items[i].since);
+        strbuf_format(&page->line, ": %s", alerts.items[i].text);
+        end_line(page, "Alert");
+        lines++;
+    }
+    add_more(page, alerts.count - lines, "Alert");
+    array_free(&alerts);
 }
 
 static void write_story(struct page *page, const struct answer *answer)
@@ -185,6 +217,7 @@ static void write_story(struct page *page, const struct answer *answer)
 
     add_period(page, &answer->episode);
     end_line(page, "When");
+    write_alerts(page, rows + 1, answer->episode.count - 1);
     write_findings(page, rows, 1, length, CHAIN_LINES, "In turn");
     write_findings(page, rows, length, answer->episode.count, OTHER_LINES, "Meanwhile");
 }

@@ -1,9 +1,11 @@
 #include "source/openpilot/body.h"
 
 static const struct body *const bodies[] = {
-    &road_camera_body, &driver_camera_body, &wide_camera_body, &model_body,    &plan_body,
-    &controls_body,    &selfdrive_body,     &sendcan_body,     &device_body,   &manager_body,
-    &ui_body,          &error_log_body,     &system_log_body,  &proc_log_body, &driver_model_body,
+    &road_camera_body, &driver_camera_body, &wide_camera_body,  &model_body,
+    &plan_body,        &controls_body,      &selfdrive_body,    &sendcan_body,
+    &device_body,      &manager_body,       &ui_body,           &error_log_body,
+    &system_log_body,  &proc_log_body,      &driver_model_body, &model_summary_body,
+    &odometry_body,    &events_body,        &old_events_body,
 };
 
 const struct body *body_for_tag(unsigned tag)

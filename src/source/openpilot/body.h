@@ -35,8 +35,10 @@ extern const char *const flag_labels[2];
 /* body_cameras.c */
 extern const struct body road_camera_body, driver_camera_body, wide_camera_body;
 /* body_driving.c */
-extern const struct body model_body, driver_model_body, plan_body, controls_body, selfdrive_body,
-    sendcan_body;
+extern const struct body model_body, model_summary_body, odometry_body, driver_model_body,
+    plan_body, sendcan_body;
+/* body_control.c */
+extern const struct body controls_body, selfdrive_body, events_body, old_events_body;
 /* body_device.c */
 extern const struct body device_body, manager_body, ui_body;
 /* body_logs.c */

@@ -26,7 +26,6 @@ enum {
 };
 
 enum {
-    USAGE_LIST_LIMIT = 256,
     MANAGED_LIMIT = 256,
     COUNTED_LIMIT = 64, /* the entries that a capture's counts cover */
     NAME_CHARACTERS = 128,
@@ -75,13 +74,15 @@ static const struct reported_state device_states[] = {
 static void report_cpu(const struct delivery *delivery)
 {
     const struct capnp_list cores = capnp_list_at(&delivery->body, DEVICE_CPU_PERCENTS_POINTER);
-    const size_t count = size_min(cores.count, USAGE_LIST_LIMIT);
+    const size_t count = size_min(cores.count, DEVICE_CORE_LIMIT);
+    struct device_load *load = &delivery->decoder->load;
     double sum = 0, least = 0, most = 0;
 
     for (size_t i = 0; i < count; i++) {
         const struct capnp_struct core = capnp_element(&cores, i);
         const double percent = (int8_t)capnp_u8(&core, 0);
 
+        load->core_percents[i] = (int8_t)percent;
         sum += percent;
         least = fmin(least, percent);
         most = fmax(most, percent);
@@ -89,6 +90,8 @@ static void report_cpu(const struct delivery *delivery)
 
     const bool usable = count > 0 && least >= 0;
     const double reason = missing(count ? MISSING_INVALID_CPU_LIST : MISSING_EMPTY_CPU_LIST);
+
+    load->core_count = usable ? count : 0;
     report_metric(delivery, METRIC_CPU_MEAN, usable ? sum / (double)count : reason);
     report_metric(delivery, METRIC_CPU_MAX, usable ? most : reason);
 }
@@ -112,10 +115,13 @@ static void read_ignition(const struct delivery *delivery)
 static void read_device(const struct delivery *delivery)
 {
     const struct capnp_struct *body = &delivery->body;
+    struct device_load *load = &delivery->decoder->load;
 
-    report_metric(delivery, METRIC_MEMORY, (int8_t)capnp_u8(body, DEVICE_MEMORY_PERCENT));
+    load->memory_percent = (int8_t)capnp_u8(body, DEVICE_MEMORY_PERCENT);
+    load->celsius = capnp_f32(body, DEVICE_MAX_CELSIUS);
+    report_metric(delivery, METRIC_MEMORY, load->memory_percent);
     report_metric(delivery, METRIC_GPU, (int8_t)capnp_u8(body, DEVICE_GPU_PERCENT));
-    report_metric(delivery, METRIC_TEMPERATURE, capnp_f32(body, DEVICE_MAX_CELSIUS));
+    report_metric(delivery, METRIC_TEMPERATURE, load->celsius);
     report_metric(delivery, METRIC_POWER, capnp_f32(body, DEVICE_POWER_WATTS));
     report_cpu(delivery);
     report_state(delivery, STATE_STARTED, capnp_bit(body, DEVICE_FLAGS, 0));
@@ -123,6 +129,8 @@ static void read_device(const struct delivery *delivery)
     report_state(delivery, STATE_TYPE, capnp_u16(body, DEVICE_TYPE));
     report_state(delivery, STATE_CHESTNUT, capnp_bit(body, DEVICE_FLAGS, 5));
     read_ignition(delivery);
+    if (delivery->decoder->reports_processes)
+        device_load_apply(load, &delivery->model->machine);
 }
 
 const struct body device_body = {TAG_DEVICE_STATE, .read = read_device, .recall = read_ignition,
@@ -158,20 +166,31 @@ static void read_process_list(const struct delivery *delivery)
     const size_t count = size_min(list.count, MANAGED_LIMIT);
     struct managed_process processes[MANAGED_LIMIT];
     struct arena names = {0};
-    bool has_controlsd = false, has_card = false;
 
     for (size_t i = 0; i < count; i++) {
         const struct capnp_struct entry = capnp_element(&list, i);
 
         processes[i] = read_managed(&list, i);
         processes[i].name = copy_name(&names, capnp_text_at(&entry, MANAGED_NAME_POINTER));
-        has_controlsd |= strcmp(processes[i].name, "controlsd") == 0;
-        has_card |= strcmp(processes[i].name, "card") == 0;
     }
     watchlist_set_managed(&delivery->model->watchlist, processes, count, delivery->model->now);
-    delivery->decoder->joiner.sendcan_first = has_controlsd && !has_card;
+    delivery->decoder->era = era_of(&delivery->model->watchlist);
+    delivery->decoder->joiner.sendcan_first = delivery->decoder->era == ERA_CONTROLSD;
     delivery->decoder->wiring_stale = true;
     arena_free(&names);
+}
+
+/* A replay keeps its stamps, so a list that is stamped by no clock of ours is a recorded one. */
+static void note_replay(const struct delivery *delivery)
+{
+    struct watchlist *list = &delivery->model->watchlist;
+    const bool is_replayed =
+        delivery->service->foreign_clock && !delivery->decoder->reports_processes;
+
+    if (list->space.is_replayed != is_replayed) {
+        list->space.is_replayed = is_replayed;
+        watchlist_translate(list);
+    }
 }
 
 static void read_manager(const struct delivery *delivery)
@@ -188,6 +207,7 @@ static void read_manager(const struct delivery *delivery)
     }
     *(struct manager_report *)timed_ring_push(&delivery->service->bus->manager_reports,
                                               report.received) = report;
+    note_replay(delivery);
     read_process_list(delivery);
 }
 

@@ -1,6 +1,7 @@
 /* Log lines on the bus. Both kinds carry a JSON record; any other text is the line itself. */
 #include "base/text.h"
 #include "source/openpilot/body.h"
+#include "source/openpilot/supervisor.h"
 #include "wire/json/json_reader.h"
 
 /* Byte offsets; a name ending in _POINTER is the index of one. */
@@ -49,6 +50,7 @@ static void read_error_log(const struct delivery *delivery)
     if (!(json_number(record, "levelnum") < PYTHON_WARNING))
         add_line(delivery, daemon ? daemon : json_text(record, "filename"),
                  json_member(record, "msg"), text);
+    supervisor_hear_log(delivery, json_member(record, "msg"));
     cJSON_Delete(record);
 }
 

@@ -104,6 +104,8 @@ static void read_cores(const struct delivery *delivery, struct arena *arena)
     const struct capnp_list list = capnp_list_at(&delivery->body, LOG_CORES_POINTER);
     const size_t count = size_min(list.count, MACHINE_CORE_LIMIT);
     struct core_times *cores = arena_alloc(arena, count * sizeof *cores);
+    struct machine *machine = &delivery->model->machine;
+    struct device_load *load = &delivery->decoder->load;
 
     for (size_t i = 0; i < count; i++) {
         const struct capnp_struct times = capnp_element(&list, i);
@@ -112,7 +114,11 @@ static void read_cores(const struct delivery *delivery, struct arena *arena)
         for (size_t kind = CORE_USER; kind <= CORE_SOFTIRQ; kind++)
             cores[i].spent[kind] = capnp_f32(&times, TIMES_FIRST + 4 * kind);
     }
-    machine_report_cores(&delivery->model->machine, cores, count, delivery->model->now, true);
+    /* What was only guessed of the cores must not pass for a change in them. */
+    for (size_t i = 0; !load->cores_are_listed && i < machine->row.cores.count; i++)
+        machine->row.cores.items[i].online = false;
+    load->cores_are_listed = count > 0;
+    machine_report_cores(machine, cores, count, delivery->model->now, true);
 }
 
 static void read_proc_log(const struct delivery *delivery)
@@ -123,10 +129,13 @@ static void read_proc_log(const struct delivery *delivery)
     if (!delivery->decoder->reports_processes)
         return;
     read_processes(delivery, &arena);
-    read_cores(delivery, &arena);
+    /* Half a minute's mean, as in a qlog, would be stale beside the device's own figures. */
+    if (!delivery->service->bus->thinned || delivery->decoder->load.core_count == 0)
+        read_cores(delivery, &arena);
     if (capnp_u64(&memory, MEMORY_TOTAL) > 0)
         machine_report_memory(&delivery->model->machine, mib_at(&memory, MEMORY_TOTAL),
                               mib_at(&memory, MEMORY_AVAILABLE));
+    device_load_apply(&delivery->decoder->load, &delivery->model->machine);
     arena_free(&arena);
 }
 

@@ -5,6 +5,7 @@
 #include "model/topology/service_intake.h"
 #include "source/openpilot/queue_folder.h"
 #include "source/openpilot/rlog.h"
+#include "source/openpilot/wiring.h"
 #include "wire/msgq/queue_guard.h"
 
 /* Resizing a file does not touch its folder, so now and then it is scanned regardless. */
@@ -46,6 +47,7 @@ static void describe(const struct bus_reader *bus)
     size_t problems = 0;
     const struct queue_file *file = first_problem(folder, &problems);
     const bool absent = folder->problem ? folder->problem == ENOENT : !file;
+    const char *of_pids = pid_space_remark(&bus->context.decoder->model->watchlist.space);
     struct strbuf text = {0};
 
     if (folder->open_count > 0)
@@ -62,6 +64,8 @@ static void describe(const struct bus_reader *bus)
                       file->problem == EBADMSG ? "unrecognised layout" : strerror(file->problem));
     if (problems > 1)
         strbuf_format(&text, ", and %zu more", problems - 1);
+    if (of_pids)
+        strbuf_format(&text, "; %s", of_pids);
     source_state_set(bus->state,
                      folder->open_count > 0 ? SOURCE_AVAILABLE
                      : absent               ? SOURCE_UNAVAILABLE
@@ -89,14 +93,16 @@ static void scan(struct bus_reader *bus)
 /* With queues of both namings for one service, the one whose writer has moved last speaks. */
 static void trace_peers(struct bus_reader *bus, const struct model *model)
 {
+    wiring_drop_stale_pids(bus->context.decoder);
     for (size_t i = 0; i < bus->folder.files.count; i++) {
-        const struct queue_file *file = map_at(&bus->folder.files, i);
+        struct queue_file *file = map_at(&bus->folder.files, i);
 
         if (file->is_open && file->tap.channel->carrier == &file->tap)
             tap_trace_peers(&bus->context, &file->tap);
     }
-    decoder_rewire(bus->context.decoder);
+    wiring_update(bus->context.decoder);
     bus->traced = model->now;
+    bus->context.peers_changed = false;
 }
 
 static bool scan_is_due(struct bus_reader *bus, nanos now)
@@ -122,7 +128,7 @@ static void poll_folder(struct bus_reader *bus, struct model *model)
     }
     if (bus->scanned == model->now || bus->folder.open_count != were_open)
         describe(bus);
-    if (model->now - bus->traced > 2 * SECOND)
+    if (bus->context.peers_changed || model->now - bus->traced > 2 * SECOND)
         trace_peers(bus, model);
     decoder_settle(bus->context.decoder);
 }
@@ -142,8 +148,10 @@ static void bus_frame(struct source *source, struct model *model)
 {
     const struct buses *buses = (const struct buses *)source;
 
-    for (size_t i = 0; i < buses->readers.count; i++)
+    for (size_t i = 0; i < buses->readers.count; i++) {
         trace_peers(buses->readers.items[i], model);
+        describe(buses->readers.items[i]);
+    }
 }
 
 static void bus_close(struct source *source)

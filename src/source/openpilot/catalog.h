@@ -16,6 +16,8 @@ enum tag {
     TAG_PLAN = 23,
     TAG_PROC_LOG = 32,
     TAG_CLOCKS = 34,
+    TAG_ODOMETRY = 62,
+    TAG_OLD_EVENTS = 66,
     TAG_DRIVER_CAMERA = 68,
     TAG_SENTINEL = 71,
     TAG_WIDE_CAMERA = 72,
@@ -24,7 +26,9 @@ enum tag {
     TAG_ERROR_LOG = 83,
     TAG_DRIVER_MODEL = 90,
     TAG_UI_DEBUG = 100,
+    TAG_MODEL_SUMMARY = 126,
     TAG_SELFDRIVE_STATE = 128,
+    TAG_EVENTS = 132,
     TAG_LIMIT = 256, /* well above any that is in use */
 };
 
@@ -33,8 +37,11 @@ struct service_type {
     const char *name;
     double hz; /* 0 on demand */
     enum health_checks checks;
-    const char *publisher;  /* as the manager lists it; NULL where releases differ too much */
-    const char *other_name; /* in other releases */
+    const char *publisher;      /* see daemons.h; NULL where releases differ too much */
+    const char *other_name;     /* in other releases */
+    const char *also_waits_for; /* besides what its publisher does */
+    const char *stand_in; /* a qlog has few or none of these, but has that, from the same loop */
+    uint16_t strides[2];  /* a qlog keeps one in this many: by release, the larger first */
     bool runs_parked, ignores_validity, always_captured;
     double loop_limit_ms;
 };

@@ -3,9 +3,12 @@
 #include "base/text.h"
 #include "model/topology/service_intake.h"
 #include "source/openpilot/body.h"
-#include "source/openpilot/daemons.h"
 #include "source/openpilot/message_listener.h"
 #include "source/openpilot/message_schema.h"
+#include "source/openpilot/supervisor.h"
+#include "source/openpilot/wiring.h"
+
+#define STRIDE_TOLERANCE 0.1
 
 static void set_type(struct channel *channel, const struct service_type *type)
 {
@@ -20,6 +23,7 @@ static void set_type(struct channel *channel, const struct service_type *type)
     service->runs_parked = type->runs_parked;
     service->ignores_validity = type->ignores_validity;
     service->loop_limit_ms = type->loop_limit_ms;
+    service->stride = type->hz == 0 ? type->strides[0] : 0;
     service_drop_reports(service);
     if (channel->body)
         body_declare_reports(channel->body, service);
@@ -59,6 +63,8 @@ struct decoder *decoder_create(struct model *model, const struct source_state *s
 
     decoder->model = model;
     decoder->bus = bus_add(model, source);
+    decoder->era = ERA_SELFDRIVED;
+    supervisor_init(decoder);
     joiner_init(&decoder->joiner, model, decoder->bus);
     for (size_t i = 0; i < catalog_size; i++)
         if (catalog[i].always_captured)
@@ -66,17 +72,9 @@ struct decoder *decoder_create(struct model *model, const struct source_state *s
     return decoder;
 }
 
-static void free_channel(void *value)
-{
-    struct channel *channel = value;
-
-    free(channel->alert);
-    free(channel);
-}
-
 void decoder_free(struct decoder *decoder)
 {
-    map_free(&decoder->channels, free_channel);
+    map_free(&decoder->channels, free);
     joiner_free(&decoder->joiner);
     free(decoder);
 }
@@ -104,12 +102,41 @@ static void read_body(body_reader *reader, struct decoder *decoder, struct chann
     });
 }
 
+static bool last_intervals_fit(const struct service *service, unsigned stride, size_t count)
+{
+    const size_t known = service->intervals.ring.count;
+
+    for (size_t back = 1; back <= count; back++)
+        if (known < back || !(fabs(series_at(&service->intervals, known - back)->value *
+                                       service->expected_hz / 1000 -
+                                   stride) < STRIDE_TOLERANCE * stride))
+            return false;
+    return true;
+}
+
+/* A qlog does not state its strides and forks change them, so each counts once it has been seen. */
+static void confirm_stride(const struct channel *channel)
+{
+    struct service *service = channel->service;
+
+    for (size_t i = 0; channel->type && i < COUNT_OF(channel->type->strides); i++) {
+        const unsigned stride = channel->type->strides[i];
+
+        if (service->stride == 0
+                ? last_intervals_fit(service, stride, 1)
+                : stride < service->stride && last_intervals_fit(service, stride, 2))
+            service->stride = stride;
+    }
+}
+
 void decoder_receive(struct decoder *decoder, struct channel *channel,
                      const struct envelope *envelope, uint32_t length)
 {
     const struct body *body = identify(channel, envelope);
 
     service_receive(decoder->model, channel->service, envelope->stamp, length, envelope->valid);
+    if (decoder->bus->thinned)
+        confirm_stride(channel);
     if (body)
         read_body(body->read, decoder, channel, envelope);
     message_hand_out(decoder->model, channel->service, envelope, length);
@@ -143,61 +170,11 @@ void decoder_recall_by_tag(struct decoder *decoder, const struct envelope *envel
     }
 }
 
-/* 0 if the manager lists no such process, or there is no manager. */
-static int managed_pid(const struct watchlist *list, const char *name)
-{
-    for (size_t i = 0; i < list->watches.count; i++) {
-        const struct watch *watch = &list->watches.items[i];
-
-        if (watch->origin == WATCH_MANAGER && strcmp(watch->name, name) == 0)
-            return watch->pid;
-    }
-    return 0;
-}
-
-static struct node *daemon_named(const struct decoder *decoder, const char *name)
-{
-    return bus_daemon(decoder->model, decoder->bus, name,
-                      managed_pid(&decoder->model->watchlist, name));
-}
-
-/* A log names no publishers, and a queue's may be dead or in another pid namespace. */
-static void guess_publisher(const struct decoder *decoder, const struct channel *channel)
-{
-    const char *name = channel->type ? channel->type->publisher : NULL;
-
-    if (name && !channel->publisher_traced &&
-        (managed_pid(&decoder->model->watchlist, name) > 0 ||
-         !service_publisher_pid(channel->service)))
-        service_set_publisher(channel->service, daemon_named(decoder, name));
-}
-
-static void guess_readers(const struct decoder *decoder, const struct channel *channel)
-{
-    port_list *readers = &channel->service->link->readers;
-
-    if (!channel->type || (readers->count > 0 && !isnan(readers->items[0].backlog)))
-        return;
-    readers->count = 0;
-    for (const struct daemon_type *daemon = daemon_types; daemon->name; daemon++)
-        if (text_index(daemon->inputs, channel->type->name) >= 0)
-            *array_push(readers) = (struct port){daemon_named(decoder, daemon->name), NAN};
-}
-
-void decoder_rewire(struct decoder *decoder)
-{
-    for (size_t i = 0; i < decoder->channels.count; i++) {
-        guess_publisher(decoder, map_at(&decoder->channels, i));
-        guess_readers(decoder, map_at(&decoder->channels, i));
-    }
-    bus_rewire(decoder->bus);
-    decoder->wiring_stale = false;
-}
-
 void decoder_settle(struct decoder *decoder)
 {
     if (decoder->wiring_stale)
-        decoder_rewire(decoder);
+        wiring_update(decoder);
+    supervisor_settle(decoder);
     joiner_settle(&decoder->joiner);
     bus_end_round(decoder->model, decoder->bus);
 }

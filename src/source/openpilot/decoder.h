@@ -4,6 +4,8 @@
 #include "model/model.h"
 #include "source/openpilot/cameras.h"
 #include "source/openpilot/catalog.h"
+#include "source/openpilot/daemons.h"
+#include "source/openpilot/device_load.h"
 #include "source/openpilot/envelope.h"
 #include "source/openpilot/joiner.h"
 
@@ -20,7 +22,16 @@ struct channel {
     uint16_t tag;              /* of its latest message, once it is identified */
     const struct tap *carrier; /* the last to bring news, should there be two */
     bool publisher_traced;     /* through its queue, so the catalog need not guess */
-    char *alert;               /* the one being shown */
+};
+
+/* What the daemon that engages openpilot has said: see supervisor.h. Times are LONG_AGO for never.
+ */
+struct supervisor {
+    nanos heard_at;        /* any message of its */
+    nanos initialising_at; /* if its latest events say that it is */
+    nanos initialised_at;  /* if they do not */
+    unsigned engagement;
+    struct service *sendcan; /* NULL until it has sent */
 };
 
 struct decoder {
@@ -30,6 +41,11 @@ struct decoder {
     struct channel *by_tag[TAG_LIMIT];
     struct joiner joiner;
     struct camera_starts cameras[CAMERA_COUNT];
+    struct supervisor supervisor;
+    struct device_load load;
+    enum era era;
+    bool has_model;         /* a modelV2 has come */
+    unsigned pid_changes;   /* see wiring_drop_stale_pids */
     bool wiring_stale;      /* the manager or a queue has spoken since it was last worked out */
     bool reports_processes; /* procLog fills the process list, since there is no /proc to read */
 };
@@ -51,7 +67,5 @@ void decoder_receive_by_tag(struct decoder *decoder, const struct envelope *enve
 void decoder_recall(struct decoder *decoder, struct channel *channel,
                     const struct envelope *envelope);
 void decoder_recall_by_tag(struct decoder *decoder, const struct envelope *envelope);
-/* Gives the catalog's publisher and readers to each service whose queue has shown none. */
-void decoder_rewire(struct decoder *decoder);
 /* After the messages of each poll, even if there were none: joins hops and notices gaps. */
 void decoder_settle(struct decoder *decoder);

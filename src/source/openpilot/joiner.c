@@ -8,6 +8,8 @@ enum {
 /* How long a frame waits for its next hop, and for one that no frame has ever made. */
 #define PATIENCE (10 * SECOND)
 #define PATIENCE_WITH_ABSENT (2 * SECOND)
+/* A sendcan that is off duty for longer than this, and then resumes, carries a later frame. */
+#define PATIENCE_WITH_SENDCAN (100 * MILLISECOND)
 
 static const struct hop hops[MILESTONE_COUNT - 1] = {
     {.name = "hop.readout"},
@@ -148,6 +150,23 @@ void joiner_add_model(struct joiner *joiner, const struct service *service, uint
     joiner->modelled_end = item->stamps[AT_FRAME_END];
 }
 
+static bool is_awaited(const struct joiner *joiner, nanos model_stamp)
+{
+    for (size_t i = 0; i < joiner->pending.count; i++)
+        if (joiner->pending.items[i].stamps[AT_MODEL] == model_stamp)
+            return true;
+    return false;
+}
+
+/* A plan has both ends of its hop, even if a thinned log has lost the rest of its frame. */
+static void finish_lone_plan(struct joiner *joiner, nanos model_stamp, nanos stamp)
+{
+    const struct pending_item item = {.stamps = {[AT_MODEL] = model_stamp, [AT_PLAN] = stamp}};
+    const struct item_timing timing = timing_of(joiner, &item);
+
+    chain_finish(joiner->chain, &timing);
+}
+
 void joiner_add_answer(struct joiner *joiner, const struct service *service,
                        enum milestone milestone, nanos cause, nanos stamp)
 {
@@ -157,8 +176,11 @@ void joiner_add_answer(struct joiner *joiner, const struct service *service,
     if (milestone >= AT_CONTROL && joiner->bus->thinned)
         return;
     hop_to(joiner, milestone)->service = service;
-    if (cause > 0 && stamp > 0 && (!newest || newest->cause != cause))
-        *(struct answer *)ring_push(&joiner->answers[milestone]) = (struct answer){cause, stamp};
+    if (cause == 0 || stamp == 0 || (newest && newest->cause == cause))
+        return;
+    if (joiner->bus->thinned && !is_awaited(joiner, cause))
+        finish_lone_plan(joiner, cause, stamp);
+    *(struct answer *)ring_push(&joiner->answers[milestone]) = (struct answer){cause, stamp};
 }
 
 static const struct answer *answer_at(const struct ring *answers, size_t index)
@@ -197,15 +219,35 @@ static enum progress advance(const struct joiner *joiner, struct pending_item *i
     return ARRIVED;
 }
 
+static bool is_worth_waiting(const struct joiner *joiner, const struct pending_item *item)
+{
+    const nanos now = joiner->model->now;
+
+    if (hop_to(joiner, item->next)->service)
+        return now - item->first_seen < PATIENCE;
+    if (item->next == AT_SENDCAN &&
+        now - on_model_clock(joiner, item->stamps[AT_CONTROL]) > PATIENCE_WITH_SENDCAN)
+        return false;
+    return now - item->first_seen < PATIENCE_WITH_ABSENT;
+}
+
 static bool stays_pending(const struct joiner *joiner, struct pending_item *item)
 {
     enum progress progress = ARRIVED;
 
     while (progress == ARRIVED && item->next < MILESTONE_COUNT)
         progress = advance(joiner, item);
-    return progress == WAITING &&
-           joiner->model->now - item->first_seen <
-               (hop_to(joiner, item->next)->service ? PATIENCE : PATIENCE_WITH_ABSENT);
+    return progress == WAITING && is_worth_waiting(joiner, item);
+}
+
+/* While nothing is due on sendcan, the chain ends before it. */
+static void drop_idle_sendcan(const struct joiner *joiner)
+{
+    struct hop *hop = hop_to(joiner, AT_SENDCAN);
+
+    if (hop->service && service_health_checks(joiner->model, hop->service) == CHECK_NONE &&
+        service_quiet_time(joiner->model, hop->service) > PATIENCE_WITH_SENDCAN)
+        hop->service = NULL;
 }
 
 void joiner_settle(struct joiner *joiner)
@@ -215,6 +257,7 @@ void joiner_settle(struct joiner *joiner)
 
     chain->thinned = joiner->bus->thinned;
     chain->in_flight.count = 0;
+    drop_idle_sendcan(joiner);
     for (size_t i = 0; i < joiner->pending.count; i++) {
         struct pending_item item = joiner->pending.items[i];
 

@@ -104,6 +104,7 @@ static struct origin_row origin_of(const struct route *route)
         .commit = labelled->commit,
         .branch = labelled->branch,
         .dirty = labelled->dirty,
+        .thinned = route->thinned,
         .segment = route->segments.items[0].number,
         .segments = route->numbers,
         .skipped_seconds = to_seconds(route->recording.skipped),
@@ -118,7 +119,7 @@ static void describe(const struct route *route, struct source_state *state)
     strbuf_format(&text, "%zu segment%s", route->segments.count,
                   route->segments.count > 1 ? "s" : "");
     if (route->thinned)
-        strbuf_add_text(&text, ", thinned: rates are not judged");
+        strbuf_add_text(&text, ", thinned");
     if (route->flaw)
         strbuf_format(&text, "; %s", route->flaw);
     source_state_set(state, SOURCE_AVAILABLE, "%s", text.data);
@@ -172,7 +173,8 @@ static struct recording *route_open(const char *const *paths, size_t count,
 {
     struct route *route = xcalloc(1, sizeof *route);
 
-    route->recording = (struct recording){.play = route_play, .part = route_part, .close = route_close};
+    route->recording =
+        (struct recording){.play = route_play, .part = route_part, .close = route_close};
     if (route_survey(route, paths, count, reading, error))
         return &route->recording;
     route_close(&route->recording);

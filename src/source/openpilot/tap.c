@@ -128,6 +128,7 @@ void tap_attach(struct tap_context *context, struct tap *tap, struct channel *ch
     if (start == TAP_AT_END) {
         recall_newest(context, tap);
     } else {
+        service_expect_readers(context->decoder->model, service);
         service->overruns += queue_cycle(tap->queue.position) > 0;
         tap->queue.position = queue_find_oldest(&tap->queue, tap->queue.position, &context->scratch,
                                                 recogniser_for(service->name));
@@ -141,32 +142,43 @@ void tap_detach(struct tap *tap)
     struct service *service = tap->channel->service;
 
     queue_close(&tap->queue);
+    array_free(&tap->slots);
     if (tap->channel->carrier != tap)
         return;
     tap->channel->carrier = NULL;
-    service->slots = service->slots_used = -1;
+    service->slots.total = service->slots.used = -1;
     service->link->readers.count = 0;
 }
 
-/* A new publisher clears the table of readers. So does a subscriber that finds it full. */
-static void note_changes(struct model *model, const struct tap *tap,
+/*
+ * A new publisher clears the table of readers. So does a subscriber that finds it full. Returns
+ * whether the table has changed.
+ */
+static bool note_changes(struct model *model, const struct tap *tap,
                          const struct queue_header *header)
 {
     const struct queue_header *before = &tap->header;
-    const char *name = tap->channel->service->name;
+    struct service *service = tap->channel->service;
+    const bool has_new_writer = header->writer_id != before->writer_id;
     const bool first_replaced =
         before->first_reader_id != 0 && header->first_reader_id != before->first_reader_id;
+    const bool evicted = !has_new_writer && (header->reader_count < before->reader_count ||
+                                             (first_replaced && before->reader_count > 0));
 
-    if (header->writer_id != before->writer_id) {
-        if (before->writer_id != 0)
-            event_add(model, EVENT_PUBLISHER_RESTART, model->now, name, "%s has a new publisher",
-                      name);
-    } else if (header->reader_count < before->reader_count ||
-               (first_replaced && before->reader_count > 0)) {
-        event_add(model, EVENT_READER_RESET, model->now, name,
-                  "%s evicted its readers, with %u of %u slots taken", name,
+    if (has_new_writer)
+        service_expect_readers(model, service);
+    if (has_new_writer && before->writer_id != 0)
+        event_add(model, EVENT_PUBLISHER_RESTART, model->now, service->name,
+                  "%s has a new publisher", service->name);
+    if (evicted)
+        event_add(model, EVENT_READER_RESET, model->now, service->name,
+                  "%s evicted its readers, with %u of %u slots taken", service->name,
                   (unsigned)before->reader_count, (unsigned)tap->queue.layout.slots);
+    if (tap->channel->carrier == tap) {
+        service->slots.total = (int)tap->queue.layout.slots;
+        service_count_slots(model, service, (int)header->reader_count, evicted);
     }
+    return evicted || header->reader_count != before->reader_count;
 }
 
 /* One pass over what a queue held before a listener came. */
@@ -221,7 +233,7 @@ bool tap_poll(struct tap_context *context, struct tap *tap)
     for (int attempt = 0; attempt < 2 && result == QUEUE_OVERRUN; attempt++) {
         if (!queue_load_header(&tap->queue, &header))
             return false;
-        note_changes(context->decoder->model, tap, &header);
+        context->peers_changed |= note_changes(context->decoder->model, tap, &header);
         tap->header = header;
         if (header.write_pointer != tap->queue.position)
             tap->channel->carrier = tap;
@@ -236,7 +248,7 @@ bool tap_poll(struct tap_context *context, struct tap *tap)
 
 static const struct process *owner_of(struct model *model, uint64_t id)
 {
-    const int32_t tid = (int32_t)(uint32_t)id;
+    const int tid = pid_space_local(&model->watchlist.space, (int32_t)(uint32_t)id);
 
     return tid > 0 ? thread_owner_ask(model, tid) : NULL;
 }
@@ -247,7 +259,21 @@ static struct node *daemon_of(const struct model *model, struct bus *bus,
     return bus_daemon(model, bus, process->row.name ? process->row.name : "?", process->row.pid);
 }
 
-void tap_trace_peers(struct tap_context *context, const struct tap *tap)
+/* Returns when that slot's reader was last seen to move. */
+static nanos follow_slot(struct tap *tap, size_t slot, const struct queue_reader *reader, nanos now)
+{
+    if (slot == tap->slots.count)
+        *array_push(&tap->slots) = (struct slot_watch){0};
+
+    struct slot_watch *watch = &tap->slots.items[slot];
+    const nanos moved_at = watch->position != reader->position ? now : watch->moved_at;
+
+    *watch =
+        (struct slot_watch){reader->id, reader->position, watch->id == reader->id ? moved_at : 0};
+    return watch->moved_at;
+}
+
+void tap_trace_peers(struct tap_context *context, struct tap *tap)
 {
     struct model *model = context->decoder->model;
     struct service *service = tap->channel->service;
@@ -258,18 +284,23 @@ void tap_trace_peers(struct tap_context *context, const struct tap *tap)
     tap->channel->publisher_traced = publisher != NULL;
     if (publisher)
         service_set_publisher(service, daemon_of(model, service->bus, publisher));
-    service->slots = (int)tap->queue.layout.slots;
-    service->slots_used = (int)count;
+    service->slots.total = (int)tap->queue.layout.slots;
+    service_count_slots(model, service, (int)count, false);
     service->link->capacity = tap->queue.layout.ring_bytes;
     service->link->readers.count = 0;
     for (size_t i = 0; i < count; i++) {
         const struct process *process = owner_of(model, readers[i].id);
+        const nanos read_at = follow_slot(tap, i, &readers[i], model->now);
 
         if (process)
             *array_push(&service->link->readers) = (struct port){
                 .node = daemon_of(model, service->bus, process),
                 .backlog = (double)readers[i].backlog,
+                .read_at = read_at,
                 .overrun = readers[i].overrun,
             };
     }
+    service->slots.abandoned = model->watchlist.space.origin == PIDS_OURS
+                                   ? (int)(count - service->link->readers.count)
+                                   : 0;
 }

@@ -12,6 +12,12 @@ struct tap_context {
     struct decoder *decoder;
     const struct clock *clock;
     struct strbuf scratch;
+    bool peers_changed; /* some queue's readers, since they were last traced */
+};
+
+struct slot_watch {
+    uint64_t id, position;
+    nanos moved_at; /* 0 for never */
 };
 
 struct tap {
@@ -19,6 +25,7 @@ struct tap {
     struct queue_header header; /* as it was at the last poll */
     struct channel *channel;
     bool carries_frames;
+    ARRAY(struct slot_watch) slots; /* as they were when the readers were last traced */
 };
 
 enum tap_start {
@@ -37,4 +44,4 @@ void tap_detach(struct tap *tap);
 /* Feeds what is new. Returns false if the file has changed in a way that no writer would. */
 bool tap_poll(struct tap_context *context, struct tap *tap);
 /* Updates who publishes and who subscribes. */
-void tap_trace_peers(struct tap_context *context, const struct tap *tap);
+void tap_trace_peers(struct tap_context *context, struct tap *tap);

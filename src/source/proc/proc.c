@@ -15,6 +15,7 @@
 #include "source/proc/machine/kernel_log.h"
 #include "source/proc/machine/sensors.h"
 #include "source/proc/named_watches.h"
+#include "source/proc/namespaces.h"
 #include "source/proc/rates.h"
 #include "source/proc/sockets.h"
 #include "source/proc/targets.h"
@@ -35,6 +36,7 @@ struct proc_source {
 
     struct tasks tasks;
     struct watches watches;
+    struct namespaces namespaces;
     struct targets targets;
     struct group_reader groups;
     struct paging paging;
@@ -137,6 +139,8 @@ static void list_processes(struct proc_source *proc, struct fork_mark mark)
     named_watches_follow(context->model, context->self_pid);
     deaths_note(context, &proc->groups, &proc->paging);
     tasks_remove_gone(&proc->tasks, context);
+    if (!proc->tasks.trouble && proc->tasks.unread.count == 0)
+        namespaces_review(&proc->namespaces, context);
 }
 
 static void measure(struct proc_source *proc, struct model *model)

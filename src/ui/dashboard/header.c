@@ -177,6 +177,8 @@ static void draw_badges(const struct player *player, struct area *line)
                                       : " ENDED ");
     if (state.trace_path)
         x = draw_text(*line, x, 0, STYLE_BAD | STYLE_REVERSED, " ● REC ");
+    if (player->frame->origin && player->frame->origin->thinned)
+        x = draw_text(*line, x, 0, STYLE_WARNING | STYLE_REVERSED, " thinned ");
     area_take_left(line, x);
 }
 

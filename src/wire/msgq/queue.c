@@ -117,8 +117,8 @@ size_t queue_load_readers(const struct queue *queue, struct queue_reader readers
     for (size_t i = 0; i < count; i++) {
         const uint64_t backlog = backlog_of(queue, pointers[i], words[WORD_WRITE_POINTER]);
 
-        readers[i] = (struct queue_reader){ids[i], backlog,
-                                           !flags[i] || backlog == queue->layout.ring_bytes};
+        readers[i] = (struct queue_reader){
+            ids[i], backlog, !flags[i] || backlog == queue->layout.ring_bytes, pointers[i]};
     }
     return count;
 }

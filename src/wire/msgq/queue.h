@@ -46,6 +46,7 @@ struct queue_reader {
     uint64_t id;
     uint64_t backlog; /* bytes, at most the ring */
     bool overrun;
+    uint64_t position;
 };
 
 struct queue_record {
