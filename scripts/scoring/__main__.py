@@ -22,6 +22,8 @@ def topics() -> dict[str, list[Case]]:
 def is_wanted(name: str, case: Case, options: argparse.Namespace) -> bool:
     if options.recorded and not case.recorded:
         return False
+    if case.root_sets_up and os.getuid() != 0:
+        return False
     if case.needs_root and (options.as_user or os.getuid() != 0):
         return False
     return not options.patterns or any(re.search(each, name) for each in options.patterns)

@@ -41,6 +41,7 @@ class Case:
     recorded: bool = False  # it needs no idle machine and no outside program, so CI runs it
     packages: tuple[str, ...] = ()  # of Debian
     needs_root: bool = False
+    root_sets_up: bool = False  # but it can then be watched --as-user
     known_miss: str = ""  # why it is not right yet; CI then asks only that it misleads nobody
 
 

@@ -19,6 +19,7 @@ const char *const event_kind_names[] = {
     [EVENT_PUBLISHER_RESTART] = "publisher-restart",
     [EVENT_ALERT] = "alert",
     [EVENT_LOG] = "log",
+    [EVENT_LATE_CYCLE] = "late-cycle",
     [EVENT_KIND_COUNT] = NULL,
 };
 

@@ -13,6 +13,7 @@ enum event_kind {
     EVENT_PUBLISHER_RESTART,
     EVENT_ALERT,
     EVENT_LOG,
+    EVENT_LATE_CYCLE,
     EVENT_KIND_COUNT,
 };
 

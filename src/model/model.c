@@ -23,6 +23,7 @@ void model_free(struct model *model)
     findings_free(&model->findings);
     buses_free(model);
     pipelines_free(model);
+    thread_logs_free(&model->threads);
     captured_free(&model->captured);
     watchlist_free(&model->watchlist);
     processes_free(model);

@@ -9,6 +9,7 @@
 #include "model/frame.h"
 #include "model/system/death.h"
 #include "model/system/watchlist.h"
+#include "model/threads/thread_logs.h"
 
 /* What the user is looking at, which sources keep fresher or read more deeply. */
 struct attention {
@@ -50,6 +51,7 @@ struct model {
     struct watchlist watchlist;
     struct groups groups;
     struct ring deaths; /* of struct death */
+    struct thread_logs threads;
     struct captured_processes captured;
     ARRAY(struct pipeline *) pipelines;
     ARRAY(struct bus *) buses; /* each has one of the pipelines */

@@ -8,6 +8,7 @@
 
 /* The types that are known outside their source's own folder. Any other is only a word. */
 #define SOURCE_PROC "proc"
+#define SOURCE_THREADS "threads"
 #define SOURCE_BUS "bus"
 #define SOURCE_PROMETHEUS "prometheus"
 #define SOURCE_FILE "file"

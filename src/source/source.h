@@ -8,6 +8,13 @@
 
 typedef ARRAY(const char *) text_list;
 
+/* Whose threads are traced: those of plain programs that are watched, of daemons too, or none. */
+enum cycles_choice {
+    CYCLES_AUTO,
+    CYCLES_ON,
+    CYCLES_OFF,
+};
+
 struct source_config {
     const struct clock *clock;
     const struct cpu_clock *cpu_clock; /* NULL for the kernel's, if `root` is the real one */
@@ -16,6 +23,7 @@ struct source_config {
     nanos poll_period, frame_period;
     bool capturing; /* sample watched processes at every poll */
     bool eager;     /* someone waits for the first frame, so it may go out before all is read */
+    enum cycles_choice cycles;
 
     text_list addresses; /* what this source's option named */
     const char *stage_label;

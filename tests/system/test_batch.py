@@ -162,7 +162,7 @@ class Usage(Case):
             (["--sort", "colour"], "there is no column 'colour'"),
             (["--tables", "proc"], "there is no table 'proc'"),
             (["--expect", "modelV2"], "such as modelV2=20"),
-            (["--record-on", "slow,late"], "'late' is no kind of finding or event"),
+            (["--record-on", "slow,tardy"], "'tardy' is no kind of finding or event"),
             (["--proc-only", "--bus", "x"], "--proc-only rules out"),
             (["--url=127.0.0.1:1"] * 257, "over the limit of 256"),
             (["--url", "ftp://127.0.0.1"], "bad --url: "),

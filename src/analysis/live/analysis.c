@@ -1,5 +1,7 @@
 #include "analysis/live/analysis.h"
 
+#include "analysis/cycles/thread_rules.h"
+#include "analysis/cycles/threads.h"
 #include "analysis/live/backpressure.h"
 #include "analysis/live/causes.h"
 #include "analysis/live/ranking.h"
@@ -17,17 +19,22 @@ static rule *const rules[] = {
     throttle_rules,
     limit_rules,
     machine_rules,
+    late_rules,
+    saturation_rules,
+    deadlock_rules,
     source_rules,
 };
 
 static coverage_rule *const coverage_rules[] = {
     source_coverage,
     named_coverage,
+    thread_coverage,
 };
 // clang-format on
 
 void analysis_follow(struct model *model)
 {
+    threads_follow(model);
     for (size_t i = 0; i < model->pipelines.count; i++)
         backpressure_follow(model->pipelines.items[i], model);
 }

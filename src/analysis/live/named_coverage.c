@@ -3,6 +3,7 @@
 #include "analysis/live/rules.h"
 #include "base/nearest.h"
 #include "base/text.h"
+#include "model/threads/thread_log.h"
 
 /* By then the command lines have been read, and the first messages have come. */
 #define TIME_TO_APPEAR (1500 * MILLISECOND)
@@ -152,14 +153,13 @@ static void cover_process_name(const struct model *model, const char *name, stru
 }
 
 /* A thread answers to its own name and to its process's, as well as to that of its stage. */
-static bool answers_to(const struct stage_row *stage, const struct frame *frame, const char *name)
+static bool answers_to(const struct stage_row *stage, const struct model *model, const char *name)
 {
-    const struct process_row *process =
-        text_equal(stage->source, SOURCE_PROC) ? frame_find_process(frame, stage->pid) : NULL;
-    const char *thread = process ? strrchr(stage->name, '/') : NULL;
+    const struct thread_log *log =
+        thread_log_find(&model->threads, stage->tid > 0 ? stage->tid : stage->pid);
 
-    return text_equal(stage->name, name) || (process && text_equal(process->name, name)) ||
-           (thread && text_equal(thread + 1, name));
+    return text_equal(stage->name, name) ||
+           (log && (text_equal(log->process, name) || text_equal(log->comm, name)));
 }
 
 static void cover_expectation(const struct model *model, const struct expectation *expectation,
@@ -174,7 +174,7 @@ static void cover_expectation(const struct model *model, const struct expectatio
     for (size_t i = 0; i < frame->stages.count; i++) {
         const struct stage_row *stage = &frame->stages.items[i];
 
-        if (answers_to(stage, frame, expectation->name))
+        if (answers_to(stage, model, expectation->name))
             return;
         nearest_consider(&nearest, stage->name);
         if (text_ends_with(stage->name, expectation->name))

@@ -28,6 +28,7 @@ static bool any_shows_progress(const struct model *model, const link_list *links
 /* A stream goes on whether or not anyone reads it, so it speaks only for its writer. */
 bool node_shows_progress(const struct model *model, const struct node *node)
 {
-    return node->rate_hz > 0 || any_shows_progress(model, &node->outputs, true) ||
+    return (node->pulse == PULSE_UNKNOWN ? node->rate_hz > 0 : node->pulse == PULSE_STEADY) ||
+           any_shows_progress(model, &node->outputs, true) ||
            any_shows_progress(model, &node->inputs, false);
 }

@@ -33,6 +33,8 @@ static const struct option_spec common_options[] = {
      "read proc/ and sys/ under DIR instead of /"},
     {"pid", 'p', "PID|NAME", LIVE, SET(PIDS, session),
      "watch it and its pipeline; repeatable, or a list"},
+    {"cycles", 0, "auto|on|off", LIVE, SET(TEXT, cycles),
+     "trace watched threads; on: daemons' too"},
     {"field", 0, "NAME", ANALYSED | MEASURED, SET(TEXTS, fields),
      "follow SERVICE.FIELD as a figure; repeatable"},
     {"expect", 0, "NAME=HZ", ANALYSED, SET(EXPECTATION, session),

@@ -49,7 +49,7 @@ struct options {
     const char *sort, *filter, *tables;
     uint32_t sheets; /* `tables`, parsed */
     double duration, skip;
-    const char *trace, *by;
+    const char *trace, *by, *cycles;
     const char *budget, *baseline;
     const char *record_on;
     double record_cooldown, record_limit_mib;

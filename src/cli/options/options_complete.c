@@ -62,6 +62,22 @@ static bool check_addresses(const struct monitor_config *config, struct error *e
     return true;
 }
 
+/* `why` is there to explain, so by itself it traces daemons too. */
+static bool complete_cycles(struct options *options, struct error *error)
+{
+    static const char *const names[] = {
+        [CYCLES_AUTO] = "auto", [CYCLES_ON] = "on", [CYCLES_OFF] = "off", NULL};
+    const int choice = options->cycles ? text_index(names, options->cycles) : CYCLES_AUTO;
+
+    if (choice < 0)
+        return failed(error, "bad usage: --cycles takes auto, on or off, not '%s'",
+                      options->cycles);
+    options->session.monitor.sources.cycles =
+        choice == CYCLES_AUTO && options->command == COMMAND_WHY ? CYCLES_ON
+                                                                 : (enum cycles_choice)choice;
+    return true;
+}
+
 static bool complete_sources(struct options *options, struct error *error)
 {
     struct source_config *sources = &options->session.monitor.sources;
@@ -197,5 +213,6 @@ bool options_complete(struct options *options, struct error *error)
         options->format =
             format_by_extension(options->output, command_specs[options->command].formats);
     return check_required(options, error) && complete_sources(options, error) &&
-           complete_flight(options, error) && complete_frames(options, error);
+           complete_cycles(options, error) && complete_flight(options, error) &&
+           complete_frames(options, error);
 }

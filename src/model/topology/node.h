@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "model/threads/late_cycle.h"
 #include "model/topology/histogram.h"
 #include "model/topology/link.h"
 #include "model/topology/tracker.h"
@@ -24,6 +25,7 @@ struct stage_row {
     double cpu_user_mean_percent, cpu_system_mean_percent; /* over the window */
     bool is_lower_bound;                                   /* its rates are */
     double old_ms; /* the age of its source's figures, if they are overdue */
+    ARRAY(struct late_cycle_row) late_cycles;
 };
 
 /* Percent of one core. All NaN when unknown. */
@@ -106,6 +108,13 @@ struct standing {
     bool is_held_up;    /* it has been blocked for long enough to say so */
 };
 
+/* What its threads say of its progress. */
+enum pulse {
+    PULSE_UNKNOWN, /* they are not followed */
+    PULSE_IDLE,    /* whatever its rate, it is no more than a heartbeat */
+    PULSE_STEADY,  /* it works in turns, and a stall would be seen */
+};
+
 typedef ARRAY(struct link *) link_list;
 
 struct node {
@@ -129,6 +138,7 @@ struct node {
     struct occupation occupation;
     bool sets_pace;                   /* it has no input, and rests between items */
     double rate_hz, bytes_per_second; /* NaN if unknown */
+    enum pulse pulse;
 
     struct counter drops;
     double drop_rate; /* a second; NaN if unknown */

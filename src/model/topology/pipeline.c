@@ -29,6 +29,21 @@ struct pipeline *pipeline_of(const struct model *model, const struct source_stat
     return NULL;
 }
 
+struct node *process_node(const struct model *model, int pid, const struct pipeline **pipeline)
+{
+    const struct pipeline *own = pipeline_of(model, source_state_find(model, SOURCE_PROC));
+
+    if (pipeline)
+        *pipeline = own;
+    for (size_t i = 0; own && i < own->nodes.count; i++) {
+        struct node *node = map_at(&own->nodes, i);
+
+        if (node->is_process && node->pid == pid)
+            return node;
+    }
+    return NULL;
+}
+
 struct node *pipeline_node(struct pipeline *pipeline, const char *name)
 {
     struct node *node = map_get_text(&pipeline->nodes, name);

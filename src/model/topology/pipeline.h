@@ -34,6 +34,8 @@ struct pipeline *pipeline_add(struct model *model, const struct source_state *so
 struct chain *pipeline_add_chain(struct pipeline *pipeline);
 /* NULL if that source has none. */
 struct pipeline *pipeline_of(const struct model *model, const struct source_state *source);
+/* The node that is the whole of a process, or NULL. `pipeline`, unless NULL, gets its pipeline. */
+struct node *process_node(const struct model *model, int pid, const struct pipeline **pipeline);
 
 /* Each finds what has that name, or adds it. */
 struct node *pipeline_node(struct pipeline *pipeline, const char *name);

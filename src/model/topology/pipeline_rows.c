@@ -1,5 +1,6 @@
 /* The rows that pipelines give a frame. */
 #include "model/snapshot.h"
+#include "model/threads/late_cycle_words.h"
 
 struct scene {
     const struct model *model;
@@ -222,6 +223,8 @@ static void add_node(const struct scene *scene, const struct node *node)
             add_tracker(scene, node, map_at(&node->trackers, i));
     for (size_t i = 0; i < node->histograms.count; i++)
         add_histogram(scene, map_at(&node->histograms, i), &row);
+    late_cycles_snapshot(scene->model, scene->pipeline->source, scene->window.to, scene->frame,
+                         &row);
     *frame_push(scene->frame, stages) = row;
 }
 

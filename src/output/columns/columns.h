@@ -10,6 +10,7 @@ extern const struct table source_table;
 extern const struct table process_table, process_detail_table, thread_table, group_table;
 extern const struct table service_table, subscriber_table, field_table;
 extern const struct table stage_table, tracker_table, buffer_table, backlog_table;
+extern const struct table late_cycle_table, stint_table;
 extern const struct table latency_table, hop_table, slow_item_table;
 extern const struct table origin_table;
 extern const struct table finding_table, event_table;

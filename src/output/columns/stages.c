@@ -64,6 +64,8 @@ static const struct column stage_columns[] = {
     {DATA_COLUMN("cpuSystemMeanPercent", FIXED, cpu_system_mean_percent, "system time, likewise")},
     {COLUMN("oldMs", "OLD", SPAN, old_ms, 6, 0, "the age of its figures, once they are overdue")},
     {DATA_COLUMN("trackers", LIST, trackers, "its trackers"), .table = &tracker_table},
+    {DATA_COLUMN("worstCycles", LIST, late_cycles, "its worst cycles of the last minute"),
+     .table = &late_cycle_table},
 };
 
 static int stage_trouble(const void *row)

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "model/system/inspection.h"
+#include "source/pipes/glance.h"
 #include "wire/proc/proc_scan.h"
 #include "wire/proc/proc_task.h"
 
@@ -225,7 +226,8 @@ static nanos last_activity(const struct member *member)
 }
 
 /* An idle thread that waits for a command is not its process waiting for input. */
-static enum doing look_at_threads(struct sampler *sampler, struct member *member, bool has_run)
+static enum doing look_at_threads(struct sampler *sampler, struct member *member,
+                                  const struct model *model, bool has_run)
 {
     const nanos last = last_activity(member);
     enum doing doing = DOING_UNKNOWN;
@@ -237,11 +239,15 @@ static enum doing look_at_threads(struct sampler *sampler, struct member *member
             last > LONG_AGO ? last - thread->ran_at < IDLE_AFTER : thread->tid == member->pid;
 
         /* Waking makes a thread runnable before it has run. */
-        if ((has_run && works) || thread->wait.kind <= WAIT_RUNNING ||
-            (member->look_count + i) % IDLE_LOOK_EVERY == 0)
+        const bool is_read = (has_run && works) || thread->wait.kind <= WAIT_RUNNING ||
+                             (member->look_count + i) % IDLE_LOOK_EVERY == 0;
+        if (is_read)
             thread->wait = read_wait(&look);
 
         const enum doing own = doing_of(&look, thread->wait);
+        struct thread_log *log = thread_log_find(&model->threads, thread->tid);
+        if (log && (is_read || works))
+            glance_record(sampler, log, &thread->wait, own, is_read, model->now);
         if (own < doing && (works || own < DOING_STARVED))
             doing = own;
     }
@@ -272,7 +278,7 @@ void sampler_look(struct sampler *sampler, struct member *member, const struct m
     /* A stopped thread still shows the call that it was in. */
     member->doing[(*state == 'T' || *state == 't') && (!has_run || cpu_time < 0)
                       ? DOING_STOPPED
-                      : look_at_threads(sampler, member, has_run)] |= 1;
+                      : look_at_threads(sampler, member, model, has_run)] |= 1;
     member->cpu_time = cpu_time;
     member->look_count++;
 }

@@ -102,18 +102,20 @@ void contention_nominate(struct proc_context *context)
         nominate_rivals(model);
 }
 
+enum {
+    BEYOND_NICE = 50
+};
+
 /* Who yields to whom. Real-time priorities differ by design, and all of them are in a hurry. */
 static int urgency_of(const struct task_stat *stat)
 {
-    const int beyond_nice = 50;
-
     if (task_stat_is_real_time(stat))
-        return beyond_nice;
-    return stat->policy == SCHED_IDLE ? -beyond_nice
+        return BEYOND_NICE;
+    return stat->policy == SCHED_IDLE ? -BEYOND_NICE
                                       : -2 * stat->nice - (stat->policy == SCHED_BATCH);
 }
 
-/* A thread is in the background if it was put below normal, and below one that is at work. */
+/* A thread is in the background if it is below one at work: below normal, or below real time. */
 static int foreground_urgency(const struct task_notes *notes)
 {
     int highest = INT_MIN;
@@ -121,7 +123,7 @@ static int foreground_urgency(const struct task_notes *notes)
     for (size_t i = 0; i < notes->threads.count; i++)
         if (notes->threads.items[i].ran && urgency_of(&notes->threads.items[i].stat) > highest)
             highest = urgency_of(&notes->threads.items[i].stat);
-    return highest > 0 ? 0 : highest;
+    return highest > 0 && highest < BEYOND_NICE ? 0 : highest;
 }
 
 /* One in the background counts only while no other waits badly. */

@@ -121,7 +121,7 @@ bool task_schedstat_parse(const char *text, struct task_schedstat *schedstat)
     if (!text || !scan_counts(&text, counts, 3) || counts[0] >= COUNT_LIMIT ||
         counts[1] >= COUNT_LIMIT || (counts[0] | counts[1] | counts[2]) == 0)
         return false;
-    *schedstat = (struct task_schedstat){(int64_t)counts[0], (int64_t)counts[1]};
+    *schedstat = (struct task_schedstat){(int64_t)counts[0], (int64_t)counts[1], counts[2]};
     return true;
 }
 

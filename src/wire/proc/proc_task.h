@@ -29,6 +29,7 @@ struct task_stat {
 
 struct task_schedstat {
     int64_t ran, waited; /* nanoseconds on a core, and in its queue */
+    uint64_t turns;      /* on a core */
 };
 
 bool task_stat_parse(const char *text, struct task_stat *stat);

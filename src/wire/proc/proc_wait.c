@@ -10,6 +10,11 @@ enum {
     ARGUMENT_COUNT = 6,
     NONE = -1,
     FUTEX_PRIVATE = 128,
+    FUTEX_COMMAND = 127,
+    FUTEX_PLAIN_WAIT = 0,
+    FUTEX_INHERITING_LOCK = 6,
+    MUTEX_CONTENDED = 2,
+    FIRST_ORDINARY_TID = 300,
 };
 
 // clang-format off
@@ -99,6 +104,22 @@ static struct thread_wait wait_of(enum wait_kind kind)
     return (struct thread_wait){kind, NONE, NONE};
 }
 
+static void describe_futex(const uint64_t *arguments, struct thread_wait *wait)
+{
+    const unsigned command = arguments[1] & FUTEX_COMMAND;
+    const uint32_t value = (uint32_t)arguments[2];
+
+    wait->address = arguments[0];
+    wait->is_shared = !(arguments[1] & FUTEX_PRIVATE);
+    wait->has_timeout = arguments[3] != 0;
+    wait->is_mutex = command == FUTEX_INHERITING_LOCK ||
+                     (command == FUTEX_PLAIN_WAIT && value == MUTEX_CONTENDED);
+    /* A join waits on the word that holds the thread's id, which the kernel wakes as shared. */
+    wait->is_join = wait->is_shared && value >= FIRST_ORDINARY_TID && value <= INT32_MAX >> 9;
+    if (command == FUTEX_PLAIN_WAIT && !wait->is_shared && value > MUTEX_CONTENDED)
+        wait->signals = value;
+}
+
 /* The kernel takes a descriptor as 32 bits, whatever the rest of its register holds. */
 static int descriptor_in(const uint64_t *arguments, int index)
 {
@@ -112,11 +133,8 @@ static struct thread_wait wait_in(const struct call *call, const uint64_t *argum
 
     if (call->kind == WAIT_POLL)
         return wait_of(wait.other_fd == 0 ? WAIT_SLEEP : WAIT_POLL);
-    if (call->kind == WAIT_FUTEX) {
-        wait.address = arguments[0];
-        wait.is_shared = !(arguments[1] & FUTEX_PRIVATE);
-        wait.has_timeout = arguments[3] != 0;
-    }
+    if (call->kind == WAIT_FUTEX)
+        describe_futex(arguments, &wait);
     return wait;
 }
 

@@ -28,6 +28,8 @@ struct thread_wait {
     uint64_t address;
     bool is_shared; /* between processes */
     bool has_timeout;
+    bool is_mutex, is_join; /* as the C library makes the call for those */
+    uint32_t signals;       /* the count that a condition of GLib waits on; 0 for any other */
 };
 
 enum call_numbers {

@@ -1,0 +1,233 @@
+#include "analysis/cycles/habit.h"
+
+#include <math.h>
+
+#include "analysis/cycles/cycles.h"
+
+#define ASSESS_EVERY (450 * MILLISECOND)
+#define SHARES_SPAN (2 * SECOND)
+#define SHORTEST_SPAN (700 * MILLISECOND)
+#define USUAL_SPAN (8 * SECOND)
+/* What lasts longer is a state, and shows in the shares. */
+#define LONGEST_STALL (3 * SECOND)
+
+enum {
+    FEWEST_USUAL_GLANCES = 8
+};
+
+static bool is_resting(enum posture posture)
+{
+    return posture != POSTURE_RUNNING && posture != POSTURE_UNKNOWN;
+}
+
+/* The totals say exactly how long it ran and was queued; the glances divide up the rest. */
+static void assess_shares(const struct thread_log *log, nanos now, struct thread_habit *habit)
+{
+    const size_t after = ring_first_after(&log->glances, now - SHARES_SPAN);
+    const size_t first = after > 0 ? after - 1 : 0;
+    const struct glance *from = glance_at(log, first), *to = ring_newest(&log->glances);
+    double counts[POSTURE_COUNT] = {0}, resting = 0;
+
+    habit->span = to->time - from->time >= SHORTEST_SPAN ? to->time - from->time : 0;
+    if (habit->span == 0)
+        return;
+    habit->running = fmin(1, (double)(to->ran - from->ran) / (double)habit->span);
+    habit->queued =
+        fmin(1 - habit->running, (double)(to->waited - from->waited) / (double)habit->span);
+    habit->turn_rate = (uint32_t)(to->turns - from->turns) / to_seconds(habit->span);
+    for (size_t i = first; i < log->glances.count; i++) {
+        counts[glance_at(log, i)->posture] += is_resting(glance_at(log, i)->posture);
+        resting += is_resting(glance_at(log, i)->posture);
+    }
+    counts[POSTURE_UNKNOWN] = resting == 0;
+    for (enum posture posture = 0; posture < POSTURE_COUNT; posture++)
+        habit->postures[posture] =
+            (1 - habit->running - habit->queued) * counts[posture] / fmax(resting, 1);
+
+    const double least = habit->busy_since ? SATURATED_SHARE - 0.05 : SATURATED_SHARE;
+    if (habit->running + habit->queued < least)
+        habit->busy_since = 0;
+    else if (!habit->busy_since)
+        habit->busy_since = from->time;
+}
+
+/* Only a rest that is new since the glance before has a vote, so a long stall has just one. */
+static enum posture commonest_rest(const struct thread_log *log, size_t first)
+{
+    unsigned votes[POSTURE_COUNT] = {0};
+    enum posture most = POSTURE_UNKNOWN;
+
+    for (size_t i = first + 1; i < log->glances.count; i++) {
+        const struct glance *glance = glance_at(log, i);
+
+        if (is_resting(glance->posture) && glance->turns != glance_at(log, i - 1)->turns &&
+            ++votes[glance->posture] > votes[most])
+            most = glance->posture;
+    }
+    return most;
+}
+
+/* By a running vote. A condition variable of glibc alternates between two words that lie together.
+ */
+static uint64_t commonest_address(const struct thread_log *log, size_t first, enum posture posture)
+{
+    uint64_t address = 0;
+    int lead = 0;
+
+    for (size_t i = first; i < log->glances.count; i++) {
+        const struct glance *glance = glance_at(log, i);
+
+        if (glance->posture != posture)
+            continue;
+        if (lead == 0)
+            address = glance->address & ~UINT64_C(7);
+        lead += address == (glance->address & ~UINT64_C(7)) ? 1 : -1;
+    }
+    return address;
+}
+
+static double signal_rate(const struct thread_log *log, nanos now, uint64_t address)
+{
+    const struct glance *from = NULL, *to = NULL;
+
+    for (size_t i = ring_first_after(&log->glances, now - 2 * SHARES_SPAN); i < log->glances.count;
+         i++) {
+        const struct glance *glance = glance_at(log, i);
+
+        if (!glance->signals || (glance->address & ~UINT64_C(7)) != address)
+            continue;
+        if (to && (glance->signals < to->signals || glance->address != to->address))
+            return NAN;
+        from = from ? from : glance;
+        to = glance;
+    }
+    if (!to || to->time - from->time < SHARES_SPAN ||
+        to->signals - from->signals < FEWEST_USUAL_GLANCES)
+        return NAN;
+    return (to->signals - from->signals) / to_seconds(to->time - from->time);
+}
+
+static void assess_usual(const struct thread_log *log, nanos now, struct thread_habit *habit)
+{
+    const size_t first = ring_first_after(&log->glances, now - USUAL_SPAN);
+    double span = 0, ran = 0, waited = 0, turns = 0, count = 0;
+
+    habit->usual_rest = commonest_rest(log, first);
+    habit->usual_address = commonest_address(log, first, habit->usual_rest);
+    habit->signals_per_second = signal_rate(log, now, habit->usual_address);
+    for (size_t i = first + 1; is_resting(habit->usual_rest) && i < log->glances.count; i++) {
+        const struct glance *from = glance_at(log, i - 1), *to = glance_at(log, i);
+
+        if (from->posture != habit->usual_rest || to->posture != habit->usual_rest)
+            continue;
+        span += (double)(to->time - from->time);
+        ran += (double)(to->ran - from->ran);
+        waited += (double)(to->waited - from->waited);
+        turns += (uint32_t)(to->turns - from->turns);
+        count++;
+    }
+    span = count >= FEWEST_USUAL_GLANCES && span > 0 ? span : INFINITY;
+    habit->usual_running = ran / span;
+    habit->usual_queued = waited / span;
+    habit->turns_per_second = 1e9 * turns / span;
+}
+
+static void note_movement(const struct thread_log *log, struct thread_habit *habit)
+{
+    if (!habit->moved_at)
+        habit->moved_at = glance_at(log, 0)->time;
+    for (size_t i = log->glances.count - 1; i > 0 && glance_at(log, i)->time > habit->moved_at;
+         i--) {
+        if (glance_at(log, i)->ran != glance_at(log, i - 1)->ran) {
+            habit->moved_at = glance_at(log, i)->time;
+            habit->has_moved = true;
+        }
+    }
+}
+
+bool habit_assess(struct thread_log *log, nanos now)
+{
+    if (log->glances.count == 0 || now - log->habit.assessed_at < ASSESS_EVERY)
+        return false;
+    log->habit.assessed_at = now;
+    note_movement(log, &log->habit);
+    assess_shares(log, now, &log->habit);
+    assess_usual(log, now, &log->habit);
+    return true;
+}
+
+/*
+ * What a wait at other than the usual rest was for; DELAY_SLEEP if it need be no fault. A thread
+ * that rests on a futex may as well wait on another for its input, unless that is a mutex.
+ */
+static enum delay_kind kind_of_wait(const struct thread_habit *habit, enum posture posture)
+{
+    if (posture == POSTURE_MUTEX_WAIT ||
+        (is_futex_wait(posture) && habit->usual_rest == POSTURE_SLEEPING))
+        return DELAY_LOCK;
+    return posture == POSTURE_DISK ? DELAY_IO : DELAY_SLEEP;
+}
+
+static void divide_stall(const struct thread_log *log, size_t first, size_t last, nanos *parts)
+{
+    const struct thread_habit *habit = &log->habit;
+    const struct glance *from = glance_at(log, first), *to = glance_at(log, last);
+    const double span = (double)(to->time - from->time);
+    const double computing = fmax(0, (double)(to->ran - from->ran) - habit->usual_running * span);
+    const double queued = fmax(0, (double)(to->waited - from->waited) - habit->usual_queued * span);
+    nanos still[DELAY_KIND_COUNT] = {0};
+
+    parts[DELAY_COMPUTING] = llround(computing);
+    parts[DELAY_CORE] = llround(queued);
+    /* A wait is taken to reach halfway to the glances on either side. */
+    for (size_t i = first + 1; i < last; i++)
+        if (is_resting(glance_at(log, i)->posture))
+            still[kind_of_wait(habit, glance_at(log, i)->posture)] +=
+                (glance_at(log, i + 1)->time - glance_at(log, i - 1)->time) / 2;
+
+    /* Glances can fall into many short waits by chance. Then no turns are missing. */
+    const double idle = span - 1e9 * (uint32_t)(to->turns - from->turns) / habit->turns_per_second;
+    const nanos unexplained = llround(fmax(0, idle - computing - queued));
+    parts[DELAY_LOCK] = nanos_min(still[DELAY_LOCK], unexplained);
+    parts[DELAY_IO] = nanos_min(still[DELAY_IO], unexplained - parts[DELAY_LOCK]);
+}
+
+static bool measure_stall(const struct thread_log *log, size_t first, size_t last,
+                          struct late_cycle *stall)
+{
+    enum delay_kind largest = 0;
+
+    *stall = (struct late_cycle){
+        .end = glance_at(log, last)->time,
+        .start = glance_at(log, first)->time,
+        .period = from_seconds(1 / log->habit.turns_per_second),
+        .vantage = VANTAGE_SAMPLES,
+        .is_miss = true,
+    };
+    divide_stall(log, first, last, stall->parts);
+    for (enum delay_kind kind = 0; kind < DELAY_KIND_COUNT; kind++) {
+        stall->delay += stall->parts[kind];
+        largest = stall->parts[kind] > stall->parts[largest] ? kind : largest;
+    }
+    stall->cause = (struct stint){stall->start, stall->parts[largest], largest, log->tid, NO_THREAD,
+                                  log->core};
+    return stall->end - stall->start <= LONGEST_STALL && is_stall(stall->delay, stall->period);
+}
+
+bool habit_next_stall(struct thread_log *log, struct late_cycle *stall)
+{
+    struct thread_habit *habit = &log->habit;
+    const size_t next = ring_first_after(&log->glances, habit->judged_until);
+    size_t rested =
+        next > 0 && glance_at(log, next - 1)->posture == habit->usual_rest ? next - 1 : SIZE_MAX;
+
+    for (size_t i = next; habit->turns_per_second >= 1 && i < log->glances.count; i++) {
+        if (glance_at(log, i)->posture != habit->usual_rest)
+            continue;
+        habit->judged_until = glance_at(log, i)->time;
+        if (rested != SIZE_MAX && measure_stall(log, rested, i, stall))
+            return true;
+        rested = i;
+    }
+    return false;
+}

@@ -1,0 +1,17 @@
+/* What samples of a thread show: how its time divides, and the stalls that an average would hide.
+ */
+#pragma once
+
+#include "model/threads/thread_log.h"
+
+/* The share of its time, running or ready to, at which a thread has no room left. */
+#define SATURATED_SHARE 0.85
+
+/* Brings `log->habit` up to date with the glances, a few times a second; returns whether it did. */
+bool habit_assess(struct thread_log *log, nanos now);
+
+/*
+ * Gives the next time that a thread which rests often did not for long, each only once. Its length
+ * and its parts come from the totals at the glances before and after it.
+ */
+bool habit_next_stall(struct thread_log *log, struct late_cycle *stall);

@@ -1,0 +1,125 @@
+#include "analysis/cycles/pacing.h"
+
+#include "model/threads/wakers.h"
+
+#define MOST_OWN_DEPENDENCE 0.03
+#define LEAST_FOLLOWING 0.15 /* of a thread's time */
+/* Turns of a follower for each cycle of its leader. An interpreter's lock adds one or two. */
+#define FEWEST_TURNS 0.9
+#define USUAL_TURNS 2.2
+#define MOST_TURNS 3.3
+
+double pacing_dependence(const struct thread_logs *threads, const struct thread_log *log)
+{
+    const struct rhythm *rhythm = &log->rhythm;
+    const double *postures = log->habit.postures;
+    const struct wakers wakers = wakers_of(threads, log);
+    const double for_input = postures[POSTURE_READING] + postures[POSTURE_WRITING];
+    double own = postures[POSTURE_SLEEPING] + postures[POSTURE_DISK];
+
+    if (log->habit.span == 0)
+        return NAN;
+    if (wakers.span > 0)
+        return fmax(wakers_share(&wakers, NULL), for_input);
+    /* No other thread was running as its timed waits ended. */
+    if (rhythm->period > 0 && rhythm->pacer == NO_THREAD)
+        own += postures[POSTURE_TIMED_WAIT];
+    return fmax(0, 1 - log->habit.running - log->habit.queued - own);
+}
+
+bool pacing_is_own(const struct thread_logs *threads, const struct thread_log *log)
+{
+    const double *postures = log->habit.postures;
+
+    return log->habit.span > 0 &&
+           postures[POSTURE_SLEEPING] + postures[POSTURE_TIMED_WAIT] >= 0.5 &&
+           pacing_dependence(threads, log) <= MOST_OWN_DEPENDENCE;
+}
+
+static double pace_of(const struct thread_log *log)
+{
+    return log->rate_hz > 0 ? log->rate_hz : log->habit.turn_rate;
+}
+
+static bool is_in_step(const struct thread_log *log, const struct thread_log *leader,
+                       double most_turns)
+{
+    const double turns =
+        (log->rhythm.period > 0 ? pace_of(log) : log->habit.turn_rate) / pace_of(leader);
+
+    return turns >= FEWEST_TURNS && turns <= most_turns;
+}
+
+bool pacing_is_waiter(const struct thread_logs *threads, const struct thread_log *log)
+{
+    return log->habit.turn_rate >= 1 && log->habit.turns_per_second >= 1 &&
+           pacing_dependence(threads, log) >= LEAST_FOLLOWING;
+}
+
+static bool rests_on_a_timer(const struct thread_log *log)
+{
+    const enum posture rest = log->habit.usual_rest;
+
+    return !log->habit.busy_since &&
+           (rest == POSTURE_SLEEPING || rest == POSTURE_TIMED_WAIT || rest == POSTURE_POLLING);
+}
+
+static bool has_other_leader(const struct thread_logs *threads, const struct thread_log *log,
+                             const struct thread_log *excluded)
+{
+    for (size_t i = 0; i < threads->logs.count; i++) {
+        const struct thread_log *other = thread_log_at(threads, i);
+
+        if (other != log && other != excluded && other->pid == log->pid &&
+            rests_on_a_timer(other) && is_in_step(log, other, USUAL_TURNS) &&
+            (other->habit.usual_rest == POSTURE_POLLING || pacing_is_own(threads, other)))
+            return true;
+    }
+    return false;
+}
+
+static bool follows(const struct thread_logs *threads, const struct thread_log *log,
+                    const struct thread_log *leader)
+{
+    const struct wakers wakers = wakers_of(threads, log);
+
+    if (wakers.span > 0)
+        return wakers_share(&wakers, leader) >= LEAST_FOLLOWING;
+    /* The first thread is as often the last stage as the first, so its age says nothing. */
+    return log->tid != log->pid && pacing_is_waiter(threads, log) &&
+           is_in_step(log, leader, MOST_TURNS) && !has_other_leader(threads, log, leader);
+}
+
+bool pacing_find_neighbours(const struct thread_logs *threads, const struct thread_log *log,
+                            const struct thread_log *neighbours[2])
+{
+    const struct thread_log *first = NULL;
+
+    neighbours[0] = neighbours[1] = NULL;
+    for (size_t i = 0; i < threads->logs.count; i++) {
+        const struct thread_log *other = thread_log_at(threads, i),
+                                **side = &neighbours[other->tid > log->tid];
+
+        if (other == log || other->pid != log->pid || !follows(threads, other, log))
+            continue;
+        if (other->tid == other->pid)
+            first = other;
+        else if (!*side || abs(other->tid - log->tid) < abs((*side)->tid - log->tid))
+            *side = other;
+    }
+    if (!neighbours[0] || !neighbours[1])
+        neighbours[neighbours[0] != NULL] = first;
+    return neighbours[0] && neighbours[1];
+}
+
+bool pacing_has_unpaced_thread(const struct thread_logs *threads, int pid)
+{
+    for (size_t i = 0; i < threads->logs.count; i++) {
+        const struct thread_log *log = thread_log_at(threads, i);
+
+        if (log->pid == pid && log->habit.postures[POSTURE_PEER_WAIT] >= LEAST_FOLLOWING &&
+            pacing_is_waiter(threads, log) && !has_other_leader(threads, log, NULL))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,28 @@
+/*
+ * Which threads go at their own pace, and which wait for those. Wakes show it. Without them it is
+ * guessed from rates: a thread that follows another takes one to three turns for each of its
+ * cycles.
+ */
+#pragma once
+
+#include "model/threads/thread_log.h"
+
+/* The share of its time for which it waits for other threads or for input; NaN if unknown. */
+double pacing_dependence(const struct thread_logs *threads, const struct thread_log *log);
+
+/* Whether it keeps taking turns, and waits for other threads or for input between them. */
+bool pacing_is_waiter(const struct thread_logs *threads, const struct thread_log *log);
+
+/* Whether it mostly sleeps, and waits for nothing else. */
+bool pacing_is_own(const struct thread_logs *threads, const struct thread_log *log);
+
+/*
+ * A thread that sleeps through its work looks just like one that sets the pace, unless it stands
+ * between two others. Threads are started in the order of their pipeline, or in reverse. So this
+ * seeks an older and a younger thread that both wait for it, and returns whether there are both.
+ */
+bool pacing_find_neighbours(const struct thread_logs *threads, const struct thread_log *log,
+                            const struct thread_log *neighbours[2]);
+
+/* Whether a thread of the process works in turns at a rate that no sleeping thread accounts for. */
+bool pacing_has_unpaced_thread(const struct thread_logs *threads, int pid);

@@ -1,0 +1,243 @@
+#include "analysis/cycles/waits.h"
+
+/* How long a woken thread can take to reach an idle core. */
+#define WAKE_LATENCY (250 * MICROSECOND)
+/* The most work that a waker does between its own wake and this one, or after this one. */
+#define HANDOVER_WORK (300 * MICROSECOND)
+
+/* A thread that wants Python's or PyPy's lock asks again at this interval, from a timed wait. */
+#define INTERPRETER_INTERVAL (5 * MILLISECOND)
+#define SHORTEST_THEFT (2 * MILLISECOND)
+#define LONGEST_TICK (10 * MILLISECOND)
+
+enum {
+    HANDOVER_SPELLS = 8,
+    INTERPRETER_TRIES = 200,
+};
+
+/* How long the thread ran between `time` and its nearest wait, forward (1) or back (-1). */
+static nanos work_until_wait(const struct thread_log *log, size_t index, nanos time, int way)
+{
+    nanos work = 0;
+
+    for (int seen = 0; index < log->spells.count && seen < HANDOVER_SPELLS;
+         index += (size_t)way, seen++) {
+        const struct spell *spell = spell_at(log, index);
+        const nanos from = way > 0 ? nanos_max(spell->start, time) : spell->start;
+        const nanos to = way > 0 ? spell_end(log, index) : nanos_min(spell_end(log, index), time);
+
+        if (spell->phase == PHASE_WAITING)
+            return work;
+        if (spell->phase == PHASE_RUNNING)
+            work += nanos_max(0, to - from);
+    }
+    return NEVER;
+}
+
+nanos work_before(const struct thread_log *log, size_t index)
+{
+    nanos work = 0;
+
+    while (index-- > 0 && spell_at(log, index)->phase != PHASE_WAITING)
+        work += spell_at(log, index)->phase == PHASE_RUNNING ? spell_length(log, index) : 0;
+    return work;
+}
+
+/* The thread's last run in the period; SIZE_MAX if it had none. */
+static size_t last_run_in(const struct thread_log *log, struct period period)
+{
+    for (size_t i = spell_index_at(log, period.to); i < log->spells.count; i--) {
+        if (spell_end(log, i) < period.from || spell_at(log, i)->start > period.to)
+            break;
+        if (spell_at(log, i)->phase == PHASE_RUNNING)
+            return i;
+    }
+    return SIZE_MAX;
+}
+
+static bool share_a_period(const struct thread_log *a, const struct thread_log *b)
+{
+    return 50 * llabs(a->rhythm.period - b->rhythm.period) < a->rhythm.period;
+}
+
+/* A thread that began an ordinary cycle after `time` has held no lock since then. */
+static bool has_rested_since(const struct thread_log *log, size_t index, nanos time)
+{
+    while (index > 0 && spell_at(log, index)->phase != PHASE_WAITING)
+        index--;
+    return spell_end(log, index) > time && 5 * spell_length(log, index) <= 6 * log->rhythm.rest;
+}
+
+static int guess_waker(const struct thread_logs *threads, const struct thread_log *log,
+                       size_t index)
+{
+    const struct rhythm *rhythm = &log->rhythm;
+    const bool is_queued =
+        index + 1 < log->spells.count && spell_at(log, index + 1)->phase == PHASE_QUEUED;
+    const struct period period = {spell_end(log, index) - WAKE_LATENCY,
+                                  spell_end(log, index + is_queued)};
+    const bool may_be_rest = work_before(log, index) >= rhythm->least_last_work;
+    nanos latest = LONG_AGO;
+    int waker = NO_THREAD;
+
+    for (size_t i = 0; i < threads->logs.count; i++) {
+        const struct thread_log *other = thread_log_at(threads, i);
+        const size_t run = other == log ? SIZE_MAX : last_run_in(other, period);
+
+        if (run == SIZE_MAX)
+            continue;
+        if (may_be_rest && other->tid == rhythm->pacer)
+            return other->tid;
+        /* The other stages of its chain come and go at this moment whatever it waits for. */
+        if (!may_be_rest && other->tid != rhythm->partner && share_a_period(log, other) &&
+            (other->tid == rhythm->pacer ||
+             has_rested_since(other, run, spell_at(log, index)->start)))
+            continue;
+        if (spell_end(other, run) > latest &&
+            (work_until_wait(other, run, period.to, 1) <= HANDOVER_WORK ||
+             work_until_wait(other, run, period.to, -1) <= HANDOVER_WORK)) {
+            latest = spell_end(other, run);
+            waker = other->tid;
+        }
+    }
+    return waker;
+}
+
+int waker_of(const struct thread_logs *threads, const struct thread_log *log, size_t index)
+{
+    const int waker = spell_at(log, index)->other;
+
+    return waker == UNKNOWN_THREAD ? guess_waker(threads, log, index) : waker;
+}
+
+/* A glance is taken a moment after its time, so one at the very edge of the wait does not count. */
+static enum posture sampled_posture(const struct thread_log *log, size_t index)
+{
+    const size_t next = ring_first_after(&log->glances, spell_at(log, index)->start + MILLISECOND);
+
+    if (next == log->glances.count ||
+        glance_at(log, next)->time > spell_end(log, index) - MILLISECOND)
+        return POSTURE_UNKNOWN;
+    return glance_at(log, next)->posture;
+}
+
+/* Whether items pass between the two. Any other wait for a thread of one's own is for a lock. */
+static bool is_neighbour(const struct thread_logs *threads, const struct thread_log *log, int tid)
+{
+    const struct thread_log *other = thread_log_find(threads, tid);
+
+    if (thread_pid(threads, tid) != log->pid || tid == log->rhythm.pacer || log->rhythm.period == 0)
+        return true;
+    return other && (other->rhythm.pacer == log->tid || other->pool ||
+                     (tid == log->rhythm.partner && share_a_period(log, other)));
+}
+
+static bool is_interpreter_timeout(const struct thread_log *log, size_t index)
+{
+    const nanos excess = spell_length(log, index) - INTERPRETER_INTERVAL;
+
+    return excess > -INTERPRETER_INTERVAL / 50 && excess < INTERPRETER_INTERVAL / 10;
+}
+
+/* The holder that ends a run of such timeouts, with no work between them; or NO_THREAD. */
+static int interpreter_holder(const struct thread_logs *threads, const struct thread_log *log,
+                              size_t index)
+{
+    nanos work = 0;
+
+    for (size_t i = index, tries = 0; i + 1 < log->spells.count && tries < INTERPRETER_TRIES; i++) {
+        const enum phase phase = spell_at(log, i)->phase;
+
+        work += phase == PHASE_RUNNING ? spell_length(log, i) : 0;
+        if (work > HANDOVER_WORK / 2)
+            break;
+        if (phase != PHASE_WAITING)
+            continue;
+
+        const int waker = waker_of(threads, log, i);
+        if (waker != NO_THREAD)
+            return is_neighbour(threads, log, waker) ? NO_THREAD : waker;
+        if (!is_interpreter_timeout(log, i))
+            break;
+        work = 0;
+        tries++;
+    }
+    return NO_THREAD;
+}
+
+static void explain_wait(const struct thread_logs *threads, const struct thread_log *log,
+                         size_t index, struct stint *stint)
+{
+    const enum posture posture = sampled_posture(log, index);
+    const bool is_transfer = posture == POSTURE_READING || posture == POSTURE_WRITING;
+
+    stint->other = posture == POSTURE_SLEEPING ? NO_THREAD : waker_of(threads, log, index);
+    if (stint->other == NO_THREAD && posture != POSTURE_SLEEPING)
+        stint->other = interpreter_holder(threads, log, index);
+    if (posture == POSTURE_MUTEX_WAIT)
+        stint->kind = DELAY_LOCK;
+    else if (stint->other != NO_THREAD)
+        stint->kind = is_transfer || posture == POSTURE_POLLING || posture == POSTURE_JOINING ||
+                              is_neighbour(threads, log, stint->other)
+                          ? DELAY_STAGE
+                          : DELAY_LOCK;
+    else if (posture == POSTURE_PEER_WAIT)
+        stint->kind = log->habit.usual_rest == POSTURE_SLEEPING ? DELAY_LOCK : DELAY_STAGE;
+    else
+        stint->kind = is_transfer || posture == POSTURE_DISK ? DELAY_IO : DELAY_SLEEP;
+}
+
+static nanos time_on_core(const struct thread_log *log, struct period period)
+{
+    nanos time = 0;
+
+    for (size_t i = spell_index_at(log, period.from);
+         i < log->spells.count && spell_at(log, i)->start < period.to; i++)
+        if (spell_at(log, i)->phase == PHASE_RUNNING)
+            time += nanos_max(0, nanos_min(spell_end(log, i), period.to) -
+                                     nanos_max(spell_at(log, i)->start, period.from));
+    return time;
+}
+
+/*
+ * Whether most of a run is missing from the kernel's total. A glance can be read later than its
+ * time, so the one before is taken too; and the total of a running thread lags by up to a tick.
+ */
+static bool was_stolen(const struct thread_log *log, size_t index)
+{
+    const size_t next = ring_first_after(&log->glances, spell_at(log, index)->start);
+    const size_t after = ring_first_after(&log->glances, spell_end(log, index));
+
+    if (next < 2 || after == log->glances.count)
+        return false;
+
+    const struct glance *from = glance_at(log, next - 2), *to = glance_at(log, after);
+    const nanos missing = time_on_core(log, (struct period){from->time, to->time}) -
+                          (to->ran - from->ran) -
+                          (to->posture == POSTURE_RUNNING ? LONGEST_TICK : 0);
+    return 2 * missing > spell_length(log, index);
+}
+
+struct stint stint_of(const struct thread_logs *threads, const struct thread_log *log, size_t index)
+{
+    static const enum delay_kind kinds[] = {
+        [PHASE_RUNNING] = DELAY_COMPUTING,
+        [PHASE_QUEUED] = DELAY_CORE,
+        [PHASE_DISK] = DELAY_IO,
+        [PHASE_STOPPED] = DELAY_STOPPED,
+    };
+    const struct spell *spell = spell_at(log, index);
+    struct stint stint = {spell->start,        spell_length(log, index),
+                          kinds[spell->phase], log->tid,
+                          NO_THREAD,           spell->core};
+
+    if (spell->phase == PHASE_WAITING)
+        explain_wait(threads, log, index, &stint);
+    else if (spell->phase == PHASE_QUEUED && spell->other != UNKNOWN_THREAD)
+        stint.other = spell->other;
+    else if (spell->phase == PHASE_RUNNING && stint.length >= SHORTEST_THEFT &&
+             was_stolen(log, index))
+        stint = (struct stint){stint.start, stint.length, DELAY_CORE,
+                               log->tid,    HYPERVISOR,   spell->core};
+    return stint;
+}

@@ -1,0 +1,156 @@
+#include "source/threads/census.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+
+#include "base/text.h"
+#include "model/system/inspection.h"
+#include "source/threads/names.h"
+#include "wire/proc/proc_scan.h"
+
+/* GStreamer names the thread that empties a queue after that queue's source pad. */
+#define FED_THREAD_PATTERN "*queue*:src*"
+
+static bool is_plain_program(const struct model *model, const struct process *process)
+{
+    const struct watch *watch = watchlist_find(&model->watchlist, process->row.pid);
+    const struct node *node = process_node(model, process->row.pid, NULL);
+
+    if (watch)
+        return watch->origin == WATCH_EXPLICIT || watch->origin == WATCH_COMMAND;
+    return process->inspection->reasons & INSPECT_STAGE && node && !node->is_outsider;
+}
+
+static bool is_wanted(const struct census *census, const struct model *model,
+                      const struct process *process)
+{
+    return is_plain_program(model, process) ||
+           (census->takes_daemons && process->inspection->reasons & INSPECT_WATCHED);
+}
+
+bool census_has_subjects(const struct census *census, const struct model *model)
+{
+    for (size_t i = 0; i < model->watchlist.inspected.count; i++)
+        if (is_wanted(census, model, model->watchlist.inspected.items[i]))
+            return true;
+    return false;
+}
+
+/* Of a list such as "0-2,7". */
+static int count_cores(const char *list)
+{
+    int count = 0, first, last;
+
+    for (; list && scan_id(&list, &first); list += *list == ',') {
+        last = first;
+        if (*list == '-' && (list++, !scan_id(&list, &last)))
+            break;
+        count += last >= first && last - first < INT16_MAX ? last - first + 1 : 0;
+    }
+    return count;
+}
+
+static bool is_real_time(const struct thread_row *row)
+{
+    return text_equal(row->policy, "fifo") || text_equal(row->policy, "rr") ||
+           text_equal(row->policy, "deadline");
+}
+
+/* `status` is the dearest file of a thread, so it is read only where the count decides something.
+ */
+static void count_rests(const struct census *census, struct thread_log *log, nanos now)
+{
+    const struct thread_habit *habit = &log->habit;
+    const bool is_needed = habit->running + habit->queued >= 0.2 ||
+                           (habit->usual_rest == POSTURE_SLEEPING && log->rhythm.period == 0);
+    const char *status =
+        is_needed ? proc_read(census->files, "/proc/%d/task/%d/status", log->pid, log->tid) : NULL;
+
+    if (status) {
+        log->rests_per_second =
+            counter_advance(&log->rests, now, scan_value(status, "voluntary_ctxt_switches:"));
+    } else {
+        log->rests = (struct counter){0};
+        log->rests_per_second = NAN;
+    }
+}
+
+static void describe(const struct process *process, const struct thread_row *row, nanos now,
+                     struct thread_log *log)
+{
+    text_copy(log->comm, sizeof log->comm, row->name);
+    text_copy(log->process, sizeof log->process, process->row.name);
+    log->is_real_time = is_real_time(row);
+    log->is_fed = fnmatch(FED_THREAD_PATTERN, log->comm, 0) == 0;
+    log->core = row->core;
+    log->cores = count_cores(row->affinity);
+    log->cpu_percent = row->cpu_percent;
+    log->system_share = row->system_percent / row->cpu_percent;
+    log->listed_at = now;
+    if (row->cpu_percent > 0)
+        log->ran_at = now;
+}
+
+/* When logs run short, they go to the threads that run. */
+static struct thread_log *log_for(struct census *census, struct thread_logs *threads,
+                                  const struct process *process, const struct thread_row *row)
+{
+    struct thread_log *log = thread_log_find(threads, row->tid);
+    const bool matters = row->cpu_percent > 0 || row->tid == process->row.pid;
+
+    if (log)
+        return log->pid == process->row.pid ? log : NULL;
+    if (threads->logs.count < (matters ? THREAD_LOG_LIMIT : THREAD_LOG_LIMIT / 2))
+        return thread_log_add(threads, process->row.pid, row->tid);
+    census->is_cut |= matters;
+    return NULL;
+}
+
+static void count_process(struct census *census, struct model *model, const struct process *process)
+{
+    const struct process_detail *detail = &process->inspection->detail;
+    const bool is_aside = !is_plain_program(model, process);
+    bool has_real_time = false;
+
+    for (size_t i = 0; i < detail->threads.count; i++)
+        has_real_time |= is_real_time(&detail->threads.items[i]);
+    for (size_t i = 0; i < detail->threads.count; i++) {
+        struct thread_log *log =
+            log_for(census, &model->threads, process, &detail->threads.items[i]);
+
+        if (!log)
+            continue;
+        describe(process, &detail->threads.items[i], model->now, log);
+        log->is_aside = is_aside;
+        log->is_minor = has_real_time && !log->is_real_time;
+        count_rests(census, log, model->now);
+    }
+    threads_name(model, process, census->state);
+}
+
+/* Its name stays, for the late cycles of others that it had a part in. */
+static bool drop_if_unlisted(void *value, void *context)
+{
+    struct thread_log *log = value;
+    struct model *model = context;
+
+    if (log->listed_at == model->now)
+        return false;
+
+    struct stranger *stranger = stranger_note(&model->threads, log->tid, model->now);
+    if (stranger) {
+        stranger->pid = log->pid;
+        text_copy(stranger->name, sizeof stranger->name, log->label);
+    }
+    thread_log_free(log);
+    return true;
+}
+
+void census_take(struct census *census, struct model *model)
+{
+    census->is_cut = false;
+    for (size_t i = 0; i < model->watchlist.inspected.count; i++)
+        if (is_wanted(census, model, model->watchlist.inspected.items[i]))
+            count_process(census, model, model->watchlist.inspected.items[i]);
+    map_remove_if(&model->threads.logs, drop_if_unlisted, model);
+}

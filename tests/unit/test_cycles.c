@@ -1,0 +1,412 @@
+/* Cycles and their causes, in made-up threads at each of the three levels. */
+#include "../support/support.h"
+#include "../support/thread_script.h"
+
+#include "base/text.h"
+
+#define PERIOD (10 * MILLISECOND)
+#define LENGTH (9 * SECOND)
+#define END (SCRIPT_START + LENGTH + SECOND)
+#define FOR_EACH_LEVEL(level)                                                                      \
+    for (enum vantage level = VANTAGE_SAMPLES; level <= VANTAGE_WAKES; level++)
+#define FOR_EACH_TRACED_LEVEL(level)                                                               \
+    for (enum vantage level = VANTAGE_SWITCHES; level <= VANTAGE_WAKES; level++)
+
+enum {
+    STAGES = 4,
+};
+
+static struct script *start(uint64_t seed)
+{
+    struct script *script = script_create(seed);
+
+    actor_wait_until(script_thread(script, "main"), END, POSTURE_JOINING, NULL);
+    return script;
+}
+
+static void add_sleeper(struct script *script, const char *name, nanos period)
+{
+    for (struct actor *actor = script_thread(script, name); actor->time < END;) {
+        actor_compute(actor, 30 * MICROSECOND);
+        script_sleep_until(script, actor, actor->time + period);
+    }
+}
+
+static void suffer(struct script *script, struct actor *victim, enum delay_kind fault, nanos length,
+                   struct actor *holder)
+{
+    if (fault == DELAY_COMPUTING) {
+        actor_compute(victim, length);
+    } else if (fault == DELAY_CORE) {
+        actor_lose_core(victim, length);
+    } else if (fault == DELAY_SLEEP) {
+        script_sleep_until(script, victim, victim->time + length);
+    } else if (fault == DELAY_LOCK) {
+        script_sleep_until(script, holder, victim->time + length);
+        actor_compute(holder, 20 * MICROSECOND);
+        actor_wait_until(victim, holder->time, POSTURE_MUTEX_WAIT, holder);
+        actor_compute(holder, 20 * MICROSECOND);
+    }
+}
+
+static void assert_first(const struct script *script, enum finding_kind kind, const char *subject,
+                         const char *words)
+{
+    const struct finding_row *first = script_first_finding(script);
+
+    assert_contains(first->text, words);
+    assert_string_equal(finding_kind_name(first->kind), finding_kind_name(kind));
+    assert_string_equal(first->subject, subject);
+}
+
+static void assert_all_well(const struct script *script)
+{
+    if (script->frame->findings.count > 0)
+        fail_msg("%s", script->frame->findings.items[0].text);
+}
+
+static int count_events(const struct frame *frame)
+{
+    int count = 0;
+
+    for (size_t i = 0; i < frame->events.count; i++)
+        count += frame->events.items[i].count;
+    return count;
+}
+
+struct planted {
+    ARRAY(struct stint) faults;
+};
+
+static void script_chain(struct script *script, struct planted *planted)
+{
+    static const enum delay_kind kinds[] = {DELAY_COMPUTING, DELAY_CORE, DELAY_LOCK, DELAY_SLEEP};
+    static const char *const names[] = {"capture", "decode", "filter", "render"};
+    const size_t pausing = random_below(&script->random, 2 * STAGES);
+    struct actor *stages[STAGES];
+    nanos work[STAGES];
+
+    for (size_t i = 0; i < STAGES; i++) {
+        stages[i] = script_thread(script, names[i]);
+        work[i] = 100 * MICROSECOND + (nanos)random_below(&script->random, 400 * MICROSECOND);
+    }
+
+    struct actor *gui = script_thread(script, "gui");
+    for (nanos cycle = 1; SCRIPT_START + cycle * PERIOD < END; cycle++) {
+        const bool is_faulty = planted && cycle >= 200 && cycle < 850 && cycle % 25 == 0;
+        const size_t struck = is_faulty ? random_below(&script->random, STAGES) : STAGES;
+
+        script_sleep_until(script, stages[0], SCRIPT_START + cycle * PERIOD);
+        for (size_t i = 0; i < STAGES; i++) {
+            if (i > 0)
+                actor_wait_until(stages[i], stages[i - 1]->time - 10 * MICROSECOND,
+                                 POSTURE_PEER_WAIT, stages[i - 1]);
+            actor_compute(stages[i], work[i]);
+            if (i == pausing)
+                script_sleep_until(script, stages[i], stages[i]->time + MILLISECOND);
+            if (i == struck) {
+                const struct stint fault = {
+                    stages[i]->time,
+                    6 * MILLISECOND + (nanos)random_below(&script->random, 12 * MILLISECOND),
+                    kinds[random_below(&script->random, COUNT_OF(kinds))], stages[i]->log->tid};
+
+                *array_push(&planted->faults) = fault;
+                suffer(script, stages[i], fault.kind, fault.length, gui);
+            }
+            actor_compute(stages[i], work[i]);
+        }
+    }
+    script_sleep_until(script, gui, END);
+}
+
+static bool is_explained(const struct thread_log *last, const struct stint *fault)
+{
+    for (size_t i = 0; i < last->late_cycles.count; i++) {
+        const struct late_cycle *cycle = late_cycle_at(last, i);
+        nanos sum = 0;
+
+        for (enum delay_kind kind = 0; kind < DELAY_KIND_COUNT; kind++)
+            sum += cycle->parts[kind];
+        assert_int_equal(sum, cycle->delay);
+        if (cycle->end > fault->start && cycle->start < fault->start + fault->length)
+            return cycle->cause.kind == fault->kind && cycle->cause.tid == fault->tid;
+    }
+    return false;
+}
+
+static double score_chains(enum vantage level, unsigned drop_one_in)
+{
+    double right = 0, all = 0;
+
+    for (uint64_t seed = 1; seed <= 8; seed++) {
+        struct script *script = start(seed);
+        struct planted planted = {0};
+
+        script->drop_one_in = drop_one_in;
+        script_chain(script, &planted);
+        script_play(script, level, LENGTH);
+        assert_close(script_latency(script, "render.period")->p50_ms, 10, 0.1);
+        for (size_t i = 0; i < planted.faults.count; i++, all++)
+            right += is_explained(script->actors[STAGES].log, &planted.faults.items[i]);
+        array_free(&planted.faults);
+        script_free(script);
+    }
+    return right / all;
+}
+
+static void the_last_stage_of_a_chain_knows_which_thread_made_it_late_and_how(void **state)
+{
+    (void)state;
+    assert_true(score_chains(VANTAGE_WAKES, 0) >= 0.95);
+    assert_true(score_chains(VANTAGE_WAKES, 50) >= 0.9);
+    assert_true(score_chains(VANTAGE_SWITCHES, 0) >= 0.85);
+}
+
+static void a_healthy_chain_has_rates_and_with_wakes_links(void **state)
+{
+    (void)state;
+    FOR_EACH_LEVEL(level)
+    {
+        struct script *script = start(11);
+
+        script_chain(script, NULL);
+        add_sleeper(script, "heartbeat", 100 * MILLISECOND);
+        script_play(script, level, LENGTH);
+        assert_all_well(script);
+        assert_int_equal(script->frame->events.count, 0);
+        assert_int_equal(script->frame->buffers.count, level == VANTAGE_WAKES ? STAGES - 1 : 0);
+        assert_close(script_stage(script, "render")->rate_hz, level == VANTAGE_SAMPLES ? NAN : 100,
+                     1);
+        assert_close(script_stage(script, "heartbeat")->rate_hz, 10, 1);
+        assert_true(script_stage(script, "render")->starved_percent > 70);
+        script_free(script);
+    }
+}
+
+/* A 100 Hz loop that skips the cycles that it misses. */
+static struct script *script_loop(enum delay_kind fault, nanos length, nanos every, bool is_stolen)
+{
+    struct script *script = start(3);
+    struct actor *audio = script_thread(script, "audio"), *gui = script_thread(script, "gui");
+
+    for (nanos next_fault = SCRIPT_START + 2 * SECOND; audio->time < END;) {
+        script_sleep_until(script, audio, audio->time - audio->time % PERIOD + PERIOD);
+        actor_compute(audio, 500 * MICROSECOND);
+        if (audio->time >= next_fault && is_stolen)
+            actor_be_stolen_from(audio, length);
+        else if (audio->time >= next_fault)
+            suffer(script, audio, fault, length, gui);
+        next_fault += audio->time >= next_fault ? every : 0;
+        actor_compute(audio, 500 * MICROSECOND);
+    }
+    script_sleep_until(script, gui, END);
+    return script;
+}
+
+static void a_stall_of_80_ms_each_second_gets_its_cause_at_every_level(void **state)
+{
+    static const struct {
+        enum delay_kind fault;
+        enum finding_kind kind;
+        const char *subject, *words, *with_wakes;
+    } cases[] = {
+        {DELAY_COMPUTING, FINDING_CPU_BOUND, "audio", "audio computed", "for up to 80 ms"},
+        {DELAY_CORE, FINDING_CPU_CONTENTION, "program", "audio waited for core 1",
+         "behind intruder"},
+        {DELAY_LOCK, FINDING_LOCK_WAIT, "audio", "audio waited for a lock",
+         "that gui held while it slept"},
+    };
+
+    (void)state;
+    FOR_EACH_LEVEL(level)
+    {
+        for (size_t i = 0; i < COUNT_OF(cases); i++) {
+            struct script *script = script_loop(cases[i].fault, 80 * MILLISECOND, SECOND, false);
+
+            script_play(script, level, LENGTH);
+            assert_first(script, cases[i].kind, cases[i].subject, cases[i].words);
+            if (level == VANTAGE_WAKES)
+                assert_contains(script_first_finding(script)->text, cases[i].with_wakes);
+            assert_int_equal(script->frame->findings.items[1].kind, FINDING_LATE);
+            assert_string_equal(script->frame->findings.items[1].cause, cases[i].subject);
+            assert_in_range(count_events(script->frame), 6, 8);
+
+            const struct late_cycle_row *worst = script_stage(script, "audio")->late_cycles.items;
+            assert_close(worst->delay_ms, 80, level == VANTAGE_SAMPLES ? 25 : 1);
+            assert_int_equal(worst->stints.count > 0, level != VANTAGE_SAMPLES);
+            script_free(script);
+        }
+    }
+}
+
+static void one_late_cycle_is_an_event_and_no_finding(void **state)
+{
+    struct script *script = script_loop(DELAY_COMPUTING, 30 * MILLISECOND, 100 * SECOND, false);
+
+    (void)state;
+    script_play(script, VANTAGE_WAKES, LENGTH);
+    assert_all_well(script);
+    assert_int_equal(script->frame->events.count, 1);
+    assert_string_equal(script->frame->events.items[0].text,
+                        "audio was late by 30 ms: audio computed");
+    script_free(script);
+}
+
+static void time_that_the_hypervisor_took_is_not_computing(void **state)
+{
+    (void)state;
+    FOR_EACH_TRACED_LEVEL(level)
+    {
+        struct script *seldom = script_loop(DELAY_CORE, 40 * MILLISECOND, SECOND, true);
+        struct script *often = script_loop(DELAY_CORE, 40 * MILLISECOND, SECOND / 5, true);
+
+        script_play(seldom, level, LENGTH);
+        assert_all_well(seldom);
+        assert_contains(seldom->frame->events.items[0].text, "behind the hypervisor");
+        script_play(often, level, LENGTH);
+        assert_first(often, FINDING_CPU_CONTENTION, "program", "behind the hypervisor");
+        script_free(seldom);
+        script_free(often);
+    }
+}
+
+/* A source at 50 Hz, a worker and a sink. A worker that needs over 20 ms has a full queue. */
+static struct script *script_workers(nanos cost, bool computes)
+{
+    struct script *script = start(5);
+
+    add_sleeper(script, "heartbeat", 100 * MILLISECOND);
+
+    struct actor *source = script_thread(script, "source"),
+                 *worker = script_thread(script, "worker");
+    struct actor *sink = script_thread(script, "sink");
+    for (nanos due = SCRIPT_START; worker->time < END; due += 2 * PERIOD) {
+        if (cost > 2 * PERIOD) {
+            actor_wait_until(source, worker->time + 10 * MICROSECOND, POSTURE_PEER_WAIT, worker);
+            actor_compute(source, 50 * MICROSECOND);
+        } else {
+            script_sleep_until(script, source, due);
+            actor_compute(source, 50 * MICROSECOND);
+            actor_wait_until(worker, source->time, POSTURE_PEER_WAIT, source);
+        }
+        actor_compute(worker, computes ? cost : 50 * MICROSECOND);
+        script_sleep_until(script, worker, worker->time + (computes ? 0 : cost));
+        actor_compute(worker, 50 * MICROSECOND);
+        actor_wait_until(sink, worker->time, POSTURE_PEER_WAIT, worker);
+        actor_compute(sink, 50 * MICROSECOND);
+    }
+    return script;
+}
+
+static void a_slow_worker_is_blamed_and_not_the_source_or_the_heartbeat(void **state)
+{
+    (void)state;
+    FOR_EACH_LEVEL(level)
+    {
+        for (int computes = 0; computes <= 1; computes++) {
+            struct script *slow = script_workers(35 * MILLISECOND, computes);
+            struct script *twin = script_workers(5 * MILLISECOND, computes);
+
+            script_play(slow, level, LENGTH);
+            assert_first(slow, computes ? FINDING_CPU_BOUND : FINDING_BOTTLENECK, "worker",
+                         computes ? "computes 100%" : "source and sink");
+            assert_int_equal(slow->frame->findings.count, 1);
+            script_play(twin, level, LENGTH);
+            assert_all_well(twin);
+            script_free(slow);
+            script_free(twin);
+        }
+    }
+}
+
+static void a_thread_that_spins_for_paced_input_is_not_blamed(void **state)
+{
+    (void)state;
+    FOR_EACH_LEVEL(level)
+    {
+        struct script *script = start(7);
+
+        add_sleeper(script, "source", 20 * MILLISECOND);
+        script_thread(script, "spinner");
+        script_play(script, level, LENGTH);
+        assert_all_well(script);
+        script_free(script);
+    }
+}
+
+static void a_thread_is_held_to_the_rate_that_the_user_expects(void **state)
+{
+    (void)state;
+    FOR_EACH_LEVEL(level)
+    {
+        for (int expected = 25; expected <= 50; expected *= 2) {
+            struct script *script = start(9);
+
+            add_sleeper(script, "camera", 40 * MILLISECOND);
+            script->actors[1].log->expected_hz = expected;
+            script_play(script, level, LENGTH);
+            if (expected == 25)
+                assert_all_well(script);
+            else
+                assert_first(script, FINDING_BOTTLENECK, "camera", "of 50 Hz");
+            script_free(script);
+        }
+    }
+}
+
+static void an_expected_rate_finds_cycles_that_have_no_rhythm(void **state)
+{
+    (void)state;
+    for (int is_told = 0; is_told <= 1; is_told++) {
+        struct script *script = start(13);
+        struct actor *actor = script_thread(script, "uneven");
+
+        actor->log->expected_hz = is_told ? 50 : NAN;
+        while (actor->time < END) {
+            actor_compute(actor, MILLISECOND);
+            actor_wait_until(actor,
+                             actor->time + 5 * MILLISECOND +
+                                 (nanos)random_below(&script->random, 28 * MILLISECOND),
+                             POSTURE_READING, NULL);
+        }
+        script_play(script, VANTAGE_SWITCHES, LENGTH);
+        assert_close(script_stage(script, "uneven")->rate_hz, is_told ? 50 : NAN, 7);
+        script_free(script);
+    }
+}
+
+static void a_ring_of_locks_is_a_deadlock(void **state)
+{
+    struct script *script = start(15);
+    struct actor *left = script_thread(script, "left"), *right = script_thread(script, "right");
+
+    (void)state;
+    actor_wait_until(left, END, POSTURE_MUTEX_WAIT, NULL);
+    actor_wait_until(right, END, POSTURE_MUTEX_WAIT, NULL);
+    left->log->lock_holder = right->log->tid;
+    right->log->lock_holder = left->log->tid;
+    script_play(script, VANTAGE_SAMPLES, LENGTH);
+    assert_first(
+        script, FINDING_HUNG, "left",
+        "left waits for a lock that right holds, and right waits for a lock that left holds");
+    assert_int_equal(script->frame->findings.count, 1);
+    script_free(script);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_last_stage_of_a_chain_knows_which_thread_made_it_late_and_how),
+        cmocka_unit_test(a_healthy_chain_has_rates_and_with_wakes_links),
+        cmocka_unit_test(a_stall_of_80_ms_each_second_gets_its_cause_at_every_level),
+        cmocka_unit_test(one_late_cycle_is_an_event_and_no_finding),
+        cmocka_unit_test(time_that_the_hypervisor_took_is_not_computing),
+        cmocka_unit_test(a_slow_worker_is_blamed_and_not_the_source_or_the_heartbeat),
+        cmocka_unit_test(a_thread_that_spins_for_paced_input_is_not_blamed),
+        cmocka_unit_test(a_thread_is_held_to_the_rate_that_the_user_expects),
+        cmocka_unit_test(an_expected_rate_finds_cycles_that_have_no_rhythm),
+        cmocka_unit_test(a_ring_of_locks_is_a_deadlock),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
