@@ -108,3 +108,28 @@ char *number_bytes(char out[NUMBER_TEXT_SIZE], double bytes, size_t cells)
     }
     return word(out, "*", 1);
 }
+
+char *number_clock(char out[NUMBER_TEXT_SIZE], double seconds, size_t cells)
+{
+    if (!(seconds >= 0 && seconds < PRINTABLE_BELOW))
+        return number_fixed(out, seconds, 0, cells);
+
+    const long long hundredths = llround(seconds * 100), whole = hundredths / 100;
+    if ((size_t)snprintf(out, NUMBER_TEXT_SIZE, "%lld:%02lld.%02lld", whole / 60, whole % 60,
+                         hundredths % 100) <= cells ||
+        (size_t)snprintf(out, NUMBER_TEXT_SIZE, "%lld:%02lld", whole / 60, whole % 60) <= cells ||
+        fits(out, seconds / 3600, 0, 'h', cells))
+        return out;
+    return word(out, "*", 1);
+}
+
+struct time_unit time_unit_for(double ms)
+{
+    static const struct time_unit units[] = {{"s", 1e3}, {"ms", 1}, {"us", 1e-3}, {"ns", 1e-6}};
+    const double size = isfinite(ms) && ms != 0 ? fabs(ms) : 1;
+    size_t i = 0;
+
+    while (i + 1 < sizeof units / sizeof *units && size < 0.9995 * units[i].ms)
+        i++;
+    return units[i];
+}

@@ -15,6 +15,16 @@ char *number_fixed(char out[NUMBER_TEXT_SIZE], double value, int decimals, size_
 char *number_any(char out[NUMBER_TEXT_SIZE], double value, size_t cells);
 /* Scales by 1024: 48B, 3.9M, 412M. */
 char *number_bytes(char out[NUMBER_TEXT_SIZE], double bytes, size_t cells);
+/* A running total of seconds: 0:07.25, 312:40, 96h. */
+char *number_clock(char out[NUMBER_TEXT_SIZE], double seconds, size_t cells);
+
+/* The unit in which a duration reads best: s, ms, us or ns. Zero and unknown get ms. */
+struct time_unit {
+    const char *name;
+    double ms;
+};
+
+struct time_unit time_unit_for(double ms);
 
 /* Rounds to at most nine decimals. Much faster than printf. |value| must be under 9e9. */
 size_t number_print(char out[NUMBER_TEXT_SIZE], double value, int decimals);

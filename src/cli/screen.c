@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/command/commands.h"
+#include "cli/options/config_file.h"
 #include "cli/signals.h"
 #include "ui/browser/browser_view.h"
 #include "ui/dashboard/dashboard.h"
@@ -161,11 +162,32 @@ int screen_run(struct view *view)
     return opened ? EXIT_DONE : report_failure(&error);
 }
 
+static char *save_defaults(const struct process_choice *choice, const char *sort,
+                           struct error *error)
+{
+    const struct setting settings[] = {
+        {"sort", sort},
+        {"columns", choice->columns},
+        {"user", choice->user},
+        {"hide-kernel", choice->hides_kernel ? "" : NULL},
+        {"tree", choice->tree ? "" : NULL},
+        {"threads", choice->threads ? "" : NULL},
+    };
+    char *path = config_file_path();
+
+    if (path ? config_file_update(path, settings, COUNT_OF(settings), error)
+             : failed(error, "cannot save the defaults: HOME is not set"))
+        return path;
+    free(path);
+    return NULL;
+}
+
 int show_on_screen(const struct options *options, struct session *session)
 {
-    const struct dashboard_setup setup = {&options->session, .at = options->session.landmark,
-                                          options->sort, options->filter,
-                                          .browse = browser_view_create};
+    const struct dashboard_setup setup = {
+        &options->session, .at = options->session.landmark, options->sort,
+        options->filter,   .browse = browser_view_create,   options->processes,
+        save_defaults};
     const int status = screen_run(dashboard_create(session, &setup));
 
     return session_state(session).failed ? EXIT_FAILED : status;

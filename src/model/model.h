@@ -17,6 +17,8 @@ struct attention {
     int opened_pid;                             /* 0 for none */
     bool threads;                               /* the threads of the visible processes are shown */
     bool all_groups;                            /* the cgroups of the whole machine are shown */
+    bool every_thread;                          /* those of all processes are wanted */
+    bool disk_rates;                            /* so is what each process reads and writes */
     ARRAY(struct message_listener *) listeners; /* for the whole messages of a bus */
 };
 

@@ -84,6 +84,8 @@ struct monitor *monitor_open(const struct monitor_config *config, struct error *
     monitor->config = *config;
     model_init(model, config->sources.clock, config->window);
     model->redacted = config->redacted;
+    model->attention.every_thread = config->every_thread;
+    model->attention.disk_rates = config->disk_rates;
     model->schema = config->schema;
     model->expectations = config->expectations.items;
     model->expectation_count = config->expectations.count;

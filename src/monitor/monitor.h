@@ -15,6 +15,7 @@ struct monitor_config {
     const struct message_schema *schema; /* NULL for none */
     const struct recording *recording;   /* played instead of the live sources, if not NULL */
     bool redacted;
+    bool every_thread, disk_rates; /* as in struct attention, from the start */
 };
 
 /* What a source of that type is opened with. */

@@ -20,15 +20,15 @@ class Screen(Case):
         terminal.wait_gone("reading")
         return terminal
 
-    def test_four_panes_under_the_header_at_80x24(self):
+    def test_the_panes_under_the_header_at_80x24(self):
         t = self.view("--at", 25)
-        t.match(r"cpu 46%  mem 61% .*e2e 80 ms.* 14:02:25$")
+        t.match(r"cpu 46% .* mem 61% .*e2e 80 ms.* 14:02:25$")
         t.wait("! since 14:02:20: modeld waits for core 3 behind loggerd", "modelV2 slow")
-        t.match(in_order("1 Services", r"modelV2 +slow +16\.8 +20 .*?▇▆▆▆▆▆▆\n", "carState",
-                         "2 Processes", r"407 +loggerd .* 80\.0 .*▁▇▇▇▇▇▇",
-                         "3 Stages", r"/science/beamform +96 +2 +█+· 3/4 +work_time +85 +ms",
-                         "4 Latency, ms, last 10 s", r"modelV2\.interval +200 .* 118\.0",
-                         "s snapshot", "q quit"))
+        t.match(in_order("1 Services", r"modelV2 +slow +16\.8 +20 .*?▁▃▃▃▃▃▃\n", "carState",
+                         "3 Stages", r"/science/beamform +96 .*3/4 █+·+ ", r"work_time +85 +ms",
+                         "2 Processes", "403 +modeld", r"407 +loggerd .* 80\.0",
+                         "w why", "s snapshot", "q quit"))
+        self.assertNotIn("4 Latency", t.text(), "its one row repeats a service's")
         self.assertNotIn("SOURCE", t.text())
         t.quit()
 
@@ -57,18 +57,18 @@ class Screen(Case):
 
     def test_the_selection_does_not_jump_when_the_order_changes(self):
         t = self.view("--at", 19)
-        t.press("Down", ".")
+        t.press("P", "2", "Down", ".")
         t.match(in_order("407 +loggerd", "403 +modeld", "512 +ui"))
         self.assertIn("512", t.selected())
 
     def test_details_of_a_process_a_stage_and_the_machine(self):
         t = self.view("--at", 25, size=(100, 36))
-        t.press("Down", "Enter")
+        t.press("2", "Enter")
         t.wait("Process modeld", "anonymous 300M  file 100M  shared 12.0M", "RSS MiB 412",
                "latency 3.5 ms  dirty 18.0M  top watched writer modeld", "shared with loggerd 80%")
         t.match(r"403 +modeld +R +50\.0 +41\.0 +0\.0 +█+w+·+ .* 3 +3 +fifo +54")
         t.press("Escape", "3", "Enter")
-        t.wait("Stage /science/beamform", "voltage_buf", "work_time 85, over 25 s")
+        t.wait("Stage /science/beamform", "voltage_buf", "work_time 85 ms, over 25 s")
         t.match(r"lost_samples +7 +count +7\.50 +0\.250 +6 +10")
         t.press("Escape", "m")
         t.match(in_order("gpu0 71C", r"92\.0 +█.* 7\.5", "offline"))
@@ -134,21 +134,21 @@ class Screen(Case):
     def test_any_size_and_help_is_laid_out_again(self):
         t = self.view()
         t.press("?")
-        t.wait("Help", "q F10", "P cpu")
+        t.wait("Help", "A stage is", "P M")
         for size in ((1, 1), (200, 60)):
             t.resize(*size)
-        t.wait("sort the processes by CPU", "resident memory")
+        t.wait("sort by CPU", "the rate it should have")
         t.press("Escape")
         t.resize(20, 5)
-        t.wait("modeld", "q quit")
+        t.wait("carState", "q quit")
         t.press("n")
         t.wait("! modeld waits")
         t.quit()
 
     def test_the_c_locale_and_an_unknown_terminal_get_ascii(self):
         t = self.view(env={"LC_ALL": "C", "TERM": "no-such-terminal"})
-        t.press("Down")
-        self.assertTrue(t.wait("CPU%v", "- 1 Services ---", "###. 3/4").isascii())
+        t.press("2", "Down")
+        self.assertTrue(t.wait("CPU%v", "- 1 Services ---", "3/4 ###.").isascii())
         t.press("Enter")
         t.wait("Process ui")
 

@@ -23,7 +23,7 @@ class Terminal:
         self.case = case
         self.dir = Path(folder.name)
         variables = {"LC_ALL": "C.UTF-8", "TERM": "screen", "TZ": "UTC", "NO_COLOR": "",
-                     **(env or {})}
+                     "XDG_CONFIG_HOME": case.dir / "config", **(env or {})}
         command = command or "exec " + shlex.join([PIPETOP, *map(str, args)])
         script = (f"trap : INT; sh -c 'echo $$ >\"$0\"/pid; eval \"$1\"' \"$0\" "
                   f"{shlex.quote(command)}; echo $? >\"$0\"/status; exec cat")

@@ -125,7 +125,8 @@ static void every_binding_has_a_key_a_help_text_and_one_action(void **state)
         for (size_t i = 0; i < (*keymap)->count; i++) {
             const struct binding *binding = &(*keymap)->bindings[i];
 
-            assert_true(binding->keys[0] && binding->help && !binding->act != !binding->act_with);
+            assert_true(binding->keys[0] && (binding->help || i > 0) &&
+                        !binding->act != !binding->act_with);
         }
     }
 }

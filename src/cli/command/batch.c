@@ -48,7 +48,10 @@ static void render(struct batch *batch, const struct frame *frame)
         graph_write_dot(frame, out);
         break;
     default:
-        sheets_write_text(frame, sheets, out);
+        sheets_write_fitted(frame, sheets,
+                            &(struct text_look){delivery_cells(batch->options->output),
+                                                batch->options->sort, batch->options->processes},
+                            out);
     }
 }
 
@@ -151,6 +154,7 @@ int show_in_batch(const struct options *options, struct session *session)
     batch.selection = (struct selection){
         .filter = options->filter,
         .sort = options->sort,
+        .processes = options->processes,
         .keep_order = session_state(session).title && options->format == FORMAT_JSON,
         .busiest = isnan(options->busiest) ? SIZE_MAX : (size_t)options->busiest,
     };

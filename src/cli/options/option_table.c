@@ -75,6 +75,18 @@ static const struct option_spec common_options[] = {
      "sort by cpu, rss or any other column"},
     {"filter", 0, "TEXT", FRAMES | ON(STATS) | ON(COMPARE), SET(TEXT, filter),
      "keep only the rows that contain TEXT"},
+    {"columns", 0, "LIST", FRAMES, SET(TEXT, processes.columns),
+     "process columns to add; -NAME leaves one out"},
+    {"user", 'u', "NAME", FRAMES, SET(TEXT, processes.user),
+     "list only the processes of this user"},
+    {"hide-kernel", 0, NULL, FRAMES, SET(FLAG, processes.hides_kernel),
+     "leave out the kernel's threads"},
+    {"tree", 0, NULL, FRAMES, SET(FLAG, processes.tree),
+     "start the screen with processes as a tree"},
+    {"threads", 0, NULL, FRAMES, SET(FLAG, processes.threads),
+     "start the screen with their threads shown"},
+    {"no-config", 0, NULL, FRAMES, SET(FLAG, no_config),
+     "start the screen without the saved defaults"},
     {"tables", 0, "LIST", FRAMES, SET(TEXT, tables),
      "the tables to print as text or CSV"},
     {"busiest", 0, "COUNT", FRAMES, SET(COUNT, busiest),
@@ -136,6 +148,7 @@ const struct option_spec *option_specs(void)
     static struct option_spec specs[SOURCE_TYPE_LIMIT + COUNT_OF(common_options)];
     size_t count = 0;
 
+    _Static_assert(COUNT_OF(specs) <= OPTION_LIMIT, "the parser has a flag for each");
     if (specs[0].name)
         return specs;
     for (size_t i = 0; source_types[i]; i++) {

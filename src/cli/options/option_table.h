@@ -27,6 +27,7 @@ struct option_spec {
 };
 
 enum {
+    OPTION_LIMIT = 128,
     FILE_OPERAND_LIMIT = 4096,
     FIELD_OPERAND_LIMIT = 1024
 };
@@ -49,5 +50,7 @@ const struct option_spec *option_specs(void);
 extern const struct command_spec command_specs[COMMAND_COUNT];
 extern const struct format_spec format_specs[FORMAT_COUNT];
 
+/* Whether the command draws frames on the terminal, as opposed to printing anything. */
+bool options_want_screen(const struct options *options);
 /* Fills in defaults and what follows from the options, and checks them against one another. */
 bool options_complete(struct options *options, struct error *error);

@@ -8,13 +8,14 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
+#include "cli/options/config_file.h"
 #include "cli/options/option_table.h"
 #include "monitor/files/file_kind.h"
 
 struct parser {
     struct options *options;
-    char **next;    /* the arguments not yet read */
-    uint64_t given; /* a bit for each option */
+    char **next; /* the arguments not yet read */
+    bool given[OPTION_LIMIT];
     bool has_command;
     struct error *error;
 };
@@ -137,18 +138,26 @@ static bool take_option(struct parser *parser, const struct option_spec *spec, c
         value = *parser->next++;
     if (spec->argument && !value)
         return failed(parser->error, "bad --%s: %s is missing", spec->name, spec->argument);
-    parser->given |= UINT64_C(1) << (spec - option_specs());
+    parser->given[spec - option_specs()] = true;
     return set_value(parser->options, spec, value ? value : "", parser->error) ||
            failed_within(parser->error, "bad --%s", spec->name);
+}
+
+static const struct option_spec *find_long(const char *word, size_t length)
+{
+    for (const struct option_spec *spec = option_specs(); spec->name; spec++)
+        if (strncmp(spec->name, word, length) == 0 && !spec->name[length])
+            return spec;
+    return NULL;
 }
 
 static bool take_long(struct parser *parser, const char *word)
 {
     const size_t length = strcspn(word, "=");
+    const struct option_spec *spec = find_long(word, length);
 
-    for (const struct option_spec *spec = option_specs(); spec->name; spec++)
-        if (strncmp(spec->name, word, length) == 0 && !spec->name[length])
-            return take_option(parser, spec, word[length] ? word + length + 1 : NULL);
+    if (spec)
+        return take_option(parser, spec, word[length] ? word + length + 1 : NULL);
     return failed(parser->error, "bad usage: there is no option --%.*s", (int)length, word);
 }
 
@@ -234,8 +243,7 @@ static bool check_fit(const struct parser *parser)
     const char *name = *command->name ? command->name : "the monitor";
 
     for (const struct option_spec *spec = option_specs(); spec->name; spec++)
-        if ((parser->given >> (spec - option_specs()) & 1) &&
-            !(spec->commands >> options->command & 1))
+        if (parser->given[spec - option_specs()] && !(spec->commands >> options->command & 1))
             return failed(parser->error, "bad usage: %s does not take --%s", name, spec->name);
     if (options->format != FORMAT_DEFAULT && !(command->formats >> options->format & 1))
         return failed(parser->error, "bad --format: %s does not write %s", name,
@@ -278,6 +286,75 @@ static bool take_names(struct options *options, struct error *error)
     return true;
 }
 
+static bool chooses_sources(const struct option_spec *spec)
+{
+    const size_t addresses = offsetof(struct options, session.monitor.addresses);
+
+    return spec->offset == offsetof(struct options, proc_only) ||
+           (spec->offset >= addresses &&
+            spec->offset < addresses + SOURCE_TYPE_LIMIT * sizeof(text_list));
+}
+
+/* The command line wins. `view` takes only how processes are listed: a file may be a trace. */
+static bool gives_way(const struct parser *parser, const struct option_spec *spec)
+{
+    const enum command command = parser->options->command;
+
+    for (const struct option_spec *other = option_specs(); other->name; other++)
+        if (parser->given[other - option_specs()] &&
+            (other == spec || (chooses_sources(other) && chooses_sources(spec))))
+            return true;
+    return !(spec->commands >> command & 1) ||
+           (command == COMMAND_VIEW &&
+            (spec->offset < offsetof(struct options, processes) ||
+             spec->offset >= offsetof(struct options, processes) + sizeof(struct process_choice)));
+}
+
+static bool take_setting(struct parser *parser, struct setting setting)
+{
+    static const char *const not_for_the_screen[] = {"batch",     "output",  "format", "iterations",
+                                                     "tables",    "busiest", "help",   "version",
+                                                     "no-config", NULL};
+    static const char *const yes[] = {"yes", "true", "on", "1", NULL};
+    static const char *const no[] = {"no", "false", "off", "0", NULL};
+    const struct option_spec *spec = find_long(setting.name, strlen(setting.name));
+
+    if (!spec)
+        return failed(parser->error, "there is no option '%s'", setting.name);
+    if (!(spec->commands >> COMMAND_WATCH & 1) || text_index(not_for_the_screen, spec->name) >= 0)
+        return failed(parser->error, "%s is no option of the live screen", spec->name);
+    if (spec->argument && !setting.value)
+        return failed(parser->error, "bad %s: %s is missing", spec->name, spec->argument);
+    if (!spec->argument && setting.value && text_index(yes, setting.value) < 0)
+        return text_index(no, setting.value) >= 0 ||
+               failed(parser->error, "bad %s: '%s' is neither yes nor no", spec->name,
+                      setting.value);
+    if (gives_way(parser, spec))
+        return true;
+
+    const bool good =
+        set_value(parser->options, spec, setting.value ? setting.value : "", parser->error) &&
+        (!text_equal(spec->name, "sort") || options_check_sort(parser->options, parser->error)) &&
+        (!text_equal(spec->name, "columns") ||
+         process_choice_check(&parser->options->processes, parser->error));
+    return good || failed_within(parser->error, "bad %s", spec->name);
+}
+
+static bool take_config(struct parser *parser)
+{
+    struct options *options = parser->options;
+    char *path = options_want_screen(options) && !options->no_config ? config_file_path() : NULL;
+    bool good = !path || config_file_read(path, &options->config, parser->error);
+    struct setting setting;
+    int line = 1;
+
+    for (char *rest = options->config.data; good && rest; line++)
+        good = !config_file_take_line(&rest, &setting) || take_setting(parser, setting) ||
+               failed_within(parser->error, "bad line %d of %s", line, path);
+    free(path);
+    return good;
+}
+
 bool options_parse(struct options *options, char **arguments, struct error *error)
 {
     struct parser parser = {.options = options, .next = arguments, .error = error};
@@ -289,7 +366,8 @@ bool options_parse(struct options *options, char **arguments, struct error *erro
     if (!take_arguments(&parser))
         return false;
     return options->help || options->version ||
-           (check_fit(&parser) && take_names(options, error) && options_complete(options, error));
+           (check_fit(&parser) && take_config(&parser) && take_names(options, error) &&
+            options_complete(options, error));
 }
 
 void options_free(struct options *options)
@@ -309,4 +387,5 @@ void options_free(struct options *options)
     array_free(&options->logs);
     array_free(&options->operands);
     array_free(&options->names);
+    strbuf_free(&options->config);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "monitor/session/session.h"
+#include "output/frame/process_choice.h"
 
 enum command {
     COMMAND_WATCH, /* no command word: the screen, or --batch */
@@ -47,7 +48,10 @@ struct options {
     const char *output;
     double iterations, busiest;
     const char *sort, *filter, *tables;
-    uint32_t sheets; /* `tables`, parsed */
+    struct process_choice processes;
+    bool no_config;
+    struct strbuf config; /* the file of defaults, from which text may be borrowed */
+    uint32_t sheets;      /* `tables`, parsed */
     double duration, skip;
     const char *trace, *by, *cycles;
     const char *budget, *baseline;

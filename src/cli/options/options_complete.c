@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/options/option_table.h"
 #include "monitor/recorder/flight_recorder.h"
+#include "output/columns/columns.h"
 #include "output/frame/frame_select.h"
 #include "output/frame/sheets.h"
 
@@ -149,14 +150,32 @@ static bool shows_frames(const struct options *options)
     return options->command == COMMAND_WATCH || options->command == COMMAND_VIEW;
 }
 
+bool options_want_screen(const struct options *options)
+{
+    return shows_frames(options) && !options->batch && !options->output &&
+           options->format == FORMAT_DEFAULT && isatty(STDOUT_FILENO);
+}
+
+static bool wants_disk_rates(const struct options *options)
+{
+    for (size_t i = 0; i < process_table.column_count; i++) {
+        const struct column *column = &process_table.columns[i];
+
+        if (process_column_is_disk_rate(column) &&
+            (process_choice_of(&options->processes, column) == CHOICE_SHOWN ||
+             (options->sort && table_guess_column(&process_table, options->sort) == column)))
+            return true;
+    }
+    return false;
+}
+
 static bool complete_frames(struct options *options, struct error *error)
 {
     struct session_config *session = &options->session;
     const bool is_watch = options->command == COMMAND_WATCH;
 
     if (shows_frames(options))
-        options->batch |=
-            options->output || options->format != FORMAT_DEFAULT || !isatty(STDOUT_FILENO);
+        options->batch = !options_want_screen(options);
     session->sequential = options->batch;
     session->monitor.sources.eager = is_watch && !options->batch;
     session->skip = from_seconds(options->skip);
@@ -170,6 +189,10 @@ static bool complete_frames(struct options *options, struct error *error)
         return failed_within(error, "bad --tables");
     if (options->tables && options->format > FORMAT_TEXT && options->format != FORMAT_CSV)
         return failed(error, "bad --tables: it applies only to text and CSV");
+    if (!process_choice_check(&options->processes, error))
+        return failed_within(error, "bad --columns");
+    session->monitor.every_thread = options->batch && sheets_have_threads(options->sheets);
+    session->monitor.disk_rates = wants_disk_rates(options);
     return !is_watch || options_check_sort(options, error);
 }
 

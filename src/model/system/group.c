@@ -69,6 +69,9 @@ static struct group_row row_of(const struct cgroup *group)
         .memory_limit_mib = NAN,
         .tasks = group->task_count,
         .task_limit = NAN,
+        .cpu_pressure = group->cpu_pressure,
+        .memory_pressure = group->memory_pressure,
+        .io_pressure = group->io_pressure,
     };
     bool is_full = false;
 

@@ -29,6 +29,7 @@ struct group_row {
     double cpu_percent, cpu_limit_percent, throttled_percent;
     double memory_mib, memory_limit_mib;
     double tasks, task_limit;
+    double cpu_pressure, memory_pressure, io_pressure;
 };
 
 /* So much CPU time in each period. */
@@ -51,6 +52,7 @@ struct cgroup {
 
     /* NaN where unknown. */
     double cpu_percent, memory_mib, task_count;
+    double cpu_pressure, memory_pressure, io_pressure; /* percent of the last 10 s */
     struct quota quota, real_time_quota;
     struct throttling throttling;
     struct allowance memory; /* what it holds that is no file's cache */

@@ -15,6 +15,7 @@ static const struct system_row unknown_system = {
     .memory_available_mib = NAN,
     .memory_percent = NAN,
     .swap_used_mib = NAN,
+    .swap_total_mib = NAN,
     .dirty_mib = NAN,
     .cpu_pressure = NAN,
     .memory_pressure = NAN,
@@ -157,6 +158,13 @@ void machine_add_temperature(struct machine *machine, const char *name, double c
         *heat = (struct heat){row.name, celsius, limit};
 }
 
+void machine_clear_disks(struct machine *machine)
+{
+    for (size_t i = 0; i < machine->row.disks.count; i++)
+        free((char *)machine->row.disks.items[i].name);
+    array_free(&machine->row.disks);
+}
+
 void machine_clear_interrupts(struct machine *machine)
 {
     for (size_t i = 0; i < machine->row.interrupts.count; i++) {
@@ -176,6 +184,7 @@ void machine_clear_interfaces(struct machine *machine)
 void machine_free(struct machine *machine)
 {
     machine_clear_temperatures(machine);
+    machine_clear_disks(machine);
     machine_clear_interrupts(machine);
     machine_clear_interfaces(machine);
     free((char *)machine->row.top_writer);

@@ -29,11 +29,17 @@ struct interface_row {
     double drops_per_second, packets_per_second;
 };
 
+struct disk_row {
+    const char *name;
+    double latency_ms, requests_per_second;
+};
+
 struct system_row {
     double uptime_seconds;
     double cpu_percent; /* of all online cores together */
     double load1, load5, load15;
     double memory_total_mib, memory_available_mib, memory_percent, swap_used_mib, dirty_mib;
+    double swap_total_mib;
     double cpu_pressure, memory_pressure, io_pressure; /* percent of the last 10 s */
     double temperature_c;                              /* the hottest sensor */
     double disk_latency_ms;                            /* per request, on the slowest disk */
@@ -44,6 +50,7 @@ struct system_row {
     const char *top_writer; /* known only while a watched process is blocked */
     double top_writer_bytes_per_second;
     ARRAY(struct core_row) cores; /* by number, offline ones included */
+    ARRAY(struct disk_row) disks; /* those that finished a request in this frame */
     ARRAY(struct temperature_row) temperatures;
     ARRAY(struct interrupt_row) interrupts; /* these two only while a process is watched */
     ARRAY(struct interface_row) interfaces;
@@ -107,6 +114,7 @@ void machine_report_memory(struct machine *machine, double total_mib, double ava
 void machine_clear_temperatures(struct machine *machine);
 void machine_add_temperature(struct machine *machine, const char *name, double celsius,
                              double limit);
+void machine_clear_disks(struct machine *machine);
 void machine_clear_interrupts(struct machine *machine);
 void machine_clear_interfaces(struct machine *machine);
 void machine_free(struct machine *machine);

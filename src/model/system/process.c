@@ -18,6 +18,13 @@ struct process_row process_row_unknown(int pid)
         .rss_mib = NAN,
         .children_cpu_percent = NAN,
         .start_seconds = NAN,
+        .memory_percent = NAN,
+        .cpu_seconds = NAN,
+        .kernel_priority = NAN,
+        .nice = NAN,
+        .read_bytes_per_second = NAN,
+        .write_bytes_per_second = NAN,
+        .wait_per_run_ms = NAN,
     };
 }
 
@@ -134,8 +141,12 @@ void processes_snapshot(const struct model *model, struct frame *frame)
     for (size_t i = 0; i < list->watches.count; i++)
         count += is_down(&list->watches.items[i]);
     arena_array_reserve(&frame->arena, &frame->processes, count);
-    for (size_t i = 0; i < model->processes.count; i++)
-        *frame_push(frame, processes) = ((const struct process *)map_at(&model->processes, i))->row;
+    for (size_t i = 0; i < model->processes.count; i++) {
+        struct process_row *row = frame_push(frame, processes);
+
+        *row = ((const struct process *)map_at(&model->processes, i))->row;
+        row->memory_percent = 100 * row->rss_mib / model->machine.row.memory_total_mib;
+    }
     for (size_t i = 0; i < list->watches.count; i++)
         if (is_down(&list->watches.items[i]))
             add_down_row(&list->watches.items[i], frame);

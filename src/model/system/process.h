@@ -46,8 +46,12 @@ struct process_row {
     double children_cpu_percent; /* of those that ended before it could be shown as theirs */
     double start_seconds;        /* since boot; with the pid it identifies the process */
     const char *awaited; /* if it is down, its name again, since then nothing else identifies it */
+    double memory_percent, cpu_seconds;
+    double kernel_priority, nice;
+    double read_bytes_per_second, write_bytes_per_second; /* only while someone wants them */
+    double wait_per_run_ms; /* the mean, in this frame, from being runnable to running */
     const struct process_detail *detail;
-    bool watched;
+    bool watched, is_kernel_thread;
 };
 
 /* Running totals, as last read. */

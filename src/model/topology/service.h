@@ -57,6 +57,7 @@ struct service_row {
     ARRAY(struct subscriber_row) subscribers;
     ARRAY(struct reading_row) readings;
     const char *source;
+    int importance;
 };
 
 struct message {
@@ -130,6 +131,7 @@ struct service {
 
     /* What the source knows of it. */
     enum health_checks checks;
+    int importance; /* higher is shown first; 0 for the least */
     bool runs_parked;
     bool ignores_validity;  /* its publisher never sets the flag */
     double loop_limit_ms;   /* of its mean interval over a second; 0 for none */

@@ -216,6 +216,7 @@ static void add_service(const struct model *model, const struct service *service
         .note = service->note,
         .engagement = is_current ? service->engagement : NULL,
         .alert = is_current ? service->alert : NULL,
+        .importance = service->importance,
         .source = service->bus->pipeline->source->name,
     };
 

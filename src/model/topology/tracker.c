@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "base/number.h"
 #include "base/text.h"
 
 struct tracker *tracker_create(const char *name)
@@ -67,6 +68,25 @@ double unit_in_ms(const char *unit)
             if (strcasecmp(*name, unit) == 0)
                 return units[i].ms;
     return 0;
+}
+
+struct tracker_row tracker_row_readable(const struct tracker_row *row)
+{
+    struct tracker_row scaled = *row;
+    double *const figures[] = {&scaled.current, &scaled.avg, &scaled.std, &scaled.min,
+                               &scaled.max,     &scaled.p50, &scaled.p95, &scaled.p99};
+    const double ms_per_unit = row->unit ? unit_in_ms(row->unit) : 0;
+
+    if (ms_per_unit == 0)
+        return scaled;
+
+    /* By the mean, which moves less than the newest sample, so that the unit holds still. */
+    const struct time_unit unit =
+        time_unit_for((row->avg > 0 ? row->avg : row->current) * ms_per_unit);
+    for (size_t i = 0; i < COUNT_OF(figures); i++)
+        *figures[i] *= ms_per_unit / unit.ms;
+    scaled.unit = unit.name;
+    return scaled;
 }
 
 double counter_advance(struct counter *counter, nanos time, double total)

@@ -53,5 +53,7 @@ void tracker_free(void *tracker);
 
 /* 0 for a unit that is not one of time. */
 double unit_in_ms(const char *unit);
+/* The row for people: if it is of durations, in the unit that suits their size. */
+struct tracker_row tracker_row_readable(const struct tracker_row *row);
 /* The rise a second since the last reading. NaN for the first, and after a reset. */
 double counter_advance(struct counter *counter, nanos time, double total);

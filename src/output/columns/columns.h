@@ -5,7 +5,7 @@
 #include "output/table/table.h"
 
 extern const struct table frame_table;
-extern const struct table system_table, core_table;
+extern const struct table system_table, core_table, disk_table;
 extern const struct table source_table;
 extern const struct table process_table, process_detail_table, thread_table, group_table;
 extern const struct table service_table, subscriber_table, field_table;

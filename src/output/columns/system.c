@@ -52,6 +52,16 @@ static const struct column interface_columns[] = {
 static const struct table interface_table = {TABLE("interfaces", "Interfaces", interface_columns)};
 #undef ROW
 
+#define ROW struct disk_row
+static const struct column disk_columns[] = {
+    {DATA_COLUMN("name", TEXT, name, "the disk"), .identity = true},
+    {DATA_COLUMN("latencyMs", FIXED, latency_ms, "mean time per request")},
+    {DATA_COLUMN("requestsPerSecond", FIXED, requests_per_second, "reads and writes finished")},
+};
+
+const struct table disk_table = {TABLE("disks", "Disks", disk_columns)};
+#undef ROW
+
 #define ROW struct system_row
 static const struct column system_columns[] = {
     {DATA_COLUMN("uptimeSeconds", FIXED, uptime_seconds, "time since boot")},
@@ -63,6 +73,7 @@ static const struct column system_columns[] = {
     {DATA_COLUMN("memoryAvailableMiB", MIB, memory_available_mib, "memory that can still be had")},
     {DATA_COLUMN("memoryPercent", FIXED, memory_percent, "memory that cannot")},
     {DATA_COLUMN("swapUsedMiB", MIB, swap_used_mib, "swap in use")},
+    {DATA_COLUMN("swapTotalMiB", MIB, swap_total_mib, "swap in all")},
     {DATA_COLUMN("dirtyMiB", MIB, dirty_mib, "data not yet written to disk")},
     {DATA_COLUMN("cpuPressurePercent", FIXED, cpu_pressure,
                  "time that something waited for a core")},
@@ -81,6 +92,7 @@ static const struct column system_columns[] = {
     {DATA_COLUMN("wakeDelayMs", FIXED, wake_delay_ms, "how late pipetop itself woke, at worst")},
     {DATA_COLUMN("missedPolls", FIXED, missed_polls, "polls skipped since pipetop started")},
     {DATA_COLUMN("cores", LIST, cores, "each core"), .table = &core_table},
+    {DATA_COLUMN("disks", LIST, disks, "each disk that finished a request"), .table = &disk_table},
     {DATA_COLUMN("temperatures", LIST, temperatures, "each sensor"), .table = &temperature_table},
     {DATA_COLUMN("interrupts", LIST, interrupts, "each interrupt that has fired"),
      .table = &interrupt_table},

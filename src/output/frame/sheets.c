@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "output/columns/columns.h"
+#include "output/frame/log_words.h"
 #include "output/frame/released_columns.h"
 #include "output/table/table_text.h"
 
@@ -11,11 +12,29 @@ enum {
     JOINED_COLUMN_LIMIT = 32
 };
 
-/* A tracker together with the stage that it belongs to. */
+/* The rows of inner lists, each together with the row that it belongs to. */
+
 struct tracker_line {
     const char *stage, *source;
     struct tracker_row tracker;
 };
+
+struct thread_line {
+    int pid;
+    const char *process;
+    struct thread_row thread;
+};
+
+/* Completes a table that so far has the two columns of the outer row. */
+static const struct table *join(struct table *table, struct column *columns,
+                                const struct table *inner, size_t offset)
+{
+    for (size_t i = table->column_count - 2; i < inner->column_count; i++) {
+        columns[table->column_count] = inner->columns[i];
+        columns[table->column_count++].offset += offset;
+    }
+    return table;
+}
 
 static const struct table *tracker_line_table(void)
 {
@@ -26,34 +45,55 @@ static const struct table *tracker_line_table(void)
     };
     static struct table table = {"trackers", "Trackers", columns, 2, sizeof(ROW)};
 
-    for (size_t i = table.column_count - 2; i < tracker_table.column_count; i++) {
-        columns[table.column_count] = tracker_table.columns[i];
-        columns[table.column_count++].offset += offsetof(ROW, tracker);
-    }
-    return &table;
+    return join(&table, columns, &tracker_table, offsetof(ROW, tracker));
+#undef ROW
+}
+
+static const struct table *thread_line_table(void)
+{
+#define ROW struct thread_line
+    static struct column columns[JOINED_COLUMN_LIMIT] = {
+        {COLUMN("pid", "PID", INT, pid, 0, 0, "its process")},
+        {COLUMN("process", "PROCESS", TEXT, process, 0, 1, "that process's name")},
+    };
+    static struct table table = {"threads", "Threads", columns, 2, sizeof(ROW)};
+
+    return join(&table, columns, &thread_table, offsetof(ROW, thread));
+#undef ROW
 }
 
 static const struct table *const tables[] = {
-    &system_table,  &source_table, &finding_table, &event_table,  &unchecked_table,
-    &service_table, &stage_table,  &tracker_table, &buffer_table, &hop_table,
-    &latency_table, &field_table,  &group_table,   &process_table,
+    &system_table,  &source_table, &finding_table, &event_table,   &unchecked_table,
+    &service_table, &stage_table,  &tracker_table, &buffer_table,  &hop_table,
+    &latency_table, &field_table,  &group_table,   &process_table, &thread_table,
 };
 
-_Static_assert(COUNT_OF(tables) <= 32, "each sheet needs a bit of a uint32_t");
+_Static_assert(COUNT_OF(tables) < 32, "each sheet needs a bit of a uint32_t");
+
+static bool is_chosen(uint32_t sheets, size_t sheet)
+{
+    return (sheets & 1U << sheet) && (sheets != ALL_SHEETS || tables[sheet] != &thread_table);
+}
+
+bool sheets_have_threads(uint32_t sheets)
+{
+    for (size_t sheet = 0; sheet < COUNT_OF(tables); sheet++)
+        if (tables[sheet] == &thread_table)
+            return is_chosen(sheets, sheet);
+    return false;
+}
 
 static const struct table *sheet_table(size_t sheet)
 {
-    return tables[sheet] == &tracker_table ? tracker_line_table() : tables[sheet];
+    return tables[sheet] == &tracker_table  ? tracker_line_table()
+           : tables[sheet] == &thread_table ? thread_line_table()
+                                            : tables[sheet];
 }
 
-static struct rows sheet_rows(const struct frame *frame, size_t sheet, struct arena *arena)
+static struct rows tracker_lines(const struct frame *frame, struct arena *arena)
 {
     ARRAY(struct tracker_line) lines = {0};
 
-    if (tables[sheet] == &system_table)
-        return (struct rows){frame->system, 1, 1};
-    if (tables[sheet] != &tracker_table)
-        return frame_rows(frame, tables[sheet]);
     for (size_t i = 0; i < frame->stages.count; i++) {
         const struct stage_row *stage = &frame->stages.items[i];
 
@@ -62,6 +102,53 @@ static struct rows sheet_rows(const struct frame *frame, size_t sheet, struct ar
                 (struct tracker_line){stage->name, stage->source, stage->trackers.items[j]};
     }
     return (struct rows){lines.items, lines.count, lines.capacity};
+}
+
+static struct rows thread_lines(const struct frame *frame, struct arena *arena)
+{
+    ARRAY(struct thread_line) lines = {0};
+
+    for (size_t i = 0; i < frame->processes.count; i++) {
+        const struct process_row *process = &frame->processes.items[i];
+
+        for (size_t j = 0; process->detail && j < process->detail->threads.count; j++)
+            *arena_push(arena, &lines) = (struct thread_line){process->pid, process->name,
+                                                              process->detail->threads.items[j]};
+    }
+    return (struct rows){lines.items, lines.count, lines.capacity};
+}
+
+static struct rows sheet_rows(const struct frame *frame, size_t sheet, struct arena *arena)
+{
+    if (tables[sheet] == &system_table)
+        return (struct rows){frame->system, 1, 1};
+    if (tables[sheet] == &tracker_table)
+        return tracker_lines(frame, arena);
+    if (tables[sheet] == &thread_table)
+        return thread_lines(frame, arena);
+    return frame_rows(frame, tables[sheet]);
+}
+
+/* The same, with durations in a unit that suits them and log lines as sentences. */
+static struct rows readable_rows(const struct frame *frame, size_t sheet, struct arena *arena)
+{
+    const struct rows rows = sheet_rows(frame, sheet, arena);
+
+    if (rows.count == 0 || (tables[sheet] != &tracker_table && tables[sheet] != &event_table))
+        return rows;
+
+    const size_t size = rows.count * sheet_table(sheet)->row_size;
+    void *copy = memcpy(arena_alloc(arena, size), rows.items, size);
+    struct tracker_line *lines = copy;
+    struct event_row *events = copy;
+
+    for (size_t i = 0; i < rows.count; i++) {
+        if (tables[sheet] == &tracker_table)
+            lines[i].tracker = tracker_row_readable(&lines[i].tracker);
+        else
+            events[i].text = log_line_in_words(events[i].text, arena);
+    }
+    return (struct rows){copy, rows.count, rows.count};
 }
 
 bool sheets_parse(const char *names, uint32_t *sheets, struct error *error)
@@ -128,7 +215,6 @@ static void write_heading(const struct frame *frame, struct strbuf *out)
     add_figure(out, "", system->temperature_c, 0, "C");
     add_figure(out, "end to end ", system->end_to_end_ms, 1, " ms");
     add_figure(out, "pipetop ", system->self_cpu_percent, 1, "%");
-    strbuf_add_char(out, '\n');
 }
 
 static bool is_blank(const struct column *column, const void *row)
@@ -149,8 +235,20 @@ static bool is_blank_throughout(const struct column *column, struct rows rows,
     return true;
 }
 
-/* The sheet's table, less the columns that are newer than any release and blank in every row. */
-static const struct table *text_table(size_t sheet, struct rows rows, struct arena *arena)
+static enum column_choice choice_of(const struct text_look *look, const struct table *table,
+                                    const struct column *column)
+{
+    if (look->sort && table_guess_column(table, look->sort) == column)
+        return CHOICE_SHOWN;
+    return table == &process_table ? process_choice_of(&look->processes, column) : CHOICE_USUAL;
+}
+
+/*
+ * The sheet's table, less the columns that are blank in every row. In a pipe or a file those of a
+ * release stay, since someone may count fields.
+ */
+static const struct table *text_table(size_t sheet, struct rows rows, const struct text_look *look,
+                                      struct arena *arena)
 {
     const struct table *whole = sheet_table(sheet);
     struct csv_header released = sheets_released_header(1U << sheet);
@@ -162,9 +260,17 @@ static const struct table *text_table(size_t sheet, struct rows rows, struct are
     table->column_count = 0;
     for (size_t i = 0; i < whole->column_count; i++) {
         const struct column *column = &whole->columns[i];
+        const enum column_choice choice = choice_of(look, whole, column);
+        const bool is_usual = choice == CHOICE_USUAL && !column->optional;
+        const bool stays =
+            i == 0 || (look->cells == SIZE_MAX && csv_header_has(&released, column->key));
 
-        if (csv_header_has(&released, column->key) || !is_blank_throughout(column, rows, whole))
-            columns[table->column_count++] = *column;
+        if (choice != CHOICE_SHOWN &&
+            !(is_usual && (stays || !is_blank_throughout(column, rows, whole))))
+            continue;
+        columns[table->column_count] = *column;
+        columns[table->column_count++].priority =
+            is_usual ? column->priority : column->priority > 0;
     }
     csv_header_free(&released);
     return table;
@@ -172,24 +278,34 @@ static const struct table *text_table(size_t sheet, struct rows rows, struct are
 
 void sheets_write_text(const struct frame *frame, uint32_t sheets, struct strbuf *out)
 {
+    sheets_write_fitted(frame, sheets, &(struct text_look){.cells = SIZE_MAX}, out);
+}
+
+void sheets_write_fitted(const struct frame *frame, uint32_t sheets, const struct text_look *look,
+                         struct strbuf *out)
+{
     struct listing listing = {0};
     struct arena arena = {0};
+    struct strbuf heading = {0};
 
-    write_heading(frame, out);
+    write_heading(frame, &heading);
+    text_add_cut(out, heading.data, look->cells);
+    strbuf_add_char(out, '\n');
+    strbuf_free(&heading);
     for (size_t sheet = 0; sheet < COUNT_OF(tables); sheet++) {
-        if (!(sheets & 1U << sheet) || tables[sheet] == &system_table)
+        if (!is_chosen(sheets, sheet) || tables[sheet] == &system_table)
             continue;
-        const struct rows rows = sheet_rows(frame, sheet, &arena);
+        const struct rows rows = readable_rows(frame, sheet, &arena);
         if (rows.count == 0)
             continue;
-        listing_fill(&listing, text_table(sheet, rows, &arena), rows, NULL);
+        listing_fill(&listing, text_table(sheet, rows, look, &arena), rows, NULL);
         strbuf_format(out, "\n%s", listing.table->title);
         if (tables[sheet] == &latency_table || tables[sheet] == &hop_table)
             strbuf_add_text(out, ", ms");
         if (tables[sheet] == &latency_table && !isnan(frame->window_seconds))
             strbuf_format(out, ", last %g s", frame->window_seconds);
         strbuf_add_char(out, '\n');
-        listing_write_text(&listing, TEXT_PRIORITY, out);
+        listing_write_fitted(&listing, TEXT_PRIORITY, look->cells, out);
     }
     strbuf_add_char(out, '\n');
     listing_free(&listing);
@@ -203,7 +319,7 @@ struct csv_header sheets_csv_header(uint32_t sheets)
     for (size_t sheet = 0; sheet < COUNT_OF(tables); sheet++) {
         const struct table *table = sheet_table(sheet);
 
-        for (size_t i = 0; (sheets & 1U << sheet) && i < table->column_count; i++)
+        for (size_t i = 0; is_chosen(sheets, sheet) && i < table->column_count; i++)
             if (column_fits_csv(&table->columns[i]))
                 csv_header_add(&header, table->columns[i].key);
     }
@@ -254,7 +370,7 @@ void sheets_write_csv(const struct frame *frame, uint32_t sheets, const struct c
 
     time_format_iso(time, frame->time);
     for (size_t sheet = 0; sheet < COUNT_OF(tables); sheet++)
-        if (sheets & 1U << sheet)
+        if (is_chosen(sheets, sheet))
             write_csv_sheet(sheet_table(sheet), sheet_rows(frame, sheet, &arena), header, time,
                             out);
     arena_free(&arena);

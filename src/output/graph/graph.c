@@ -22,9 +22,14 @@ static uint32_t add_node(struct graph *graph, enum graph_kind kind, const char *
         graph->truncated = true;
         return GRAPH_NONE;
     }
-    *array_push(&graph->nodes) = (struct graph_node){
-        .kind = kind, .source = or_empty(source), .name = or_empty(name), .pid = -1};
-    return (uint32_t)graph->nodes.count - 1;
+
+    const uint32_t index = (uint32_t)graph->nodes.count;
+    *array_push(&graph->nodes) = (struct graph_node){.kind = kind,
+                                                     .source = or_empty(source),
+                                                     .name = or_empty(name),
+                                                     .pid = -1,
+                                                     .origin = index};
+    return index;
 }
 
 static bool ends_with(const graph_indices *list, uint32_t index)

@@ -9,6 +9,7 @@
 enum {
     GRAPH_NODE_LIMIT = 65536,
     GRAPH_EDGE_LIMIT = 262144,
+    GRAPH_LABEL_COUNT = 3,
 };
 
 #define GRAPH_NONE UINT32_MAX
@@ -46,6 +47,11 @@ struct graph_node {
     uint32_t group;
     const char *local_name; /* the end of `name`, after its group's prefix */
     const char *short_name; /* the end of that: its last part, if no neighbour shares it */
+    const char
+        *labels[GRAPH_LABEL_COUNT]; /* for a view to shorten those into; NULL if it has not */
+
+    uint32_t origin;                        /* its index; in a part of a graph, that in the whole */
+    bool has_more_inputs, has_more_outputs; /* in a part, some of its edges are left out */
 };
 
 /* Nodes that edges connect; or, if `loose`, all of a source's nodes that have no edge. */

@@ -5,6 +5,7 @@
 enum {
     TRACK_LIMIT = 128, /* side by side in one gap; more than that share */
     LOOSE_GAP = 2,
+    COLUMN_GAP = 3,
 };
 
 /* The upright part of the wires out of one vertex, or else of the sole wires into one. */
@@ -261,9 +262,12 @@ static void place_connected(struct placer *placer, const struct graph_group *gro
     layers_free(layers);
 }
 
+/* Beneath other groups they keep to the width of those, and so to their column. */
 static void place_loose(struct placer *placer, const struct graph_group *group)
 {
     const struct graph_band *band = placer->band;
+    const int others = placer->layout->width, page = placer->metrics->page_width;
+    const int width = others > 0 && placer->metrics->page_height > 0 ? smaller(others, page) : page;
     int pitch = 0, x = 0, y = band->y;
 
     for (size_t i = 0; i < group->nodes.count; i++)
@@ -271,13 +275,86 @@ static void place_loose(struct placer *placer, const struct graph_group *group)
     for (size_t i = 0; i < group->nodes.count; i++, x += pitch + LOOSE_GAP) {
         const uint32_t node = group->nodes.items[i];
 
-        if (x > 0 && x + pitch > placer->metrics->page_width) {
+        if (x > 0 && x + pitch > width) {
             x = 0;
             y = band->y + band->height + placer->metrics->spacing;
         }
         add_box(placer,
                 (struct graph_box){VERTEX_NODE, node, x, y, measure(placer, node, VERTEX_NODE)});
     }
+}
+
+struct place {
+    int x, y;
+};
+
+/* Fills columns of that height with the groups, and returns the room that they take. */
+static struct place pack(const struct graph_layout *layout, int heading_rows, int height,
+                         struct place *places)
+{
+    struct place next = {0}, size = {0};
+
+    for (size_t i = 0; i < layout->bands.count; i++) {
+        const struct graph_band *band = &layout->bands.items[i];
+
+        if (next.y > 0 && next.y + heading_rows + band->height > height)
+            next = (struct place){size.x + COLUMN_GAP, 0};
+        places[i] = (struct place){next.x, next.y + heading_rows};
+        size = (struct place){larger(size.x, next.x + band->width),
+                              larger(size.y, places[i].y + band->height)};
+        next.y = places[i].y + band->height + (band->height > 1);
+    }
+    return size;
+}
+
+static void move_groups(struct graph_layout *layout, const struct graph *graph,
+                        const struct place *places)
+{
+    struct graph_band *bands = layout->bands.items;
+
+    for (struct graph_box *box = layout->boxes.items;
+         box < layout->boxes.items + layout->boxes.count; box++) {
+        const uint32_t group = graph->nodes.items[box->node].group;
+
+        box->x += places[group].x;
+        box->y += places[group].y - bands[group].y;
+    }
+    for (size_t i = 0; i < layout->wires.count; i++) {
+        struct graph_wire *wire = &layout->wires.items[i];
+        const uint32_t group = graph->nodes.items[wire->from].group;
+        const int right = places[group].x, down = places[group].y - bands[group].y;
+
+        *wire = (struct graph_wire){wire->from,
+                                    wire->to,
+                                    wire->x0 + right,
+                                    wire->y0 + down,
+                                    wire->trunk_x + right,
+                                    wire->x1 + right,
+                                    wire->y1 + down};
+    }
+    for (size_t i = 0; i < layout->bands.count; i++) {
+        bands[i].x = places[i].x;
+        bands[i].y = places[i].y;
+    }
+}
+
+/* In the shortest columns that keep within the page's width. */
+static void set_side_by_side(struct graph_layout *layout, const struct graph *graph,
+                             const struct graph_metrics *metrics)
+{
+    struct place *places = xcalloc(layout->bands.count, sizeof *places);
+
+    for (int height = metrics->page_height; height < layout->height; height += height / 4 + 1) {
+        const struct place size = pack(layout, metrics->heading_rows, height, places);
+
+        if (size.x <= metrics->page_width) {
+            move_groups(layout, graph, places);
+            layout->width = size.x;
+            layout->height = size.y;
+            break;
+        }
+    }
+    free(places);
 }
 
 void graph_lay_out(struct graph_layout *layout, const struct graph *graph,
@@ -304,6 +381,8 @@ void graph_lay_out(struct graph_layout *layout, const struct graph *graph,
         y = layout->height + (placer.band->height > 1);
     }
     free(scratch);
+    if (metrics->page_height > 0 && layout->bands.count > 1)
+        set_side_by_side(layout, graph, metrics);
 }
 
 void graph_layout_free(struct graph_layout *layout)
@@ -313,11 +392,13 @@ void graph_layout_free(struct graph_layout *layout)
     array_free(&layout->bands);
 }
 
-/* Sideways the selection keeps to its group; up and down it prefers to keep to its column. */
+/* Sideways the selection keeps to its group, or goes to another column of them; up and down it
+ * prefers to keep to its column. */
 uint32_t graph_layout_step(const struct graph_layout *layout, const struct graph *graph,
                            uint32_t from, int right, int down)
 {
     const struct graph_box *start = &layout->boxes.items[from];
+    const struct graph_band *home = &layout->bands.items[graph->nodes.items[from].group];
     int64_t least_cost = INT64_MAX;
     uint32_t best = from;
 
@@ -325,10 +406,11 @@ uint32_t graph_layout_step(const struct graph_layout *layout, const struct graph
         const struct graph_box *box = &layout->boxes.items[i];
         const int64_t dx = box->x - start->x;
         const int64_t dy = box->y + box->extent.port - start->y - start->extent.port;
-        const int64_t cost = right ? llabs(dx) + 2 * llabs(dy) : llabs(dx) + 4 * llabs(dy);
+        const struct graph_band *band = &layout->bands.items[graph->nodes.items[i].group];
+        const int64_t detour = band->x != home->x ? INT_MAX : 0;
+        const int64_t cost = detour + llabs(dx) + (right ? 2 : 4) * llabs(dy);
 
-        if (dx * right + dy * down <= 0 ||
-            (right && graph->nodes.items[i].group != graph->nodes.items[from].group))
+        if (dx * right + dy * down <= 0 || (right && band != home && !detour))
             continue;
         if (cost < least_cost) {
             least_cost = cost;

@@ -1,7 +1,7 @@
 /*
- * A graph laid out in character cells. Groups lie one below another, and each flows from left to
- * right. A wire leaves a box's port, runs up or down a trunk in the gap between two layers, and
- * ends at the next port.
+ * A graph laid out in character cells. Groups lie one below another, in columns if need be, and
+ * each flows from left to right. A wire leaves a box's port, runs up or down a trunk in the gap
+ * between two layers, and ends at the next port.
  */
 #pragma once
 
@@ -16,6 +16,7 @@ struct graph_metrics {
     int spacing;      /* empty rows between two boxes of a layer */
     int heading_rows; /* above each group */
     int page_width;   /* at which loose nodes wrap */
+    int page_height;  /* past which groups go side by side, if they can; 0 for never */
 };
 
 struct graph_box {
@@ -35,6 +36,7 @@ struct graph_wire {
 /* Where a group's boxes lie. */
 struct graph_band {
     int y, width, height;
+    int x;
 };
 
 struct graph_layout {

@@ -24,6 +24,9 @@ const struct column *table_column(const struct table *table, const char *key)
 
 const struct column *table_guess_column(const struct table *table, const char *name)
 {
+    if (table->key && text_starts_with(name, table->key) && name[strlen(table->key)] == '.')
+        name += strlen(table->key) + 1;
+
     const size_t length = strlen(name);
 
     /* The first pass compares the NUL too, and so takes only whole names. */
@@ -182,6 +185,8 @@ static const char *shown_text(const struct column *column, const void *row, size
     case COLUMN_SPAN:
         time_format_span(scratch, from_seconds(column_number(column, row) / 1000));
         return scratch;
+    case COLUMN_CLOCK:
+        return number_clock(scratch, column_number(column, row), cells);
     case COLUMN_BYTES:
         return number_bytes(scratch, column_number(column, row), cells);
     case COLUMN_FLAG:

@@ -20,6 +20,7 @@ enum column_type {
     COLUMN_NUMBER, /* double of any magnitude */
     COLUMN_MIB,    /* double, in MiB */
     COLUMN_SPAN,   /* double, in milliseconds, shown in the unit that suits it */
+    COLUMN_CLOCK,  /* double, a running total of seconds */
     COLUMN_BYTES,  /* double */
     COLUMN_FLAG,   /* bool */
     COLUMN_ENUM,   /* an enum, spelled by `names` */
@@ -42,6 +43,8 @@ struct column {
     uint8_t widest;           /* text may grow to this many cells */
     bool identity;            /* part of what tells this row from the others, frame after frame */
     bool spark;               /* its history is the row's sparkline */
+    bool counts_mishaps;      /* so a pane leaves it out while it is zero */
+    bool optional;            /* on the screen and in text only when chosen or sorted by */
     const char *const *names; /* ends with NULL */
     size_t name_stride;       /* bytes between names, where each heads a row of a table; else 0 */
     const struct table *table;
@@ -86,7 +89,8 @@ static inline const void *column_field(const struct column *column, const void *
 
 /* By key; NULL if there is none. */
 const struct column *table_column(const struct table *table, const char *key);
-/* By key or title in any case, or else by the start of one: "cpu", "RSS", "p99". */
+/* By key or title in any case, or else by the start of one: "cpu", "RSS", "p99". After a
+ * table's key and a dot, as in "processes.name", it is of that table alone. */
 const struct column *table_guess_column(const struct table *table, const char *name);
 /* NULL if its rows have no sparkline. */
 const struct column *table_spark_column(const struct table *table);

@@ -1,10 +1,12 @@
 #include "output/table/table_text.h"
 
+#include "base/short_names.h"
 #include "base/text.h"
 
 enum {
-    WIDEST_PADDED = 72, /* a column of text that has another after it */
-    WIDEST_CELL = 1024, /* the last one */
+    WIDEST_PADDED = 72, /* longer text pushes the rest of its line along */
+    WIDEST_CELL = 4096,
+    WIDEST_NAME = 48,
     NUMBER_CELLS = 12,
     GAP = 2
 };
@@ -20,37 +22,171 @@ static size_t show_in_full(const struct column *column, const void *row, size_t 
     return column_show(column, row, column_is_numeric(column) ? NUMBER_CELLS : most, out);
 }
 
-static size_t measure(const struct listing *listing, const struct column *column,
-                      struct strbuf *scratch)
+static bool is_name(const struct column *column)
 {
-    size_t widest = text_width(column->title);
-
-    for (size_t i = 0; i < listing->rows.count; i++) {
-        strbuf_clear(scratch);
-        const size_t width = show_in_full(column, listing->rows.items[i], WIDEST_PADDED, scratch);
-        widest = width > widest ? width : widest;
-    }
-    return widest;
+    return column->type == COLUMN_PATH || (column->type == COLUMN_TEXT && column->identity);
 }
 
-/* A NULL row is the header. A width of 0 hides its column. */
-static void write_text_line(const struct table *table, const size_t *widths, size_t last,
-                            const void *row, struct strbuf *out)
+/* Sentences and command lines, which take what the other columns leave. */
+static bool is_prose(const struct column *column)
+{
+    return column->type == COLUMN_TEXTS || (column->widest > WIDEST_NAME && !is_name(column));
+}
+
+struct text_column {
+    size_t width; /* 0 hides it */
+    size_t least;
+    const char **texts; /* a row's each, where they had to be shortened; otherwise NULL */
+};
+
+struct text_table {
+    const struct listing *listing;
+    struct text_column *columns;
+    size_t cells, last;
+    struct arena arena;
+};
+
+static struct text_column measure(const struct text_table *table, const struct column *column)
+{
+    const struct listing *listing = table->listing;
+    const size_t title = text_width(column->title);
+    const size_t share = is_prose(column) ? column->width : table->cells / 5 * 2;
+    struct strbuf scratch = {0};
+    size_t widest = title;
+
+    for (size_t i = 0; i < listing->rows.count; i++) {
+        strbuf_clear(&scratch);
+        const size_t width = show_in_full(column, listing->rows.items[i], WIDEST_PADDED, &scratch);
+        widest = width > widest ? width : widest;
+    }
+    strbuf_free(&scratch);
+    if (!is_name(column) && !is_prose(column) && column != listing->table->columns)
+        return (struct text_column){widest, widest};
+    return (struct text_column){widest, size_min(widest, share > title ? share : title)};
+}
+
+static size_t width_of(const struct text_table *table, bool least)
+{
+    size_t total = 0;
+
+    for (size_t i = 0; i < table->listing->table->column_count; i++)
+        if (table->columns[i].width)
+            total +=
+                (total ? GAP : 0) + (least ? table->columns[i].least : table->columns[i].width);
+    return total;
+}
+
+/* Returns false if only those that must stay are left. */
+static bool hide_least_wanted(struct text_table *table)
+{
+    const struct column *columns = table->listing->table->columns;
+    size_t least = 0;
+
+    for (size_t i = 1; i < table->listing->table->column_count; i++)
+        if (table->columns[i].width && columns[i].priority >= columns[least].priority)
+            least = i;
+    if (least == 0 || columns[least].priority == 0)
+        return false;
+    table->columns[least].width = 0;
+    return true;
+}
+
+static void narrow(struct text_table *table, bool prose)
+{
+    for (size_t i = table->last + 1; i-- > 0 && width_of(table, false) > table->cells;) {
+        struct text_column *column = &table->columns[i];
+
+        if (column->width && is_prose(&table->listing->table->columns[i]) == prose)
+            column->width -=
+                size_min(column->width - column->least, width_of(table, false) - table->cells);
+    }
+}
+
+static void shorten(struct text_table *table, size_t index)
+{
+    const struct listing *listing = table->listing;
+    const char **texts = arena_alloc(&table->arena, (listing->rows.count + 1) * sizeof *texts);
+
+    for (size_t i = 0; i < listing->rows.count; i++)
+        texts[i] = column_text(&listing->table->columns[index], listing->rows.items[i]);
+    names_shorten(texts, listing->rows.count, table->columns[index].width, &table->arena);
+    table->columns[index].texts = texts;
+}
+
+/* Names give way down to two fifths of the line before a column does. Returns how many did. */
+static size_t fit(struct text_table *table)
+{
+    size_t hidden = 0;
+
+    while (width_of(table, true) > table->cells && hide_least_wanted(table))
+        hidden++;
+    while (table->last > 0 && table->columns[table->last].width == 0)
+        table->last--;
+    narrow(table, true);
+    narrow(table, false);
+    for (size_t i = 0; i <= table->last && table->cells != SIZE_MAX; i++)
+        if (table->columns[i].width && is_name(&table->listing->table->columns[i]))
+            shorten(table, i);
+    return hidden;
+}
+
+/* Goes on beneath itself, between words. */
+static void add_wrapped(const char *text, size_t indent, size_t cells, struct strbuf *out)
+{
+    char *words = xstrdup(text), *rest;
+    size_t used = 0;
+
+    for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
+        if (used > 0 && used + 1 + text_width(word) > cells) {
+            strbuf_add_char(out, '\n');
+            strbuf_repeat(out, ' ', indent);
+            used = 0;
+        }
+        strbuf_repeat(out, ' ', used > 0);
+        used += (used > 0) + text_add_cut(out, word, cells);
+    }
+    free(words);
+}
+
+/* Returns the cells that it took. Without a limit on the line, nothing is cut to its column. */
+static size_t add_cell(const struct text_table *table, size_t index, size_t line, size_t x,
+                       struct strbuf *out)
+{
+    const struct column *column = &table->listing->table->columns[index];
+    const struct text_column *shape = &table->columns[index];
+    const size_t room = table->cells > x ? table->cells - x : 1;
+    const size_t most = table->cells == SIZE_MAX ? WIDEST_CELL
+                        : index == table->last   ? room
+                                                 : shape->width;
+
+    if (line == 0)
+        return text_add_cut(out, column->title, most);
+
+    const void *row = table->listing->rows.items[line - 1];
+    const char *text = shape->texts ? shape->texts[line - 1] : column_text(column, row);
+    if (text && index == table->last && column->priority == 0 && is_prose(column) &&
+        table->cells != SIZE_MAX) {
+        add_wrapped(text, x, room, out);
+        return *text ? room : 0;
+    }
+    return text ? text_add_cut(out, text, most) : show_in_full(column, row, most, out);
+}
+
+/* Line 0 is the header. */
+static void write_text_line(const struct text_table *table, size_t line, struct strbuf *out)
 {
     struct strbuf cell = {0};
-    size_t owed = 0; /* spaces are held back, so that no line ends in them */
+    size_t x = 0, owed = 0; /* spaces are held back, so that no line ends in them */
 
-    for (size_t i = 0; i <= last; i++) {
-        const struct column *column = &table->columns[i];
-        const size_t most = i == last ? WIDEST_CELL : widths[i];
+    for (size_t i = 0; i <= table->last; i++) {
+        const size_t width = table->columns[i].width;
 
-        if (widths[i] == 0)
+        if (width == 0)
             continue;
         strbuf_clear(&cell);
-        const size_t used =
-            row ? show_in_full(column, row, most, &cell) : text_add_cut(&cell, column->title, most);
-        const size_t padding = used < widths[i] ? widths[i] - used : 0;
-        const size_t before = column_is_numeric(column) ? padding : 0;
+        const size_t used = add_cell(table, i, line, x, &cell);
+        const size_t padding = used < width ? width - used : 0;
+        const size_t before = column_is_numeric(&table->listing->table->columns[i]) ? padding : 0;
 
         if (used > 0) {
             strbuf_repeat(out, ' ', owed + before);
@@ -58,72 +194,27 @@ static void write_text_line(const struct table *table, const size_t *widths, siz
             owed = 0;
         }
         owed += padding - before + GAP;
+        x += width + GAP;
     }
     strbuf_add_char(out, '\n');
     strbuf_free(&cell);
 }
 
-/* Of the columns after the first, with the gap before each. */
-static size_t width_of_rest(const struct table *table, const size_t *widths)
-{
-    size_t total = 0;
-
-    for (size_t i = 1; i < table->column_count; i++)
-        total += widths[i] ? GAP + widths[i] : 0;
-    return total;
-}
-
-/* Returns false if only those that must stay are left. */
-static bool hide_least_wanted(const struct table *table, size_t *widths)
-{
-    size_t least = 0;
-
-    for (size_t i = 1; i < table->column_count; i++)
-        if (widths[i] && table->columns[i].priority >= table->columns[least].priority)
-            least = i;
-    if (table->columns[least].priority == 0)
-        return false;
-    widths[least] = 0;
-    return true;
-}
-
-/* The first column gives way down to two fifths of the line. Returns how many others it hid. */
-static size_t fit(const struct table *table, size_t *widths, size_t cells)
-{
-    const size_t share = cells / 5 * 2;
-    const size_t kept =
-        size_min(widths[0], share > table->columns->width ? share : table->columns->width);
-    size_t hidden = 0;
-
-    while (kept + width_of_rest(table, widths) > cells && hide_least_wanted(table, widths))
-        hidden++;
-
-    const size_t rest = width_of_rest(table, widths);
-    widths[0] = kept + rest < cells ? size_min(widths[0], cells - rest) : kept;
-    return hidden;
-}
-
 size_t listing_write_fitted(const struct listing *listing, unsigned priority, size_t cells,
                             struct strbuf *out)
 {
-    const struct table *table = listing->table;
-    size_t *widths = xcalloc(table->column_count, sizeof *widths);
-    struct strbuf scratch = {0};
+    const size_t count = listing->table->column_count;
+    struct text_table table = {listing, .cells = cells, .last = count - 1};
 
-    for (size_t i = 0; i < table->column_count; i++)
-        if (is_shown(&table->columns[i], priority))
-            widths[i] = measure(listing, &table->columns[i], &scratch);
+    table.columns = arena_alloc(&table.arena, count * sizeof *table.columns);
+    for (size_t i = 0; i < count; i++)
+        if (is_shown(&listing->table->columns[i], priority))
+            table.columns[i] = measure(&table, &listing->table->columns[i]);
 
-    const size_t hidden = fit(table, widths, cells);
-    size_t last = table->column_count - 1;
-
-    while (last > 0 && widths[last] == 0)
-        last--;
-    write_text_line(table, widths, last, NULL, out);
-    for (size_t i = 0; i < listing->rows.count; i++)
-        write_text_line(table, widths, last, listing->rows.items[i], out);
-    strbuf_free(&scratch);
-    free(widths);
+    const size_t hidden = fit(&table);
+    for (size_t line = 0; line <= listing->rows.count; line++)
+        write_text_line(&table, line, out);
+    arena_free(&table.arena);
     return hidden;
 }
 

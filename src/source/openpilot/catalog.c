@@ -136,3 +136,14 @@ const struct service_type *catalog_by_name(const char *name)
             return &catalog[i];
     return NULL;
 }
+
+int catalog_importance(const struct service_type *type)
+{
+    static const char *const driving_chain[] = {
+        "roadCameraState", "modelV2", "longitudinalPlan", "controlsState",
+        "carControl",      "sendcan", "carState",         "selfdriveState",
+        "radarState",      "can",     "livePose",         NULL};
+    const int place = text_index(driving_chain, type->name);
+
+    return place < 0 ? (int)type->checks : CHECK_STEADY + (int)COUNT_OF(driving_chain) - place;
+}

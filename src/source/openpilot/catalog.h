@@ -52,3 +52,5 @@ extern const size_t catalog_size;
 /* NULL for a service of a fork, or one newer than the catalog. */
 const struct service_type *catalog_by_tag(unsigned tag);
 const struct service_type *catalog_by_name(const char *name);
+/* The driving chain in its order, then what is held to a rate, and last what is optional. */
+int catalog_importance(const struct service_type *type);

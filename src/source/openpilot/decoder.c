@@ -20,6 +20,7 @@ static void set_type(struct channel *channel, const struct service_type *type)
     channel->body = body_for_tag(type->tag);
     service->expected_hz = type->hz;
     service->checks = type->checks;
+    service->importance = catalog_importance(type);
     service->runs_parked = type->runs_parked;
     service->ignores_validity = type->ignores_validity;
     service->loop_limit_ms = type->loop_limit_ms;

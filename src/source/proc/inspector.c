@@ -91,6 +91,7 @@ void inspector_measure(struct proc_context *context)
 
         measure(context, (struct task *)process);
         process->row.wait_percent = threads_wait_percent(task_notes(process));
+        process->row.wait_per_run_ms = threads_wait_per_run_ms(task_notes(process));
     }
 }
 
@@ -147,6 +148,8 @@ void inspector_choose(struct proc_context *context)
     show(model, attention->opened_pid);
     for (size_t i = 0; attention->threads && i < attention->visible_pids.count; i++)
         show(model, attention->visible_pids.items[i]);
+    for (size_t i = 0; attention->every_thread && i < model->processes.count; i++)
+        inspection_require(model, map_at(&model->processes, i), INSPECT_SHOWN);
     contention_nominate(context);
     inspections_settle(model);
     for (size_t i = 0; i < model->watchlist.inspected.count; i++)

@@ -1,6 +1,7 @@
 #include "source/proc/rates.h"
 
 #include "source/proc/tasks.h"
+#include "wire/proc/proc_scan.h"
 
 /*
  * The kernel counts waiting by thread, so a process with several costs a read for each. The rows
@@ -15,43 +16,48 @@ struct budgets {
     int visible, others;
 };
 
-static nanos read_wait_of_threads(struct proc_context *context, int pid)
+static nanos read_wait_of_threads(struct proc_context *context, int pid, uint32_t *turns)
 {
     id_list tids = {0};
     nanos total = -1;
 
     proc_list(&context->files, &tids, "", "/proc/%d/task", pid);
     for (size_t i = 0; i < tids.count && i < 2 * THREADS_OF_ONE_PROCESS; i++) {
-        struct task_schedstat schedstat;
+        struct task_schedstat schedstat = {0};
 
         if (task_schedstat_parse(
                 proc_read_often(&context->files, "/proc/%d/task/%d/schedstat", pid, tids.items[i]),
                 &schedstat) &&
             __builtin_add_overflow(total < 0 ? 0 : total, schedstat.waited, &total))
             total = -1;
+        *turns += (uint32_t)schedstat.turns;
     }
     array_free(&tids);
     return total;
 }
 
-/* The total so far, or -1. */
-static nanos read_wait(struct proc_context *context, const struct task *task, bool often,
+/* The total so far, or -1. Brings the count of turns up to the same moment. */
+static nanos read_wait(struct proc_context *context, struct task *task, bool often,
                        struct budgets *budgets)
 {
     const int pid = task->process.row.pid, threads = task->process.row.thread_count;
     int *budget = task->visible ? &budgets->visible : &budgets->others;
     struct task_schedstat schedstat;
 
+    task->turns = 0;
     if (threads > 1) {
         if (threads > THREADS_OF_ONE_PROCESS || threads > *budget)
             return -1;
         *budget -= threads;
-        return read_wait_of_threads(context, pid);
+        return read_wait_of_threads(context, pid, &task->turns);
     }
     const char *text = often ? proc_read_often(&context->files, "/proc/%d/schedstat", pid)
                              : proc_read(&context->files, "/proc/%d/schedstat", pid);
 
-    return task_schedstat_parse(text, &schedstat) ? schedstat.waited : -1;
+    if (!task_schedstat_parse(text, &schedstat))
+        return -1;
+    task->turns = (uint32_t)schedstat.turns;
+    return schedstat.waited;
 }
 
 /* A baseline costs a read, so at first only those that are likely to run get one. */
@@ -70,7 +76,9 @@ static void measure_wait(struct proc_context *context, struct task *task, nanos 
 {
     struct process_row *row = &task->process.row;
     const nanos before = task->waited;
+    const uint32_t turns_before = task->turns;
 
+    row->wait_per_run_ms = NAN;
     if (!task->ran) {
         /* A wait is added to the total only when it ends. */
         const bool starved = task_in_state(task, 'R') && task->runnable_before;
@@ -87,6 +95,28 @@ static void measure_wait(struct proc_context *context, struct task *task, nanos 
                             ? fmin(100 * to_seconds(task->waited - before) / to_seconds(elapsed),
                                    100.0 * fmax(1, row->thread_count))
                             : NAN;
+    if (!isnan(row->wait_percent) && task->turns > turns_before)
+        row->wait_per_run_ms = to_ms(task->waited - before) / (task->turns - turns_before);
+}
+
+/* A process that has not run has moved nothing, so it costs no read after the first. */
+static void measure_disk_rates(struct proc_context *context, struct task *task)
+{
+    struct process_row *row = &task->process.row;
+    const bool wanted = context->model->attention.disk_rates;
+    const double start = task->born && task->process.first_seen == context->model->now ? 0 : NAN;
+    const double read = task->has_disk_totals ? task->read_bytes : start;
+    const double written = task->has_disk_totals ? task->written_bytes : start;
+
+    if (wanted && (task->ran || !task->has_disk_totals)) {
+        const char *text = proc_read(&context->files, "/proc/%d/io", row->pid);
+
+        task->read_bytes = scan_value(text, "read_bytes:");
+        task->written_bytes = scan_value(text, "write_bytes:");
+    }
+    task->has_disk_totals = wanted;
+    row->read_bytes_per_second = wanted ? proc_rate(context, read, task->read_bytes) : NAN;
+    row->write_bytes_per_second = wanted ? proc_rate(context, written, task->written_bytes) : NAN;
 }
 
 static double used_seconds(const struct proc_context *context, const struct task *task)
@@ -129,6 +159,8 @@ static void measure(struct proc_context *context, struct task *task, struct budg
         task->waited = -1;
     else
         measure_wait(context, task, elapsed, ran_before, budgets);
+    if (context->model->attention.disk_rates || task->has_disk_totals)
+        measure_disk_rates(context, task);
     task->rated = process->reading;
     task->runnable_before = task_in_state(task, 'R');
 }

@@ -6,10 +6,12 @@
 
 struct task {
     struct process process;
-    struct process_reading rated;  /* at the last frame that gave rates */
-    nanos waited;                  /* for a core, by then; negative if that was not read */
-    double children_shown_seconds; /* CPU time of those that ended, shown as their own */
-    nanos placed_at;               /* when its cgroups were last read; or 0 */
+    struct process_reading rated;     /* at the last frame that gave rates */
+    nanos waited;                     /* for a core, by then; negative if that was not read */
+    double children_shown_seconds;    /* CPU time of those that ended, shown as their own */
+    nanos placed_at;                  /* when its cgroups were last read; or 0 */
+    double read_bytes, written_bytes; /* at the last frame, if `has_disk_totals` */
+    uint32_t turns;                   /* by the time of `waited` */
     uint32_t image;
     int exit_status;
     bool gone : 1;
@@ -23,6 +25,7 @@ struct task {
     bool visible : 1;         /* on screen */
     bool descendant : 1;      /* of the command that is being captured */
     bool child_ended : 1;     /* in the frame's interval */
+    bool has_disk_totals : 1;
     bool command_asked : 1;
     bool command_aged : 1; /* it has run since its command line was read */
     bool command_stuck : 1;
@@ -49,6 +52,7 @@ struct thread_totals {
     nanos time;
     nanos ran, waited; /* negative if the kernel does not count them */
     uint64_t user_ticks, system_ticks, io_delay_ticks;
+    uint32_t turns;
 };
 
 /* Quick looks at a thread's state, from which the time that it is blocked is estimated. */
@@ -70,6 +74,7 @@ struct thread {
     bool has_rested;
     double sustained_wait_percent, io_delay_percent;
     nanos waiting_since;
+    double turns, waited_ms; /* in the last frame; 0 if unknown */
     struct probes probes;
 };
 

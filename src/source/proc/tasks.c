@@ -95,6 +95,11 @@ static void take_stat(struct tasks *tasks, struct proc_context *context, struct 
     process->row.thread_count = stat->thread_count;
     process->row.core = stat->core;
     process->row.rss_mib = proc_page_mib(context, stat->rss_pages);
+    process->row.cpu_seconds = proc_tick_seconds(context, reading.ticks);
+    process->row.nice = stat->nice;
+    process->row.kernel_priority =
+        stat->real_time_priority > 0 ? -1.0 - stat->real_time_priority : 20.0 + stat->nice;
+    process->row.is_kernel_thread = stat->kernel_thread;
     process_set_state(process, stat->state);
     task->exit_status = stat->exit_status;
     tasks->some_ended |= !ended_before && task_has_ended(task);

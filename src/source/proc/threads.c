@@ -30,6 +30,7 @@ static void read_schedstat(struct proc_context *context, int pid, int tid,
     totals->time = clock_now(context->clock);
     totals->ran = schedstat.ran;
     totals->waited = schedstat.waited;
+    totals->turns = (uint32_t)schedstat.turns;
 }
 
 /* Returns false if the thread has ended. */
@@ -95,6 +96,8 @@ static void measure_waiting(struct thread *thread, const struct thread_totals *b
             ? 100 * gained((uint64_t)before->waited, (uint64_t)after->waited) / 1e9 / seconds
             : NAN;
 
+    thread->turns = isnan(percent) ? 0 : after->turns - before->turns;
+    thread->waited_ms = isnan(percent) ? 0 : to_ms(after->waited - before->waited);
     /* A wait is added to the total only when it ends, however many frames it took. */
     if (percent > 100 ||
         (percent == 0 && !thread->ran && runnable_before && thread->stat.state == 'R'))
@@ -224,6 +227,17 @@ double threads_wait_percent(const struct task_notes *notes)
             sum = isnan(sum) ? percent : sum + percent;
     }
     return sum;
+}
+
+double threads_wait_per_run_ms(const struct task_notes *notes)
+{
+    double turns = 0, waited_ms = 0;
+
+    for (size_t i = 0; i < notes->threads.count; i++) {
+        turns += notes->threads.items[i].turns;
+        waited_ms += notes->threads.items[i].waited_ms;
+    }
+    return turns > 0 ? waited_ms / turns : NAN;
 }
 
 void threads_free(struct task_notes *notes)

@@ -13,6 +13,7 @@ enum {
 void threads_measure(struct proc_context *context, struct task *task);
 /* Of all threads together. */
 double threads_wait_percent(const struct task_notes *notes);
+double threads_wait_per_run_ms(const struct task_notes *notes);
 /* Copies them into the detail's rows. */
 void threads_publish(struct task *task);
 bool threads_read_stat(struct proc_context *context, int pid, int tid, struct task_stat *stat);

@@ -9,9 +9,11 @@
 #include "ui/widget/chart.h"
 
 enum {
-    CALM_PERCENT = 25, /* the least top of a scale of CPU, so that noise stays flat */
-    IDLE_PERCENT = 2,  /* what stays below this would be a flat line, and gets none */
-    FILL_TEXT_WIDTH = 5,
+    CALM_PERCENT = 100,    /* a rise of this many points fills a chart, so that noise stays flat */
+    IDLE_PERCENT = 2,      /* what stays below this would be a flat line, and gets none */
+    NORMAL_FRAMES = 48,    /* that say what is normal */
+    BLAMING_FINDINGS = 16, /* the first this many can move a row up */
+    FILL_BAR_WIDTH = 4,
 };
 
 /* Columns whose value is worth a look from that level on. */
@@ -19,10 +21,12 @@ static const struct {
     const char *key;
     double warning, bad;
 } levels[] = {
-    {"waitPercent", 20, 50},     {"blockedPercent", 10, 50}, {"backlogPercent", 50, 90},
-    {"invalidMessages", 1, NAN}, {"overruns", 1, NAN},       {"lost", 1, NAN},
-    {"negative", 1, NAN},        {"stealPercent", 5, 20},    {"irqPercent", 20, 50},
-    {"udpDrops", 1, NAN},        {"oldMs", 1, NAN},          {"fullInMs", 1, NAN},
+    {"waitPercent", 20, 50},       {"blockedPercent", 10, 50},     {"backlogPercent", 50, 90},
+    {"invalidMessages", 1, NAN},   {"overruns", 1, NAN},           {"lost", 1, NAN},
+    {"negative", 1, NAN},          {"stealPercent", 5, 20},        {"irqPercent", 20, 50},
+    {"throttledPercent", 5, 50},   {"cpuPressurePercent", 20, 50}, {"memoryPressurePercent", 5, 20},
+    {"ioPressurePercent", 20, 50}, {"udpDrops", 1, NAN},           {"oldMs", 1, NAN},
+    {"fullInMs", 1, NAN},
 };
 
 static enum style style_of_number(const struct column *column, double value)
@@ -35,8 +39,10 @@ static enum style style_of_number(const struct column *column, double value)
 
 enum style cell_style(const struct table *table, const struct column *column, const void *row)
 {
+    /* A stage that is blocked is only waiting for another, which its bar shows. */
     const bool is_bystander =
-        table == &process_table && !((const struct process_row *)row)->watched;
+        table == &stage_table ||
+        (table == &process_table && !((const struct process_row *)row)->watched);
 
     if (column_is_numeric(column))
         return is_bystander ? STYLE_PLAIN : style_of_number(column, column_number(column, row));
@@ -45,7 +51,7 @@ enum style cell_style(const struct table *table, const struct column *column, co
     const bool is_state = text_equal(column->key, "status") || text_equal(column->key, "state");
     if (trouble < 0)
         return STYLE_DIM;
-    if (trouble > 0 && (is_state || text_equal(column->key, "name")))
+    if (trouble > 0 && (is_state || column == table->columns || text_equal(column->key, "name")))
         return trouble > 1 || table == &process_table ? STYLE_BAD : STYLE_WARNING;
     if (table == &service_table && is_state)
         return STYLE_GOOD;
@@ -86,58 +92,136 @@ void cells_draw(const struct grid *grid, struct grid_cell cell)
     draw_frame_cell(grid->context, cell, grid->table, cell.column, cell.row);
 }
 
-void draw_trail(struct player *player, struct area cell, struct trail trail, double top)
+void draw_tracker_cell(const struct player *player, struct grid_cell cell,
+                       const struct column *column, const struct tracker_row *tracker)
+{
+    const struct tracker_row readable = tracker_row_readable(tracker);
+
+    cell.column = column;
+    cell.row = &readable;
+    draw_frame_cell(player, cell, &tracker_table, column, tracker);
+}
+
+const char *name_without_unit(const char *name, struct arena *arena)
+{
+    const char *unit = name ? strrchr(name, '_') : NULL;
+
+    return unit && unit > name && unit_in_ms(unit + 1) > 0
+               ? arena_strndup(arena, name, (size_t)(unit - name))
+               : name;
+}
+
+bool frame_blames(const struct frame *frame, const char *name, int pid)
+{
+    for (size_t i = 0; i < frame->findings.count && i < BLAMING_FINDINGS; i++) {
+        const struct finding_row *finding = &frame->findings.items[i];
+
+        if (!finding->cause && !finding->until &&
+            (pid > 0 ? finding->pid == pid : name && text_equal(finding->subject, name)))
+            return true;
+    }
+    return false;
+}
+
+bool stage_is_of_machine(const struct frame *frame, const struct stage_row *stage)
+{
+    for (size_t i = 0; i < frame->sources.count; i++)
+        if (text_equal(frame->sources.items[i].type, SOURCE_PROC))
+            return text_equal(frame->sources.items[i].name, stage->source);
+    return false;
+}
+
+bool frame_is_about_machine(const struct frame *frame)
+{
+    for (size_t i = 0; i < frame->stages.count; i++)
+        if (!stage_is_of_machine(frame, &frame->stages.items[i]))
+            return false;
+    return frame->services.count == 0;
+}
+
+bool frame_has_watched_process(const struct frame *frame)
+{
+    for (size_t i = 0; i < frame->processes.count; i++)
+        if (frame->processes.items[i].watched)
+            return true;
+    return false;
+}
+
+/* Returns the last step's table. */
+static const struct table *complete_trail(struct trail *trail)
+{
+    size_t last = 0;
+
+    while (last + 1 < TRAIL_LENGTH && trail->steps[last + 1].table)
+        last++;
+    if (!trail->column)
+        trail->column = table_spark_column(trail->steps[last].table);
+    return trail->steps[last].table;
+}
+
+void draw_trail(struct player *player, struct area cell, struct trail trail)
+{
+    const struct table *table = trail.steps[0].table;
+    const struct service_row *service =
+        complete_trail(&trail) == &service_table ? trail.steps[0].row : NULL;
+    const bool is_percent = text_ends_with(trail.column->key, "Percent");
+    const bool is_troubled =
+        table->trouble && trail.steps[0].row && table->trouble(trail.steps[0].row) > 0;
+    double values[NORMAL_FRAMES];
+    bool has_moved = false;
+
+    history_read(&player->history, &trail, values, NORMAL_FRAMES);
+    for (int i = int_max(0, NORMAL_FRAMES - cell.width); i < NORMAL_FRAMES; i++)
+        has_moved |= fabs(values[i]) > (is_percent ? IDLE_PERCENT : 0);
+    if (has_moved || is_troubled)
+        draw_departures(cell, is_troubled ? STYLE_WARNING : STYLE_HUE, values, NORMAL_FRAMES,
+                        (struct norm){service ? service->expected_hz : NAN, service != NULL,
+                                      is_percent ? CALM_PERCENT : 0});
+}
+
+void draw_trail_level(struct player *player, struct area cell, struct trail trail, double top)
 {
     const size_t count = (size_t)int_min(cell.width, HISTORY_LENGTH);
     double values[HISTORY_LENGTH];
-    size_t last = 0;
-    bool has_moved = false;
 
-    while (last + 1 < TRAIL_LENGTH && trail.steps[last + 1].table)
-        last++;
-    trail.column = table_spark_column(trail.steps[last].table);
+    complete_trail(&trail);
     history_read(&player->history, &trail, values, count);
-
-    const bool is_percent = text_ends_with(trail.column->key, "Percent");
-    for (size_t i = 0; i < count; i++)
-        has_moved |= fabs(values[i]) > (is_percent ? IDLE_PERCENT : 0);
-    if (has_moved)
-        draw_sparkline(cell, STYLE_HUE, values, count, is_percent ? CALM_PERCENT : top);
+    draw_sparkline(cell, STYLE_HUE, values, count, top);
 }
 
 void cells_draw_history(const struct grid *grid, struct area cell, const void *row)
 {
-    double top = 0;
+    draw_trail(grid->context, cell, (struct trail){{{grid->table, row}}});
+}
 
-    if (grid->table == &service_table)
-        top = ((const struct service_row *)row)->expected_hz;
-    else if (grid->table == &buffer_table)
-        top = ((const struct buffer_row *)row)->frames;
-    draw_trail(grid->context, cell, (struct trail){{{grid->table, row}}}, top);
+const char *format_fill(char text[FILL_TEXT_SIZE], double full, double all)
+{
+    char part[NUMBER_TEXT_SIZE], whole[NUMBER_TEXT_SIZE];
+
+    if (isnan(full) || !(all > 0))
+        return NULL;
+    snprintf(text, FILL_TEXT_SIZE, "%s/%s", number_fixed(part, full, 0, 4),
+             number_fixed(whole, all, 0, 4));
+    return text;
+}
+
+void draw_fill_bar(struct area cell, double full, double all)
+{
+    /* One frame in use is only the one being worked on. */
+    if (all > 0)
+        draw_bar(cell, full <= 1 ? STYLE_GOOD : style_of_load(full / all), full / all);
 }
 
 void draw_fill_level(struct area cell, double full, double all)
 {
-    char part[NUMBER_TEXT_SIZE], whole[NUMBER_TEXT_SIZE], text[2 * NUMBER_TEXT_SIZE];
+    char text[FILL_TEXT_SIZE];
 
-    if (isnan(full) || !(all > 0)) {
+    if (!format_fill(text, full, all)) {
         draw_text(cell, 0, 0, STYLE_PLAIN, "-");
         return;
     }
-    snprintf(text, sizeof text, "%s/%s", number_fixed(part, full, 0, 4),
-             number_fixed(whole, all, 0, 4));
-
-    const int width = int_max(FILL_TEXT_WIDTH, cells_of(text));
-    draw_bar(area_take_left(&cell, cell.width - width - 1), style_of_load(full / all), full / all);
-    draw_text(cell, cell.width > width, 0, STYLE_PLAIN, text);
-}
-
-void draw_level_word(struct area cell, const char *state)
-{
-    const bool is_backed_up = text_equal(state, link_level_names[LEVEL_FULL]) ||
-                              text_equal(state, link_level_names[LEVEL_FILLING]);
-
-    draw_text(cell, 0, 0, is_backed_up ? STYLE_WARNING : STYLE_PLAIN, state);
+    draw_fill_bar(area_take_left(&cell, FILL_BAR_WIDTH), full, all);
+    draw_text(cell, 1, 0, STYLE_PLAIN, text);
 }
 
 bool fills_are_a_snapshot(const struct frame *frame)

@@ -1,8 +1,13 @@
 /* How the cells of a frame's tables look, wherever they are shown. */
 #pragma once
 
+#include "base/number.h"
 #include "ui/dashboard/player.h"
 #include "ui/widget/grid.h"
+
+enum {
+    FILL_TEXT_SIZE = 2 * NUMBER_TEXT_SIZE
+};
 
 /* For the column of a row of one of the frame's tables. */
 enum style cell_style(const struct table *table, const struct column *column, const void *row);
@@ -23,12 +28,28 @@ void cells_draw_history(const struct grid *grid, struct area cell, const void *r
 /* For a cell that shows that column of one of the frame's own rows, whatever the grid's are. */
 void draw_frame_cell(const struct player *player, struct grid_cell cell, const struct table *table,
                      const struct column *column, const void *row);
-/* The sparkline at the end of a trail; its column is the last table's `spark` column. */
-void draw_trail(struct player *player, struct area cell, struct trail trail, double top);
+/* How far the figure at the end of a trail has departed from normal. A trail without a column ends
+ * in its last table's `spark` column. */
+void draw_trail(struct player *player, struct area cell, struct trail trail);
+/* The figure itself, on a scale that reaches `top`. */
+void draw_trail_level(struct player *player, struct area cell, struct trail trail, double top);
+/* For a cell of the tracker's own table, with a duration in the unit that suits it. */
+void draw_tracker_cell(const struct player *player, struct grid_cell cell,
+                       const struct column *column, const struct tracker_row *tracker);
+/* A name less the unit at its end, for beside figures that are in another. */
+const char *name_without_unit(const char *name, struct arena *arena);
+/* Whether a finding that heads a story, and still holds, is about that name or that process. */
+bool frame_blames(const struct frame *frame, const char *name, int pid);
+/* Whether it is a process or a thread, and no part of a server. */
+bool stage_is_of_machine(const struct frame *frame, const struct stage_row *stage);
+/* Whether it has neither a bus nor a server, which has its own figures and may be elsewhere. */
+bool frame_is_about_machine(const struct frame *frame);
+bool frame_has_watched_process(const struct frame *frame);
+/* "full/all", or NULL if either is unknown. */
+const char *format_fill(char text[FILL_TEXT_SIZE], double full, double all);
+void draw_fill_bar(struct area cell, double full, double all);
 /* A bar and "full/all". */
 void draw_fill_level(struct area cell, double full, double all);
-/* The same where only a word is known, as for a pipe. */
-void draw_level_word(struct area cell, const char *state);
 
 /* A crash dump has its buffers at one moment only, whichever moment is on screen. */
 #define SNAPSHOT_NOTE "fills are one snapshot, at the end"

@@ -1,6 +1,8 @@
 #include "base/number.h"
 #include "ui/dashboard/dashboard_state.h"
 #include "ui/dashboard/header.h"
+#include "ui/dashboard/panes_draw.h"
+#include "ui/widget/stack.h"
 
 static struct dashboard *dashboard_of(struct view *view)
 {
@@ -14,27 +16,19 @@ static struct grid *focused_grid(struct view *view)
     return panes_grid(panes, panes->focus);
 }
 
-/* A recording may hold no processes. */
-static void settle_focus(struct dashboard *dashboard)
-{
-    struct panes *panes = &dashboard->panes;
-
-    for (size_t i = 0; i < pane_count && !dashboard->has_settled; i++) {
-        if (!panes_has_rows(panes, panes->focus) && panes_has_rows(panes, i))
-            panes->focus = i;
-        dashboard->has_settled = panes_has_rows(panes, panes->focus);
-    }
-}
-
 static void draw(struct view *view, struct area area)
 {
     struct dashboard *dashboard = dashboard_of(view);
     struct attention *attention = session_attention(dashboard->player.session);
 
-    settle_focus(dashboard);
+    if (!view->stack->has_had_key || !dashboard->has_drawn_frame)
+        dashboard->panes.focus = panes_foremost(&dashboard->panes);
+    dashboard->has_drawn_frame = view->player->frame != NULL;
     panes_draw(&dashboard->panes, header_draw(&dashboard->player, area));
-    if (attention)
-        process_pane_attend(panes_processes(&dashboard->panes), attention);
+    if (!attention)
+        return;
+    process_pane_attend(panes_processes(&dashboard->panes), attention);
+    attention->all_groups = view->player->frame && frame_is_about_machine(view->player->frame);
 }
 
 static void wait_for_session(struct view *view, struct waitset *set)
@@ -66,20 +60,26 @@ static bool wake(struct view *view, const struct waitset *set)
     return pass_on_notices(view) || changed;
 }
 
-static void list_panes(const struct panes *panes, struct strbuf *out)
+static void describe(struct view *view, struct strbuf *out)
 {
-    const char *separator = "Panes: ";
-
-    for (size_t i = 0; i < pane_count; i++) {
-        if (panes_shows(panes, i)) {
-            strbuf_format(out, "%s%zu\u00a0%s", separator, i + 1, pane_kinds[i].table->title);
-            separator = ", ";
-        }
-    }
-    strbuf_add_text(out, ".\n");
+    (void)view;
+    strbuf_add_text(
+        out, "A stage is a step of a pipeline: a process, a thread or a part of a server.\n"
+             "A finding (!) says what is late, since when and why; the likeliest is first.\n"
+             "A watched process (bold) is examined closely, so that findings can name it.\n\n");
 }
 
-static void describe(struct view *view, struct strbuf *out)
+static void explain_empty_panes(struct panes *panes, struct strbuf *out)
+{
+    for (size_t i = 0; i < pane_count; i++) {
+        if (pane_kinds[i].remedy && !panes_has_rows(panes, panes_at(panes, i))) {
+            panes_explain_absence(panes, i, out);
+            strbuf_add_text(out, ".\n");
+        }
+    }
+}
+
+static void add_notes(struct view *view, struct strbuf *out)
 {
     const struct dashboard *dashboard = dashboard_of(view);
     const struct session *session = dashboard->player.session;
@@ -88,6 +88,7 @@ static void describe(struct view *view, struct strbuf *out)
 
     if (state.first == state.end)
         return;
+    explain_empty_panes(panes_of(view), out);
     time_format_span(span, session_moment(session, state.end - 1).offset -
                                session_moment(session, state.first).offset);
     number_bytes(bytes, (double)state.history_bytes, 5);
@@ -97,7 +98,8 @@ static void describe(struct view *view, struct strbuf *out)
     else
         strbuf_format(out, "History: %s of up to %s (--history), using %s of memory.\n", span,
                       time_format_span(limit, dashboard->config->history), bytes);
-    list_panes(&dashboard->panes, out);
+    strbuf_add_text(out, "SPIKES and DIPS have a cell for each frame, which rises as the row's "
+                         "main figure departs from its normal.\n");
 }
 
 static void save(struct view *view)
@@ -129,12 +131,13 @@ static void destroy(struct view *view)
 }
 
 static const struct view_ops ops = {
-    .keymaps = {&pane_keymap, &views_keymap, &player_keymap},
+    .keymaps = {&views_keymap, &pane_keymap, &process_keymap, &player_keymap},
     .draw = draw,
     .grid = focused_grid,
     .wait = wait_for_session,
     .wake = wake,
     .describe = describe,
+    .add_notes = add_notes,
     .save = save,
     .drawn = drawn,
     .destroy = destroy,
@@ -151,6 +154,7 @@ static void apply_setup(struct panes *panes, const struct dashboard_setup *setup
             grid_sort_by(grid, table_guess_column(grid->table, setup->sort));
         grid_set_filter(grid, setup->filter);
     }
+    process_pane_choose(panes_processes(panes), setup->processes);
 }
 
 struct view *dashboard_create(struct session *session, const struct dashboard_setup *setup)
@@ -160,6 +164,7 @@ struct view *dashboard_create(struct session *session, const struct dashboard_se
     dashboard->view = (struct view){&ops, &dashboard->player};
     dashboard->config = setup->config;
     dashboard->browse = setup->browse;
+    dashboard->save_defaults = setup->save_defaults;
     dashboard->owns_session = setup->owns_session;
     player_init(&dashboard->player, session, &system_clock);
     if (setup->at.is_given)

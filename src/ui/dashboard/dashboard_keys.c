@@ -5,19 +5,19 @@
 #include "ui/dashboard/log_view.h"
 #include "ui/dashboard/why_page.h"
 #include "ui/graph/graph_view.h"
-
-static struct panes *panes_of(struct view *view)
-{
-    return &((struct dashboard *)view)->panes;
-}
+#include "ui/widget/column_chooser.h"
 
 /* Passes over the panes that are empty. */
 static void cycle_focus(struct view *view, int direction)
 {
     struct panes *panes = panes_of(view);
+    size_t place = 0;
 
+    while (panes->order[place] != panes->focus)
+        place++;
     for (size_t i = 1; i <= pane_count; i++) {
-        const size_t pane = (panes->focus + (direction > 0 ? i : pane_count - i)) % pane_count;
+        const size_t pane =
+            panes->order[(place + (direction > 0 ? i : pane_count - i)) % pane_count];
 
         if (panes_has_rows(panes, pane)) {
             panes->focus = pane;
@@ -26,10 +26,18 @@ static void cycle_focus(struct view *view, int direction)
     }
 }
 
-static void focus_on(struct view *view, int pane)
+static void focus_on(struct view *view, int number)
 {
-    if (panes_shows(panes_of(view), (size_t)pane))
-        panes_of(view)->focus = (size_t)pane;
+    const size_t pane = panes_at(panes_of(view), (size_t)number);
+    struct strbuf reason = {0};
+
+    if (panes_has_rows(panes_of(view), pane)) {
+        panes_of(view)->focus = pane;
+    } else if (pane < pane_count && pane_kinds[pane].remedy) {
+        panes_explain_absence(panes_of(view), pane, &reason);
+        view_notify(view, "%s", reason.data);
+    }
+    strbuf_free(&reason);
 }
 
 static void toggle_zoom(struct view *view)
@@ -42,11 +50,15 @@ static bool is_filtered(struct view *view)
     for (size_t i = 0; i < pane_count; i++)
         if (panes_grid(panes_of(view), i)->filter[0])
             return true;
-    return false;
+    return panes_processes(panes_of(view))->choice.user != NULL;
 }
 
 static void drop_filters(struct view *view)
 {
+    struct process_pane *processes = panes_processes(panes_of(view));
+
+    processes->choice.user = NULL;
+    process_pane_choose(processes, processes->choice);
     for (size_t i = 0; i < pane_count; i++)
         grid_set_filter(panes_grid(panes_of(view), i), NULL);
 }
@@ -58,70 +70,35 @@ static bool is_zoomed(struct view *view)
 
 static void open_selected(struct view *view)
 {
-    const void *row = panes_selected(panes_of(view));
+    const struct pick pick = panes_selected(panes_of(view));
 
-    if (row)
-        detail_open(view, pane_kinds[panes_of(view)->focus].table, row);
+    if (pick.table)
+        detail_open(view, pick.table, pick.row);
 }
 
-/* For the keys that work from any pane, whose effect must not be out of sight. */
-static struct process_pane *reveal_processes(struct view *view)
+static void choose_columns(struct view *view)
 {
-    struct panes *panes = panes_of(view);
-
-    if (panes_processes(panes)->grid.height == 0)
-        panes->focus = pane_of(&process_table);
-    return panes_processes(panes);
-}
-
-static void sort_by_cpu(struct view *view)
-{
-    grid_sort_by(&reveal_processes(view)->grid, table_column(&process_table, "cpuPercent"));
-}
-
-static void sort_by_memory(struct view *view)
-{
-    grid_sort_by(&reveal_processes(view)->grid, table_column(&process_table, "rssMiB"));
-}
-
-static void toggle_tree(struct view *view)
-{
-    struct process_pane *pane = reveal_processes(view);
-
-    process_pane_set_shape(pane, !pane->tree, pane->threads);
-}
-
-static void toggle_threads(struct view *view)
-{
-    struct process_pane *pane = reveal_processes(view);
-    struct attention *attention = session_attention(view->player->session);
-
-    process_pane_set_shape(pane, pane->tree, !pane->threads);
-    if (attention && pane->threads) {
-        attention->threads = true;
-        player_hurry(view->player);
-    }
+    view_open(view, column_chooser_create(panes_grid(panes_of(view), panes_of(view)->focus)));
 }
 
 static const struct binding pane_bindings[] = {
-    {{K_TAB}, "pane", "the next pane", .act_with = cycle_focus, 1, .priority = 1},
-    {{K_BACK_TAB}, NULL, "the pane before", .act_with = cycle_focus, -1},
-    {{'1'}, NULL, "the pane with that number", .act_with = focus_on, .run = PANE_LIMIT},
-    {{K_ENTER}, "detail", "open the selected row", open_selected, .priority = 1},
-    {{'f', '+'}, "zoom", "zoom the pane to the full screen, or back", toggle_zoom, .priority = 4},
+    {{K_TAB}, "pane", "another pane", .act_with = cycle_focus, 1, .priority = 1},
+    {{K_BACK_TAB}, .act_with = cycle_focus, -1, .is_unlisted = true},
+    {{'1'}, .act_with = focus_on, .run = PANE_LIMIT},
+    {{K_ENTER}, "open", "open the selected row", open_selected, .priority = 1},
+    {{'f', '+'}, "zoom", "zoom the pane, or back", toggle_zoom, .priority = 4},
+    {{'c', K_F2}, "columns", "choose the pane's columns", choose_columns, .priority = 7},
     {{K_ESCAPE}, "unfilter", "drop every filter", drop_filters, .applies = is_filtered, 1},
     {{K_ESCAPE}, "unzoom", "show every pane again", toggle_zoom, .applies = is_zoomed, 1},
-    {{'P'}, "cpu", "sort the processes by CPU", sort_by_cpu, .priority = 3},
-    {{'M'}, "rss", "sort the processes by memory", sort_by_memory, .priority = 3},
-    {{'t', K_F5}, "tree", "show the processes as a tree, or not", toggle_tree, .priority = 8},
-    {{'H'}, "threads", "show their threads, or not", toggle_threads, .priority = 8},
 };
 
 const struct keymap pane_keymap = KEYMAP("Panes", pane_bindings);
 
 static void ask_why(struct view *view)
 {
-    why_page_open(view, pane_kinds[panes_of(view)->focus].table, panes_selected(panes_of(view)));
+    const struct pick pick = panes_selected(panes_of(view));
+
+    why_page_open(view, pick.table, pick.row);
 }
 
 static void ask_why_overall(struct view *view)
@@ -129,9 +106,22 @@ static void ask_why_overall(struct view *view)
     why_page_open(view, NULL, NULL);
 }
 
+static const char *text_of(struct pick pick, const char *key)
+{
+    const struct column *column = pick.row ? table_column(pick.table, key) : NULL;
+
+    return column ? column_text(column, pick.row) : NULL;
+}
+
+/* A cursor that was never moved chooses nothing. */
 static void open_graph(struct view *view)
 {
-    view_open(view, graph_view_create(view->player));
+    struct panes *panes = panes_of(view);
+    const struct pick pick =
+        panes_grid(panes, panes->focus)->selected ? panes_selected(panes) : (struct pick){0};
+
+    view_open(view,
+              graph_view_create(view->player, text_of(pick, "name"), text_of(pick, "source")));
 }
 
 static void open_browser(struct view *view)
@@ -162,14 +152,14 @@ static void open_buffers(struct view *view)
 }
 
 static const struct binding view_bindings[] = {
-    {{'w'}, "why", "why the selected row was late, over the last minute", ask_why, .priority = 4},
-    {{'W'}, NULL, "the same for everything", ask_why_overall},
+    {{'w'}, "why", "ask why: this row, or all", ask_why},
+    {{'W'}, .act = ask_why_overall},
     {{'g'}, "graph", "the pipeline as a graph", open_graph, .priority = 4},
-    {{'l'}, "log", "the log of findings and events", open_log, .priority = 4},
-    {{'m'}, "machine", "the machine: cores, pressure, heat", open_machine, .priority = 6},
-    {{'S'}, "sources", "every source and its state", open_sources, .priority = 7},
-    {{'B'}, NULL, "every buffer and its fill", open_buffers},
-    {{'b'}, "files", "browse the captures, logs and traces in --dir", open_browser, .priority = 7},
+    {{'l'}, "log", "log of findings and events", open_log, .priority = 4},
+    {{'m'}, "machine", "machine, sources, buffers", open_machine, .priority = 6},
+    {{'S'}, "sources", .act = open_sources, .priority = 7},
+    {{'B'}, .act = open_buffers},
+    {{'b'}, "files", "browse the saved files", open_browser, .priority = 7},
 };
 
 const struct keymap views_keymap = KEYMAP("Other views", view_bindings);

@@ -10,6 +10,12 @@ struct dashboard {
     struct panes panes;
     const struct session_config *config;
     browser_opener *browse;
+    defaults_saver *save_defaults;
+    bool has_drawn_frame; /* after that, the first key ends the focus's following what leads */
     bool owns_session;
-    bool has_settled; /* the focus has been put on a pane that has rows */
 };
+
+static inline struct panes *panes_of(struct view *view)
+{
+    return &((struct dashboard *)view)->panes;
+}

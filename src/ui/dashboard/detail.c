@@ -46,6 +46,8 @@ struct plot {
     struct trail trail;
     double top;
     const char *field; /* of the message, instead of the trail */
+    const char *unit;  /* that the values are turned into, by `factor`; or NULL */
+    double factor;
 };
 
 static const char *text_of(const struct table *table, const void *row, const char *key)
@@ -107,6 +109,16 @@ static struct grid *grid_of(struct view *view)
     return detail->kind->inner ? &detail->inner.grid : NULL;
 }
 
+static void choose_unit(struct plot *plot, const struct tracker_row *tracker)
+{
+    const struct tracker_row readable = tracker_row_readable(tracker);
+
+    if (tracker->unit && unit_in_ms(tracker->unit) > 0) {
+        plot->unit = readable.unit;
+        plot->factor = unit_in_ms(tracker->unit) / unit_in_ms(readable.unit);
+    }
+}
+
 static size_t choose_plots(struct detail *detail, struct plot plots[PLOT_LIMIT])
 {
     const struct detail_kind *kind = detail->kind;
@@ -122,6 +134,8 @@ static size_t choose_plots(struct detail *detail, struct plot plots[PLOT_LIMIT])
     if (selected) {
         plots[count] = (struct plot){text_of(kind->inner, selected, "name"),
                                      inner_trail(&detail->inner, selected)};
+        if (kind->inner == &tracker_table)
+            choose_unit(&plots[count], selected);
         plots[count++].trail.column = table_column(kind->inner, kind->inner_plot);
     }
     for (size_t i = 0; i < DETAIL_PLOT_LIMIT && kind->plots[i].key; i++) {
@@ -132,6 +146,16 @@ static size_t choose_plots(struct detail *detail, struct plot plots[PLOT_LIMIT])
         count += count == 0 || !detail->row || !column_is_unknown(column, detail->row);
     }
     return count;
+}
+
+/* A steady figure stands at half the height, so that it makes no wall and a rise has room. */
+static double top_with_headroom(const double *values, size_t count, double top)
+{
+    double least = NAN;
+
+    for (size_t i = 0; i < count; i++)
+        least = fmin(least, values[i]);
+    return top > 0 ? top : 2 * least;
 }
 
 static void draw_one_plot(const struct detail *detail, const struct plot *plot, struct area area)
@@ -146,12 +170,15 @@ static void draw_one_plot(const struct detail *detail, const struct plot *plot, 
         message_tree_read(detail->message, plot->field, values, count);
     else
         history_read(history, &plot->trail, values, count);
+    for (size_t i = 0; plot->unit && i < count; i++)
+        values[i] *= plot->factor;
 
     const int x = draw_rule(rule, STYLE_BOLD, plot->title ? plot->title : "");
-    draw_format(rule, x, 0, STYLE_PLAIN, "%s, over %s ", number_any(now, values[count - 1], 6),
+    draw_format(rule, x, 0, STYLE_PLAIN, "%s%s%s, over %s ", number_any(now, values[count - 1], 6),
+                plot->unit ? " " : "", plot->unit ? plot->unit : "",
                 time_format_span(span, from_seconds(history_span(history, count))));
     area_take_right(&area, 1);
-    draw_plot(area, STYLE_HUE, values, count, plot->top);
+    draw_plot(area, STYLE_HUE, values, count, top_with_headroom(values, count, plot->top));
 }
 
 /* One above the other if each is then tall enough, and otherwise side by side. */

@@ -9,7 +9,7 @@ enum {
     NEIGHBOURS_SHOWN = 3,
     BUFFERS_SHOWN = 8,
     SENSORS_SHOWN = 24,
-    LEVEL_WIDTH = 12
+    LEVEL_WIDTH = 14
 };
 
 struct trail inner_trail(const struct inner_grid *inner, const void *row)
@@ -26,7 +26,12 @@ struct trail inner_trail(const struct inner_grid *inner, const void *row)
 
 static void draw_inner_history(const struct grid *grid, struct area cell, const void *row)
 {
-    draw_trail(grid->context, cell, inner_trail((const struct inner_grid *)grid, row), 0);
+    draw_trail(grid->context, cell, inner_trail((const struct inner_grid *)grid, row));
+}
+
+static void draw_core_history(const struct grid *grid, struct area cell, const void *row)
+{
+    draw_trail_level(grid->context, cell, inner_trail((const struct inner_grid *)grid, row), 100);
 }
 
 /* Of all processes where that has been looked into, and otherwise of the watched ones. */
@@ -129,30 +134,18 @@ static struct rows threads_of(const void *row)
 static void draw_time_split(const struct grid *grid, struct area cell, const void *row)
 {
     const struct thread_row *thread = row;
-    const struct {
-        double percent;
-        enum style style;
-        uint32_t glyph;
-    } parts[] = {{thread->cpu_percent, STYLE_GOOD, U'█'},
-                 {thread->wait_percent, STYLE_WARNING, 'w'},
-                 {thread->blocked_percent, STYLE_BAD, 'b'}};
-    double sum = 0;
-    int x = 0;
+    const struct bar_part parts[] = {{thread->cpu_percent, STYLE_GOOD, U'█'},
+                                     {thread->wait_percent, STYLE_WARNING, 'w'},
+                                     {thread->blocked_percent, STYLE_BAD, 'b'}};
 
     (void)grid;
-    if (isnan(thread->cpu_percent))
-        return;
-    draw_fill(cell, STYLE_DIM, U'·');
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        sum = fmin(100, sum + fmax(0, parts[i].percent));
-        for (; x < lround(sum / 100 * cell.width); x++)
-            draw_char(cell, x, 0, parts[i].style, parts[i].glyph);
-    }
+    if (!isnan(thread->cpu_percent))
+        draw_parts(cell, parts, COUNT_OF(parts));
 }
 
 static const struct grid_ops thread_ops = {
     .extras = {{"RUN/WAIT/BLK", "blockedPercent", 12, 24, 5, draw_time_split},
-               HISTORY_EXTRA("CPU", "blockedPercent", 6, draw_inner_history)},
+               HISTORY_EXTRA("SPIKES", "blockedPercent", 6, draw_inner_history)},
     .draw_cell = cells_draw,
     .when_empty = "Its threads were not read at this moment.",
 };
@@ -235,8 +228,16 @@ static struct rows backlogs_of(const void *row)
     return ROWS_OF(((const struct buffer_row *)row)->backlogs);
 }
 
+static const struct grid_ops backlog_ops = {
+    .extras = {HISTORY_EXTRA("SPIKES", NULL, 6, draw_inner_history)}, .draw_cell = cells_draw};
+
+static void draw_tracker(const struct grid *grid, struct grid_cell cell)
+{
+    draw_tracker_cell(grid->context, cell, cell.column, cell.row);
+}
+
 static const struct grid_ops tracker_ops = {
-    .extras = {HISTORY_EXTRA("HISTORY", NULL, 6, draw_inner_history)}, .draw_cell = cells_draw};
+    .extras = {HISTORY_EXTRA("SPIKES", NULL, 6, draw_inner_history)}, .draw_cell = draw_tracker};
 
 static void describe_source(struct facts *facts, const struct frame *frame, const void *row)
 {
@@ -279,6 +280,7 @@ static void describe_machine(struct facts *facts, const struct frame *frame, con
     facts_add_mib(facts, "total", system->memory_total_mib);
     facts_add_mib(facts, "available", system->memory_available_mib);
     facts_add_mib(facts, "swap used", system->swap_used_mib);
+    facts_add_mib(facts, "of", system->swap_total_mib);
     describe_disk(facts, frame);
     describe_interfaces(facts, system);
     facts_begin(facts, "pipetop");
@@ -312,7 +314,7 @@ static void draw_core_load(const struct grid *grid, struct area cell, const void
 
 static const struct grid_ops core_ops = {
     .extras = {{"", "busyPercent", 10, 30, 1, draw_core_load},
-               HISTORY_EXTRA("BUSY", NULL, 3, draw_inner_history)},
+               HISTORY_EXTRA("BUSY", NULL, 3, draw_core_history)},
     .draw_cell = cells_draw,
 };
 
@@ -383,7 +385,7 @@ static const struct detail_kind kinds[] = {
      {{"Full frames", "fullFrames"}, {"Frames in, a second", "rateHz"}, {"Age, ms", "ageMs"}},
      &backlog_table,
      backlogs_of,
-     &tracker_ops},
+     &backlog_ops},
     {&latency_table,
      "Latency",
      describe_latency,

@@ -104,9 +104,10 @@ static int draw_group(const struct frame *frame, size_t index, struct area area)
     return lines;
 }
 
-/* Green is a claim, so it needs a measure of progress. Returns where the line ends. */
-static int draw_coverage(const struct frame *frame, struct area line)
+/* Green is a claim, so it needs a measure of progress. Returns the lines that it took. */
+static int draw_coverage(const struct player *player, struct area area)
 {
+    const struct frame *frame = player->frame;
     const struct coverage_row *gap = coverage_chief_gap(frame);
     struct strbuf text = {0};
     enum style style = STYLE_PLAIN;
@@ -125,9 +126,17 @@ static int draw_coverage(const struct frame *frame, struct area line)
     }
     strbuf_add_char(&text, '.');
 
-    const int x = draw_text(line, 1, 0, style, text.data);
+    area_take_left(&area, 1);
+
+    const int lines = gap && area.height > 1 ? draw_wrapped(area, 0, style, text.data) : 1;
+    const int x = lines > 1 ? area.width : draw_text(area, 0, 0, style, text.data);
+
+    if (player->mode == PLAYER_FOLLOWING && *player->last_seen)
+        draw_format(area, x + 1, 0, STYLE_DIM, "The last was seen at %s.", player->last_seen);
+    else if (style == STYLE_PLAIN && !gap && session_watchlist(player->session))
+        draw_text(area, x + 1, 0, STYLE_DIM, "To ask about a process, press w on it.");
     strbuf_free(&text);
-    return x;
+    return int_min(lines, area.height);
 }
 
 int findings_draw_summary(const struct player *player, struct area area)
@@ -135,13 +144,8 @@ int findings_draw_summary(const struct player *player, struct area area)
     const struct frame *frame = player->frame;
     const int height = area.height;
 
-    if (frame->findings.count == 0) {
-        const int x = draw_coverage(frame, area);
-
-        if (player->mode == PLAYER_FOLLOWING && *player->last_seen)
-            draw_format(area, x + 1, 0, STYLE_DIM, "The last was seen at %s.", player->last_seen);
-        return int_min(1, height);
-    }
+    if (frame->findings.count == 0)
+        return draw_coverage(player, area);
     for (size_t i = 0; i < frame->findings.count && area.height > 0; i = next_cause(frame, i))
         area_take_top(&area, draw_group(frame, i, area));
     return height - area.height;

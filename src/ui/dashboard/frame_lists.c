@@ -3,12 +3,11 @@
 #include "output/columns/columns.h"
 #include "ui/dashboard/detail.h"
 #include "ui/dashboard/list_view.h"
-#include "ui/widget/chart.h"
 
 struct view *list_view_of_sources(struct player *player)
 {
     static const struct grid_ops ops = {
-        .extras = {HISTORY_EXTRA("RTT", "roundTripMs", 4, cells_draw_history)},
+        .extras = {HISTORY_EXTRA("SPIKES", "roundTripMs", 4, cells_draw_history)},
         .draw_cell = cells_draw};
 
     return list_view_create(player, (struct list_kind){&source_table, &ops, .open = detail_open});
@@ -17,30 +16,25 @@ struct view *list_view_of_sources(struct player *player)
 static void draw_level(const struct grid *grid, struct area cell, const void *row)
 {
     const struct buffer_row *buffer = row;
-    const double level = buffer->full_frames / buffer->frames;
 
     (void)grid;
-    draw_bar(cell, style_of_load(level), level);
+    draw_fill_bar(cell, buffer->full_frames, buffer->frames);
 }
 
-/* Hides the source of a single node, and what no buffer has anything to say in. */
-static bool hides_of_buffers(const struct grid *grid, const struct column *column)
+static void draw_past_levels(const struct grid *grid, struct area cell, const void *row)
 {
-    const struct frame *frame = grid_frame(grid);
-
-    for (size_t i = 0; frame && i < frame->buffers.count; i++)
-        if (!column_is_unknown(column, &frame->buffers.items[i]))
-            return cells_hide_source(grid, column);
-    return column->priority > 0 || column->type == COLUMN_SPAN;
+    draw_trail_level(grid->context, cell, (struct trail){{{grid->table, row}}},
+                     ((const struct buffer_row *)row)->frames);
 }
 
 struct view *list_view_of_buffers(struct player *player)
 {
     static const struct grid_ops ops = {
         .extras = {{"FILL", "frames", 8, 16, 1, draw_level},
-                   HISTORY_EXTRA("HISTORY", "frames", 4, cells_draw_history)},
-        .hides = hides_of_buffers,
+                   HISTORY_EXTRA("HISTORY", "frames", 4, draw_past_levels)},
+        .hides = cells_hide_source,
         .draw_cell = cells_draw,
+        .hides_blank = true,
         .when_empty = "No source has any buffers."};
 
     return list_view_create(player, (struct list_kind){&buffer_table, &ops, .open = detail_open});

@@ -3,13 +3,18 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "ui/dashboard/findings.h"
+#include "ui/dashboard/meters.h"
+#include "ui/dashboard/pane_kinds.h"
 #include "ui/dashboard/slider.h"
 #include "ui/widget/strip.h"
 
 enum {
-    TALL = 30,         /* lines from which the sources get one of their own */
-    SHORT = 6,         /* lines below which the header is a single one */
-    NAMED_SOURCES = 4, /* more are only counted */
+    TALL = 30,            /* lines from which the sources get one of their own */
+    METERED = 20,         /* lines from which a machine without a named source gets its meters */
+    LINES_PER_METER = 11, /* of the screen, for each line that they may take */
+    SHORT = 6,            /* lines below which the header is a single one */
+    NAMED_SOURCES = 4,    /* more are only counted */
+    BRIEF_SOURCES = 2,    /* the same, where they share the first line */
     CORES_SHOWN = 32,
     FIGURE_CELLS = 6,
     HOST_CELLS = 24,
@@ -58,19 +63,36 @@ static void add_cores(struct strip *strip, const struct system_row *system)
                                : isnan(core->busy_percent) ? " "
                                                            : blocks[lround(level)]);
     }
-    strip_add(strip, 8, "cores", STYLE_GOOD, "%s", text.data);
+    strip_add(strip, 3, "", STYLE_GOOD, "%s", text.data);
     strbuf_free(&text);
 }
 
-static void add_machine(struct strip *strip, const struct system_row *system)
+static void add_memory(struct strip *strip, const struct system_row *system)
+{
+    const enum style style = warn_above(system->memory_percent, 80, 90);
+    const double used = system->memory_total_mib - system->memory_available_mib;
+    char text[MEMORY_TEXT_SIZE];
+
+    if (isnan(used))
+        add_figure(strip, 2, "mem", style, system->memory_percent, 0, "%");
+    else
+        strip_add(strip, 2, "mem", style, "%s",
+                  meters_format_memory(text, used, system->memory_total_mib));
+    if (system->swap_used_mib > 0)
+        strip_add(strip, 6, "swap", STYLE_PLAIN, "%s",
+                  number_bytes(text, system->swap_used_mib * (1 << 20), 5));
+}
+
+static void add_machine(struct strip *strip, const struct system_row *system, bool has_meters)
 {
     add_uptime(strip, system->uptime_seconds);
     if (!isnan(system->cpu_percent) || !isnan(system->memory_percent)) {
-        add_figure(strip, 1, "cpu", warn_above(system->cpu_percent, 80, 95), system->cpu_percent, 0,
-                   "%");
-        add_cores(strip, system);
-        add_figure(strip, 2, "mem", warn_above(system->memory_percent, 80, 90),
-                   system->memory_percent, 0, "%");
+        add_figure(strip, 1, "cpu", warn_above(system->cpu_percent, 90, NAN), system->cpu_percent,
+                   0, "%");
+        if (!has_meters)
+            add_cores(strip, system);
+        if (!has_meters || isnan(system->memory_total_mib))
+            add_memory(strip, system);
     }
     if (!isnan(system->temperature_c))
         add_figure(strip, 4, "", warn_above(system->temperature_c, 80, 90), system->temperature_c,
@@ -93,44 +115,76 @@ static void add_source(struct strip *strip, const struct source_row *source, int
         enum style style;
         int priority;
     } looks[] = {
-        [SOURCE_AVAILABLE] = {"ok", STYLE_GOOD, 3},
-        [SOURCE_UNAVAILABLE] = {"unavailable", STYLE_WARNING, 5},
+        [SOURCE_AVAILABLE] = {"ok", STYLE_PLAIN, 3},
+        [SOURCE_UNAVAILABLE] = {"unavailable", STYLE_WARNING, 1},
         [SOURCE_ERROR] = {"error", STYLE_BAD, 1},
     };
     const bool has_room = room > 0;
     const char *name = has_room || !source->type ? source->name : source->type;
     const bool is_well = source->status == SOURCE_AVAILABLE;
-    const bool goes_without_saying =
-        text_equal(source->type, SOURCE_PROC) || text_equal(source->type, SOURCE_FILE);
     struct strbuf text = {0};
     char number[NUMBER_TEXT_SIZE];
 
-    if (is_well && goes_without_saying && !has_room)
-        return;
     strbuf_add_text(&text, looks[source->status].word);
     if (is_well && !isnan(source->round_trip_ms))
         strbuf_format(&text, " %3s ms", /* of one width, so that the line stands still */
                       number_fixed(number, source->round_trip_ms, source->round_trip_ms < 9.95, 5));
-    if (has_room && source->status != SOURCE_UNAVAILABLE && source->detail && *source->detail)
+    if (has_room && source->detail && *source->detail)
         strbuf_format(&text, ", %s", source->detail);
-    strip_add_cut(strip, is_well && goes_without_saying ? 6 : looks[source->status].priority, name,
-                  looks[source->status].style, text.data,
-                  (size_t)int_max(SOURCE_CELLS, room - cells_of(name)));
+    strip_add_cut(strip, looks[source->status].priority, name, looks[source->status].style,
+                  text.data, (size_t)int_max(SOURCE_CELLS, room - cells_of(name)));
     strbuf_free(&text);
 }
 
+/* Whether one that is not there was named or has been lost, and was not merely looked for. */
+static bool is_missed(const struct frame *frame, const struct source_row *source)
+{
+    for (size_t i = 0; i < frame->findings.count; i++)
+        if (text_equal(frame->findings.items[i].subject, source->name))
+            return true;
+    for (size_t i = 0; i < frame->unchecked.count; i++)
+        if (frame->unchecked.items[i].is_essential &&
+            text_equal(frame->unchecked.items[i].subject, source->name))
+            return true;
+    return source->status == SOURCE_ERROR || frame_has_stages(frame, source->name);
+}
+
+/* Neither the machine and a file, which go without saying, nor what was only looked for. */
+static bool is_worth_naming(const struct frame *frame, const struct source_row *source)
+{
+    if (source->status != SOURCE_AVAILABLE)
+        return is_missed(frame, source);
+    return !text_equal(source->type, SOURCE_PROC) && !text_equal(source->type, SOURCE_FILE);
+}
+
+static size_t count_sources(const struct frame *frame, size_t *available)
+{
+    size_t count = 0;
+
+    *available = 0;
+    for (size_t i = 0; i < frame->sources.count; i++) {
+        const bool counts = is_worth_naming(frame, &frame->sources.items[i]);
+
+        count += counts;
+        *available += counts && frame->sources.items[i].status == SOURCE_AVAILABLE;
+    }
+    return count;
+}
+
+/* `width` is that of a line of their own, or 0. */
 static void add_sources(struct strip *strip, const struct frame *frame, int width)
 {
-    size_t available = 0;
+    size_t available;
+    const size_t count = count_sources(frame, &available);
 
-    for (size_t i = 0; i < frame->sources.count; i++) {
-        available += frame->sources.items[i].status == SOURCE_AVAILABLE;
-        if (frame->sources.count <= NAMED_SOURCES)
-            add_source(strip, &frame->sources.items[i], width / (int)frame->sources.count - 4);
+    if (count > (width ? NAMED_SOURCES : BRIEF_SOURCES)) {
+        strip_add(strip, 1, "sources", available == count ? STYLE_PLAIN : STYLE_BAD,
+                  "%zu of %zu ok", available, count);
+        return;
     }
-    if (frame->sources.count > NAMED_SOURCES)
-        strip_add(strip, 1, "sources", available == frame->sources.count ? STYLE_GOOD : STYLE_BAD,
-                  "%zu of %zu ok", available, frame->sources.count);
+    for (size_t i = 0; i < frame->sources.count && count > 0; i++)
+        if (is_worth_naming(frame, &frame->sources.items[i]))
+            add_source(strip, &frame->sources.items[i], width / (int)count - 4);
 }
 
 static void add_origin(struct strip *strip, const struct origin_row *origin)
@@ -160,6 +214,41 @@ static void add_self(struct strip *strip, const struct system_row *system)
                   number_bytes(memory, system->self_rss_mib * (1 << 20), 5));
 }
 
+/* The one in which the system says whether it is in control, and what it shows its user; or NULL.
+ */
+static const struct service_row *spokesman_of(const struct frame *frame)
+{
+    for (size_t i = 0; i < frame->services.count; i++)
+        if (frame->services.items[i].engagement || frame->services.items[i].alert)
+            return &frame->services.items[i];
+    return NULL;
+}
+
+static void add_engagement(struct strip *strip, const struct frame *frame)
+{
+    const struct service_row *spokesman = spokesman_of(frame);
+    const char *state = spokesman ? spokesman->engagement : NULL;
+
+    if (state)
+        strip_add_cut(strip, 0, "", text_equal(state, "engaged") ? STYLE_GOOD : STYLE_BOLD, state,
+                      SOURCE_CELLS);
+}
+
+/* It is red while a finding says that the alert is about lateness. */
+static void draw_alert(const struct frame *frame, struct area *area)
+{
+    const struct service_row *spokesman = spokesman_of(frame);
+    enum style style = STYLE_WARNING;
+
+    if (!spokesman || !spokesman->alert || !*spokesman->alert)
+        return;
+    for (size_t i = 0; i < frame->findings.count; i++)
+        if (frame->findings.items[i].kind == FINDING_ALERT && !frame->findings.items[i].until)
+            style = STYLE_BAD;
+    draw_format(area_take_top(area, 1), 0, 0, style | STYLE_REVERSED, " Alert: %s ",
+                spokesman->alert);
+}
+
 /* Badges come first, so that they show at any width. */
 static void draw_badges(const struct player *player, struct area *line)
 {
@@ -186,12 +275,17 @@ static void draw_status(const struct player *player, struct area *area)
 {
     const struct session_state state = session_state(player->session);
     const struct frame *frame = player->frame;
-    const bool tall = area->height >= TALL;
+    const int height = area->height;
+    size_t available;
+    const bool has_source_line = height >= TALL && count_sources(frame, &available) > 0;
+    const bool has_meters = frame->system && frame->system->cores.count > 0 &&
+                            height >= (frame_has_leading_pane(frame) ? TALL : METERED);
     struct area line = area_take_top(area, 1);
     struct strip strip = {0};
     char time[TIME_TEXT_SIZE];
 
     draw_badges(player, &line);
+    add_engagement(&strip, frame);
     if (state.title)
         strip_add_cut(&strip, frame->origin && frame->origin->segment >= 0 ? 5 : 2, "", STYLE_BOLD,
                       basename(state.title), (size_t)line.width / 3);
@@ -200,23 +294,26 @@ static void draw_status(const struct player *player, struct area *area)
     if (frame->host && *frame->host)
         strip_add_cut(&strip, 5, "", STYLE_BOLD, frame->host, HOST_CELLS);
     if (frame->system)
-        add_machine(&strip, frame->system);
-    if (!tall)
+        add_machine(&strip, frame->system, has_meters);
+    if (!has_source_line)
         add_sources(&strip, frame, 0);
     if (!state.title || state.follows)
         add_self(&strip, frame->system);
     strip.right = true;
+    if (state.trace_path)
+        strip_add(&strip, 8, "recording", STYLE_PLAIN, "%s", state.trace_path);
     if (frame->time)
         strip_add(&strip, player->mode == PLAYER_FOLLOWING && !state.title ? 7 : 0, "", STYLE_PLAIN,
                   "%s", time_format_local(time, frame->time));
     strip_draw(&strip, line);
-    if (!tall)
+    if (has_meters)
+        area_take_top(area,
+                      meters_draw(frame->system, area_part(*area, 0, 0, area->width,
+                                                           int_max(1, height / LINES_PER_METER))));
+    if (!has_source_line)
         return;
     strip = (struct strip){0};
     add_sources(&strip, frame, area->width);
-    strip.right = true;
-    if (state.trace_path)
-        strip_add(&strip, 4, "recording", STYLE_PLAIN, "%s", state.trace_path);
     strip_draw(&strip, area_take_top(area, 1));
 }
 
@@ -252,6 +349,8 @@ struct area header_draw(struct player *player, struct area area)
         return area_part(area, 0, 0, 0, 0);
     }
     draw_status(player, &area);
+    if (height >= SHORT)
+        draw_alert(player->frame, &area);
     if (height >= SHORT || player->frame->findings.count > 0)
         draw_findings(player, &area, int_max(1, height / 10));
     if (height >= SHORT && player_shows_time(player))

@@ -94,16 +94,25 @@ static const void *descend(const struct table *outer, const void *row, const str
     return NULL;
 }
 
-/* A process that was left out of a frame, though it had started, used no time. */
+static bool is_of_process(const struct trail *trail, size_t offset)
+{
+    return trail->steps[0].table == &process_table && !trail->steps[1].table &&
+           trail->column->offset == offset;
+}
+
+/* Whether a process that is not in the frame was left out for being idle. */
+static bool was_idle(const struct frame *frame, const struct process_row *process)
+{
+    return frame && frame->omitted_processes > 0 &&
+           !(frame->system && process->start_seconds > frame->system->uptime_seconds);
+}
+
 static double value_when_absent(const struct frame *frame, const struct trail *trail)
 {
-    const struct process_row *process = trail->steps[0].row;
-    const size_t offset = trail->column->offset;
+    const bool is_share_of_time = is_of_process(trail, offsetof(struct process_row, cpu_percent)) ||
+                                  is_of_process(trail, offsetof(struct process_row, wait_percent));
 
-    if (trail->steps[0].table != &process_table || trail->steps[1].table ||
-        offset != offsetof(struct process_row, cpu_percent) || frame->omitted_processes <= 0)
-        return NAN;
-    return frame->system && process->start_seconds > frame->system->uptime_seconds ? NAN : 0;
+    return is_share_of_time && was_idle(frame, trail->steps[0].row) ? 0 : NAN;
 }
 
 static double follow(const struct frame *frame, const struct trail *trail, size_t *hints)
@@ -118,6 +127,18 @@ static double follow(const struct frame *frame, const struct trail *trail, size_
     return row ? column_number(trail->column, row) : value_when_absent(frame, trail);
 }
 
+/* A process that does not run keeps its memory: that of the frame before, or else the one after. */
+static void bridge_idleness(struct history *history, const struct process_row *process,
+                            double *values, size_t count)
+{
+    for (size_t i = 1; i < count; i++)
+        if (isnan(values[i]) && was_idle(frame_before(history, count - 1 - i), process))
+            values[i] = values[i - 1];
+    for (size_t age = 1; age < count; age++)
+        if (isnan(values[count - 1 - age]) && was_idle(frame_before(history, age), process))
+            values[count - 1 - age] = values[count - age];
+}
+
 void history_read(struct history *history, const struct trail *trail, double *values, size_t count)
 {
     size_t hints[TRAIL_LENGTH] = {0};
@@ -127,6 +148,8 @@ void history_read(struct history *history, const struct trail *trail, double *va
 
         values[count - 1 - age] = frame ? follow(frame, trail, hints) : NAN;
     }
+    if (is_of_process(trail, offsetof(struct process_row, rss_mib)))
+        bridge_idleness(history, trail->steps[0].row, values, count);
 }
 
 double history_span(const struct history *history, size_t count)

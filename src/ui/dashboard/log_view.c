@@ -1,12 +1,19 @@
 #include "ui/dashboard/log_view.h"
 
+#include <ctype.h>
+#include <limits.h>
+
 #include "base/text.h"
+#include "monitor/session/finding_log.h"
 #include "output/columns/columns.h"
+#include "output/frame/log_words.h"
 #include "ui/dashboard/detail.h"
 #include "ui/dashboard/header.h"
 #include "ui/widget/grid.h"
 
 #define CONFIRMATION_TIME (10 * SECOND) /* the most by which a finding is shown after it began */
+#define REPEAT_TIME (30 * SECOND) /* an event that comes again within this goes on the same line   \
+                                   */
 
 enum {
     PREVIEW_HEIGHT = 4,
@@ -18,6 +25,8 @@ struct entry {
     const char *end; /* a time, or a word */
     const char *kind, *subject, *source, *text;
     int pid;
+    int count;  /* of the events on this line; unknown for a finding */
+    nanos last; /* of those */
     enum style style;
     bool is_finding, holds;
 };
@@ -25,7 +34,8 @@ struct entry {
 #define ROW struct entry
 static const struct column columns[] = {
     {COLUMN("time", "TIME", TIME, time, 8, 0, "when it began or happened"), .identity = true},
-    {COLUMN("end", "UNTIL", TEXT, end, 8, 1, "when a finding ended")},
+    {COLUMN("end", "UNTIL", TEXT, end, 8, 1, "when a finding ended, or an event last came")},
+    {COLUMN("count", "N", INT, count, 3, 1, "how often the event came")},
     {COLUMN("kind", "KIND", TEXT, kind, 17, 2, "the kind of finding or event"), .widest = 17,
      .identity = true},
     {COLUMN("subject", "SUBJECT", PATH, subject, 12, 4, "what it is about"), .widest = 28,
@@ -41,7 +51,7 @@ struct log_view {
     struct grid grid;
     ARRAY(struct entry) entries; /* they borrow from the log, which lasts until a wake */
     struct arena arena;
-    bool current;
+    bool current, unfolded;
     uint64_t revision; /* a key can bring a new frame too */
 };
 
@@ -57,25 +67,74 @@ static struct entry entry_of_finding(const struct finding_row *finding, struct a
         finding->source,
         finding->text,
         finding->pid,
-        finding->until ? STYLE_WARNING : STYLE_BAD,
+        -1,
+        .style = finding->until ? STYLE_WARNING : STYLE_BAD,
         .is_finding = true,
         .holds = !finding->until,
     };
 }
 
-static struct entry entry_of_event(const struct event_row *event, struct arena *arena)
+/* Events are the same if they differ only in their numbers, or in what follows a structured one's
+ * name. */
+static const char *likeness_of(const struct event_row *event, struct arena *arena)
 {
-    const bool repeats = event->count > 1 && event->text;
+    char *key = arena_format(arena, "%s\n%s\n%s", event_kind_names[event->kind],
+                             event->subject ? event->subject : "", event->text ? event->text : "");
+    char *end = key + strlen(key) - (event->text ? strlen(event->text) : 0);
 
-    return (struct entry){
-        event->time,
-        "",
-        event_kind_names[event->kind],
-        event->subject,
-        .text =
-            repeats ? arena_format(arena, "%s (%d times)", event->text, event->count) : event->text,
-        .style = STYLE_PLAIN,
-    };
+    if (text_starts_with(end, "{\"event\""))
+        end[strcspn(end, ",")] = '\0';
+    for (const char *byte = end; *byte; byte++)
+        if (!isdigit((unsigned char)*byte))
+            *end++ = *byte;
+    *end = '\0';
+    return key;
+}
+
+/* `lines` has, by likeness, the index of the latest line. Returns NULL if a new one is due. */
+static struct entry *line_to_join(struct log_view *log, struct map *lines,
+                                  const struct event_row *event)
+{
+    const char *key = likeness_of(event, &log->arena);
+    size_t *index = map_get_text(lines, key);
+
+    if (index && event->time - log->entries.items[*index].last <= REPEAT_TIME)
+        return &log->entries.items[*index];
+    if (!index) {
+        index = arena_alloc(&log->arena, sizeof *index);
+        map_put_text(lines, key, index);
+    }
+    *index = log->entries.count;
+    return NULL;
+}
+
+/* A folded line has the time of its first event and the words of its last. */
+static void add_events(struct log_view *log, const struct frame *found)
+{
+    const size_t first = log->entries.count;
+    struct map lines = {0};
+    char time[TIME_TEXT_SIZE];
+
+    for (size_t i = 0; i < found->events.count; i++) {
+        const struct event_row *event = &found->events.items[i];
+        struct entry *entry = log->unfolded ? NULL : line_to_join(log, &lines, event);
+
+        if (!entry) {
+            entry = array_push(&log->entries);
+            *entry = (struct entry){event->time, "", event_kind_names[event->kind], event->subject};
+        }
+        entry->text = event->text;
+        entry->last = event->time;
+        entry->count += int_clamp(event->count, 1, INT_MAX / FINDING_LOG_LIMIT);
+    }
+    for (size_t i = first; i < log->entries.count; i++) {
+        struct entry *entry = &log->entries.items[i];
+
+        entry->text = log_line_in_words(entry->text, &log->arena);
+        if (entry->last / SECOND != entry->time / SECOND)
+            entry->end = arena_strdup(&log->arena, time_format_local(time, entry->last));
+    }
+    map_free(&lines, NULL);
 }
 
 static struct grid *grid_of(struct view *view)
@@ -88,10 +147,9 @@ static struct grid *grid_of(struct view *view)
     const struct frame *found = session_finding_log(view->player->session);
     arena_free(&log->arena);
     log->entries.count = 0;
-    for (size_t i = 0; log && i < found->findings.count; i++)
+    for (size_t i = 0; i < found->findings.count; i++)
         *array_push(&log->entries) = entry_of_finding(&found->findings.items[i], &log->arena);
-    for (size_t i = 0; log && i < found->events.count; i++)
-        *array_push(&log->entries) = entry_of_event(&found->events.items[i], &log->arena);
+    add_events(log, found);
     grid_set_rows(&log->grid, ROWS_OF(log->entries));
     log->current = true;
     log->revision = view->player->revision;
@@ -108,6 +166,8 @@ static bool wake(struct view *view, const struct waitset *set)
 static void draw_cell(const struct grid *grid, struct grid_cell cell)
 {
     (void)grid;
+    if (text_equal(cell.column->key, "count") && ((const struct entry *)cell.row)->count <= 1)
+        return;
     if (text_equal(cell.column->key, "kind") || text_equal(cell.column->key, "end"))
         cell.style = ((const struct entry *)cell.row)->style;
     grid_draw_cell(cell);
@@ -175,8 +235,17 @@ static void destroy(struct view *view)
     free(log);
 }
 
+static void toggle_folding(struct view *view)
+{
+    struct log_view *log = (struct log_view *)view;
+
+    log->unfolded = !log->unfolded;
+    log->current = false;
+}
+
 static const struct binding bindings[] = {
-    {{K_ENTER}, "go there", "open its subject, at that time", jump, .priority = 1},
+    {{K_ENTER}, "go there", "open it, at that time", jump, .priority = 1},
+    {{'a'}, "repeats", "list all repeats, or fold", toggle_folding, .priority = 3},
     {{'l'}, NULL, "close the log", view_close},
 };
 

@@ -1,25 +1,40 @@
 #include "ui/dashboard/pane_kinds.h"
 
-#include "base/number.h"
+#include "base/text.h"
 #include "output/columns/columns.h"
+#include "ui/dashboard/group_pane.h"
+#include "ui/dashboard/latency_pane.h"
 #include "ui/dashboard/process_pane.h"
 #include "ui/dashboard/stage_pane.h"
 #include "ui/widget/chart.h"
 
-static void annotate_stages(const struct grid *grid, struct strbuf *title)
+enum {
+    IMPORTANCE_LIMIT = 1000
+};
+
+static bool always(const struct frame *frame)
 {
-    if (fills_are_a_snapshot(grid_frame(grid)))
-        strbuf_add_text(title, "; " SNAPSHOT_NOTE);
+    (void)frame;
+    return true;
 }
 
-static void annotate_latency(const struct grid *grid, struct strbuf *title)
+/* Those that were merely found among the busy processes were not. */
+static bool stages_were_asked_for(const struct frame *frame)
 {
-    const double window = grid_frame(grid)->window_seconds;
-    char text[NUMBER_TEXT_SIZE];
+    for (size_t i = 0; i < frame->stages.count; i++)
+        if (!stage_is_of_machine(frame, &frame->stages.items[i]))
+            return true;
+    return frame->services.count == 0 && frame_has_watched_process(frame);
+}
 
-    strbuf_add_text(title, ", ms");
-    if (window > 0)
-        strbuf_format(title, ", last %s s", number_fixed(text, window, window < 1, 4));
+static int rank_service(const struct grid *grid, const void *row)
+{
+    const struct service_row *service = row;
+    const int trouble = int_min(service_table.trouble(row), 1);
+
+    return IMPORTANCE_LIMIT *
+               (trouble + (trouble > 0 && frame_blames(grid_frame(grid), service->name, 0))) +
+           int_clamp(service->importance, 0, IMPORTANCE_LIMIT - 1);
 }
 
 static void annotate_hops(const struct grid *grid, struct strbuf *title)
@@ -40,40 +55,55 @@ static void draw_share(const struct grid *grid, struct area cell, const void *ro
 }
 
 /* The means, in order, with the name of the hop that dominates. */
-static void summarise_hops(const struct frame *frame, struct area line)
+static void summarise_hops(struct grid *grid, struct strbuf *line)
 {
+    const struct frame *frame = grid_frame(grid);
     const struct hop_row *longest = frame->hops.items;
     char text[NUMBER_TEXT_SIZE];
-    int x = 0;
 
     for (size_t i = 0; i < frame->hops.count; i++) {
         const struct hop_row *hop = &frame->hops.items[i];
 
-        x = draw_format(line, x, 0, STYLE_PLAIN, " %s%s%s", i ? "+ " : "", hop->estimate ? "~" : "",
-                        number_fixed(text, hop->mean_ms, 0, 5));
+        strbuf_format(line, "%s%s%s", i ? " + " : "", hop->estimate ? "~" : "",
+                      number_fixed(text, hop->mean_ms, 0, 5));
         longest = hop->mean_ms > longest->mean_ms ? hop : longest;
     }
     if (longest->name && !isnan(longest->mean_ms))
-        x = draw_format(line, x, 0, STYLE_PLAIN, "; most in %s", longest->name);
-    draw_char(line, x, 0, STYLE_PLAIN, ' ');
+        strbuf_format(line, "; most in %s", longest->name);
 }
 
 static const struct grid_ops service_ops = {
-    .extras = {HISTORY_EXTRA("RATE", NULL, 3, cells_draw_history)}, .draw_cell = cells_draw};
-static const struct grid_ops hop_ops = {.extras = {{"", NULL, 10, 30, 1, draw_share}},
-                                        .draw_cell = cells_draw};
+    .extras = {HISTORY_EXTRA("DIPS", NULL, 3, cells_draw_history)},
+    .draw_cell = cells_draw,
+    .rank = rank_service,
+    .hides_blank = true};
+static const struct grid_ops hop_ops = {
+    .extras = {{"", NULL, 10, 30, 1, draw_share}}, .draw_cell = cells_draw, .hides_blank = true};
 
 const struct pane_kind pane_kinds[] = {
-    {&service_table, 4, "--bus DIR feeds it", SOURCE_BUS, .on_the_left = true,
+    {&service_table, 4, "cgroups or --bus DIR feed it", SOURCE_BUS, .leads = always,
      .grid_ops = &service_ops},
-    {&process_table, 5, "it needs /proc", SOURCE_PROC, .on_the_left = true, .fills = true,
-     .annotate = process_pane_annotate, .ops = &process_pane_ops},
-    {&stage_table, 4, "--url or --metrics feeds it", ANY_SERVER, .annotate = annotate_stages,
-     .ops = &stage_pane_ops},
-    {&latency_table, 4, "services, trackers or histograms feed it", .annotate = annotate_latency},
-    {&hop_table, 4, .keeps_rows = true, .annotate = annotate_hops, .summarise = summarise_hops,
-     .grid_ops = &hop_ops},
+    {&process_table, 5, "it needs /proc", SOURCE_PROC, .fills = true,
+     .annotate = process_pane_annotate, .summarise = process_pane_summarise,
+     .ops = &process_pane_ops},
+    {&stage_table, 4, "busy processes joined by pipes, -p, --url or --metrics feed it", ANY_SERVER,
+     .leads = stages_were_asked_for, .annotate = stage_pane_annotate, .ops = &stage_pane_ops},
+    {&latency_table, 3, "busy processes, disks, services, trackers or histograms feed it",
+     .annotate = latency_pane_annotate, .summarise = latency_pane_summarise,
+     .ops = &latency_pane_ops},
+    {&hop_table, 4, .keeps_rows = true, .is_whole_or_folded = true, .annotate = annotate_hops,
+     .summarise = summarise_hops, .grid_ops = &hop_ops},
+    {&group_table, 2, .title = "Units and containers", .stands_in_for = &service_table,
+     .ops = &group_pane_ops},
 };
 
 const size_t pane_count = COUNT_OF(pane_kinds);
 _Static_assert(COUNT_OF(pane_kinds) <= PANE_LIMIT, "each pane needs a digit for its key");
+
+bool frame_has_leading_pane(const struct frame *frame)
+{
+    for (const struct pane_kind *kind = pane_kinds; kind < pane_kinds + pane_count; kind++)
+        if (kind->leads && frame_rows(frame, kind->table).count > 0 && kind->leads(frame))
+            return true;
+    return false;
+}

@@ -7,35 +7,48 @@ enum {
     PANE_LIMIT = 9 /* the digits */
 };
 
-/* For a pane that keeps more than a grid: its own struct, which begins with the grid. */
 /* Any source but the machine, a bus and a file. */
 #define ANY_SERVER "*"
 
+/* A row of one of the frame's tables. The machine has a table and no row; nothing has neither. */
+struct pick {
+    const struct table *table;
+    const void *row;
+};
+
+/* For a pane that keeps more than a grid: its own struct, which begins with the grid. */
 struct pane_ops {
     struct grid *(*create)(struct player *player);
     void (*destroy)(struct grid *grid);
     /* The rest may be NULL. The first two are for a pane that makes its own lines of the rows. */
-    size_t (*count_lines)(const struct frame *frame);
-    void (*fit)(struct grid *grid, size_t lines);
-    const void *(*selected)(struct grid *grid); /* where that may differ from the grid's */
+    size_t (*take_frame)(struct grid *grid); /* returns the lines that it would like */
+    void (*fit)(struct grid *grid, size_t lines, bool zoomed);
+    struct pick (*selected)(struct grid *grid); /* where that is not simply the grid's row */
 };
 
 /* Only `table` and `weight` are required. */
 struct pane_kind {
     const struct table *table; /* of one of the frame's lists */
     int weight;                /* its share of the lines that are to spare */
-    const char *remedy;        /* what would feed it; without one it is shown only if it has rows */
+    const char *remedy;        /* what would feed it, for the help */
     const char *source_type;   /* of the sources that feed it; NULL for none in particular */
-    bool on_the_left;          /* of a screen that is wide enough for two columns */
-    bool fills;                /* it takes the lines that no pane needs */
-    bool keeps_rows;           /* --sort and --filter leave it alone */
+    const char *title;         /* NULL for its table's */
+    const struct table *stands_in_for; /* while that pane is empty, it has its number and place */
+    bool fills;                        /* it takes the lines that no pane needs */
+    bool keeps_rows;                   /* --sort and --filter leave it alone */
+    bool is_whole_or_folded;           /* a part of it would mislead */
+    /* Whether it has what the user came for, if it has rows. It then goes on top, and is large. */
+    bool (*leads)(const struct frame *frame);
     /* Appends to its title. */
     void (*annotate)(const struct grid *grid, struct strbuf *title);
-    /* Draws it in one line. A pane that can is shown whole or folded, and is folded first. */
-    void (*summarise)(const struct frame *frame, struct area line);
+    /* Appends the gist of it, for when it has one line. */
+    void (*summarise)(struct grid *grid, struct strbuf *line);
     const struct grid_ops *grid_ops; /* NULL for its columns and then its sparkline, if any */
     const struct pane_ops *ops;      /* instead of `grid_ops` */
 };
 
 extern const struct pane_kind pane_kinds[];
 extern const size_t pane_count;
+
+/* Whether the frame has a bus, a server or a watched pipeline, and not just a machine. */
+bool frame_has_leading_pane(const struct frame *frame);

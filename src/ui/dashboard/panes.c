@@ -1,27 +1,21 @@
 #include "ui/dashboard/panes.h"
 
 #include "base/text.h"
-#include "ui/widget/pane_layout.h"
 
 enum {
-    SIDE_BY_SIDE_WIDTH = 158,
-    FEWEST_ROWS = 2,
-    COMFORTABLE_ROWS = 5,
-    ENDLESS = 1 << 16, /* more lines than any screen has */
-};
-
-enum side {
-    LEFT = 1,
-    RIGHT = 2
+    LINE_LIMIT = 1 << 16, /* more than any screen has */
+    CLAIM_LASTS = 10,     /* frames */
 };
 
 static struct grid *create_grid(const struct pane_kind *kind, struct player *player)
 {
-    static const struct grid_ops plain = {.hides = cells_hide_source, .draw_cell = cells_draw};
+    static const struct grid_ops plain = {
+        .hides = cells_hide_source, .draw_cell = cells_draw, .hides_blank = true};
     static const struct grid_ops with_trend = {
-        .extras = {HISTORY_EXTRA("TREND", NULL, 3, cells_draw_history)},
+        .extras = {HISTORY_EXTRA("SPIKES", NULL, 3, cells_draw_history)},
         .hides = cells_hide_source,
-        .draw_cell = cells_draw};
+        .draw_cell = cells_draw,
+        .hides_blank = true};
     const struct grid_ops *usual = table_spark_column(kind->table) ? &with_trend : &plain;
     struct grid *grid = xmalloc(sizeof *grid);
 
@@ -54,9 +48,11 @@ size_t pane_of(const struct table *table)
 void panes_init(struct panes *panes, struct player *player)
 {
     *panes = (struct panes){player, .focus = pane_of(&process_table)};
-    for (size_t i = 0; i < pane_count; i++)
+    for (size_t i = 0; i < pane_count; i++) {
         panes->grids[i] =
             ops_of(i)->create ? ops_of(i)->create(player) : create_grid(&pane_kinds[i], player);
+        panes->order[i] = i;
+    }
 }
 
 void panes_free(struct panes *panes)
@@ -65,37 +61,119 @@ void panes_free(struct panes *panes)
         ops_of(i)->destroy(panes->grids[i]);
 }
 
-static struct rows rows_of(const struct panes *panes, size_t pane)
+static void take_frame(struct panes *panes, size_t pane)
+{
+    const struct player *player = panes->player;
+    const struct pane_kind *kind = &pane_kinds[pane];
+    const struct rows rows = frame_rows(player->frame, kind->table);
+    struct pane_state *state = &panes->states[pane];
+
+    if (!ops_of(pane)->take_frame)
+        grid_set_rows(panes->grids[pane], rows);
+    state->lines = (int)size_min(
+        ops_of(pane)->take_frame ? ops_of(pane)->take_frame(panes->grids[pane]) : rows.count,
+        LINE_LIMIT);
+    state->leads = state->lines > 0 && kind->leads && kind->leads(player->frame);
+    if (state->lines >= state->claimed || player->revision > state->claimed_at + CLAIM_LASTS ||
+        player->mode == PLAYER_PAUSED) {
+        state->claimed = state->lines;
+        state->claimed_at = player->revision;
+    }
+}
+
+size_t panes_place(const struct panes *panes, size_t pane)
+{
+    const struct table *other = pane_kinds[pane].stands_in_for;
+
+    return other && panes->states[pane_of(other)].claimed == 0 ? pane_of(other) : pane;
+}
+
+enum tier_of_pane {
+    PANE_LEADING,
+    PANE_USUAL,
+    PANE_UNRELATED
+};
+
+static void add_tier(struct panes *panes, enum tier_of_pane tier, size_t *count)
+{
+    for (size_t place = 0; place < pane_count; place++) {
+        for (size_t i = 0; i < pane_count; i++) {
+            const struct pane_state *state = &panes->states[i];
+
+            if (panes_place(panes, i) == place && tier == (state->leads          ? PANE_LEADING
+                                                           : state->is_unrelated ? PANE_UNRELATED
+                                                                                 : PANE_USUAL))
+                panes->order[(*count)++] = i;
+        }
+    }
+}
+
+/* The processes come last where they have nothing to do with what leads, such as a remote server.
+ */
+static void put_in_order(struct panes *panes)
 {
     const struct frame *frame = panes->player->frame;
+    size_t count = 0;
 
-    return frame ? frame_rows(frame, pane_kinds[pane].table) : (struct rows){0};
+    panes->states[pane_of(&process_table)].is_unrelated =
+        frame_has_leading_pane(frame) && !frame_has_watched_process(frame);
+    for (enum tier_of_pane tier = PANE_LEADING; tier <= PANE_UNRELATED; tier++)
+        add_tier(panes, tier, &count);
 }
 
-bool panes_has_rows(const struct panes *panes, size_t pane)
+static void update(struct panes *panes)
 {
-    return rows_of(panes, pane).count > 0;
-}
+    const struct history *history = &panes->player->history;
 
-bool panes_shows(const struct panes *panes, size_t pane)
-{
-    return pane < pane_count && (pane_kinds[pane].remedy || panes_has_rows(panes, pane));
+    if (panes->revision == panes->player->revision &&
+        (!panes->lacks_history || history->incomplete))
+        return;
+    panes->revision = panes->player->revision;
+    for (size_t i = 0; i < pane_count; i++)
+        take_frame(panes, i);
+    put_in_order(panes);
+    panes->lacks_history = history->incomplete;
 }
 
 struct grid *panes_grid(struct panes *panes, size_t pane)
 {
-    for (size_t i = 0; i < pane_count && panes->revision != panes->player->revision; i++)
-        grid_set_rows(panes->grids[i],
-                      ops_of(i)->count_lines ? (struct rows){0} : rows_of(panes, i));
-    panes->revision = panes->player->revision;
+    update(panes);
     return panes->grids[pane];
 }
 
-const void *panes_selected(struct panes *panes)
+bool panes_has_rows(struct panes *panes, size_t pane)
 {
-    const struct pane_ops *ops = ops_of(panes->focus);
+    update(panes);
+    return pane < pane_count && panes->states[pane].lines > 0;
+}
 
-    return (ops->selected ? ops->selected : grid_selected)(panes_grid(panes, panes->focus));
+size_t panes_at(struct panes *panes, size_t place)
+{
+    for (size_t i = 0; i < pane_count; i++)
+        if (panes_has_rows(panes, i) && panes_place(panes, i) == place)
+            return i;
+    return place;
+}
+
+size_t panes_foremost(struct panes *panes)
+{
+    const size_t processes = pane_of(&process_table);
+
+    if (panes_has_rows(panes, processes) && !panes->states[panes->order[0]].leads)
+        return processes;
+    for (size_t i = 0; i < pane_count; i++)
+        if (panes_has_rows(panes, panes->order[i]))
+            return panes->order[i];
+    return processes;
+}
+
+struct pick panes_selected(struct panes *panes)
+{
+    struct grid *grid = panes_grid(panes, panes->focus);
+
+    if (ops_of(panes->focus)->selected)
+        return ops_of(panes->focus)->selected(grid);
+    return (struct pick){grid_selected(grid) ? grid->table : NULL, grid_selected(grid)};
 }
 
 static bool feeds(const struct source_row *source, const struct pane_kind *kind)
@@ -121,137 +199,19 @@ static const struct source_row *culprit_of(const struct frame *frame, const stru
     return culprit;
 }
 
-/* The remedy is never cut; the reason gives way to it. */
-static void explain_absence(const struct panes *panes, size_t pane, struct area line)
+void panes_explain_absence(const struct panes *panes, size_t pane, struct strbuf *out)
 {
     const struct pane_kind *kind = &pane_kinds[pane];
-    const struct source_row *source = culprit_of(panes->player->frame, kind);
-    const char *reason = source && source->detail && *source->detail ? source->detail
-                         : source || !kind->source_type              ? "nothing yet"
-                                                                     : "no source";
+    const struct frame *frame = panes->player->frame;
+    const struct source_row *source = frame ? culprit_of(frame, kind) : NULL;
 
+    strbuf_format(out, "%zu %s is empty", pane + 1, kind->table->title);
     if (session_state(panes->player->session).title) {
-        draw_text(line, 0, 0, STYLE_DIM, " none in this recording ");
-    } else if (source && source->status == SOURCE_ERROR) {
-        draw_format(line, 0, 0, STYLE_BAD, " %s ", reason);
-    } else {
-        const int room = int_max(line.width - cells_of(kind->remedy) - 2, line.width / 3);
-        const int x = draw_format(area_part(line, 0, 0, room, 1), 0, 0, STYLE_PLAIN, " %s", reason);
-
-        draw_format(line, x, 0, STYLE_DIM, "; %s%s", kind->remedy,
-                    x + cells_of(kind->remedy) + 2 < line.width ? " " : "");
-    }
-}
-
-static void draw_folded(const struct panes *panes, size_t pane, struct area line)
-{
-    if (!panes_has_rows(panes, pane))
-        explain_absence(panes, pane, line);
-    else if (pane_kinds[pane].summarise)
-        pane_kinds[pane].summarise(panes->player->frame, line);
-    else
-        draw_format(line, 0, 0, STYLE_DIM, " %zu rows ", rows_of(panes, pane).count);
-}
-
-static void draw_pane(struct panes *panes, size_t pane, struct area area)
-{
-    const struct pane_kind *kind = &pane_kinds[pane];
-    struct grid *grid = panes_grid(panes, pane);
-    const bool focused = pane == panes->focus, has_rows = panes_has_rows(panes, pane);
-    struct strbuf title = {0};
-
-    strbuf_format(&title, "%zu %s", pane + 1, kind->table->title);
-    if (has_rows && kind->annotate)
-        kind->annotate(grid, &title);
-    if (has_rows && (area.height > PANE_FOLDED || focused)) {
-        if (ops_of(pane)->fit)
-            ops_of(pane)->fit(grid, (size_t)int_max(0, area.height - GRID_CHROME));
-        grid_draw_titled(grid, area, title.data, focused);
-    } else {
-        grid->height = 0;
-        area_take_left(&area, draw_rule(area, focused ? STYLE_ACCENT : STYLE_BOLD, title.data) + 1);
-        draw_folded(panes, pane, area);
-    }
-    strbuf_free(&title);
-}
-
-static struct pane_claim claim_of(const struct panes *panes, size_t pane)
-{
-    const struct pane_kind *kind = &pane_kinds[pane];
-    const size_t count = ops_of(pane)->count_lines ? ops_of(pane)->count_lines(panes->player->frame)
-                                                   : rows_of(panes, pane).count;
-    const int rows = count < ENDLESS ? (int)count : ENDLESS;
-
-    if (rows == 0)
-        return (struct pane_claim){kind->remedy ? PANE_FOLDED : 0, PANE_FOLDED, 1};
-    return (struct pane_claim){GRID_CHROME + (kind->fills ? ENDLESS : rows),
-                               GRID_CHROME + (kind->summarise ? rows : FEWEST_ROWS), kind->weight};
-}
-
-/* A pane with a summary of one line gives way before the others get cramped. */
-static void fold_summarised(struct pane_claim *claims, size_t focus, int height)
-{
-    for (size_t i = 0; i < pane_count; i++)
-        if (!pane_kinds[i].summarise)
-            height -= int_min(claims[i].wanted, GRID_CHROME + COMFORTABLE_ROWS);
-    for (size_t i = 0; i < pane_count; i++) {
-        if (!pane_kinds[i].summarise)
-            continue;
-        if (i != focus && height < claims[i].wanted)
-            claims[i].wanted = int_min(claims[i].wanted, PANE_FOLDED);
-        height -= claims[i].wanted;
-    }
-}
-
-static enum side side_of(size_t pane)
-{
-    return pane_kinds[pane].on_the_left ? LEFT : RIGHT;
-}
-
-static void draw_column(struct panes *panes, unsigned sides, struct area area)
-{
-    const size_t focus = side_of(panes->focus) & sides ? panes->focus : pane_count;
-    struct pane_claim claims[PANE_LIMIT] = {0};
-
-    for (size_t i = 0; i < pane_count; i++)
-        if (side_of(i) & sides)
-            claims[i] = claim_of(panes, i);
-    fold_summarised(claims, focus, area.height);
-    pane_layout_share(claims, pane_count, focus, area.height);
-    for (size_t i = 0; i < pane_count; i++)
-        if (claims[i].height > 0)
-            draw_pane(panes, i, area_take_top(&area, claims[i].height));
-}
-
-/* Side by side only if the panes on the right would fill a good part of their column. */
-static bool suits_two_columns(const struct panes *panes, struct area area)
-{
-    bool left_has_rows = false;
-    int right_wants = 0;
-
-    for (size_t i = 0; i < pane_count; i++) {
-        if (side_of(i) == LEFT)
-            left_has_rows |= panes_has_rows(panes, i);
-        else
-            right_wants += claim_of(panes, i).wanted;
-    }
-    return area.width >= SIDE_BY_SIDE_WIDTH && left_has_rows && right_wants > area.height / 2;
-}
-
-void panes_draw(struct panes *panes, struct area area)
-{
-    if (!panes->player->frame)
+        strbuf_add_text(out, " in this recording");
         return;
-    while (!panes_shows(panes, panes->focus))
-        panes->focus = (panes->focus + pane_count - 1) % pane_count;
-    panes_processes(panes)->grid.height = 0; /* it stays 0 if no process is in sight */
-    if (panes->zoomed) {
-        draw_pane(panes, panes->focus, area);
-    } else if (suits_two_columns(panes, area)) {
-        draw_column(panes, LEFT, area_take_left(&area, area.width / 2));
-        draw_fill(area_take_left(&area, 1), STYLE_DIM, U'│');
-        draw_column(panes, RIGHT, area);
-    } else {
-        draw_column(panes, LEFT | RIGHT, area);
     }
+    if (source && source->detail && *source->detail)
+        strbuf_format(out, " (%s)", source->detail);
+    if (kind->remedy)
+        strbuf_format(out, ": %s", kind->remedy);
 }

@@ -1,5 +1,6 @@
 #include "ui/dashboard/process_pane.h"
 
+#include "base/text.h"
 #include "output/columns/columns.h"
 
 /* A start time that marks a thread's row, and so sets a main thread apart from its process. */
@@ -8,7 +9,8 @@
 enum {
     NAME_WIDTH = 15,
     DEEPEST_SHOWN = 12,
-    INDENT = 2
+    INDENT = 2,
+    SUMMARISED = 4,
 };
 
 static bool is_thread(const struct process_row *row)
@@ -78,9 +80,47 @@ static void widen_names(struct process_pane *pane)
         if (pane->branches.items[i].depth > depth)
             depth = pane->branches.items[i].depth;
 
-    int *width =
-        &pane->grid.text_widths[table_column(&process_table, "name") - process_table.columns];
+    int *width = &pane->grid.columns[table_column(&process_table, "name") - process_table.columns]
+                      .text_width;
     *width = int_max(*width, NAME_WIDTH + INDENT * int_min((int)depth, DEEPEST_SHOWN));
+}
+
+static void keep_chosen(struct process_pane *pane)
+{
+    struct listing *listing = &pane->grid.listing;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < listing->rows.count; i++)
+        if (process_choice_admits(&pane->choice, listing->rows.items[i]))
+            listing->rows.items[kept++] = listing->rows.items[i];
+    listing->rows.count = kept;
+}
+
+static int *find_folded(const struct process_pane *pane, const struct process_row *row)
+{
+    for (size_t i = 0; i < pane->folded.count && !is_thread(row); i++)
+        if (pane->folded.items[i] == row->pid)
+            return &pane->folded.items[i];
+    return NULL;
+}
+
+static void drop_folded(struct process_pane *pane)
+{
+    const void **rows = pane->grid.listing.rows.items;
+    struct branch *branches = pane->branches.items, *fold = NULL;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < pane->branches.count; i++) {
+        if (fold && branches[i].depth > fold->depth) {
+            fold->folded++;
+            continue;
+        }
+        rows[kept] = rows[i];
+        branches[kept] = branches[i];
+        fold = find_folded(pane, rows[kept]) ? &branches[kept] : NULL;
+        kept++;
+    }
+    pane->grid.listing.rows.count = pane->branches.count = kept;
 }
 
 static bool arrange(struct grid *grid)
@@ -88,17 +128,33 @@ static bool arrange(struct grid *grid)
     struct process_pane *pane = (struct process_pane *)grid;
 
     pane->branches.count = 0;
-    if (!pane->tree && !pane->threads)
+    if (pane->choice.user || pane->choice.hides_kernel)
+        keep_chosen(pane);
+    if (!pane->choice.tree && !pane->choice.threads)
         return false;
-    if (pane->threads)
+    if (pane->choice.threads)
         add_threads(pane);
-    listing_sort(&grid->listing, grid->ordering);
+    grid_sort_all(grid);
     array_reserve(&pane->branches, grid->listing.rows.count);
     pane->branches.count = grid->listing.rows.count;
-    process_tree_arrange(&grid->listing, pane->tree ? parent_in_tree : parent_in_list,
+    process_tree_arrange(&grid->listing, pane->choice.tree ? parent_in_tree : parent_in_list,
                          pane->branches.items);
+    if (pane->choice.tree)
+        drop_folded(pane);
     widen_names(pane);
     return true;
+}
+
+static bool is_blamed(const struct grid *grid, const struct process_row *row)
+{
+    return row->pid > 0 && frame_blames(grid_frame(grid), NULL, row->pid);
+}
+
+static int rank(const struct grid *grid, const void *any)
+{
+    const struct process_row *row = any;
+
+    return row->pid < 0 || is_blamed(grid, row) ? 2 : row->watched;
 }
 
 /* Where the cell is narrow, the levels nearest the root give way to the name. */
@@ -121,9 +177,17 @@ static void draw_cell(const struct grid *grid, struct grid_cell cell)
     const struct process_row *row = cell.row;
 
     if (is_name(cell.column)) {
-        if (pane->branches.count > 0)
-            draw_branch(pane->branches.items[cell.position], &cell.area);
-        cell.style = is_thread(row) ? STYLE_GOOD : row->watched ? STYLE_BOLD : STYLE_PLAIN;
+        const struct branch branch =
+            pane->branches.count > 0 ? pane->branches.items[cell.position] : (struct branch){0};
+
+        draw_branch(branch, &cell.area);
+        if (branch.folded > 0)
+            area_take_left(&cell.area,
+                           draw_format(cell.area, 0, 0, STYLE_ACCENT, "+%u ", branch.folded));
+        cell.style = is_thread(row)         ? STYLE_GOOD
+                     : is_blamed(grid, row) ? STYLE_BAD
+                     : row->watched         ? STYLE_BOLD
+                                            : STYLE_PLAIN;
     }
     cells_draw(grid, cell);
 }
@@ -141,14 +205,16 @@ static void draw_history(const struct grid *grid, struct area cell, const void *
     const struct process_row *owner = frame_find_process(grid_frame(grid), row->parent_pid);
     draw_trail(grid->context, cell,
                (struct trail){
-                   {{&process_table, owner}, {&process_detail_table}, {&thread_table, &thread}}},
-               0);
+                   {{&process_table, owner}, {&process_detail_table}, {&thread_table, &thread}}});
 }
 
 static const struct grid_ops ops = {
-    .extras = {HISTORY_EXTRA("CPU", "core", 3, draw_history)},
+    .extras = {HISTORY_EXTRA("SPIKES", "cpuSeconds", 4, draw_history)},
     .draw_cell = draw_cell,
     .arrange = arrange,
+    .rank = rank,
+    .hides_blank = true,
+    .when_empty = "No process matches.",
 };
 
 static struct grid *create(struct player *player)
@@ -166,15 +232,17 @@ static void destroy(struct grid *grid)
     grid_free(grid);
     array_free(&pane->branches);
     array_free(&pane->thread_rows);
+    array_free(&pane->folded);
     free(pane);
 }
 
 /* A thread stands for its process. */
-static const void *selected(struct grid *grid)
+static struct pick selected(struct grid *grid)
 {
     const struct process_row *row = grid_selected(grid);
 
-    return row && is_thread(row) ? frame_find_process(grid_frame(grid), row->parent_pid) : row;
+    row = row && is_thread(row) ? frame_find_process(grid_frame(grid), row->parent_pid) : row;
+    return (struct pick){row ? &process_table : NULL, row};
 }
 
 const struct pane_ops process_pane_ops = {create, destroy, .selected = selected};
@@ -183,16 +251,70 @@ void process_pane_annotate(const struct grid *grid, struct strbuf *title)
 {
     const struct process_pane *pane = (const struct process_pane *)grid;
 
-    strbuf_format(title, "%s%s%s", pane->tree ? ", tree" : "", pane->threads ? ", threads" : "",
+    if (pane->choice.user)
+        strbuf_format(title, " of %s", pane->choice.user);
+    strbuf_format(title, "%s%s%s%s", pane->choice.tree ? ", tree" : "",
+                  pane->choice.threads ? ", threads" : "",
+                  pane->choice.hides_kernel ? ", not the kernel's" : "",
                   grid_frame(grid)->omitted_processes > 0 ? ", idle ones left out" : "");
 }
 
-void process_pane_set_shape(struct process_pane *pane, bool tree, bool threads)
+void process_pane_summarise(struct grid *grid, struct strbuf *line)
 {
-    pane->tree = tree;
-    pane->threads = threads;
+    char cpu[NUMBER_TEXT_SIZE];
+
+    for (size_t i = 0; i < grid_count(grid) && i < SUMMARISED; i++) {
+        const struct process_row *row = grid_row(grid, i);
+
+        strbuf_format(line, "%s%s %s%s", i ? ", " : "", row->name ? row->name : "?",
+                      row->awaited ? "down" : number_fixed(cpu, row->cpu_percent, 0, 4),
+                      isnan(row->cpu_percent) ? "" : "%");
+    }
+}
+
+void process_pane_choose(struct process_pane *pane, struct process_choice choice)
+{
+    for (size_t i = 0; i < process_table.column_count; i++) {
+        const enum column_choice named = process_choice_of(&choice, &process_table.columns[i]);
+
+        pane->grid.columns[i].text_width = 0;
+        if (named != CHOICE_USUAL)
+            pane->grid.columns[i].choice = named;
+    }
+    if (choice.user != pane->user)
+        text_copy(pane->user, sizeof pane->user, choice.user);
+    pane->choice = choice;
+    pane->choice.user = pane->user[0] ? pane->user : NULL;
+    pane->choice.columns = NULL;
     pane->grid.stale = true;
-    memset(pane->grid.text_widths, 0, sizeof pane->grid.text_widths);
+}
+
+void process_pane_fold(struct process_pane *pane)
+{
+    const struct process_row *row = selected(&pane->grid).row;
+    int *folded = row ? find_folded(pane, row) : NULL;
+
+    if (folded)
+        *folded = pane->folded.items[--pane->folded.count];
+    else if (row)
+        *array_push(&pane->folded) = row->pid;
+    if (row)
+        grid_select(&pane->grid, row);
+}
+
+void process_pane_fold_all(struct process_pane *pane)
+{
+    const size_t count = pane->folded.count > 0 ? 0 : grid_count(&pane->grid);
+
+    pane->folded.count = 0;
+    for (size_t i = 0; i + 1 < count; i++) {
+        const struct process_row *row = grid_row(&pane->grid, i);
+        const uint32_t depth = pane->branches.items[i].depth;
+
+        if (pane->branches.items[i + 1].depth > depth && (depth == 1 || row->is_kernel_thread))
+            *array_push(&pane->folded) = row->pid;
+    }
+    pane->grid.stale = true;
 }
 
 void process_pane_attend(struct process_pane *pane, struct attention *attention)
@@ -200,7 +322,11 @@ void process_pane_attend(struct process_pane *pane, struct attention *attention)
     struct grid *grid = &pane->grid;
     int previous = 0;
 
-    attention->threads = pane->threads;
+    attention->threads = pane->choice.threads;
+    attention->disk_rates = false;
+    for (size_t i = 0; i < process_table.column_count; i++)
+        attention->disk_rates |= process_column_is_disk_rate(&process_table.columns[i]) &&
+                                 grid_shows(grid, &process_table.columns[i]);
     attention->visible_pids.count = 0;
     for (size_t i = grid->top; i < grid->top + grid->height && i < grid_count(grid); i++) {
         const struct process_row *row = grid_row(grid, i);

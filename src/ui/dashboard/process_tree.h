@@ -12,6 +12,7 @@ enum {
 struct branch {
     uint32_t depth;
     uint32_t trunks; /* bit i: the line at depth i + 1 goes on below this row */
+    uint32_t folded; /* rows beneath it that are not shown */
 };
 
 /*

@@ -4,3 +4,5 @@
 #include "ui/dashboard/pane_kinds.h"
 
 extern const struct pane_ops stage_pane_ops;
+
+void stage_pane_annotate(const struct grid *grid, struct strbuf *title);

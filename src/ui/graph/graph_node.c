@@ -4,6 +4,7 @@
 #include <uchar.h>
 
 #include "base/number.h"
+#include "base/short_names.h"
 #include "base/text.h"
 #include "ui/widget/chart.h"
 
@@ -17,19 +18,52 @@ enum {
     LEAST_BAR_CELLS = 4,
     LEAST_BOX_CELLS = 16, /* "cpu 100% blocked" */
     BOX_MARGIN = 2,
+    LABELLED_NODES = 2000, /* in a larger graph, names are only cut */
     FIGURE_SIZE = 2 * NUMBER_TEXT_SIZE + 8,
 };
 
-static const int name_limits[LEVEL_COUNT] = {20, 24, 32};
+static const int name_limits[LEVEL_COUNT] = {24, 28, 32};
+_Static_assert((int)LEVEL_COUNT == (int)GRAPH_LABEL_COUNT, "a node has a label for each level");
 
 static const char *name_at(const struct graph_node *node, enum graph_level level)
 {
+    if (node->labels[level])
+        return node->labels[level];
     return level == LEVEL_TRACKERS ? node->local_name : node->short_name;
+}
+
+void graph_label_nodes(struct graph *graph)
+{
+    const size_t count = graph->nodes.count <= LABELLED_NODES ? graph->nodes.count : 0;
+    const char **names = xcalloc(count + 1, sizeof *names);
+
+    for (enum graph_level level = 0; level < LEVEL_COUNT; level++) {
+        for (size_t i = 0; i < count; i++)
+            names[i] = name_at(&graph->nodes.items[i], level);
+        names_shorten(names, count, (size_t)name_limits[level], &graph->arena);
+        for (size_t i = 0; i < count; i++)
+            graph->nodes.items[i].labels[level] = names[i];
+    }
+    free(names);
+}
+
+static int more_cells(const struct graph_node *node)
+{
+    return node->has_more_inputs + node->has_more_outputs;
+}
+
+/* With a + on each side at which edges are left out. Returns the x that follows it. */
+static int draw_marked(struct area area, int x, const struct graph_node *node, enum style style,
+                       const char *text)
+{
+    x = draw_text(area, x, 0, STYLE_ACCENT, node->has_more_inputs ? "+" : "");
+    x = draw_text(area, x, 0, style, text);
+    return draw_text(area, x, 0, STYLE_ACCENT, node->has_more_outputs ? "+" : "");
 }
 
 static int name_cells(const struct graph_node *node, enum graph_level level)
 {
-    return int_clamp(cells_of(name_at(node, level)), 1, name_limits[level]);
+    return int_clamp(cells_of(name_at(node, level)), 1, name_limits[level]) + more_cells(node);
 }
 
 static enum style alarm_style(const struct graph_node *node)
@@ -56,7 +90,7 @@ static int draw_name(struct area area, int x, const struct graph_node *node, enu
     struct strbuf name = {0};
 
     text_add_cut_front(&name, name_at(node, level), (size_t)name_limits[level]);
-    x = draw_text(area, x, 0, name_style(node, accent), name.length ? name.data : "?");
+    x = draw_marked(area, x, node, name_style(node, accent), name.length ? name.data : "?");
     strbuf_free(&name);
     return x;
 }
@@ -140,8 +174,12 @@ static int unit_cells(const struct graph_node *node)
 {
     int cells = 0;
 
-    for (int i = 0; i < trackers_shown(node); i++)
-        cells = int_max(cells, cells_within(node->stage->trackers.items[i].unit, UNIT_CELLS));
+    for (int i = 0; i < trackers_shown(node); i++) {
+        const char *unit = node->stage->trackers.items[i].unit;
+
+        cells =
+            int_max(cells, cells_within(unit && unit_in_ms(unit) > 0 ? "ms" : unit, UNIT_CELLS));
+    }
     return cells + (cells > 0);
 }
 
@@ -172,7 +210,7 @@ struct graph_extent graph_node_measure(const struct graph_node *node, enum verte
     if (kind != VERTEX_NODE)
         return (struct graph_extent){name_cells(node, LEVEL_NAMES) + cells_of("(< )"), 1};
     if (level == LEVEL_NAMES && node->kind == GRAPH_BUFFER)
-        return (struct graph_extent){fill_cells(node->buffer), 1};
+        return (struct graph_extent){fill_cells(node->buffer) + more_cells(node), 1};
     if (level == LEVEL_NAMES)
         return (struct graph_extent){name_cells(node, level) + (node->alarm == GRAPH_AT_FAULT), 1};
     if (level == LEVEL_TRACKERS && graph_is_worker(node))
@@ -201,12 +239,13 @@ static void draw_figure(struct area line, const struct graph_node *node)
 static void draw_tracker(struct area line, const struct tracker_row *tracker, int unit_width)
 {
     char number[NUMBER_TEXT_SIZE];
+    const struct tracker_row readable = tracker_row_readable(tracker);
     const struct area unit = area_take_right(&line, unit_width);
     const struct area value = area_take_right(&line, VALUE_CELLS + 1);
 
     draw_text(line, 0, 0, STYLE_DIM, tracker->name ? tracker->name : "");
-    draw_text_right(value, 0, STYLE_PLAIN, number_any(number, tracker->current, VALUE_CELLS));
-    draw_text(unit, 1, 0, STYLE_DIM, tracker->unit ? tracker->unit : "");
+    draw_text_right(value, 0, STYLE_PLAIN, number_any(number, readable.current, VALUE_CELLS));
+    draw_text(unit, 1, 0, STYLE_DIM, readable.unit ? readable.unit : "");
 }
 
 static int draw_pair(struct area line, int x, const char *label, const char *value)
@@ -261,7 +300,8 @@ static void draw_briefly(struct area area, const struct graph_node *node, enum s
     char text[FIGURE_SIZE];
 
     if (node->kind == GRAPH_BUFFER)
-        draw_text(area, 0, 0, accent ? accent : fill_style(node), fill_text(text, node->buffer));
+        draw_marked(area, 0, node, accent ? accent : fill_style(node),
+                    fill_text(text, node->buffer));
     else
         draw_name(area, node->alarm == GRAPH_AT_FAULT ? draw_text(area, 0, 0, STYLE_BAD, "!") : 0,
                   node, LEVEL_NAMES, accent);
@@ -295,11 +335,11 @@ static void describe_worker(struct area line, int x, const struct graph_node *no
     if (node->pid > 0)
         draw_pair(line, x, "  pid ", with_unit(text, node->pid, 0, NUMBER_TEXT_SIZE - 1, ""));
     for (int i = 0; i < trackers_shown(node); i++) {
-        const struct tracker_row *tracker = &node->stage->trackers.items[i];
+        const struct tracker_row tracker = tracker_row_readable(&node->stage->trackers.items[i]);
 
-        x = draw_format(line, x, 0, STYLE_DIM, "  %s ", tracker->name ? tracker->name : "");
-        x = draw_text(line, x, 0, STYLE_PLAIN, number_any(text, tracker->current, VALUE_CELLS + 2));
-        x = draw_format(line, x, 0, STYLE_DIM, " %s", tracker->unit ? tracker->unit : "");
+        x = draw_format(line, x, 0, STYLE_DIM, "  %s ", tracker.name ? tracker.name : "");
+        x = draw_text(line, x, 0, STYLE_PLAIN, number_any(text, tracker.current, VALUE_CELLS + 2));
+        x = draw_format(line, x, 0, STYLE_DIM, " %s", tracker.unit ? tracker.unit : "");
     }
 }
 

@@ -11,6 +11,8 @@ enum graph_level {
     LEVEL_COUNT,
 };
 
+/* Shortens the names that are too long for a level, so that they still differ. */
+void graph_label_nodes(struct graph *graph);
 /* A node, or a reference to one, in cells. It does not depend on figures, so nothing jitters. */
 struct graph_extent graph_node_measure(const struct graph_node *node, enum vertex_kind kind,
                                        enum graph_level level);

@@ -2,10 +2,12 @@
 
 #include <limits.h>
 
+#include "base/text.h"
+#include "output/graph/graph_order.h"
 #include "ui/dashboard/cells.h"
+#include "ui/graph/graph_fit.h"
 
 enum {
-    SMALL_GRAPH = 24, /* nodes: few enough to be worth panning for their figures */
     HEADER_SLACK = 4, /* rows that the header may take or give back without a change of level */
     MARGIN_X = 6,
     MARGIN_Y = 1,
@@ -19,28 +21,57 @@ const struct graph_node *graph_pane_selected(const struct graph_pane *pane)
     return pane->graph.nodes.count > 0 ? &pane->graph.nodes.items[pane->selected] : NULL;
 }
 
-static void lay_out(struct graph_pane *pane, enum graph_level level)
+static struct graph_cut cut_of(const struct graph_pane *pane)
 {
-    graph_picture_free(&pane->picture);
-    graph_picture_make(&pane->picture, &pane->graph, level, pane->width);
+    return (struct graph_cut){&pane->whole, pane->centre, !pane->unfolded};
 }
 
-static void fit_level(struct graph_pane *pane)
+/* To that node of the whole, which may be in several pieces. False if it is not shown. */
+static bool move_selection(struct graph_pane *pane, uint32_t node)
 {
-    const enum graph_level least = pane->graph.nodes.count > SMALL_GRAPH ? LEVEL_NAMES : LEVEL_LOAD;
-    const struct graph_layout *layout = &pane->picture.layout;
+    const struct graph_node *nodes = pane->graph.nodes.items;
 
+    if (pane->selected < pane->graph.nodes.count && nodes[pane->selected].origin == node)
+        return true;
+    for (pane->selected = 0; pane->selected < pane->graph.nodes.count; pane->selected++)
+        if (nodes[pane->selected].origin == node)
+            return true;
+    pane->selected = 0;
+    return false;
+}
+
+/* The selection is of the whole, and falls back on the centre if it is not shown. */
+static void lay_out(struct graph_pane *pane, enum graph_level level, uint32_t selection)
+{
+    const struct graph_cut cut = cut_of(pane);
+
+    graph_picture_free(&pane->picture);
+    graph_free(&pane->graph);
+    graph_cut_take(&cut, &pane->shown, &pane->graph);
+    graph_picture_make(&pane->picture, &pane->graph, level, pane->width, pane->height);
+    if (!move_selection(pane, selection))
+        move_selection(pane, pane->centre);
+}
+
+static void fit_around(struct graph_pane *pane, uint32_t centre)
+{
+    const struct graph_window window = {pane->width, pane->height, pane->user_zooms,
+                                        pane->pans || pane->width == 0};
+    enum graph_level level = pane->picture.level;
+
+    pane->centre = centre;
     pane->fitted_height = pane->height;
-    if (pane->user_zooms) {
-        lay_out(pane, pane->picture.level);
-        return;
-    }
-    const bool hopeless = pane->graph.nodes.count > (size_t)pane->width * (size_t)pane->height;
-    for (enum graph_level level = hopeless ? least : LEVEL_TRACKERS;; level--) {
-        lay_out(pane, level);
-        if (level == least || (layout->width <= pane->width && layout->height <= pane->height))
-            return;
-    }
+    pane->shown.count = 0;
+
+    const struct graph_cut cut = cut_of(pane);
+    if (pane->whole.nodes.count > 0)
+        graph_fit(&cut, &window, &pane->shown, &level);
+    lay_out(pane, level, centre);
+}
+
+static uint32_t selection_in_whole(const struct graph_pane *pane)
+{
+    return graph_pane_selected(pane) ? graph_pane_selected(pane)->origin : 0;
 }
 
 /* A process that was restarted has another pid, so that only decides between namesakes. */
@@ -62,38 +93,48 @@ static uint32_t find_same(const struct graph *graph, const struct graph_node *ol
 /* Where the selection is in a new graph: on its node, or failing that on a neighbour. */
 static uint32_t carry_selection(const struct graph_pane *pane, const struct graph *graph)
 {
-    const struct graph_node *old = graph_pane_selected(pane);
-
-    if (!old || !pane->user_selects)
+    if (!graph_pane_selected(pane) || !pane->user_selects)
         return GRAPH_NONE;
+
+    const struct graph_node *old = &pane->whole.nodes.items[selection_in_whole(pane)];
     uint32_t found = find_same(graph, old);
     if (found == GRAPH_NONE && old->inputs.count > 0)
-        found = find_same(graph, &pane->graph.nodes.items[old->inputs.items[0]]);
+        found = find_same(graph, &pane->whole.nodes.items[old->inputs.items[0]]);
     if (found == GRAPH_NONE && old->outputs.count > 0)
-        found = find_same(graph, &pane->graph.nodes.items[old->outputs.items[0]]);
+        found = find_same(graph, &pane->whole.nodes.items[old->outputs.items[0]]);
     return found;
 }
 
 /* The subject of the likeliest finding, or anything at fault, or where the flow starts. */
 static uint32_t default_selection(const struct graph_pane *pane)
 {
-    const struct graph *graph = &pane->graph;
+    const struct graph *graph = &pane->whole;
     const char *subject =
         pane->frame->findings.count > 0 ? pane->frame->findings.items[0].subject : NULL;
-    uint32_t best = 0, best_rank = 0;
+    uint32_t *order = graph_flow_order(graph), best = order[0], best_rank = 0;
 
-    for (uint32_t i = 0; i < graph->nodes.count; i++) {
-        const struct graph_node *node = &graph->nodes.items[i];
-        uint32_t rank = node->group == 0 && pane->picture.layout.boxes.items[i].x == 0;
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        const struct graph_node *node = &graph->nodes.items[order[i]];
+        const uint32_t rank = node->alarm != GRAPH_AT_FAULT                 ? 0
+                              : subject && strcmp(subject, node->name) == 0 ? 2
+                                                                            : 1;
 
-        if (node->alarm == GRAPH_AT_FAULT)
-            rank = subject && strcmp(subject, node->name) == 0 ? 3 : 2;
         if (rank > best_rank) {
-            best = i;
+            best = order[i];
             best_rank = rank;
         }
     }
+    free(order);
     return best;
+}
+
+static size_t count_nodes(const struct graph *graph, bool (*is)(const struct graph_node *node))
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < graph->nodes.count; i++)
+        count += is(&graph->nodes.items[i]);
+    return count;
 }
 
 void graph_pane_show(struct graph_pane *pane, const struct frame *frame)
@@ -103,19 +144,24 @@ void graph_pane_show(struct graph_pane *pane, const struct frame *frame)
     if (!frame || frame == pane->frame)
         return;
     graph_build(&graph, frame);
-    const uint32_t carried = carry_selection(pane, &graph);
-    const bool reshaped =
-        graph.nodes.count != pane->graph.nodes.count || graph.edge_count != pane->graph.edge_count;
+    graph_label_nodes(&graph);
 
-    graph_free(&pane->graph);
+    const uint32_t carried = carry_selection(pane, &graph), before = selection_in_whole(pane);
+    const bool reshaped =
+        graph.nodes.count != pane->whole.nodes.count ||
+        graph.edge_count != pane->whole.edge_count ||
+        count_nodes(&graph, graph_is_idle) != count_nodes(&pane->whole, graph_is_idle);
+
+    graph_free(&pane->whole);
     frame_release(pane->frame);
     pane->frame = frame_hold(frame);
-    pane->graph = graph;
-    if (reshaped)
-        fit_level(pane);
+    pane->whole = graph;
+
+    const uint32_t selection = carried != GRAPH_NONE ? carried : default_selection(pane);
+    if (reshaped || selection != before)
+        fit_around(pane, selection);
     else
-        lay_out(pane, pane->picture.level);
-    pane->selected = carried != GRAPH_NONE ? carried : default_selection(pane);
+        lay_out(pane, pane->picture.level, selection);
     if (pane->scroll == SCROLL_SETTLED && (reshaped || !pane->user_selects))
         pane->scroll = SCROLL_REVEAL;
 }
@@ -124,68 +170,98 @@ void graph_pane_free(struct graph_pane *pane)
 {
     graph_picture_free(&pane->picture);
     graph_free(&pane->graph);
+    graph_free(&pane->whole);
+    array_free(&pane->shown);
     frame_release(pane->frame);
 }
 
+/* Flags the nodes of the whole that the picture has. The caller frees them. */
+static bool *list_shown(const struct graph_pane *pane)
+{
+    bool *shown = xcalloc(pane->whole.nodes.count + 1, sizeof *shown);
+
+    for (size_t i = 0; i < pane->graph.nodes.count; i++)
+        shown[pane->graph.nodes.items[i].origin] = true;
+    return shown;
+}
+
+static bool has_hidden_edges(const struct graph_pane *pane, const struct graph_node *node)
+{
+    const struct graph_cut cut = cut_of(pane);
+    const graph_indices *const sides[] = {&node->inputs, &node->outputs};
+    bool *shown = list_shown(pane), has = cut.folds && graph_is_hub(node);
+
+    for (size_t side = 0; side < COUNT_OF(sides); side++)
+        for (size_t i = 0; i < sides[side]->count; i++)
+            has |= !shown[sides[side]->items[i]] && !graph_cut_folds(&cut, sides[side]->items[i]);
+    free(shown);
+    return has;
+}
+
+/* Of the whole. The picture is made anew only if that shows more of the node. */
 static void select_node(struct graph_pane *pane, uint32_t node)
 {
-    pane->selected = node;
+    if (!move_selection(pane, node) || has_hidden_edges(pane, &pane->whole.nodes.items[node]))
+        fit_around(pane, node);
     pane->user_selects = true;
     pane->scroll = SCROLL_REVEAL;
 }
 
-void graph_pane_step(struct graph_pane *pane, int right, int down)
+void graph_pane_select(struct graph_pane *pane, const char *name, const char *source)
 {
-    select_node(
-        pane, graph_layout_step(&pane->picture.layout, &pane->graph, pane->selected, right, down));
+    for (uint32_t i = 0; i < pane->whole.nodes.count; i++) {
+        const struct graph_node *node = &pane->whole.nodes.items[i];
+
+        if (text_equal(node->name, name) &&
+            (node->kind != GRAPH_STAGE || !source || text_equal(node->source, source))) {
+            select_node(pane, i);
+            return;
+        }
+    }
 }
 
-void graph_pane_pan(struct graph_pane *pane, int right, int down)
+void graph_pane_step(struct graph_pane *pane, int right, int down)
 {
-    pane->x += right;
-    pane->y += down;
-    pane->user_selects = true;
-    pane->scroll = SCROLL_FREE;
+    pane->selected =
+        graph_layout_step(&pane->picture.layout, &pane->graph, pane->selected, right, down);
+    select_node(pane, selection_in_whole(pane));
 }
 
 void graph_pane_zoom(struct graph_pane *pane, int levels)
 {
-    lay_out(pane,
-            (enum graph_level)int_clamp((int)pane->picture.level + levels, 0, LEVEL_COUNT - 1));
+    pane->picture.level =
+        (enum graph_level)int_clamp((int)pane->picture.level + levels, 0, LEVEL_COUNT - 1);
     pane->user_zooms = true;
+    fit_around(pane, selection_in_whole(pane));
     pane->scroll = SCROLL_CENTRE;
 }
 
-/* Group by group, and in each from left to right and then downwards. */
-static int compare_places(const struct graph_pane *pane, uint32_t left, uint32_t right)
+void graph_pane_toggle_all(struct graph_pane *pane)
 {
-    const struct graph_box *boxes = pane->picture.layout.boxes.items;
-    const struct graph_node *nodes = pane->graph.nodes.items;
-
-    if (nodes[left].group != nodes[right].group)
-        return nodes[left].group < nodes[right].group ? -1 : 1;
-    return boxes[left].x != boxes[right].x ? boxes[left].x - boxes[right].x
-                                           : boxes[left].y - boxes[right].y;
+    pane->pans = pane->unfolded = !pane->unfolded;
+    fit_around(pane, selection_in_whole(pane));
+    pane->scroll = SCROLL_CENTRE;
 }
 
 static bool select_next(struct graph_pane *pane, int direction,
                         bool (*wanted)(const struct graph_node *node, const char *search))
 {
-    const int sign = direction < 0 ? -1 : 1;
-    uint32_t next = GRAPH_NONE, first = GRAPH_NONE;
+    const size_t count = pane->whole.nodes.count;
+    uint32_t *order = graph_flow_order(&pane->whole), found = GRAPH_NONE;
+    size_t place = 0;
 
-    for (uint32_t i = 0; i < pane->graph.nodes.count; i++) {
-        if (!wanted(&pane->graph.nodes.items[i], pane->search))
-            continue;
-        if (first == GRAPH_NONE || sign * compare_places(pane, i, first) < 0)
-            first = i;
-        if (sign * compare_places(pane, i, pane->selected) >= abs(direction) &&
-            (next == GRAPH_NONE || sign * compare_places(pane, i, next) < 0))
-            next = i;
+    while (order[place] != selection_in_whole(pane))
+        place++;
+    for (size_t step = direction != 0; step <= count && found == GRAPH_NONE; step++) {
+        const uint32_t index = order[(direction < 0 ? place + count - step : place + step) % count];
+
+        if (wanted(&pane->whole.nodes.items[index], pane->search))
+            found = index;
     }
-    if (first != GRAPH_NONE)
-        select_node(pane, next != GRAPH_NONE ? next : first);
-    return first != GRAPH_NONE;
+    free(order);
+    if (found != GRAPH_NONE)
+        select_node(pane, found);
+    return found != GRAPH_NONE;
 }
 
 bool graph_pane_find(struct graph_pane *pane, int direction)
@@ -255,27 +331,47 @@ static void place_window(struct graph_pane *pane)
     pane->scroll = SCROLL_SETTLED;
 }
 
+void graph_pane_pan(struct graph_pane *pane, int right, int down)
+{
+    if (!pane->pans) {
+        pane->pans = true;
+        fit_around(pane, selection_in_whole(pane));
+        pane->scroll = SCROLL_CENTRE;
+        place_window(pane);
+    }
+    pane->x = int_clamp(pane->x + right, 0, pane->picture.width);
+    pane->y = int_clamp(pane->y + down, 0, pane->picture.layout.height);
+    pane->user_selects = true;
+    pane->scroll = SCROLL_FREE;
+}
+
 static int draw_counts(const struct graph_pane *pane, struct area rule, int x)
 {
     static const char *const nouns[][2] = {[GRAPH_STAGE] = {"stage", "stages"},
                                            [GRAPH_BUFFER] = {"buffer", "buffers"},
                                            [GRAPH_PROCESS] = {"process", "processes"},
                                            [GRAPH_QUEUE] = {"queue", "queues"}};
-    size_t counts[COUNT_OF(nouns)] = {0}, matches = 0;
+    size_t counts[COUNT_OF(nouns)] = {0}, shown[COUNT_OF(nouns)] = {0}, matches = 0;
+    bool *is_shown = list_shown(pane);
 
-    for (size_t i = 0; i < pane->graph.nodes.count; i++) {
-        counts[pane->graph.nodes.items[i].kind]++;
-        matches += pane->search[0] && graph_node_matches(&pane->graph.nodes.items[i], pane->search);
+    for (size_t i = 0; i < pane->whole.nodes.count; i++) {
+        counts[pane->whole.nodes.items[i].kind]++;
+        shown[pane->whole.nodes.items[i].kind] += is_shown[i];
+        matches += pane->search[0] && graph_node_matches(&pane->whole.nodes.items[i], pane->search);
     }
+    free(is_shown);
     if (pane->search[0])
         return draw_format(rule, x, 0, matches ? STYLE_ACCENT : STYLE_BAD, " /%s: %zu found ",
                            pane->search, matches);
     if (pane->graph.truncated)
         x = draw_text(rule, x, 0, STYLE_WARNING, " too large, so cut short at");
-    for (size_t kind = 0; kind < COUNT_OF(nouns); kind++)
+    for (size_t kind = 0; kind < COUNT_OF(nouns); kind++) {
+        if (shown[kind] < counts[kind])
+            x = draw_format(rule, x, 0, STYLE_DIM, " %zu of", shown[kind]);
         if (counts[kind] > 0)
             x = draw_format(rule, x, 0, STYLE_DIM, " %zu %s ", counts[kind],
                             nouns[kind][counts[kind] > 1]);
+    }
     return x;
 }
 
@@ -306,19 +402,40 @@ static int draw_neighbours(const struct graph_pane *pane, struct area line, int 
     for (size_t i = 0; i < neighbours->count && x < line.width; i++) {
         x = draw_text(line, x, 0, STYLE_DIM, i == 0 ? word : ", ");
         x = draw_text(line, x, 0, STYLE_PLAIN,
-                      pane->graph.nodes.items[neighbours->items[i]].local_name);
+                      pane->whole.nodes.items[neighbours->items[i]].local_name);
     }
     return neighbours->count > 0 ? x + 2 : x;
 }
 
+static void draw_folds(const struct graph_pane *pane, struct area rule)
+{
+    const size_t idle = count_nodes(&pane->whole, graph_is_idle);
+    struct strbuf text = {0};
+
+    if (idle > 0)
+        strbuf_format(&text, "%zu idle queue%s", idle, idle == 1 ? "" : "s");
+    for (size_t i = 0, hubs = 0; i < pane->whole.nodes.count; i++) {
+        const struct graph_node *node = &pane->whole.nodes.items[i];
+
+        if (graph_is_hub(node))
+            strbuf_format(&text, "%s%s%s (%zu)", text.length ? ", " : "",
+                          hubs++ ? "" : "the inputs of ", node->name, node->inputs.count);
+    }
+    if (text.length > 0)
+        draw_format(rule, 1, 0, STYLE_DIM, " folded: %s ", text.data);
+    strbuf_free(&text);
+}
+
 static void draw_status(const struct graph_pane *pane, struct area area)
 {
-    const struct graph_node *node = graph_pane_selected(pane);
+    const struct graph_node *node = &pane->whole.nodes.items[selection_in_whole(pane)];
     const struct area rule = area_take_top(&area, 1);
 
     draw_fill(rule, STYLE_DIM, U'─');
     if (fills_are_a_snapshot(pane->frame))
         draw_text(rule, 1, 0, STYLE_WARNING, " buffer " SNAPSHOT_NOTE " ");
+    else if (!pane->unfolded)
+        draw_folds(pane, rule);
     area_take_left(&area, 1);
     graph_node_describe(area_take_top(&area, 1), node);
     const int x = draw_neighbours(pane, area, 0, "from ", &node->inputs);
@@ -333,21 +450,22 @@ void graph_pane_draw(struct graph_pane *pane, struct area area)
         draw_rule(rule, STYLE_ACCENT, "Pipeline");
         area_take_left(&area, 1);
         draw_wrapped(area, 0, STYLE_DIM,
-                     pane->frame ? "No stages or queues to draw. They come from kotekan (--url), "
+                     pane->frame ? "No stages or queues to draw. They come from processes that are "
+                                   "joined by pipes (-p), kotekan (--url), "
                                    "a Prometheus endpoint (--metrics) or a message bus (--bus)."
                                  : "Waiting for the first frame.");
         return;
     }
     const struct area status = area_take_bottom(&area, area.height < LEAST_ROWS_FOR_STATUS ? 0 : 3);
     area_take_left(&area, 1);
-    if (area.width != pane->width || area.height != pane->height) {
+    if (int_max(area.width, 1) != pane->width || area.height != pane->height) {
         const bool resized =
             area.width != pane->width || abs(area.height - pane->fitted_height) > HEADER_SLACK;
 
-        pane->width = area.width;
+        pane->width = int_max(area.width, 1);
         pane->height = area.height;
         if (resized)
-            fit_level(pane);
+            fit_around(pane, selection_in_whole(pane));
         if (pane->scroll == SCROLL_SETTLED)
             pane->scroll = SCROLL_REVEAL;
     }

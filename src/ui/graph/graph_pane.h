@@ -15,6 +15,11 @@ enum graph_scroll {
 /* All zero is a pane without a frame. */
 struct graph_pane {
     const struct frame *frame;
+    struct graph whole;
+    graph_indices shown; /* of the whole, of which `graph` is made */
+    uint32_t centre;     /* likewise: what those lie around */
+    bool unfolded;       /* hubs and idle queues are drawn like the rest */
+    bool pans;           /* over all of it, which is then not cut to the window */
     struct graph graph;
     struct graph_picture picture;
     uint32_t selected; /* meaningless while the graph is empty */
@@ -31,6 +36,8 @@ void graph_pane_show(struct graph_pane *pane, const struct frame *frame);
 void graph_pane_draw(struct graph_pane *pane, struct area area);
 void graph_pane_free(struct graph_pane *pane);
 
+/* Selects the node of that name and source, if there is one. */
+void graph_pane_select(struct graph_pane *pane, const char *name, const char *source);
 /* NULL if the graph is empty. */
 const struct graph_node *graph_pane_selected(const struct graph_pane *pane);
 
@@ -38,9 +45,11 @@ const struct graph_node *graph_pane_selected(const struct graph_pane *pane);
 
 void graph_pane_step(struct graph_pane *pane, int right, int down);
 void graph_pane_pan(struct graph_pane *pane, int right, int down);
+/* Shows everything, or else again what matters and fits. */
+void graph_pane_toggle_all(struct graph_pane *pane);
 void graph_pane_zoom(struct graph_pane *pane, int levels);
 /*
- * Selects the next node, in that direction and in the order of the picture, that matches the
+ * Selects the next node, in that direction and in the order of the flow, that matches the
  * search; with direction 0 the selection itself will do. False if there is none.
  */
 bool graph_pane_find(struct graph_pane *pane, int direction);

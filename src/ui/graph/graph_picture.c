@@ -47,11 +47,12 @@ static bool has_titles(const struct graph *graph)
 /* To save rows, the lowest level has each title to the right of its group. */
 static int title_x(const struct graph_picture *picture, size_t group)
 {
-    return picture->level == LEVEL_NAMES ? picture->layout.bands.items[group].width + TITLE_GAP : 0;
+    return picture->level == LEVEL_NAMES ? picture->layout.bands.items[group].width + TITLE_GAP
+                                         : picture->layout.bands.items[group].x;
 }
 
 void graph_picture_make(struct graph_picture *picture, const struct graph *graph,
-                        enum graph_level level, int page_width)
+                        enum graph_level level, int page_width, int page_height)
 {
     const struct graph_metrics metrics = {
         .measure = measure,
@@ -60,6 +61,7 @@ void graph_picture_make(struct graph_picture *picture, const struct graph *graph
         .spacing = level == LEVEL_LOAD,
         .heading_rows = level != LEVEL_NAMES && has_titles(graph),
         .page_width = page_width,
+        .page_height = level == LEVEL_NAMES && has_titles(graph) ? 0 : page_height,
     };
     struct strbuf title = {0};
 
@@ -235,7 +237,7 @@ static void draw_titles(const struct graph_picture *picture, struct area area,
             continue;
         write_title(picture->graph, i, &title);
         /* A heading stays in view however far its group is panned. */
-        draw_text(area, beside ? title_x(picture, i) - focus->x : 0, y, STYLE_DIM,
+        draw_text(area, title_x(picture, i) ? title_x(picture, i) - focus->x : 0, y, STYLE_DIM,
                   strbuf_text(&title));
     }
     strbuf_free(&title);

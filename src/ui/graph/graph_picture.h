@@ -19,7 +19,7 @@ struct graph_focus {
 
 /* Borrows the graph. */
 void graph_picture_make(struct graph_picture *picture, const struct graph *graph,
-                        enum graph_level level, int page_width);
+                        enum graph_level level, int page_width, int page_height);
 void graph_picture_free(struct graph_picture *picture);
 void graph_picture_draw(const struct graph_picture *picture, struct area area,
                         const struct graph_focus *focus);

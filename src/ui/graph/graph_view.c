@@ -26,10 +26,12 @@ static void draw(struct view *view, struct area area)
 static void describe(struct view *view, struct strbuf *out)
 {
     (void)view;
-    strbuf_add_text(out, "Data flows from left to right. A buffer shows its full frames, and a "
-                         "queue its rate and its slowest reader's backlog.\n"
-                         "What is at fault has a ! or a heavy box. (← name) closes a cycle, and "
-                         "(→ name) leads far ahead.\n");
+    strbuf_add_text(out,
+                    "Data flows from left to right. A buffer shows its full frames, and a "
+                    "queue its rate and its slowest reader's backlog. "
+                    "What is at fault has a ! or a heavy box. A name with a + goes on in another "
+                    "row, or beyond the screen: select it. (← name) closes a cycle, and "
+                    "(→ name) leads far ahead.\n\n");
 }
 
 static void destroy(struct view *view)
@@ -70,9 +72,9 @@ static void pan_down(struct view *view, int thirds)
 
 static void pan_to_end(struct view *view, int direction)
 {
-    const struct graph_picture *picture = &pane_of(view)->picture;
+    const int beyond_any_picture = 1 << 28;
 
-    graph_pane_pan(pane_of(view), direction * picture->width, direction * picture->layout.height);
+    graph_pane_pan(pane_of(view), direction * beyond_any_picture, direction * beyond_any_picture);
 }
 
 static void zoom(struct view *view, int levels)
@@ -124,49 +126,50 @@ static void find_fault(struct view *view)
         view_notify(view, "nothing here is at fault");
 }
 
+static void toggle_all(struct view *view)
+{
+    graph_pane_toggle_all(pane_of(view));
+}
+
 #define WITH(act, argument) .act_with = (act), (argument), has_nodes
 static const struct binding bindings[] = {
-    {{K_LEFT}, NULL, "select upstream", WITH(step_across, -1)},
-    {{K_RIGHT}, NULL, "select downstream", WITH(step_across, 1)},
-    {{K_UP, 'k'}, NULL, "select above", WITH(step_down, -1)},
-    {{K_DOWN, 'j'}, NULL, "select below", WITH(step_down, 1)},
-    {{K_ENTER},
-     "open",
-     "the selection's detail; for a stage, all its trackers",
-     open_detail,
-     .applies = has_nodes,
-     .priority = 2},
-    {{'+', '='}, "more", "more detail: names, load, trackers", WITH(zoom, 1), 1},
-    {{'-', '_'}, "less", "less detail", WITH(zoom, -1), 1},
+    {{K_LEFT}, NULL, "select upstream, downstream", WITH(step_across, -1)},
+    {{K_RIGHT}, WITH(step_across, 1)},
+    {{K_UP, 'k'}, NULL, "select above, below", WITH(step_down, -1)},
+    {{K_DOWN, 'j'}, WITH(step_down, 1)},
+    {{K_ENTER}, "open", "the selection's detail", open_detail, .applies = has_nodes, .priority = 2},
+    {{'a'}, "all", "all of it, or what fits", toggle_all, .applies = has_nodes, .priority = 1},
+    {{'+', '='}, "more", "more detail, or less", WITH(zoom, 1), 1},
+    {{'-', '_'}, "less", WITH(zoom, -1), 1},
     {{'/', '\\', K_F4},
      "find",
-     "find by name, state or tracker",
+     "find a name, state, tracker",
      ask_for_search,
      .applies = has_nodes,
      .priority = 2},
-    {{'n', K_F3}, "next", "the next match", .act_with = find_next, 1, has_search, 1},
-    {{'N'}, NULL, "the match before", .act_with = find_next, -1, has_search},
+    {{'n', K_F3}, "next", "the next match, or the last", .act_with = find_next, 1, has_search, 1},
+    {{'N'}, .act_with = find_next, -1, has_search},
     {{K_ESCAPE}, "clear", "end the search", clear_search, .applies = has_search, .priority = 1},
     {{'!', K_TAB},
      "fault",
-     "select the next thing at fault",
+     "the next thing at fault",
      find_fault,
      .applies = has_nodes,
      .priority = 3},
-    {{'H'}, NULL, "pan left", WITH(pan_across, -1)},
-    {{'L'}, NULL, "pan right", WITH(pan_across, 1)},
-    {{'K'}, NULL, "pan up", WITH(pan_down, -1)},
-    {{'J'}, NULL, "pan down", WITH(pan_down, 1)},
-    {{K_PAGE_UP}, NULL, "pan a page up", WITH(pan_down, -3)},
-    {{K_PAGE_DOWN}, NULL, "pan a page down", WITH(pan_down, 3)},
-    {{K_HOME}, NULL, "pan to the top left", WITH(pan_to_end, -1)},
-    {{K_END}, NULL, "pan to the bottom right", WITH(pan_to_end, 1)},
+    {{'H'}, NULL, "pan left, down, up, right", WITH(pan_across, -1)},
+    {{'J'}, WITH(pan_down, 1)},
+    {{'K'}, WITH(pan_down, -1)},
+    {{'L'}, WITH(pan_across, 1)},
+    {{K_PAGE_UP}, NULL, "pan a page up, or down", WITH(pan_down, -3)},
+    {{K_PAGE_DOWN}, WITH(pan_down, 3)},
+    {{K_HOME}, NULL, "pan to either corner", WITH(pan_to_end, -1)},
+    {{K_END}, WITH(pan_to_end, 1)},
     {{'g'}, NULL, "return to the panes", view_close},
 };
 
 const struct keymap graph_keymap = KEYMAP("Pipeline", bindings);
 
-struct view *graph_view_create(struct player *player)
+struct view *graph_view_create(struct player *player, const char *name, const char *source)
 {
     static const struct view_ops ops = {.keymaps = {&graph_keymap, &player_keymap},
                                         .draw = draw,
@@ -176,5 +179,7 @@ struct view *graph_view_create(struct player *player)
 
     graph->view = (struct view){.ops = &ops, .player = player};
     graph_pane_show(&graph->pane, player->frame);
+    if (name)
+        graph_pane_select(&graph->pane, name, source);
     return &graph->view;
 }

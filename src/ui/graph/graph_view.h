@@ -6,4 +6,5 @@
 extern const struct keymap graph_keymap;
 
 /* Borrows the player. */
-struct view *graph_view_create(struct player *player);
+/* It opens on the node with that name, or on the trouble if the name is NULL or unknown. */
+struct view *graph_view_create(struct player *player, const char *name, const char *source);

@@ -217,6 +217,13 @@ int draw_rule(struct area area, enum style style, const char *title)
     return *title ? draw_format(area, 1, 0, style, " %s ", title) : 1;
 }
 
+enum style style_at(struct area area, int x, int y)
+{
+    const bool inside = x >= 0 && x < area.width && y >= 0 && y < area.height;
+
+    return inside ? (enum style)cell_at(area, x, y)->style : STYLE_PLAIN;
+}
+
 void draw_restyle(struct area area, enum style style)
 {
     for (int y = 0; y < area.height; y++)

@@ -61,6 +61,8 @@ int draw_wrapped(struct area area, int y, enum style style, const char *text);
 /* A line across the top of the area with a title in it. Returns the x that follows the title. */
 int draw_rule(struct area area, enum style style, const char *title);
 
+/* STYLE_PLAIN outside the area. */
+enum style style_at(struct area area, int x, int y);
 /* Changes the style of what is already there. */
 void draw_restyle(struct area area, enum style style);
 

@@ -25,10 +25,12 @@ enum key {
     K_BACK_TAB,
     K_DELETE,
     K_F1,
+    K_F2,
     K_F3,
     K_F4,
     K_F5,
     K_F6,
+    K_F9,
     K_F10,
 };
 

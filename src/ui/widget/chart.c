@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "model/distribution.h"
 
 enum {
     EIGHTHS = 8
@@ -70,6 +71,77 @@ void draw_sparkline(struct area area, enum style style, const double *values, si
     }
 }
 
+void draw_parts(struct area line, const struct bar_part *parts, size_t count)
+{
+    double sum = 0;
+    int x = 0;
+
+    draw_fill(line, STYLE_DIM, U'·');
+    for (size_t i = 0; i < count; i++) {
+        sum = fmin(100, sum + fmax(0, parts[i].percent));
+        for (; x < lround(sum / 100 * line.width); x++)
+            draw_char(line, x, 0, parts[i].style, parts[i].glyph);
+    }
+}
+
+struct usual {
+    double level;
+    double slack; /* a departure within this is noise */
+};
+
+/* Noise is judged by the steps between neighbours, which a lasting change hardly adds to. */
+static struct usual usual_of(const double *values, size_t count, double quantile, double expected)
+{
+    const double least_slack = 0.05, slack_in_steps = 4;
+    double *levels = xcalloc(2 * count + 1, sizeof *levels), *steps = levels + count;
+    size_t known = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        if (!isfinite(values[i]))
+            continue;
+        steps[known] = known ? fabs(values[i] - levels[known - 1]) : 0;
+        levels[known++] = values[i];
+    }
+
+    const bool is_given = expected > 0;
+    const double level = is_given || known == 0 ? expected : percentile_of(levels, known, quantile);
+    const double noise = is_given || known == 0 ? 0 : percentile_of(steps, known, 0.5);
+    free(levels);
+    return (struct usual){level, fmax(least_slack * fabs(level), slack_in_steps * noise)};
+}
+
+void draw_departures(struct area line, enum style style, const double *values, size_t count,
+                     struct norm norm)
+{
+    const struct usual usual = usual_of(values, count, norm.falls ? 0.75 : 0.25, norm.expected);
+    const double slack = fmax(usual.slack, norm.least_span / 10), sign = norm.falls ? -1 : 1;
+    const size_t first = first_shown(line, count);
+    double span = fmax(fmax(fabs(usual.level), norm.least_span), 2 * slack);
+
+    for (size_t i = first; i < count; i++)
+        span = fmax(span, isfinite(values[i]) ? sign * (values[i] - usual.level) : 0);
+    for (size_t i = first; i < count; i++) {
+        const double departure = sign * (values[i] - usual.level);
+        const int x = line.width - (int)(count - i);
+
+        /* The root lets a departure of a tenth be seen beside one of the whole. */
+        if (departure > slack && isfinite(departure))
+            draw_char(line, x, 0, style, U"▂▃▄▅▆▇"[(int)(5 * sqrt(departure / span))]);
+        else if (isfinite(values[i]))
+            draw_char(line, x, 0, STYLE_DIM, U'▁');
+    }
+}
+
+static void dim_the_usual(struct area area, const double *values, size_t count, double top)
+{
+    const struct usual usual = usual_of(values, count, 0.5, NAN);
+
+    for (size_t i = first_shown(area, count); i < count; i++)
+        if (fabs(values[i] - usual.level) <= fmax(usual.slack, top / 50))
+            draw_restyle(area_part(area, area.width - (int)(count - i), 0, 1, area.height),
+                         STYLE_DIM);
+}
+
 void draw_plot(struct area area, enum style style, const double *values, size_t count, double top)
 {
     struct area labels = area_take_left(&area, PLOT_SCALE_WIDTH);
@@ -83,4 +155,5 @@ void draw_plot(struct area area, enum style style, const double *values, size_t 
         draw_text_right(labels, area.height - 1, STYLE_DIM,
                         number_any(text, scale.bottom, (size_t)labels.width));
     draw_sparkline(area, style, values, count, top);
+    dim_the_usual(area, values, count, scale.top);
 }

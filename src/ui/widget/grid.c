@@ -22,6 +22,8 @@ void grid_free(struct grid *grid)
 {
     listing_free(&grid->listing);
     arena_free(&grid->selection);
+    strbuf_free(&grid->names.whole);
+    arena_free(&grid->names.arena);
 }
 
 void grid_set_rows(struct grid *grid, struct rows rows)
@@ -47,7 +49,8 @@ void grid_set_filter(struct grid *grid, const char *filter)
 
 void grid_sort_by(struct grid *grid, const struct column *column)
 {
-    const bool is_own = column && text_equal(column->key, grid->table->sort_key);
+    const bool is_own =
+        column && !grid->ops->rank && text_equal(column->key, grid->table->sort_key);
 
     grid->ordering = (struct ordering){.column = is_own ? NULL : column};
     grid->stale = true;
@@ -59,25 +62,44 @@ const struct column *grid_sort_column(const struct grid *grid)
                                  : table_column(grid->table, grid->table->sort_key);
 }
 
+bool grid_shows(const struct grid *grid, const struct column *column)
+{
+    const struct grid_column *state = &grid->columns[column - grid->table->columns];
+
+    if (!column->title || (grid->ops->hides && grid->ops->hides(grid, column)))
+        return false;
+    if (column == grid->ordering.column || state->choice == CHOICE_SHOWN)
+        return true;
+    return state->choice == CHOICE_USUAL && !column->optional &&
+           (state->has_value || !grid->ops->hides_blank || column == grid->table->columns);
+}
+
 /* A grid's order with its column looked up, which would otherwise be done for every pair. */
 struct order {
-    const struct table *table;
+    const struct grid *grid;
     struct ordering ordering;
-    int (*trouble)(const void *row);
+    bool is_usual;
 };
 
 static struct order order_of(const struct grid *grid)
 {
-    return (struct order){grid->table,
-                          {grid_sort_column(grid), grid->ordering.reversed},
-                          grid->ordering.column ? NULL : grid->table->trouble};
+    return (struct order){
+        grid, {grid_sort_column(grid), grid->ordering.reversed}, !grid->ordering.column};
+}
+
+static int rank_of(const struct grid *grid, const void *row)
+{
+    return grid->ops->rank        ? grid->ops->rank(grid, row)
+           : grid->table->trouble ? grid->table->trouble(row)
+                                  : 0;
 }
 
 static int compare(const struct order *order, const void *left, const void *right)
 {
-    const int trouble = order->trouble ? order->trouble(right) - order->trouble(left) : 0;
+    const struct grid *grid = order->grid;
+    const int lead = order->is_usual ? rank_of(grid, right) - rank_of(grid, left) : 0;
 
-    return trouble ? trouble : ordering_compare(order->table, order->ordering, left, right);
+    return lead ? lead : ordering_compare(grid->table, order->ordering, left, right);
 }
 
 static void swap(const void **rows, size_t a, size_t b)
@@ -136,6 +158,13 @@ static void sort_part(const struct grid *grid, size_t from, size_t to)
         sort_part(grid, from, middle);
         from = middle + 1;
     }
+}
+
+void grid_sort_all(struct grid *grid)
+{
+    grid->sorted_from = 0;
+    grid->sorted_to = grid->listing.rows.count;
+    sort_part(grid, 0, grid->sorted_to);
 }
 
 /* Where the selected item now is. If it is gone, the cursor stays where it was. */

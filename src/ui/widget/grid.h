@@ -5,11 +5,12 @@
  */
 #pragma once
 
+#include "output/frame/process_choice.h"
 #include "output/table/listing.h"
 #include "ui/widget/prompt.h"
 
 enum {
-    GRID_COLUMN_LIMIT = 32, /* of the table and the extras together */
+    GRID_COLUMN_LIMIT = 40, /* of the table and the extras together */
     GRID_EXTRA_LIMIT = 3,
     GRID_CHROME = 2, /* lines that grid_draw_titled takes for the rule and the titles */
 };
@@ -22,6 +23,7 @@ struct grid_extra {
     const char *after; /* the key of the column that it follows; NULL for the last */
     uint8_t width, widest, priority;
     void (*draw)(const struct grid *grid, struct area cell, const void *row);
+    bool (*applies)(const struct grid *grid); /* NULL for always */
 };
 
 struct grid_cell {
@@ -31,6 +33,7 @@ struct grid_cell {
     const void *row;
     size_t position; /* in the listing */
     enum style style;
+    const char *text; /* in place of the column's own; or NULL */
 };
 
 /* What makes one grid differ from another. Any of it may be left out. */
@@ -41,6 +44,9 @@ struct grid_ops {
     void (*draw_cell)(const struct grid *grid, struct grid_cell cell);
     /* May put the listing wholly in an order of its own, and add rows. Returns whether it did. */
     bool (*arrange)(struct grid *grid);
+    /* Until a column is chosen, rows that rank higher come first. It must be quick. */
+    int (*rank)(const struct grid *grid, const void *row);
+    bool hides_blank;       /* a column appears once a row on screen has had something in it */
     const char *when_empty; /* stands in for the rows */
 };
 
@@ -60,7 +66,18 @@ struct grid {
     void *selected; /* a copy of the selected row's identity; NULL until the cursor is moved */
     struct arena selection;
     size_t cursor, top, height;
-    int text_widths[GRID_COLUMN_LIMIT]; /* the widest seen, so that columns hold still */
+    size_t drawing; /* the position of the row that is being drawn */
+    struct grid_column {
+        enum column_choice choice;
+        int text_width; /* the widest seen, so that columns hold still */
+        bool has_value;
+    } columns[GRID_COLUMN_LIMIT];
+    struct grid_names {
+        struct strbuf whole;                   /* what they were made from */
+        const char **texts[GRID_COLUMN_LIMIT]; /* of the rows from `first` on; NULL if all fit */
+        size_t first;
+        struct arena arena;
+    } names;
 };
 
 /* For views whose ops have a `grid`; it is added to their keys by itself. */
@@ -80,6 +97,11 @@ void grid_set_filter(struct grid *grid, const char *filter);
 void grid_sort_by(struct grid *grid, const struct column *column);
 /* The column in effect; NULL if the rows keep the order in which they came. */
 const struct column *grid_sort_column(const struct grid *grid);
+
+/* Whether the column is wanted. It may still lack the room. */
+bool grid_shows(const struct grid *grid, const struct column *column);
+/* For `arrange`: puts the whole listing in the grid's order. */
+void grid_sort_all(struct grid *grid);
 
 /* Rows that pass the filter. */
 size_t grid_count(struct grid *grid);

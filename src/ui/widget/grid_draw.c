@@ -1,28 +1,22 @@
 #include <stdio.h>
 
+#include "base/short_names.h"
+#include "base/text.h"
 #include "ui/widget/grid_layout.h"
 
-/* A path that is too long loses its middle, since its start tells whose it is. */
-static void draw_path_start(struct grid_cell *cell)
-{
-    const char *path = column_text(cell->column, cell->row);
-    const int kept = cell->area.width * 2 / 5;
-
-    if (path && strlen(path) > (size_t)cell->area.width && cells_of(path) > cell->area.width) {
-        draw_text(area_part(cell->area, 0, 0, kept + 1, 1), 0, 0, cell->style, path);
-        area_take_left(&cell->area, kept);
-    }
-}
+enum {
+    FEW_ROWS = 128 /* the names of this many are all kept apart, on screen or not */
+};
 
 void grid_draw_cell(struct grid_cell cell)
 {
     static struct strbuf text; /* kept, since this runs for every cell of every frame */
+    const size_t cells = (size_t)cell.area.width;
 
     strbuf_clear(&text);
-    if (cell.column->type == COLUMN_PATH)
-        draw_path_start(&cell);
 
-    const int used = (int)column_show(cell.column, cell.row, (size_t)cell.area.width, &text);
+    const int used = (int)(cell.text ? text_add_cut(&text, cell.text, cells)
+                                     : column_show(cell.column, cell.row, cells, &text));
     draw_text(cell.area, column_is_numeric(cell.column) ? cell.area.width - used : 0, 0, cell.style,
               strbuf_text(&text));
 }
@@ -46,12 +40,23 @@ static void scroll_to_cursor(struct grid *grid)
         grid->top = grid->cursor;
 }
 
+/* A count of mishaps that stands at zero is no news. */
+static bool has_value(const struct column *column, const void *row)
+{
+    if (column->type == COLUMN_FLAG)
+        return *(const bool *)column_field(column, row);
+    return !column_is_unknown(column, row) &&
+           !(column->counts_mishaps && column_number(column, row) == 0);
+}
+
 static void measure(struct grid *grid, const void *row)
 {
     for (size_t i = 0; i < grid->table->column_count && i < GRID_COLUMN_LIMIT; i++) {
         const struct column *column = &grid->table->columns[i];
-        int *widest = &grid->text_widths[i];
+        int *widest = &grid->columns[i].text_width;
 
+        if (grid->ops->hides_blank && column->title && !grid->columns[i].has_value)
+            grid->columns[i].has_value = has_value(column, row);
         if (*widest >= column->widest)
             continue;
 
@@ -63,9 +68,68 @@ static void measure(struct grid *grid, const void *row)
     }
 }
 
-static void draw_titles(const struct grid *grid, const struct grid_layout *layout, struct area line)
+static bool has_names(const struct slot *slot)
+{
+    return slot->column && slot->column->widest &&
+           (slot->column->type == COLUMN_PATH ||
+            (slot->column->type == COLUMN_TEXT && slot->column->identity));
+}
+
+static const char **list_names(struct grid *grid, const struct slot *slot, size_t count)
+{
+    const char **texts = arena_alloc(&grid->names.arena, (count + 1) * sizeof *texts);
+
+    for (size_t i = 0; i < count; i++)
+        texts[i] = arena_strdup(&grid->names.arena,
+                                column_text(slot->column, grid_row(grid, grid->names.first + i)));
+    names_shorten(texts, count, (size_t)slot->width, &grid->names.arena);
+    return texts;
+}
+
+/* Names and widths seldom change, so the short forms are kept until they do. */
+static void shorten_names(struct grid *grid, const struct grid_layout *layout)
+{
+    struct grid_names *names = &grid->names;
+    const bool has_few = grid_count(grid) <= FEW_ROWS;
+    const size_t first = has_few ? 0 : grid->top,
+                 end = has_few ? grid_count(grid) : visible_end(grid);
+    struct strbuf whole = {0};
+
+    strbuf_format(&whole, "%zu", first);
+    for (const struct slot *slot = layout->slots; slot < layout->slots + layout->count; slot++) {
+        strbuf_format(&whole, ",%d", has_names(slot) ? slot->width : 0);
+        for (size_t i = first; has_names(slot) && i < end; i++) {
+            const char *text = column_text(slot->column, grid_row(grid, i));
+
+            strbuf_add_char(&whole, '\n');
+            strbuf_add_text(&whole, text ? text : "");
+        }
+    }
+    if (strcmp(whole.data, strbuf_text(&names->whole)) == 0) {
+        strbuf_free(&whole);
+        return;
+    }
+    strbuf_free(&names->whole);
+    arena_free(&names->arena);
+    *names = (struct grid_names){whole, .first = first};
+    for (size_t i = 0; i < layout->count; i++)
+        if (has_names(&layout->slots[i]))
+            names->texts[i] = list_names(grid, &layout->slots[i], end - first);
+}
+
+/* Where rows are ranked, their names only break ties. */
+static const struct column *marked_column(const struct grid *grid)
 {
     const struct column *sorted = grid_sort_column(grid);
+
+    return sorted && grid->ops->rank && !grid->ordering.column && !column_is_numeric(sorted)
+               ? NULL
+               : sorted;
+}
+
+static void draw_titles(const struct grid *grid, const struct grid_layout *layout, struct area line)
+{
+    const struct column *sorted = marked_column(grid);
 
     for (size_t i = 0; i < layout->count; i++) {
         const struct slot *slot = &layout->slots[i];
@@ -88,14 +152,17 @@ static void draw_row(struct grid *grid, const struct grid_layout *layout, struct
 {
     const void *row = grid_row(grid, position);
 
+    grid->drawing = position;
     for (size_t i = 0; i < layout->count; i++) {
         const struct slot *slot = &layout->slots[i];
-        const struct grid_cell cell = {area_part(line, slot->x, 0, slot->width, 1),
-                                       area_part(line, slot->x + slot->width, 0, 1, 1),
-                                       slot->column,
-                                       row,
-                                       position,
-                                       STYLE_PLAIN};
+        const struct grid_cell cell = {
+            area_part(line, slot->x, 0, slot->width, 1),
+            area_part(line, slot->x + slot->width, 0, 1, 1),
+            slot->column,
+            row,
+            position,
+            STYLE_PLAIN,
+            grid->names.texts[i] ? grid->names.texts[i][position - grid->names.first] : NULL};
 
         if (slot->extra)
             slot->extra->draw(grid, cell.area, row);
@@ -106,20 +173,37 @@ static void draw_row(struct grid *grid, const struct grid_layout *layout, struct
     }
 }
 
+/* The cursor takes the colour of its row's name, which it would otherwise hide. */
+static enum style cursor_style(const struct grid_layout *layout, struct area line)
+{
+    for (size_t i = 0; i < layout->count; i++) {
+        const struct slot *slot = &layout->slots[i];
+
+        if (slot->column && !column_is_numeric(slot->column)) {
+            const enum style style = style_at(line, slot->x, 0);
+
+            return (style == STYLE_BAD || style == STYLE_WARNING ? style : STYLE_PLAIN) |
+                   STYLE_REVERSED;
+        }
+    }
+    return STYLE_REVERSED;
+}
+
 /* Pictures are left as they are: reversed, a bar would say the opposite. */
 static void draw_cursor(const struct grid_layout *layout, struct area line)
 {
+    const enum style style = cursor_style(layout, line);
     int from = 0;
 
     for (size_t i = 0; i < layout->count; i++) {
         const struct slot *slot = &layout->slots[i];
 
         if (slot->extra) {
-            draw_restyle(area_part(line, from, 0, slot->x - from, 1), STYLE_REVERSED);
-            from = slot->x + slot->width;
+            draw_restyle(area_part(line, from, 0, slot->x - from, 1), style);
+            from = i + 1 < layout->count ? slot->x + slot->width : line.width;
         }
     }
-    draw_restyle(area_part(line, from, 0, line.width, 1), STYLE_REVERSED);
+    draw_restyle(area_part(line, from, 0, line.width, 1), style);
 }
 
 void grid_draw(struct grid *grid, struct area area, bool focused)
@@ -129,9 +213,13 @@ void grid_draw(struct grid *grid, struct area area, bool focused)
 
     grid->height = (size_t)area.height;
     scroll_to_cursor(grid);
+    /* An age or a forecast passes, and its column with it. */
+    for (size_t i = 0; i < grid->table->column_count && i < GRID_COLUMN_LIMIT; i++)
+        grid->columns[i].has_value &= grid->table->columns[i].type != COLUMN_SPAN;
     for (size_t i = grid->top; i < visible_end(grid); i++)
         measure(grid, grid_row(grid, i));
     grid_lay_out(grid, area.width, &layout);
+    shorten_names(grid, &layout);
     draw_titles(grid, &layout, titles);
     for (size_t i = grid->top; i < visible_end(grid); i++) {
         const struct area line = area_line(area, (int)(i - grid->top));

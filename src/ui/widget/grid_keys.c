@@ -39,7 +39,7 @@ static void shift_sort(struct view *view, int direction)
         index = (index + direction + count) % count;
 
         const struct column *column = &grid->table->columns[index];
-        if (column->title && !(grid->ops->hides && grid->ops->hides(grid, column))) {
+        if (grid_shows(grid, column)) {
             grid_sort_by(grid, column);
             return;
         }
@@ -50,8 +50,20 @@ static void reverse(struct view *view)
 {
     struct grid *grid = grid_of(view);
 
+    if (grid->ops->rank && !grid->ordering.column)
+        grid_sort_by(grid, grid_sort_column(grid) ? grid_sort_column(grid) : grid->table->columns);
     grid->ordering.reversed = !grid->ordering.reversed;
     grid->stale = true;
+}
+
+static bool has_chosen_order(struct view *view)
+{
+    return grid_of(view)->ordering.column != NULL;
+}
+
+static void restore_order(struct view *view)
+{
+    grid_sort_by(grid_of(view), NULL);
 }
 
 static void filter_by(struct view *view, const char *text)
@@ -76,25 +88,17 @@ static void clear_filter(struct view *view)
 }
 
 static const struct binding bindings[] = {
-    {{K_UP, 'k'}, NULL, "the row above", .act_with = move, -1},
-    {{K_DOWN, 'j'},
-     NULL,
-     "the row below; the cursor then stays with that item",
-     .act_with = move,
-     1},
-    {{K_PAGE_UP}, NULL, "a page up", .act_with = turn_page, -1},
-    {{K_PAGE_DOWN}, NULL, "a page down", .act_with = turn_page, 1},
-    {{K_HOME}, NULL, "the first row, whichever item is there", go_to_top},
-    {{K_END}, NULL, "the last row", .act_with = move, INT_MAX / 2},
-    {{'<'}, NULL, "sort by the column to the left", .act_with = shift_sort, -1},
-    {{'>', K_F6},
-     "sort",
-     "sort by the column to the right",
-     .act_with = shift_sort,
-     1,
-     .priority = 6},
+    {{K_UP, 'k'}, NULL, "select a row", .act_with = move, -1},
+    {{K_DOWN, 'j'}, .act_with = move, 1},
+    {{K_PAGE_UP}, NULL, "a page up, or down", .act_with = turn_page, -1},
+    {{K_PAGE_DOWN}, .act_with = turn_page, 1},
+    {{K_HOME}, NULL, "the first row, or the last", go_to_top},
+    {{K_END}, .act_with = move, INT_MAX / 2},
+    {{'<'}, NULL, "sort by another column", .act_with = shift_sort, -1},
+    {{'>', K_F6}, "sort", .act_with = shift_sort, 1, .priority = 6},
     {{'I', 'R'}, NULL, "reverse the order", reverse},
-    {{'/', '\\', K_F4}, "filter", "narrow the table as you type", ask_for_filter, .priority = 2},
+    {{'o'}, NULL, "the usual order again", restore_order, .applies = has_chosen_order},
+    {{'/', '\\', K_F4}, "filter", "filter as you type", ask_for_filter, .priority = 3},
     {{K_ESCAPE}, "unfilter", "drop the filter", clear_filter, .applies = is_filtered, 1},
 };
 

@@ -15,7 +15,8 @@ static void add_extras(const struct grid *grid, const char *after, struct grid_l
     for (size_t i = 0; i < GRID_EXTRA_LIMIT && layout->count < GRID_COLUMN_LIMIT; i++) {
         const struct grid_extra *extra = &grid->ops->extras[i];
 
-        if (extra->draw && text_equal(extra->after, after))
+        if (extra->draw && text_equal(extra->after, after) &&
+            (!extra->applies || extra->applies(grid)))
             layout->slots[layout->count++] =
                 (struct slot){.extra = extra,
                               .width = extra->width,
@@ -36,9 +37,11 @@ static struct slot slot_of(const struct grid *grid, size_t index, const struct c
     const int title = cells_of(column->title);
     struct slot slot = {column, .priority = column == sorted ? 0 : column->priority};
 
+    if (grid->columns[index].choice == CHOICE_SHOWN)
+        slot.priority = int_min(slot.priority, 1);
     slot.least = slot.wanted = int_max(column->width, title);
     if (column->widest) {
-        slot.wanted = int_max(grid->text_widths[index], title);
+        slot.wanted = int_max(grid->columns[index].text_width, title);
         slot.least = column->widest <= WORD_WIDTH ? slot.wanted : int_min(slot.least, slot.wanted);
     }
     slot.width = column->priority == 0 && !is_greedy(&slot) ? slot.wanted : slot.least;
@@ -52,9 +55,8 @@ static void gather(const struct grid *grid, struct grid_layout *layout)
     layout->count = 0;
     for (size_t i = 0; i < grid->table->column_count && i < GRID_COLUMN_LIMIT; i++) {
         const struct column *column = &grid->table->columns[i];
-        const bool hidden = !column->title || (grid->ops->hides && grid->ops->hides(grid, column));
 
-        if (!hidden && layout->count < GRID_COLUMN_LIMIT)
+        if (grid_shows(grid, column) && layout->count < GRID_COLUMN_LIMIT)
             layout->slots[layout->count++] = slot_of(grid, i, sorted);
         add_extras(grid, column->key, layout);
     }

@@ -38,10 +38,10 @@ static void quit(struct view *view)
 }
 
 static const struct binding general_bindings[] = {
-    {{K_ESCAPE}, "back", "return to the view below", view_close, .applies = has_view_below},
-    {{'?', 'h', K_F1}, "help", "show or hide the help", help_toggle},
-    {{CONTROL('L')}, NULL, "draw the screen afresh", repaint},
-    {{'q', K_F10}, "quit", "quit; so does Ctrl-C, and Ctrl-Z suspends", quit},
+    {{K_ESCAPE}, "back", "back to the view below", view_close, .applies = has_view_below},
+    {{'?', 'h', K_F1}, "help", "show or hide the help", help_toggle, .is_unlisted = true},
+    {{CONTROL('L')}, NULL, "draw the screen afresh", repaint, .is_unlisted = true},
+    {{'q', K_F10}, "quit", "quit", quit},
 };
 
 const struct keymap general_keymap = KEYMAP("Everywhere", general_bindings);
@@ -131,15 +131,36 @@ void footer_draw(struct view *view, struct area area)
     }
 }
 
-static void explain_keys(struct page *page, const struct keymap *keymap)
+/* Of each binding only the first key that reaches it just now; the manual has the others. */
+static void add_key_in_effect(struct view *view, const struct binding *binding,
+                              struct strbuf *names)
+{
+    size_t k = 0;
+
+    while (k < COUNT_OF(binding->keys) && view_binding(view, binding->keys[k]) != binding)
+        k++;
+    if (k == COUNT_OF(binding->keys) || binding->is_unlisted)
+        return;
+    strbuf_add_text(names, names->length ? " " : "");
+    if (binding->run)
+        binding_add_names(binding, names);
+    else
+        key_add_name(names, binding->keys[k]);
+}
+
+static void explain_keys(struct page *page, struct view *view, const struct keymap *keymap)
 {
     struct strbuf names = {0};
 
-    page_add_heading(page, keymap->title);
-    for (size_t i = 0; i < keymap->count; i++) {
+    for (size_t i = 0; i < keymap->count;) {
+        const char *help = keymap->bindings[i].help;
+
         strbuf_clear(&names);
-        binding_add_names(&keymap->bindings[i], &names);
-        page_add_term(page, strbuf_text(&names), keymap->bindings[i].help);
+        do
+            add_key_in_effect(view, &keymap->bindings[i++], &names);
+        while (i < keymap->count && !keymap->bindings[i].help);
+        if (names.length > 0)
+            page_add_key(page, names.data, help);
     }
     strbuf_free(&names);
 }
@@ -155,27 +176,22 @@ static void explain_columns(struct page *page, const struct table *table)
     free(heading);
 }
 
-/* The footer as it would be with room for everything, since the tables run to several pages. */
-static void summarise_keys(struct page *page, struct view *view)
-{
-    struct hint hints[HINT_LIMIT];
-    const size_t count = gather_hints(view, hints);
-    struct strbuf text = {0};
-
-    for (size_t i = 0; i < count; i++)
-        strbuf_format(&text, "%s%s\u00a0%s", i ? ", " : "", hints[i].key, hints[i].binding->hint);
-    page_add_heading(page, "At a glance");
-    page_add_text(page, strbuf_text(&text));
-    strbuf_free(&text);
-}
-
-static void describe_views(struct page *page, const struct stack *stack)
+static void describe_views(struct page *page, const struct stack *stack, bool notes)
 {
     struct strbuf text = {0};
 
-    for (size_t i = 0; i < stack->views.count; i++)
-        if (stack->views.items[i]->ops->describe)
-            stack->views.items[i]->ops->describe(stack->views.items[i], &text);
+    for (size_t i = 0; i < stack->views.count; i++) {
+        struct view *view = stack->views.items[i];
+        void (*add)(struct view *, struct strbuf *) =
+            notes ? view->ops->add_notes : view->ops->describe;
+
+        if (!notes && add)
+            strbuf_clear(&text); /* the topmost view that has something to say is the one at hand */
+        if (add)
+            add(view, &text);
+    }
+    if (notes && text.length > 0)
+        page_add_heading(page, "Just now");
     page_add_text(page, strbuf_text(&text));
     strbuf_free(&text);
 }
@@ -189,11 +205,10 @@ void help_toggle(struct view *view)
 
     const struct keymaps keymaps = keymaps_of(view);
     struct page *page = page_create(help_title);
-    describe_views(page, view->stack);
-    summarise_keys(page, view);
-    explain_keys(page, &general_keymap);
-    for (size_t i = 0; i + 1 < keymaps.count; i++)
-        explain_keys(page, keymaps.items[i]);
+    describe_views(page, view->stack, false);
+    for (size_t i = 0; i < keymaps.count; i++)
+        explain_keys(page, view, keymaps.items[i]);
+    describe_views(page, view->stack, true);
     if (grid_of(view))
         explain_columns(page, grid_of(view)->table);
     view_open(view, page_view(page));

@@ -10,12 +10,13 @@ struct view;
 struct binding {
     int keys[4];      /* the footer shows the first */
     const char *hint; /* a word for the footer, or NULL to stay out of it */
-    const char *help;
+    const char *help; /* NULL shares the line of the binding before it */
     void (*act)(struct view *view);
     void (*act_with)(struct view *view, int argument); /* instead of `act` */
     int argument;
     bool (*applies)(struct view *view); /* NULL for always; otherwise the key passes on */
     unsigned char priority;             /* when the footer is short the highest goes first */
+    bool is_unlisted;                   /* it goes without saying, so only the manual has it */
     unsigned char run; /* this many keys from the first on, each adding 1 to the argument; or 0 */
 };
 

@@ -6,7 +6,9 @@
 
 enum {
     TERM_WIDTH = 16,
-    COLUMN_WIDTH = 78,
+    KEYS_WIDTH = 10,
+    KEY_COLUMN_WIDTH = 39,
+    COLUMN_WIDTH = 80,
     SIDEWAYS_STEP = 20,
 };
 
@@ -14,15 +16,18 @@ struct paragraph {
     const char *term; /* NULL for none */
     const char *text;
     enum style style;
+    bool is_key;
 };
 
 struct page {
     struct view view;
-    const char *title;
+    char *title;
     ARRAY(struct paragraph) paragraphs;
     int top, visible; /* lines */
     int left, width;  /* cells; the width is 0 where lines wrap */
     struct arena arena;
+    void (*refresh)(struct page *page, void *context);
+    void *context;
 };
 
 static const struct view_ops page_ops;
@@ -32,7 +37,7 @@ struct page *page_create(const char *title)
     struct page *page = xcalloc(1, sizeof *page);
 
     page->view.ops = &page_ops;
-    page->title = arena_strdup(&page->arena, title);
+    page->title = xstrdup(title);
     return page;
 }
 
@@ -55,6 +60,25 @@ void page_add_heading(struct page *page, const char *text)
 void page_add_term(struct page *page, const char *term, const char *meaning)
 {
     add(page, term, meaning, strlen(meaning), STYLE_PLAIN);
+}
+
+void page_add_key(struct page *page, const char *keys, const char *meaning)
+{
+    page_add_term(page, keys, meaning);
+    page->paragraphs.items[page->paragraphs.count - 1].is_key = true;
+}
+
+void page_follow(struct page *page, void (*refresh)(struct page *page, void *context),
+                 void *context)
+{
+    page->refresh = refresh;
+    page->context = context;
+}
+
+void page_clear(struct page *page)
+{
+    arena_free(&page->arena);
+    memset(&page->paragraphs, 0, sizeof page->paragraphs);
 }
 
 void page_add_text(struct page *page, const char *text)
@@ -85,20 +109,49 @@ bool page_has_title(const struct view *view, const char *title)
     return view->ops == &page_ops && strcmp(((const struct page *)view)->title, title) == 0;
 }
 
-/* Draws the lines from `top` on, and returns how many there are in all. */
+/* These return the lines that they need. */
+
+static int draw_paragraph(const struct paragraph *paragraph, struct area area, int y)
+{
+    const int term_width = int_min(paragraph->is_key ? KEYS_WIDTH : TERM_WIDTH, area.width / 2);
+
+    if (paragraph->term)
+        draw_text(area_take_left(&area, term_width), !paragraph->is_key, y, STYLE_ACCENT,
+                  paragraph->term);
+    return draw_wrapped(area, y, paragraph->style, paragraph->text);
+}
+
+static int draw_keys(const struct paragraph *keys, size_t count, struct area area, int y)
+{
+    const int columns = int_max(1, area.width / KEY_COLUMN_WIDTH), width = area.width / columns;
+    const size_t each = (count + (size_t)columns - 1) / (size_t)columns;
+    int tallest = 0, lines = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        lines = i % each ? lines : 0;
+        lines += draw_paragraph(&keys[i],
+                                area_part(area, (int)(i / each) * width, 0, width - 1, area.height),
+                                y + lines);
+        tallest = int_max(tallest, lines);
+    }
+    return tallest;
+}
+
+/* Draws the lines from `top` on. */
 static int draw_column(const struct page *page, struct area area, int top)
 {
+    const struct paragraph *paragraphs = page->paragraphs.items;
     int y = -top;
 
     area_take_left(&area, 1);
-    for (size_t i = 0; i < page->paragraphs.count; i++) {
-        const struct paragraph *paragraph = &page->paragraphs.items[i];
-        struct area text = area;
+    for (size_t i = 0; i < page->paragraphs.count;) {
+        size_t keys = 0;
 
-        if (paragraph->term)
-            draw_text(area_take_left(&text, int_min(TERM_WIDTH, area.width / 2)), 1, y,
-                      STYLE_ACCENT, paragraph->term);
-        y += draw_wrapped(text, y, paragraph->style, paragraph->text);
+        while (i + keys < page->paragraphs.count && paragraphs[i + keys].is_key)
+            keys++;
+        y += keys ? draw_keys(&paragraphs[i], keys, area, y)
+                  : draw_paragraph(&paragraphs[i], area, y);
+        i += keys ? keys : 1;
     }
     return y + top;
 }
@@ -140,6 +193,10 @@ static bool is_unwrapped(struct view *view)
 static void draw(struct view *view, struct area area)
 {
     struct page *page = (struct page *)view;
+
+    if (page->refresh)
+        page->refresh(page, page->context);
+
     const struct area rule = area_take_top(&area, 1);
     const int lines = is_unwrapped(view) ? draw_unwrapped(page, area) : draw_in_columns(page, area);
     const int x = draw_rule(rule, STYLE_ACCENT, page->title);
@@ -151,8 +208,12 @@ static void draw(struct view *view, struct area area)
 
 static void destroy(struct view *view)
 {
-    arena_free(&((struct page *)view)->arena);
-    free(view);
+    struct page *page = (struct page *)view;
+
+    arena_free(&page->arena);
+    free(page->title);
+    free(page->context);
+    free(page);
 }
 
 static void scroll(struct view *view, int lines)

@@ -9,8 +9,16 @@ extern const struct keymap page_keymap;
 struct page *page_create(const char *title);
 void page_add_heading(struct page *page, const char *text);
 void page_add_term(struct page *page, const char *term, const char *meaning);
+/* A run of these is set in as many columns as fit. */
+void page_add_key(struct page *page, const char *keys, const char *meaning);
 /* A paragraph for each line. */
 void page_add_text(struct page *page, const char *text);
+
+/* For a page whose content changes: `refresh` runs before each picture, and may clear and fill it.
+ * The page frees `context`. */
+void page_follow(struct page *page, void (*refresh)(struct page *page, void *context),
+                 void *context);
+void page_clear(struct page *page);
 
 struct view *page_view(struct page *page);
 

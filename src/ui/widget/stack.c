@@ -50,6 +50,7 @@ void stack_free(struct stack *stack)
 void stack_press(struct stack *stack, int key)
 {
     stack->message.until = 0;
+    stack->has_had_key = true;
     if (!stack->prompt.asker || !prompt_press(&stack->prompt, key)) {
         struct view *view = top_of(stack);
         const struct binding *binding = view_binding(view, key);

@@ -13,6 +13,7 @@ struct stack {
         bool is_failure;
         nanos until; /* 0 when there is none */
     } message;
+    bool has_had_key;
     bool wants_repaint;    /* the terminal may show something else than it was sent */
     ARRAY(char *) remarks; /* to be printed at exit */
 };

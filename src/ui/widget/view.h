@@ -33,6 +33,8 @@ struct view_ops {
     bool (*wake)(struct view *view, const struct waitset *set);
     /* Appends lines for the top of the help. */
     void (*describe)(struct view *view, struct strbuf *out);
+    /* The same for after the keys. */
+    void (*add_notes)(struct view *view, struct strbuf *out);
     /* On SIGUSR1, for the lowest view that has it. */
     void (*save)(struct view *view);
     /* After each picture, with the time that it took on the monotonic clock. */

@@ -1,6 +1,7 @@
 #include "source/proc/limits/group_files.h"
 
 #include "base/text.h"
+#include "wire/proc/proc_machine.h"
 #include "wire/proc/proc_scan.h"
 
 #define MIB (1024.0 * 1024)
@@ -128,6 +129,16 @@ static void read_cpu(const struct look *look)
         group->cpu_percent = sum_members(look);
 }
 
+/* Version 1 has none. */
+static void read_pressures(const struct look *look)
+{
+    struct cgroup *group = &look->notes->group;
+
+    group->cpu_pressure = pressure_parse(read_file(look, NULL, "cpu.pressure"));
+    group->memory_pressure = pressure_parse(read_file(look, NULL, "memory.pressure"));
+    group->io_pressure = pressure_parse(read_file(look, NULL, "io.pressure"));
+}
+
 static void read_account(const struct look *look)
 {
     struct group_notes *notes = look->notes;
@@ -137,6 +148,8 @@ static void read_account(const struct look *look)
                                                      : cgroup_limit_parse(text) / 1e9;
 
     notes->group.cpu_percent = 100 * advance(&notes->cpu_seconds, total) / look->seconds;
+    if (text)
+        read_pressures(look);
 }
 
 /* Version 1 counts the groups below under a second name. */
@@ -278,7 +291,8 @@ void group_files_forget(struct group_notes *notes)
 
     *notes = (struct group_notes){
         .group = {group->name, group->unit, group->parent, .cpu_percent = NAN, .memory_mib = NAN,
-                  .task_count = NAN, .throttling = {0, NAN, NAN}},
+                  .task_count = NAN, .cpu_pressure = NAN, .memory_pressure = NAN,
+                  .io_pressure = NAN, .throttling = {0, NAN, NAN}},
         .is_held = notes->is_held,
         .memory_limit_mib = NAN,
         .task_limit = NAN,

@@ -7,6 +7,7 @@
 struct group_notes {
     struct cgroup group;
     bool is_held;            /* by a membership, or by a group below it */
+    bool is_active;          /* a process in it or below has run, or is looked at closely */
     nanos read_at;           /* 0 before the first reading */
     nanos limits_read_at;    /* these change seldom */
     unsigned limits_read_of; /* the controllers that it had then */

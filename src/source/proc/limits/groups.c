@@ -9,6 +9,7 @@ enum {
     MEMBERSHIP_TEXT_LIMIT = 16384,
     PLACED_PER_FRAME = 1024, /* processes that are not looked at closely */
     BUSY_PERCENT = 1,
+    IDLE_READ_EVERY = 10, /* frames */
 };
 
 #define MEMBERSHIP_GOOD_FOR (2 * SECOND)
@@ -18,6 +19,7 @@ struct membership_notes {
     struct membership membership;
     char *text, *unit;
     bool is_held, is_wanted; /* by a process; by one whose groups are to be read */
+    bool is_active;
 };
 
 static struct cgroup *add_group(struct map *groups, const char *name, struct cgroup *parent)
@@ -141,6 +143,7 @@ static void place_processes(struct group_reader *reader, struct proc_context *co
         struct membership_notes *notes = (struct membership_notes *)task->process.membership;
         if (notes) {
             notes->is_held = true;
+            notes->is_active |= is_close || task->ran;
             notes->is_wanted |= is_close || model->attention.all_groups;
         }
     }
@@ -172,10 +175,11 @@ static bool settle_membership(void *value, void *context)
             notes->membership.groups[i]->membered |= bit;
         for (struct cgroup *group = notes->membership.groups[i]; group; group = group->parent) {
             ((struct group_notes *)group)->is_held = true;
+            ((struct group_notes *)group)->is_active |= notes->is_active;
             group->controllers |= bit;
         }
     }
-    notes->is_held = notes->is_wanted = false;
+    notes->is_held = notes->is_wanted = notes->is_active = false;
     return false;
 }
 
@@ -214,6 +218,14 @@ static void read_real_time_quota(struct group_reader *reader, struct proc_contex
     reader->real_time_read_at = model->now;
 }
 
+/* Most units of a machine sleep, and their figures then stand still. */
+static bool is_worth_reading(const struct proc_context *context, const struct group_notes *notes,
+                             size_t index)
+{
+    return notes->is_active || notes->group.cpu_percent != 0 ||
+           (index + context->frame_number) % IDLE_READ_EVERY == 0;
+}
+
 void groups_follow(struct group_reader *reader, struct proc_context *context)
 {
     struct map *groups = &context->model->groups.by_name;
@@ -222,7 +234,7 @@ void groups_follow(struct group_reader *reader, struct proc_context *context)
     for (size_t i = 0; i < groups->count; i++) {
         struct group_notes *notes = map_at(groups, i);
 
-        notes->is_held = false;
+        notes->is_held = notes->is_active = false;
         notes->group.controllers = notes->group.membered = 0;
     }
     map_remove_if(&reader->memberships, settle_membership, NULL);
@@ -230,9 +242,9 @@ void groups_follow(struct group_reader *reader, struct proc_context *context)
     for (size_t i = 0; i < groups->count; i++) {
         struct group_notes *notes = map_at(groups, i);
 
-        if (notes->group.controllers)
+        if (notes->group.controllers && is_worth_reading(context, notes, i))
             group_files_read(reader->hierarchies, context, notes);
-        else if (notes->read_at)
+        else if (!notes->group.controllers && notes->read_at)
             group_files_forget(notes);
     }
     read_real_time_quota(reader, context);

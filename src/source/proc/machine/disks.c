@@ -1,5 +1,7 @@
 #include "source/proc/machine/disks.h"
 
+#include <ctype.h>
+
 #include "base/text.h"
 #include "wire/proc/proc_scan.h"
 
@@ -37,12 +39,37 @@ static void weigh_disk(struct machine *machine, const struct disk_line *before,
     text_copy(machine->slowest_disk, sizeof machine->slowest_disk, after->name);
 }
 
+/* A partition follows its disk, and is named after it: sda1, nvme0n1p1. */
+static bool is_partition_of(const char *name, const char *disk)
+{
+    const size_t length = strlen(disk);
+
+    if (length == 0 || !text_starts_with(name, disk))
+        return false;
+    return isdigit((unsigned char)disk[length - 1]) ? name[length] == 'p'
+                                                    : isdigit((unsigned char)name[length]);
+}
+
+static void list_disk(struct proc_context *context, const struct disk_line *before,
+                      const struct disk_line *after)
+{
+    struct system_row *system = &context->model->machine.row;
+    const double requests = proc_rate(context, before->requests, after->requests);
+    const double busy_ms = proc_rate(context, before->milliseconds, after->milliseconds);
+    const char *last = system->disks.count ? system->disks.items[system->disks.count - 1].name : "";
+
+    if (requests > 0 && busy_ms >= 0 && !is_partition_of(after->name, last))
+        *array_push(&system->disks) =
+            (struct disk_row){xstrdup(after->name), busy_ms / requests, requests};
+}
+
 void disks_read_latency(struct disks *disks, struct proc_context *context)
 {
     struct machine *machine = &context->model->machine;
     struct disks next = {0};
 
     machine->row.disk_latency_ms = NAN;
+    machine_clear_disks(machine);
     for (const char *line = proc_read_often(&context->files, "/proc/diskstats");
          line && next.lines.count < DISK_LIMIT; line = scan_next_line(line)) {
         struct disk_line disk;
@@ -53,6 +80,8 @@ void disks_read_latency(struct disks *disks, struct proc_context *context)
 
         if (before && context->interval > 0)
             weigh_disk(machine, before, &disk);
+        if (before)
+            list_disk(context, before, &disk);
         *array_push(&next.lines) = disk;
     }
     disks_free(disks);

@@ -70,8 +70,8 @@ static void read_memory(struct proc_context *context)
 
     machine_report_memory(machine, scan_value(text, "MemTotal:") / 1024,
                           scan_value(text, "MemAvailable:") / 1024);
-    machine->row.swap_used_mib =
-        (scan_value(text, "SwapTotal:") - scan_value(text, "SwapFree:")) / 1024;
+    machine->row.swap_total_mib = scan_value(text, "SwapTotal:") / 1024;
+    machine->row.swap_used_mib = machine->row.swap_total_mib - scan_value(text, "SwapFree:") / 1024;
     machine->row.dirty_mib = scan_value(text, "Dirty:") / 1024;
 }
 
