@@ -1,9 +1,13 @@
 #include "wire/socket_diag.h"
 
 #include <arpa/inet.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <linux/inet_diag.h>
@@ -60,6 +64,25 @@ static struct tcp_address address_of(unsigned family, const uint32_t host[4], ui
     return (struct tcp_address){{host[0], host[1], host[2], host[3]}, port};
 }
 
+static struct tcp_sending sending_of(const struct tcp_info *info)
+{
+    return (struct tcp_sending){
+        .segments = info->tcpi_data_segs_out,
+        .resent = info->tcpi_total_retrans,
+        .duplicates = info->tcpi_dsack_dups,
+        .busy_us = info->tcpi_busy_time,
+        .closed_us = info->tcpi_rwnd_limited,
+        .segment_bytes = info->tcpi_snd_mss,
+        .round_trip_us = info->tcpi_rtt,
+        .timeouts = info->tcpi_retransmits,
+        .is_pending = info->tcpi_unacked > 0 || info->tcpi_notsent_bytes > 0,
+        .holds_small_write = info->tcpi_notsent_bytes > 0 &&
+                             info->tcpi_notsent_bytes < info->tcpi_snd_mss &&
+                             info->tcpi_unacked > 0 && info->tcpi_unacked < info->tcpi_snd_cwnd &&
+                             info->tcpi_ca_state == 0,
+    };
+}
+
 static bool read_tcp(const struct nlmsghdr *reply, struct socket_state *state)
 {
     const struct inet_diag_msg *message = (const void *)(reply + 1);
@@ -79,8 +102,57 @@ static bool read_tcp(const struct nlmsghdr *reply, struct socket_state *state)
         .unsent = info.tcpi_notsent_bytes,
         .total_sent = info.tcpi_bytes_acked,
         .total_received = info.tcpi_bytes_received,
+        .sending = sending_of(&info),
     };
     return true;
+}
+
+static int open_socket(void)
+{
+    return socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, NETLINK_SOCK_DIAG);
+}
+
+/* Replaces the descriptor of a namespace with a socket that was made in it, or with -1. */
+static void *open_inside(void *fd)
+{
+    *(int *)fd = setns(*(int *)fd, CLONE_NEWNET) == 0 ? open_socket() : -1;
+    return NULL;
+}
+
+/* A thread of its own goes in, since the way back may be refused. */
+static int open_in_namespace(const char *path)
+{
+    const int namespace = open(path, O_RDONLY | O_CLOEXEC);
+    pthread_t thread;
+    int fd = namespace;
+
+    if (namespace < 0)
+        return -1;
+    if (pthread_create(&thread, NULL, open_inside, &fd) == 0)
+        pthread_join(thread, NULL);
+    else
+        fd = -1;
+    close(namespace);
+    return fd;
+}
+
+bool socket_diag_enter(struct socket_diag *diag, int pid)
+{
+    struct stat own, wanted;
+    char path[48];
+
+    snprintf(path, sizeof path, "/proc/%d/ns/net", pid);
+    const bool is_other = stat(path, &wanted) == 0 && stat("/proc/self/ns/net", &own) == 0 &&
+                          wanted.st_ino != own.st_ino;
+    const uint64_t network = is_other ? wanted.st_ino : 0;
+
+    if (network != diag->network) {
+        const int fd = is_other ? open_in_namespace(path) : -1;
+
+        socket_diag_close(diag);
+        *diag = (struct socket_diag){fd, fd >= 0, network, is_other && fd < 0};
+    }
+    return !diag->is_refused;
 }
 
 static bool send_question(struct socket_diag *diag, const void *question, size_t size, bool all)
@@ -92,7 +164,7 @@ static bool send_question(struct socket_diag *diag, const void *question, size_t
                   NLM_F_REQUEST | (all ? NLM_F_DUMP : 0), diag->sequence + 1}};
 
     if (diag->sequence++ == 0)
-        diag->fd = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, NETLINK_SOCK_DIAG);
+        diag->fd = open_socket();
     memcpy(request.body, question, size);
     return diag->fd >= 0 && send(diag->fd, &request, request.header.nlmsg_len, 0) > 0;
 }

@@ -128,8 +128,9 @@ static void write_thread(struct fake_proc *fake, const struct fake_process *proc
                     thread->ran_seconds * 1e9, thread->waited_seconds * 1e9);
     fake_proc_write(fake, path_in(pid, tid, "status"),
                     "Tgid:\t%d\nRssAnon:\t%.0f kB\nRssFile:\t 2048 kB\nRssShmem:\t1024 kB\n"
-                    "Cpus_allowed_list:\t%s\n",
-                    pid, tid ? 0 : 1024 * (process->rss_mib - 3), thread->affinity);
+                    "VmSwap:\t%.0f kB\nCpus_allowed_list:\t%s\n",
+                    pid, tid ? 0 : 1024 * (process->rss_mib - 3), 1024 * process->swap_mib,
+                    thread->affinity);
     if (tid && thread->wchan)
         fake_proc_write(fake, path_in(pid, tid, "wchan"), "%s", thread->wchan);
 }

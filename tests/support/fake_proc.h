@@ -23,7 +23,7 @@ struct fake_thread {
 struct fake_process {
     int pid, parent_pid; /* the pid is 0 once it has ended */
     uint64_t start_ticks;
-    double rss_mib, write_bytes_per_second, written_bytes;
+    double rss_mib, swap_mib, write_bytes_per_second, written_bytes;
     double children_cpu_percent, reaped_seconds;
     double major_faults_per_second, major_faults;
     int exit_status;

@@ -311,7 +311,7 @@ static void a_stopped_process_is_blocked(void **state)
     spawn_watched(fake, 20, "card")->threads[0].state = 'T';
     fake_proc_start(fake);
     fake_proc_run(fake, 1);
-    expect(fake, FINDING_BLOCKED, "card", "card (pid 20) is stopped by a signal or a debugger");
+    expect(fake, FINDING_BLOCKED, "card", "card (pid 20) is stopped by a signal");
 }
 
 static void a_change_of_affinity_or_priority_is_a_placement(void **state)

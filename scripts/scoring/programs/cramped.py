@@ -5,9 +5,15 @@ root if the scene needs a cgroup or a namespace; the scene's processes then beco
 """
 import contextlib
 import ctypes
+import fcntl
+import hashlib
+import itertools
 import mmap
 import os
 import signal
+import socket
+import struct
+import subprocess
 import sys
 import threading
 import time
@@ -18,6 +24,7 @@ FAULTY = sys.argv[2] == "faulty"
 UID = int(sys.argv[3])
 MIB = 1 << 20
 LIFE = 60  # seconds, in case nobody ends it
+NEW_MOUNTS, NEW_PIDS, NEW_NETWORK = 0x20000, 0x20000000, 0x40000000
 libc = ctypes.CDLL(None, use_errno=True)
 cleanup = contextlib.ExitStack()
 Step = Callable[[], object]
@@ -102,7 +109,7 @@ def parent_quota() -> int:
 def real_time_budget() -> int:
     group = cgroup("cpu", {"cpu.rt_runtime_us": 200000})
     return spawn("servo", loop(0.004 if FAULTY else 0.001, 0.01), [
-        join(group), lambda: os.sched_setaffinity(0, [max(os.sched_getaffinity(0))]),
+        join(group), pin,
         lambda: os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(10))])
 
 
@@ -126,6 +133,227 @@ def tasks() -> int:
     def serve() -> None:
         threading.Thread(target=time.sleep, args=[LIFE if FAULTY else 0.01]).start()
     return spawn("gateway", lambda: paced(0.05, serve), [join(cgroup("pids", {"pids.max": 50}))])
+
+
+def private_tmpfs(place: str, options: str) -> None:
+    """The scene, and all that it starts, get a filesystem that nobody else sees."""
+    assert libc.unshare(NEW_MOUNTS) == 0
+    subprocess.run(["mount", "--make-rprivate", "/"], check=True)
+    subprocess.run(["mount", "-t", "tmpfs", "-o", options, "scene", place], check=True)
+
+
+@scene
+def shared_memory() -> int:
+    """A loader's batches outgrow the container's /dev/shm."""
+    def load() -> None:
+        with open("/dev/shm/batches", "w+b") as file:
+            file.truncate(256 * MIB)
+            batches = mmap.mmap(file.fileno(), 0)
+        slots = itertools.cycle(range(0, (256 if FAULTY else 2) * MIB, MIB // 4))
+
+        def fill() -> None:
+            batches.seek(next(slots))
+            batches.write(bytes(MIB // 4))
+        paced(0.05, fill)
+    private_tmpfs("/dev/shm", "size=16m")
+    return spawn("loader", load)
+
+
+@scene
+def full_disk() -> int:
+    def record() -> None:
+        with open("out/video", "wb", buffering=0) as file:
+            paced(0.04, lambda: (FAULTY or file.seek(0), file.write(bytes(MIB // 8))))
+    Path("out").mkdir()
+    private_tmpfs("out", "size=8m")
+    return spawn("recorder", record)
+
+
+@scene
+def inodes() -> int:
+    """A file for each frame, which is never open for long."""
+    names = itertools.count() if FAULTY else itertools.cycle(range(9))
+    Path("out").mkdir()
+    private_tmpfs("out", "size=64m,nr_inodes=100")
+    os.chdir("out")
+    return spawn("snapshots", lambda: paced(0.03, lambda: Path(f"{next(names)}").write_text("x")))
+
+
+def die_later(number: int) -> None:
+    time.sleep(2.5)
+    if number:
+        os.kill(os.getpid(), number)
+
+
+@scene
+def crash() -> int:
+    def decode() -> None:
+        if FAULTY:
+            threading.Timer(2.5, lambda: ctypes.string_at(8)).start()
+        loop()()
+    return spawn("decoder", decode)
+
+
+@scene
+def child_crash() -> int:
+    """A worker ends while its parent goes on: in the twin, with status 0."""
+    def supervise() -> None:
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+        if os.fork() == 0:
+            Path("/proc/self/comm").write_text("worker")
+            return die_later(signal.SIGABRT if FAULTY else 0)
+        loop()()
+    return spawn("supervisor", supervise)
+
+
+def in_bursts(stop: Step, resume: Step, length: float, period: float) -> None:
+    def burst() -> None:
+        stop()
+        time.sleep(length)
+        resume()
+    if FAULTY:
+        threading.Thread(target=paced, args=[period, burst], daemon=True).start()
+
+
+@scene
+def stop_bursts() -> int:
+    pid = spawn("player", loop())
+    in_bursts(lambda: os.kill(pid, signal.SIGSTOP), lambda: os.kill(pid, signal.SIGCONT), 0.08, 0.7)
+    return pid
+
+
+@scene
+def debugger() -> int:
+    """A tracer holds it at a breakpoint; in the twin it is only attached."""
+    seize, interrupt = 0x4206, 0x4207
+
+    def trace() -> None:
+        libc.ptrace(seize, pid, 0, 0)
+        time.sleep(1.5)
+        if FAULTY:
+            libc.ptrace(interrupt, pid, 0, 0)
+        time.sleep(LIFE)
+    pid = spawn("planner", loop())
+    spawn("gdb", lambda: None, [trace])
+    return pid
+
+
+@scene
+def freezer() -> int:
+    state = cgroup("freezer", {}) / "freezer.state"
+    pid = spawn("mapper", loop(), [join(state.parent)])
+    until = time.monotonic() + 9
+
+    def freeze() -> None:
+        if time.monotonic() < until:
+            state.write_text("FROZEN")
+
+    def thaw_for_good() -> None:
+        nonlocal until
+        until = 0
+        state.write_text("THAWED")
+    cleanup.callback(thaw_for_good)
+    in_bursts(freeze, lambda: state.write_text("THAWED"), 0.15, 0.6)
+    return pid
+
+
+def pin() -> None:
+    os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
+
+
+@scene
+def crowd() -> int:
+    """Six threads that compute outside the interpreter's lock, on one core."""
+    def encode() -> None:
+        for _ in range(6 if FAULTY else 1):
+            threading.Thread(target=paced, args=[
+                0.04, lambda: hashlib.pbkdf2_hmac("sha1", b"", b"", 50000)]).start()
+        time.sleep(LIFE)
+    return spawn("encoder", encode, [pin])
+
+
+@scene
+def unseen_rival() -> int:
+    """The victim is in a pid namespace, where pipetop joins it; its rival is outside."""
+    pin()
+    spawn("neighbour", lambda: burn(LIFE if FAULTY else 0))
+    assert libc.unshare(NEW_PIDS | NEW_MOUNTS) == 0
+    assert libc.mount(None, b"/", None, 0x44000, None) == 0  # makes every mount private
+    return spawn("mixer", loop(0.012 if FAULTY else 0.004),
+                 [lambda: libc.mount(b"proc", b"/proc", b"proc", 0, None)])
+
+
+def private_network() -> None:
+    assert libc.unshare(NEW_NETWORK) == 0
+    with socket.socket() as control:
+        fcntl.ioctl(control, 0x8914, struct.pack("16sH22x", b"lo", 0x41))  # sets it up
+
+
+def connection(sender: tuple[str, Callable[[socket.socket], object]],
+               receiver: tuple[str, Callable[[socket.socket], object]]) -> int:
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        address = server.getsockname()
+        spawn(receiver[0], lambda: receiver[1](server.accept()[0]))
+    return spawn(sender[0], lambda: sender[1](socket.create_connection(address)))
+
+
+def stream(peer: socket.socket, size: int) -> None:
+    peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    paced(0.01, lambda: peer.sendall(bytes(size)))
+
+
+@scene
+def slow_reader() -> int:
+    def view(peer: socket.socket) -> None:
+        while peer.recv(65536, socket.MSG_WAITALL):
+            time.sleep(0.05 if FAULTY else 0)
+    return connection(("camera", lambda peer: stream(peer, 65536)), ("viewer", view))
+
+
+@scene
+def slow_reader_inside() -> int:
+    private_network()
+    return slow_reader()
+
+
+@scene
+def retransmissions() -> int:
+    """A filter at the receiver drops one segment in ten, as a bad radio link would."""
+    def view(peer: socket.socket) -> None:
+        steps = [(0x20, 0, 0, 0xfffff038), (0x35, 0, 1, 2 ** 32 // 10 if FAULTY else 0),
+                 (0x06, 0, 0, 0xffffffff), (0x06, 0, 0, 0)]  # a random number; keep, or drop
+        code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
+        peer.setsockopt(socket.SOL_SOCKET, 26, struct.pack("HP", 4, ctypes.addressof(code)))
+        while peer.recv(65536):
+            pass
+    return connection(("camera", lambda peer: stream(peer, 1200)), ("viewer", view))
+
+
+@scene
+def nagle() -> int:
+    """Each request is a header and a body, written apart."""
+    def ask(peer: socket.socket) -> None:
+        peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, not FAULTY)
+        paced(0.02, lambda: (peer.send(bytes(8)), peer.send(bytes(92)), peer.recv(9)))
+
+    def answer(peer: socket.socket) -> None:
+        while peer.recv(100, socket.MSG_WAITALL):
+            peer.send(b"ok")
+    return connection(("teleop", ask), ("robot", answer))
+
+
+@scene
+def udp_inside() -> int:
+    private_network()
+    with socket.socket(type=socket.SOCK_DGRAM) as port:
+        port.bind(("127.0.0.1", 0))
+        address = port.getsockname()
+        pid = spawn("lidar", lambda: paced(0.01, lambda: [
+            port.recv(2000, socket.MSG_DONTWAIT) for _ in range(2 if FAULTY else 99)]))
+    sensor = socket.socket(type=socket.SOCK_DGRAM)
+    spawn("sensor", lambda: paced(0.01, lambda: [
+        sensor.sendto(bytes(1200), address) for _ in range(5)]))
+    return pid
 
 
 def main() -> None:

@@ -18,6 +18,7 @@ static rule *const rules[] = {
     core_rules,
     throttle_rules,
     limit_rules,
+    socket_rules,
     machine_rules,
     late_rules,
     saturation_rules,
@@ -29,6 +30,7 @@ static coverage_rule *const coverage_rules[] = {
     source_coverage,
     named_coverage,
     thread_coverage,
+    beneath_coverage,
 };
 // clang-format on
 

@@ -75,7 +75,10 @@ static void tell_unaccounted(struct strbuf *text, struct claim *claim,
     const double unseen =
         core ? core->busy_percent - contention->running_percent - seen - core->irq_percent : NAN;
 
-    strbuf_format(text, ", but the other processes there take only %.0f%%", seen);
+    if (seen > 0)
+        strbuf_format(text, ", but the other processes there take only %.0f%%", seen);
+    else
+        strbuf_add_text(text, ", but no other process is listed there");
     if (contention_is_explained_by(contention, unseen)) {
         strbuf_format(text, "; %.0f%% goes to something that I cannot see", unseen);
         claim->advice = "look from the host, as root: the rival may be in another container";

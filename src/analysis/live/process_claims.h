@@ -8,11 +8,6 @@
 /* An end or a restart is over at once, so it is shown for this long. */
 #define END_SHOWN_FOR (10 * SECOND)
 
-static inline bool process_is_judged(const struct process *process)
-{
-    return process->inspection->reasons & (INSPECT_WATCHED | INSPECT_STAGE);
-}
-
 /* It is recent, or the process is still missed. */
 static inline bool death_is_current(const struct model *model, const struct death *death)
 {

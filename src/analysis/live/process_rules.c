@@ -11,11 +11,14 @@
 #define FORECAST_AFTER (10 * SECOND)
 
 static const double blocked_percent[] = {20, 10};
+static const double stopped_percent[] = {3, 1.5};
 
 static const char *const signal_names[] = {
     [SIGHUP] = "SIGHUP",   [SIGINT] = "SIGINT",   [SIGQUIT] = "SIGQUIT", [SIGILL] = "SIGILL",
     [SIGTRAP] = "SIGTRAP", [SIGABRT] = "SIGABRT", [SIGBUS] = "SIGBUS",   [SIGFPE] = "SIGFPE",
     [SIGKILL] = "SIGKILL", [SIGSEGV] = "SIGSEGV", [SIGPIPE] = "SIGPIPE", [SIGTERM] = "SIGTERM",
+    [SIGALRM] = "SIGALRM", [SIGUSR1] = "SIGUSR1", [SIGUSR2] = "SIGUSR2", [SIGSYS] = "SIGSYS",
+    [SIGXCPU] = "SIGXCPU", [SIGXFSZ] = "SIGXFSZ",
 };
 
 static void add_death(struct strbuf *text, int exit_code)
@@ -63,6 +66,45 @@ static void claim_down(const struct watch *watch, struct findings *findings)
                &text);
 }
 
+static bool is_crash(const struct death *death)
+{
+    static const int signals[] = {SIGSEGV, SIGBUS, SIGABRT, SIGILL,
+                                  SIGFPE,  SIGSYS, SIGXCPU, SIGXFSZ};
+
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        if (death->exit_code == -signals[i])
+            return true;
+    return false;
+}
+
+static bool is_told_by_watch(const struct watchlist *list, int pid)
+{
+    for (size_t i = 0; i < list->watches.count; i++)
+        if (list->watches.items[i].pid == pid && list->watches.items[i].origin != WATCH_COMMAND &&
+            list->watches.items[i].origin != WATCH_SERVER)
+            return true;
+    return false;
+}
+
+/* A stage or a child comes and goes as its parent sees fit, but does not crash by design. */
+static void judge_death(const struct model *model, const struct death *death,
+                        struct findings *findings)
+{
+    struct strbuf text = {0};
+
+    if (model->now - death->time >= END_SHOWN_FOR ||
+        is_told_by_watch(&model->watchlist, death->pid) ||
+        !(is_crash(death) || death->exit_code == -SIGKILL))
+        return;
+    strbuf_format(&text, "%s (pid %d) has ended: killed by ", death->name, death->pid);
+    add_death(&text, death->exit_code);
+    claim_text(findings,
+               &(struct claim){FINDING_PROCESS_DOWN, subject_of_process(death->name, death->pid),
+                               .share = 1, .since = death->time,
+                               .is_background = !is_crash(death) && !death->ran_out},
+               &text);
+}
+
 static void claim_restart(const struct watch *watch, struct findings *findings)
 {
     struct strbuf text = {0};
@@ -91,10 +133,63 @@ static void add_disk_evidence(struct strbuf *text, const struct machine *machine
         strbuf_format(text, "; the top writer is %s (%s/s)", system->top_writer,
                       number_bytes(number, system->top_writer_bytes_per_second, 5));
     if (isfinite(system->disk_latency_ms))
-        strbuf_format(text, "; %s takes %.1f ms a request", machine->slowest_disk,
-                      system->disk_latency_ms);
+        strbuf_format(text, "; %s takes %.*f ms a request", machine->slowest_disk,
+                      system->disk_latency_ms < 1 ? 2 : 1, system->disk_latency_ms);
     if (system->dirty_mib >= 1)
         strbuf_format(text, "; %.0f MiB is dirty", system->dirty_mib);
+}
+
+static void add_stopper(const struct model *model, const struct process *process,
+                        struct strbuf *text, struct claim *claim)
+{
+    const struct stoppage *stoppage = &process->inspection->around.stoppage;
+    const struct cgroup *group = membership_group(process->membership, CONTROLLER_FREEZER);
+    const struct process *tracer = process_find(model, stoppage->tracer_pid);
+
+    if (stoppage->last == STOP_FREEZER && group) {
+        strbuf_add_text(text, "the freezer of ");
+        add_group(text, group);
+        claim->advice = "thaw it (docker unpause, systemctl thaw), and find what froze it";
+    } else if (stoppage->last == STOP_TRACER) {
+        strbuf_add_text(text, "a debugger or a tracer");
+        if (tracer)
+            strbuf_format(text, ", %s (pid %d)", tracer->row.name, tracer->row.pid);
+        claim->culprit_pid = stoppage->tracer_pid;
+        claim->advice = "continue it from the debugger, or detach that";
+    } else {
+        strbuf_add_text(text, "a signal");
+        claim->advice = stoppage->spells > 1
+                            ? "find what sends it SIGSTOP, such as cpulimit or a sampling profiler"
+                            : "resume it with kill -CONT";
+    }
+}
+
+/* Returns whether it made a claim. */
+static bool judge_stops(const struct model *model, const struct process *process,
+                        struct findings *findings)
+{
+    const struct stoppage *stoppage = &process->inspection->around.stoppage;
+    const bool is_for_good =
+        stoppage->unbroken_since &&
+        (stoppage->spells < 2 || model->now - stoppage->unbroken_since > SECOND);
+    struct claim claim = claim_on(process, FINDING_BLOCKED,
+                                  is_for_good ? stoppage->unbroken_since : stoppage->since);
+    struct strbuf text = {0};
+
+    if (!is_for_good && (stoppage->spells < 2 ||
+                         !claim_reaches(findings, &claim, stoppage->percent, stopped_percent)))
+        return stoppage->since && stoppage->last == STOP_FREEZER;
+    claim.share = is_for_good ? 1 : stoppage->percent / 100;
+    /* One spell of several says less than all of them, until it outlasts them. */
+    claim.severity = 100 + (is_for_good ? 100 * to_seconds(model->now - stoppage->unbroken_since)
+                                        : 100 + stoppage->spells);
+    strbuf_format(&text, "%s (pid %d) is stopped ", process->row.name, process->row.pid);
+    if (!is_for_good)
+        strbuf_format(&text, "%.0f%% of the time, in bursts, ", stoppage->percent);
+    strbuf_add_text(&text, "by ");
+    add_stopper(model, process, &text, &claim);
+    claim_text(findings, &claim, &text);
+    return true;
 }
 
 static void judge_blockage(const struct model *model, const struct process *process,
@@ -104,14 +199,9 @@ static void judge_blockage(const struct model *model, const struct process *proc
     struct claim claim = claim_on(process, FINDING_BLOCKED, blockage->since);
     struct strbuf text = {0};
 
-    if (blockage->stopped_since) {
-        claim.since = blockage->stopped_since;
-        claim.share = 1;
-        claim.advice = "resume it with kill -CONT, or from its debugger";
-        findings_claim(findings, &claim, "%s (pid %d) is stopped by a signal or a debugger",
-                       process->row.name, process->row.pid);
+    /* A frozen thread can look blocked. */
+    if (judge_stops(model, process, findings))
         return;
-    }
     if (!claim_reaches(findings, &claim, blockage->percent, blocked_percent))
         return;
     claim.is_background |= blockage->is_background;
@@ -120,6 +210,8 @@ static void judge_blockage(const struct model *model, const struct process *proc
     claim.thread = blockage->tid;
     add_who(&text, process, blockage->tid, blockage->thread);
     strbuf_format(&text, " is blocked in the kernel %.0f%% of the time", blockage->percent);
+    if (blockage->file[0])
+        strbuf_format(&text, ", waiting for %s", blockage->file);
     if (blockage->wchan[0])
         strbuf_format(&text, ", in %s", blockage->wchan);
     add_disk_evidence(&text, &model->machine, &process->inspection->detail);
@@ -155,19 +247,6 @@ static void judge_growth(const struct model *model, const struct process *proces
     claim_text(findings, &claim, &text);
 }
 
-static void judge_loss(const struct process *process, struct findings *findings)
-{
-    const struct packet_loss *loss = &process->inspection->loss;
-    const struct claim claim = claim_on(process, FINDING_PACKET_DROPS, loss->since);
-
-    if (loss->per_second > 0)
-        findings_claim(findings, &claim,
-                       "%s loses %.*f UDP datagrams a second at port %d (%.0f so far): it reads "
-                       "too slowly, or its receive buffer is too small",
-                       process->row.name, loss->per_second < 10, loss->per_second, loss->port,
-                       process->inspection->detail.udp_drops);
-}
-
 static void judge_placement(const struct model *model, const struct process *process,
                             struct findings *findings)
 {
@@ -190,6 +269,8 @@ void process_rules(const struct model *model, struct findings *findings)
         else if (watch->restarted_at && model->now - watch->restarted_at < END_SHOWN_FOR)
             claim_restart(watch, findings);
     }
+    for (size_t i = 0; i < model->deaths.count; i++)
+        judge_death(model, ring_at(&model->deaths, i), findings);
     for (size_t i = 0; i < list->inspected.count; i++) {
         const struct process *process = list->inspected.items[i];
 
@@ -198,9 +279,7 @@ void process_rules(const struct model *model, struct findings *findings)
         judge_placement(model, process, findings);
         if (process_is_judged(process))
             judge_blockage(model, process, findings);
-        if (process->row.watched) {
+        if (process->row.watched)
             judge_growth(model, process, findings);
-            judge_loss(process, findings);
-        }
     }
 }

@@ -17,9 +17,11 @@ rule stall_rule;    /* everything late at once */
 /* These are in beneath/. */
 rule throttle_rules; /* processes that a quota or a slowed core holds back */
 rule limit_rules;    /* processes that run out of memory, tasks, descriptors or space */
+rule socket_rules;   /* processes whose sockets lose data or hold it back */
 
 /* What the rules could and could not judge, once a frame: see model/coverage.h. */
 typedef void coverage_rule(const struct model *model, struct frame *frame);
 
-coverage_rule source_coverage; /* each source, by its services or its links */
-coverage_rule named_coverage;  /* the processes and the rates that the user named */
+coverage_rule source_coverage;  /* each source, by its services or its links */
+coverage_rule named_coverage;   /* the processes and the rates that the user named */
+coverage_rule beneath_coverage; /* the limits and sockets that could not be read */

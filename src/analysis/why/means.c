@@ -13,8 +13,9 @@ static void add(struct means *means, enum why_figure figure, double value)
 /* It is an estimate, so it may take only what the two measured shares leave. */
 static double blocked_percent(const struct process_row *process)
 {
-    const double left =
-        100.0 * process->thread_count - process->cpu_percent - process->wait_percent;
+    const double left = 100.0 * process->thread_count - process->cpu_percent -
+                        process->wait_percent -
+                        (process->detail ? fmax(process->detail->stopped_percent, 0) : 0);
     const double estimate = process->detail ? process->detail->blocked_percent : NAN;
 
     return process->thread_count > 0 && estimate > left ? fmax(left, 0) : estimate;
@@ -56,6 +57,7 @@ void means_add(struct means *means, const struct frame *frame, struct focus focu
     add(means, WHY_RUNNING, process->cpu_percent);
     add(means, WHY_WAITING, process->wait_percent);
     add(means, WHY_BLOCKED, blocked_percent(process));
+    add(means, WHY_STOPPED, process->detail ? process->detail->stopped_percent : NAN);
 }
 
 double means_of(const struct means *means, enum why_figure figure)
@@ -65,8 +67,8 @@ double means_of(const struct means *means, enum why_figure figure)
 
 double means_asleep(const struct means *means)
 {
-    const double awake =
-        means_of(means, WHY_RUNNING) + means_of(means, WHY_WAITING) + means_of(means, WHY_BLOCKED);
+    const double awake = means_of(means, WHY_RUNNING) + means_of(means, WHY_WAITING) +
+                         means_of(means, WHY_BLOCKED) + fmax(means_of(means, WHY_STOPPED), 0);
 
     return awake > 100 ? 0 : 100 - awake;
 }

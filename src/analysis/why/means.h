@@ -7,6 +7,7 @@ enum why_figure {
     WHY_RUNNING, /* of the process, in percent of one core */
     WHY_WAITING,
     WHY_BLOCKED,
+    WHY_STOPPED,
     WHY_RATE, /* of the stage; a service's finding gives its own */
     WHY_BYTES,
     WHY_STAGE_CPU, /* if that is only a part of its process */

@@ -20,7 +20,7 @@ struct death {
     enum allowance_kind lacked;
     char place[PLACE_SIZE]; /* empty for the machine's memory */
     double limit;
-    bool is_inferred; /* from the machine's count of kills, which does not say whom */
+    bool is_inferred; /* the evidence was not read at the time, or does not say whose it is */
 };
 
 /* The latest of that pid in a ring of them; or NULL. */

@@ -8,6 +8,9 @@ static const struct process_detail unknown_detail = {
     .file_mib = NAN,
     .shared_mib = NAN,
     .blocked_percent = NAN,
+    .stopped_percent = NAN,
+    .descriptors = NAN,
+    .descriptor_limit = NAN,
     .major_faults_per_second = NAN,
     .write_bytes_per_second = NAN,
     .udp_drops = NAN,
@@ -141,6 +144,7 @@ void inspection_free(struct inspection *inspection)
     if (inspection->notes)
         inspection->free_notes(inspection->notes);
     trend_free(&inspection->memory);
+    array_free(&inspection->around.storage.volumes);
     array_free(&inspection->detail.threads);
     free(inspection->given_name);
     free(inspection);

@@ -3,6 +3,7 @@
 
 #include "model/system/machine.h"
 #include "model/system/process.h"
+#include "model/system/surroundings.h"
 #include "model/system/trend.h"
 
 enum inspection_reason {
@@ -68,8 +69,8 @@ struct blockage {
     double percent; /* over the last second or two */
     int tid;
     char thread[THREAD_NAME_SIZE], wchan[THREAD_NAME_SIZE];
-    bool is_background;  /* the process does its main work on another thread */
-    nanos stopped_since; /* by a signal or a debugger; 0 if it is not */
+    bool is_background;        /* the process does its main work on another thread */
+    char file[2 * PLACE_SIZE]; /* that it waits for, with its disk; empty if unknown */
 };
 
 struct packet_loss {
@@ -88,11 +89,18 @@ struct inspection {
     struct packet_loss loss;
     struct placement_change placement;
     struct trend memory;
+    struct surroundings around;
 
     /* Whatever the source keeps from one look to the next. */
     void *notes;
     void (*free_notes)(void *notes);
 };
+
+/* It is watched, or a stage of what is. It must be inspected. */
+static inline bool process_is_judged(const struct process *process)
+{
+    return process->inspection->reasons & (INSPECT_WATCHED | INSPECT_STAGE);
+}
 
 /*
  * A source renews all inspections at once: it clears their reasons, gives those that hold now, and

@@ -24,7 +24,8 @@ struct thread_row {
 /* What is read only for a process that is watched, or that the user has opened. */
 struct process_detail {
     double anonymous_mib, file_mib, shared_mib;
-    double blocked_percent;
+    double blocked_percent, stopped_percent;
+    double descriptors, descriptor_limit;
     double major_faults_per_second;
     double write_bytes_per_second;
     double udp_drops;

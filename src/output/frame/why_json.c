@@ -4,11 +4,17 @@
 #include "output/table/table_json.h"
 
 static const char *const figure_keys[WHY_FIGURE_COUNT] = {
-    [WHY_RUNNING] = "runningPercent", [WHY_WAITING] = "waitingPercent",
-    [WHY_BLOCKED] = "blockedPercent", [WHY_RATE] = "rateHz",
-    [WHY_BYTES] = "bytesPerSecond",   [WHY_STAGE_CPU] = "stageCpuPercent",
-    [WHY_CPU] = "machineCpuPercent",  [WHY_MEMORY] = "memoryPercent",
-    [WHY_DISK_MS] = "diskLatencyMs",  [WHY_TEMPERATURE] = "temperatureC",
+    [WHY_RUNNING] = "runningPercent",
+    [WHY_WAITING] = "waitingPercent",
+    [WHY_BLOCKED] = "blockedPercent",
+    [WHY_STOPPED] = "stoppedPercent",
+    [WHY_RATE] = "rateHz",
+    [WHY_BYTES] = "bytesPerSecond",
+    [WHY_STAGE_CPU] = "stageCpuPercent",
+    [WHY_CPU] = "machineCpuPercent",
+    [WHY_MEMORY] = "memoryPercent",
+    [WHY_DISK_MS] = "diskLatencyMs",
+    [WHY_TEMPERATURE] = "temperatureC",
 };
 
 static void put_means(struct json_writer *writer, const char *key, const struct means *means)

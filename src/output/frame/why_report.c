@@ -39,6 +39,7 @@ static const struct {
     [WHY_RUNNING] = {"running ", "%", .of_threads = "threads running"},
     [WHY_WAITING] = {"waiting for a core ", "%", .of_threads = "threads waiting for a core"},
     [WHY_BLOCKED] = {"blocked ", "%", .of_threads = "threads blocked"},
+    [WHY_STOPPED] = {"stopped ", "%"},
     [WHY_RATE] = {"", " a second", 1},
     [WHY_BYTES] = {"", "/s"},
     [WHY_STAGE_CPU] = {"cpu ", "%"},
@@ -245,7 +246,7 @@ static bool add_figures(struct strbuf *line, const struct means *means, struct f
     const char *separator = "";
 
     for (enum why_figure figure = group.first; figure <= group.last; figure++) {
-        if (means->counts[figure] == 0)
+        if (means->counts[figure] == 0 || (figure == WHY_STOPPED && means->sums[figure] == 0))
             continue;
         strbuf_add_text(line, separator);
         add_figure(line, figure, means_of(means, figure));
@@ -399,7 +400,7 @@ static void write_page(struct page page)
     write_figures(&page, worst,
                   (struct figure_group){"Flow", worst->focus.name, WHY_RATE, WHY_STAGE_CPU});
     write_figures(&page, worst,
-                  (struct figure_group){"Time", worst->process, WHY_RUNNING, WHY_BLOCKED});
+                  (struct figure_group){"Time", worst->process, WHY_RUNNING, WHY_STOPPED});
     write_figures(&page, worst, (struct figure_group){"Machine", "", WHY_CPU, WHY_TEMPERATURE});
     write_slowest(&page);
     /* Log lines come first, since no other line can hint at them. */

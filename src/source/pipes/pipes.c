@@ -93,6 +93,8 @@ static void finish_survey(struct job *job)
     const nanos period = paces[survey->is_thorough].survey_period / (is_partial ? 3 : 1);
 
     roster_merge(&pipes->roster, survey, pipes->model);
+    if (pipes->is_native)
+        socket_diag_enter(&pipes->sampler.diag, survey->first_pid);
     array_free(&pipes->lost);
     pipes->lost = survey->still_lost;
     survey->still_lost = (inode_list){0};
@@ -163,6 +165,8 @@ static void survey_if_due(struct pipes *pipes)
         start_survey(pipes);
     else if (pipes->roster.members.count > 0)
         roster_merge(&pipes->roster, &(struct survey){0}, pipes->model);
+    if (!pipes->is_surveying)
+        socket_diag_close(&pipes->sampler.diag); /* it would keep another's namespace alive */
 }
 
 /*

@@ -1,6 +1,7 @@
 #include "source/pipes/publish.h"
 
 #include "base/text.h"
+#include "model/system/inspection.h"
 #include "source/pipes/levels.h"
 #include "source/pipes/relevance.h"
 #include "source/pipes/traffic.h"
@@ -139,6 +140,21 @@ static struct node *node_of(const struct scene *scene, const struct member *memb
     return node;
 }
 
+/* The sender's own socket says whether it is the reader or the way there that is slow. */
+static const char *remote_occupation(const struct scene *scene, const struct channel *channel,
+                                     const char *address)
+{
+    const struct process *sender = process_find(scene->model, channel->ends.items[0]->member->pid);
+    const struct tcp_trouble *troubles =
+        sender && sender->inspection ? sender->inspection->around.tcp : NULL;
+
+    if (troubles && text_equal(troubles[TCP_SLOW_PEER].peer, address))
+        return "is a slow reader on another host, whose TCP window is closed";
+    if (troubles && text_equal(troubles[TCP_RETRANSMITS].peer, address))
+        return "is on another host, and TCP has to retransmit what is lost on the way";
+    return "is on another host, or the network to it is slow";
+}
+
 /* The far end of a channel that no member holds. */
 static struct port stranger_at(const struct scene *scene, const struct channel *channel,
                                bool writes)
@@ -156,9 +172,8 @@ static struct port stranger_at(const struct scene *scene, const struct channel *
     node->sets_pace = writes && (!node->listed || node->sets_pace);
     node->listed = LISTED;
     node->is_outsider = node->unwatched = true;
-    text_replace(&node->occupation.text, is_remote
-                                             ? "is on another host, or the network to it is slow"
-                                             : "is a process that pipetop may not look at");
+    text_replace(&node->occupation.text, is_remote ? remote_occupation(scene, channel, name)
+                                                   : "is a process that pipetop may not look at");
     node->occupation.advice =
         is_remote ? "run pipetop there, or check the link" : "run pipetop as root";
     free(name);

@@ -267,7 +267,8 @@ void sampler_look(struct sampler *sampler, struct member *member, const struct m
     const struct process *process = process_find(model, member->pid);
     const nanos cpu_time = cpu_time_of(sampler, member->pid);
     const bool has_run = cpu_time < 0 || cpu_time != member->cpu_time;
-    const char *state = process && process->row.state ? process->row.state : "";
+    const bool is_stopped =
+        process && process->inspection && process->inspection->around.stoppage.now;
 
     for (size_t i = 0; i < member->ends.count; i++) {
         member->ends.items[i]->waits <<= 1;
@@ -276,7 +277,7 @@ void sampler_look(struct sampler *sampler, struct member *member, const struct m
     for (enum doing doing = 0; doing < DOING_COUNT; doing++)
         member->doing[doing] <<= 1;
     /* A stopped thread still shows the call that it was in. */
-    member->doing[(*state == 'T' || *state == 't') && (!has_run || cpu_time < 0)
+    member->doing[is_stopped && (!has_run || cpu_time < 0)
                       ? DOING_STOPPED
                       : look_at_threads(sampler, member, model, has_run)] |= 1;
     member->cpu_time = cpu_time;
@@ -319,6 +320,9 @@ static void read_socket(struct sampler *sampler, struct channel *channel)
     const bool has_receiver = ask_socket(sampler, channel, false, &receiver);
     const bool is_counted = (has_sender || has_receiver) && strcmp(channel->type, "tcp") == 0;
 
+    /* What waits at the sender while the receiver has nothing is held up by the network. */
+    if (is_counted && has_receiver && receiver.received == 0)
+        sender = (struct socket_state){0};
     recent_add(&channel->queued,
                has_sender || has_receiver ? (double)sender.unsent + receiver.received : NAN);
     recent_add(&channel->backed_up, sender.is_backed_up);

@@ -262,6 +262,9 @@ static void run(struct job *job)
             survey->members++;
         }
     }
+    survey->first_pid = search.queue.count > 0 ? search.queue.items[0]->pid : 0;
+    if (survey->sees_sockets)
+        socket_diag_enter(&search.diag, survey->first_pid);
     for (size_t i = 0; i < search.queue.count; i++)
         expand(&search, search.queue.items[i]);
     socket_diag_close(&search.diag);

@@ -53,6 +53,7 @@ struct survey {
     inode_list lost;     /* whose other end was sought in vain before, and so is not sought again */
 
     inode_list still_lost;
+    int first_pid; /* of a seed, in whose network namespace the sockets were sought */
     size_t members;
     bool is_cut; /* there were more than MEMBER_LIMIT */
     nanos cost;  /* CPU time */

@@ -1,7 +1,11 @@
 #include "source/proc/blocking.h"
 
+#include <stdio.h>
+
 #include "base/text.h"
 #include "source/proc/threads.h"
+#include "wire/proc/proc_descriptors.h"
+#include "wire/proc/proc_wait.h"
 
 enum {
     PROBES_KEPT = 64,
@@ -18,6 +22,7 @@ enum {
 #define PROBE_FOR (2 * SECOND)
 #define REST_AFTER_DISK_USE (5 * SECOND)
 #define REST_AFTER_GUESS (30 * SECOND)
+#define FILE_GOOD_FOR SECOND
 
 static bool may_block(const struct thread *thread)
 {
@@ -40,22 +45,58 @@ static void vote_for_wchan(struct proc_context *context, int pid, struct thread 
         probes->votes++;
 }
 
-static void probe_thread(struct proc_context *context, int pid, struct thread *thread)
+/* The call that a thread is blocked in has the descriptor, for whoever may trace it. */
+static void name_file(struct proc_context *context, const struct process *process, int tid)
+{
+    struct blockage *blockage = &process->inspection->blockage;
+    struct proc_files *files = &context->files;
+    const int pid = process->row.pid;
+    const char *call = proc_read(files, "/proc/%d/task/%d/syscall", pid, tid);
+    const struct thread_wait wait = wait_from_syscall(call ? call : "", CALLS_NATIVE);
+    const char *link = wait.fd >= 0 ? proc_read_link(files, "/proc/%d/fd/%d", pid, wait.fd) : NULL;
+    char path[PLACE_SIZE], device[64];
+
+    if (wait.kind == WAIT_RUNNING)
+        return;
+    task_notes(process)->file_named_at = context->model->now;
+    text_copy(path, sizeof path, link && link[0] == '/' ? link : "");
+
+    const char *disk = path[0] && !text_starts_with(path, "/dev/")
+                           ? proc_descriptor_disk(files, pid, wait.fd, device, sizeof device)
+                           : NULL;
+    if (disk)
+        snprintf(blockage->file, sizeof blockage->file, "the disk %s (%s)", disk, path);
+    else
+        text_copy(blockage->file, sizeof blockage->file, path);
+}
+
+static void note_blocked(struct proc_context *context, const struct process *process,
+                         struct thread *thread)
+{
+    vote_for_wchan(context, process->row.pid, thread);
+    if (thread->row.tid == process->inspection->blockage.tid &&
+        context->model->now - task_notes(process)->file_named_at >= FILE_GOOD_FOR)
+        name_file(context, process, thread->row.tid);
+}
+
+static void probe_thread(struct proc_context *context, const struct process *process,
+                         struct thread *thread)
 {
     struct probes *probes = &thread->probes;
     struct task_stat stat;
 
-    if (!threads_read_stat(context, pid, thread->row.tid, &stat))
+    if (!threads_read_stat(context, process->row.pid, thread->row.tid, &stat))
         return;
     probes->blocked = probes->blocked << 1 | (stat.state == 'D');
     probes->count += probes->count < PROBES_KEPT;
     if (stat.state == 'D')
-        vote_for_wchan(context, pid, thread);
+        note_blocked(context, process, thread);
 }
 
 /* Calls `visit`, unless it is NULL, on the threads worth probing, and counts them. */
 static size_t each_suspect(struct proc_context *context, const struct process *process,
-                           void (*visit)(struct proc_context *, int, struct thread *))
+                           void (*visit)(struct proc_context *, const struct process *,
+                                         struct thread *))
 {
     const struct task_notes *notes = task_notes(process);
     size_t count = 0;
@@ -67,7 +108,7 @@ static size_t each_suspect(struct proc_context *context, const struct process *p
             if (!may_block(thread) || thread->seen_blocked != seen_blocked)
                 continue;
             if (visit)
-                visit(context, process->row.pid, thread);
+                visit(context, process, thread);
             count++;
         }
     return count;
@@ -125,7 +166,7 @@ static const struct thread *review_threads(struct proc_context *context, struct 
         thread->seen_blocked =
             thread->stat.state == 'D' || thread->row.blocked_percent >= NOTABLE_PERCENT;
         if (thread->stat.state == 'D')
-            vote_for_wchan(context, process->row.pid, thread);
+            note_blocked(context, process, thread);
         if (notes->probe_until <= context->model->now && !thread->seen_blocked)
             thread->probes.blocked = thread->probes.count = 0;
         some_unknown |= isnan(thread->row.blocked_percent);
@@ -160,15 +201,14 @@ static void review_process(struct proc_context *context, struct process *process
     const nanos now = context->model->now;
     const struct thread *worst = review_threads(context, process);
     struct blockage *blockage = &process->inspection->blockage;
-    const bool stopped = text_equal(process->row.state, "T") && !((struct task *)process)->ran;
 
-    if (!stopped || !blockage->stopped_since)
-        blockage->stopped_since = stopped && context->interval > 0 ? context->measured_at : 0;
     if (blockage->percent < NOTABLE_PERCENT)
         blockage->since = context->interval > 0 ? context->measured_at : now;
     blockage->percent = worst ? worst->row.blocked_percent : 0;
     if (worst) {
         blockage->is_background = is_helper(process, worst);
+        if (blockage->tid != worst->row.tid)
+            blockage->file[0] = '\0';
         blockage->tid = worst->row.tid;
         text_copy(blockage->thread, sizeof blockage->thread, worst->stat.comm);
         text_copy(blockage->wchan, sizeof blockage->wchan, worst->probes.wchan);

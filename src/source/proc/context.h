@@ -3,6 +3,7 @@
 
 #include "source/source.h"
 #include "wire/proc/proc_files.h"
+#include "wire/proc/proc_machine.h"
 
 struct proc_context {
     struct model *model;
@@ -13,6 +14,7 @@ struct proc_context {
     bool searching; /* no source was named */
     int self_pid;
     long ticks_per_second, page_bytes;
+    char *tickless_cores; /* a list; NULL if there are none */
 
     /* Of the frame in progress. */
     unsigned frame_number;
@@ -24,6 +26,14 @@ struct proc_context {
 static inline bool proc_is_baseline(const struct proc_context *context, nanos time)
 {
     return time > LONG_AGO && time >= context->model->last_gap;
+}
+
+/* The kernel brings the run time of a thread that is alone on such a core up to date this often. */
+#define TICKLESS_UPDATE (1200 * MILLISECOND)
+
+static inline bool proc_is_tickless(const struct proc_context *context, int core)
+{
+    return context->tickless_cores && cpu_list_has(context->tickless_cores, core);
 }
 
 /* The rate of a counter over the frame; NaN without a baseline, or if it went back. */

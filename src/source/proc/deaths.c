@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "base/text.h"
+#include "source/proc/limits/supplies.h"
 #include "wire/proc/process_handle.h"
 
 enum {
@@ -11,11 +12,6 @@ enum {
 
 /* Between the kernel's count of a kill and the end of a large process, which frees its memory. */
 #define DYING_TAKES (3 * SECOND)
-
-static bool is_missed(const struct process *process)
-{
-    return process->inspection->reasons & (INSPECT_WATCHED | INSPECT_STAGE);
-}
 
 void deaths_prepare(struct proc_context *context)
 {
@@ -28,7 +24,7 @@ void deaths_prepare(struct proc_context *context)
         struct task_notes *notes = task_notes(process);
 
         /* A manager says itself how its processes ended. */
-        if (!is_missed(process) || process_is_managed(context->model, process->row.pid))
+        if (!process_is_judged(process) || process_is_managed(context->model, process->row.pid))
             continue;
         if (notes->handle < 0)
             notes->handle = process_handle_open(process->row.pid);
@@ -70,7 +66,7 @@ static void seek_kill(struct proc_context *context, const struct group_reader *g
 
     if (own)
         group_files_read_kills(groups->hierarchies, context, (struct group_notes *)own);
-    paging_read(paging, context, true);
+    paging_read_kills(paging, context);
 
     const bool is_counted = own && is_recent(context, own->killed_at);
     if (!is_counted && ((own && own->counts_kills) || !is_recent(context, paging->killed_at)))
@@ -94,7 +90,7 @@ void deaths_note(struct proc_context *context, const struct group_reader *groups
         struct process *process = model->watchlist.inspected.items[i];
         struct task *task = (struct task *)process;
 
-        if (task->mourned || !task_has_ended(task) || !is_missed(process))
+        if (task->mourned || !task_has_ended(task) || !process_is_judged(process))
             continue;
         const int status = deaths_status(context, task);
         struct death death = {model->now, process->row.pid, .exit_code = exit_code_of(status)};
@@ -103,6 +99,8 @@ void deaths_note(struct proc_context *context, const struct group_reader *groups
         text_copy(death.name, sizeof death.name, process->row.name);
         if (status < 0 || death.exit_code == -SIGKILL)
             seek_kill(context, groups, paging, process, &death);
+        if (death.exit_code == -SIGBUS)
+            supplies_explain_bus_error(context, process, &death);
         if (death.ran_out || death.exit_code != 0)
             *(struct death *)ring_push(&model->deaths) = death;
     }

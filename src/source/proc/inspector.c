@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "source/proc/contention.h"
+#include "source/proc/limits/descriptors.h"
 #include "source/proc/threads.h"
 #include "source/proc/writers.h"
 #include "wire/proc/proc_scan.h"
@@ -32,12 +33,13 @@ static void split_memory(struct proc_context *context, const struct process *pro
     detail->file_mib = scan_value(status, "RssFile:") / 1024;
     detail->shared_mib = scan_value(status, "RssShmem:") / 1024;
     notes->rss_mib = process->row.rss_mib;
+    process->inspection->around.swapped_mib = fmax(0, scan_value(status, "VmSwap:") / 1024);
     notes->memory.reserved_mib = scan_value(status, "VmData:") / 1024;
     notes->memory.peak_mib =
         scan_value(status, "VmHWM:") / 1024 - detail->file_mib - detail->shared_mib;
     notes->memory.mib = isnan(detail->anonymous_mib)
                             ? process->row.rss_mib
-                            : detail->anonymous_mib + fmax(0, scan_value(status, "VmSwap:") / 1024);
+                            : detail->anonymous_mib + process->inspection->around.swapped_mib;
 }
 
 static void measure_memory(struct proc_context *context, const struct task *task)
@@ -79,6 +81,7 @@ static void measure(struct proc_context *context, struct task *task)
     if (task->process.row.detail) {
         measure_memory(context, task);
         measure_disk_use(context, task);
+        descriptors_measure(context, task);
     }
 }
 
@@ -108,6 +111,7 @@ static void free_notes(void *notes)
     if (handle >= 0)
         close(handle);
     threads_free(notes);
+    array_free(&((struct task_notes *)notes)->connections);
     free(notes);
 }
 
@@ -121,6 +125,9 @@ static void begin(struct proc_context *context, struct task *task)
                                  .written_bytes = NAN,
                                  .rss_mib = NAN,
                                  .handle = -1,
+                                 .descriptor_limit = NAN,
+                                 .limit_read_at = LONG_AGO,
+                                 .listed_at = LONG_AGO,
                                  .probe_until = LONG_AGO};
     process->inspection->notes = notes;
     process->inspection->free_notes = free_notes;

@@ -8,16 +8,20 @@
 #include "source/proc/contention.h"
 #include "source/proc/deaths.h"
 #include "source/proc/inspector.h"
+#include "source/proc/limits/supplies.h"
 #include "source/proc/machine/disks.h"
 #include "source/proc/machine/gauges.h"
 #include "source/proc/machine/interfaces.h"
 #include "source/proc/machine/interrupts.h"
 #include "source/proc/machine/kernel_log.h"
 #include "source/proc/machine/sensors.h"
+#include "source/proc/machine/speeds.h"
 #include "source/proc/named_watches.h"
 #include "source/proc/namespaces.h"
+#include "source/proc/network/connections.h"
+#include "source/proc/network/sockets.h"
 #include "source/proc/rates.h"
-#include "source/proc/sockets.h"
+#include "source/proc/stops.h"
 #include "source/proc/targets.h"
 #include "source/proc/tasks.h"
 #include "source/proc/watches.h"
@@ -40,6 +44,10 @@ struct proc_source {
     struct targets targets;
     struct group_reader groups;
     struct paging paging;
+    struct stops stops;
+    struct supplies supplies;
+    struct connections connections;
+    struct speeds speeds;
     struct blocking blocking;
     struct sensors sensors;
     struct disks disks;
@@ -155,16 +163,20 @@ static void measure(struct proc_source *proc, struct model *model)
     inspector_choose(context);
     groups_follow(&proc->groups, context);
     contention_review(context);
+    stops_review(&proc->stops, context);
+    connections_review(&proc->connections, context);
+    supplies_advance(&proc->supplies, context);
+    speeds_advance(&proc->speeds, context);
 
     const bool watching = model->watchlist.watches.count > 0;
     const bool some_blocked = blocking_review(&proc->blocking, context);
 
-    paging_read(&proc->paging, context, watching);
+    paging_follow(&proc->paging, context, watching);
     disks_read_latency(&proc->disks, context);
     writers_find_top(&proc->writers, context, some_blocked);
     interrupts_follow(&proc->interrupts, context, watching || proc->capturing);
     interfaces_follow(&proc->interfaces, context, watching);
-    sockets_follow(&proc->sockets, context, watching);
+    sockets_follow(&proc->sockets, context);
     if (!proc->capturing)
         targets_sample(&proc->targets, context, true);
     proc_files_tidy(&context->files);
@@ -226,6 +238,9 @@ static void proc_wait(struct source *source, struct waitset *set)
     const struct proc_source *proc = (const struct proc_source *)source;
 
     commands_wait(&proc->tasks.commands, set);
+    supplies_wait(&proc->supplies, set);
+    speeds_wait(&proc->speeds, set);
+    waitset_wake_by(set, nanos_min(proc->stops.next_look, proc->connections.next_look));
     waitset_wake_by(set, proc->tasks.unread.count > 0 ? LONG_AGO : proc->blocking.next_probe);
 }
 
@@ -239,6 +254,10 @@ static void proc_wake(struct source *source, struct model *model, const struct w
         tasks_read_unread(&proc->tasks, &proc->context);
     commands_advance(&proc->tasks.commands, &proc->context);
     blocking_probe(&proc->blocking, &proc->context);
+    stops_look(&proc->stops, &proc->groups, &proc->context);
+    connections_look(&proc->connections, &proc->context);
+    supplies_collect(&proc->supplies);
+    speeds_collect(&proc->speeds);
 }
 
 static void proc_close(struct source *source)
@@ -246,6 +265,10 @@ static void proc_close(struct source *source)
     struct proc_source *proc = (struct proc_source *)source;
 
     groups_free(&proc->groups, proc->context.model);
+    supplies_free(&proc->supplies);
+    speeds_free(&proc->speeds);
+    socket_diag_close(&proc->connections.diag);
+    free(proc->context.tickless_cores);
     kernel_log_close(&proc->log);
     sockets_free(&proc->sockets);
     interfaces_free(&proc->interfaces);
@@ -281,6 +304,8 @@ static bool proc_open(const struct source_config *config, struct model *model,
         .capturing = config->capturing,
         .poll_period = config->poll_period,
         .blocking.next_probe = NEVER,
+        .stops.next_look = NEVER,
+        .connections.next_look = NEVER,
     };
     proc_files_init(&proc->context.files, config->root ? config->root : "");
     tasks_init(&proc->tasks, config->eager);

@@ -150,6 +150,11 @@ static void measure(struct proc_context *context, struct task *task, struct budg
     const nanos elapsed =
         proc_is_baseline(context, task->rated.time) ? process->reading.time - task->rated.time : 0;
     const double used = known ? used_seconds(context, task) : 0;
+
+    /* Its figures stand until the kernel has counted again. */
+    if (used == 0 && elapsed > 0 && elapsed < TICKLESS_UPDATE && task_in_state(task, 'R') &&
+        proc_is_tickless(context, process->row.core))
+        return;
     const double by_children = unseen_children_seconds(task);
 
     process->row.cpu_percent = elapsed > 0 ? 100 * used / to_seconds(elapsed) : NAN;

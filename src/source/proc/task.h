@@ -3,6 +3,7 @@
 
 #include "model/system/inspection.h"
 #include "wire/proc/proc_task.h"
+#include "wire/socket_diag.h"
 
 struct task {
     struct process process;
@@ -72,11 +73,35 @@ struct thread {
     bool ran;          /* in the last frame, for all that is known */
     bool seen_blocked; /* at the last frame, or for much of it */
     bool has_rested;
+    bool runs_alone; /* when its time was last counted, it had its core to itself */
     double sustained_wait_percent, io_delay_percent;
     nanos waiting_since;
     double turns, waited_ms; /* in the last frame; 0 if unknown */
     struct probes probes;
 };
+
+/* Sums over the looks at whether a process is stopped, in which the old ones fade. */
+struct stop_looks {
+    nanos time, stopped_at;
+    double seconds, stopped_seconds;
+};
+
+struct supply_notes {
+    nanos surveyed_at, survey_gap, next_read; /* the first is 0 before any survey */
+    double surveyed_descriptors, write_calls, written_bytes;
+    unsigned calm_reads;
+    bool has_read;
+};
+
+/* A TCP connection, with sums in which what is old fades. */
+struct connection {
+    struct socket_state state;
+    nanos read_at, looks_until;
+    double seconds, segments, resent, closed_seconds;
+    double looks, held_looks;
+};
+
+typedef ARRAY(struct connection) connection_list;
 
 /* The notes of an inspection. */
 struct task_notes {
@@ -87,6 +112,13 @@ struct task_notes {
     struct memory_reading memory;
     int handle; /* see wire/proc/process_handle.h; -1 for none */
     nanos probe_until;
+    nanos file_named_at; /* that a blocked thread waits for */
+    struct stop_looks stop_looks;
+    double descriptor_limit;
+    nanos limit_read_at, listed_at; /* of its descriptors */
+    struct supply_notes supplies;
+    connection_list connections;
+    uint64_t network; /* tells its network namespace from others; 0 if unknown */
 };
 
 /* NULL unless the process is inspected. */

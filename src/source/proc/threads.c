@@ -83,6 +83,9 @@ static void measure_running(const struct proc_context *context, struct thread *t
 
     thread->ran = ran != 0;
     thread->row.cpu_percent = 100 * ran / seconds;
+    /* What was run before the first look may be counted only after it. */
+    if (thread->row.cpu_percent > 100)
+        thread->row.cpu_percent = 100;
     thread->row.user_percent = thread->row.cpu_percent * user_share;
     thread->row.system_percent = thread->row.cpu_percent - thread->row.user_percent;
 }
@@ -114,6 +117,27 @@ static void measure_waiting(struct thread *thread, const struct thread_totals *b
                                           fmin(1, seconds / to_seconds(WAIT_SMOOTHED_OVER));
 }
 
+/* Run time that stands still means no core, except for a thread that the kernel leaves in peace. */
+static bool awaits_count(const struct proc_context *context, const struct thread *thread,
+                         const struct thread_totals *before)
+{
+    const struct thread_totals *after = &thread->totals;
+
+    return thread->stat.state == 'R' && after->ran >= 0 && after->ran == before->ran &&
+           after->waited == before->waited && after->time - before->time < TICKLESS_UPDATE &&
+           (thread->runs_alone || proc_is_tickless(context, thread->stat.core));
+}
+
+/* At the first look, its whole life has to speak for the present. */
+static bool runs_alone(const struct thread *thread, double seconds)
+{
+    const struct thread_totals *totals = &thread->totals;
+
+    return isnan(seconds)
+               ? totals->ran >= SECOND && totals->waited < totals->ran / 100
+               : thread->row.cpu_percent >= FLAT_OUT_PERCENT && thread->row.wait_percent < 1;
+}
+
 static bool measure(struct proc_context *context, struct task *task, struct thread *thread)
 {
     const struct thread_totals before = thread->totals;
@@ -121,6 +145,10 @@ static bool measure(struct proc_context *context, struct task *task, struct thre
 
     if (!read_totals(context, task, thread))
         return false;
+    if (awaits_count(context, thread, &before)) {
+        thread->totals = before;
+        return true;
+    }
     const struct thread_totals *after = &thread->totals;
     const double seconds = proc_is_baseline(context, before.time) && after->time > before.time
                                ? to_seconds(after->time - before.time)
@@ -128,6 +156,7 @@ static bool measure(struct proc_context *context, struct task *task, struct thre
 
     measure_running(context, thread, &before, seconds);
     measure_waiting(thread, &before, runnable_before, seconds);
+    thread->runs_alone = runs_alone(thread, seconds);
     thread->has_rested |= thread->row.cpu_percent + thread->row.wait_percent < FLAT_OUT_PERCENT &&
                           seconds >= 0.5 && !(runnable_before && thread->stat.state == 'R');
     /* Most kernels do not count this delay unless they are told to. */

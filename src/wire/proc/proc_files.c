@@ -209,6 +209,12 @@ bool proc_stat_file(const struct proc_files *files, struct stat *status, const c
     return stat(path, status) == 0;
 }
 
+bool proc_stat_space(const struct proc_files *files, struct statvfs *space, const char *format, ...)
+{
+    FORMAT_PATH(files);
+    return statvfs(path, space) == 0;
+}
+
 int proc_open_file(struct proc_files *files, const char *format, ...)
 {
     FORMAT_PATH(files);

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 
 #include "base/array.h"
 #include "base/map.h"
@@ -40,6 +41,9 @@ PRINTF_LIKE(2) const char *proc_read_line(struct proc_files *files, const char *
 PRINTF_LIKE(2) const char *proc_read_link(struct proc_files *files, const char *format, ...);
 PRINTF_LIKE(3)
 bool proc_stat_file(const struct proc_files *files, struct stat *status, const char *format, ...);
+PRINTF_LIKE(3)
+bool proc_stat_space(const struct proc_files *files, struct statvfs *space, const char *format,
+                     ...);
 /* A non-blocking descriptor, or -1. */
 PRINTF_LIKE(2) int proc_open_file(struct proc_files *files, const char *format, ...);
 

@@ -5,6 +5,12 @@
 
 /* Real-time threads that take this much of their quota, over a second or two, run into it. */
 #define SPENT_SHARE 0.9
+#define LEAST_SLOWING 0.05
+
+enum {
+    NO_TIME_TO_SPARE_PERCENT = 85,
+    NEARLY_HOT_BY = 10, /* degrees */
+};
 
 /* A quota stops a thread for tens of milliseconds on end, so a small share already makes it late.
  */
@@ -123,6 +129,48 @@ static void judge_real_time_quota(const struct model *model, const struct proces
     claim_text(findings, &claim, &text);
 }
 
+static void add_slowness(const struct model *model, const struct slowdown *slowdown,
+                         struct strbuf *text)
+{
+    const struct heat *heat = &model->machine.heat;
+
+    if (isfinite(slowdown->mhz))
+        strbuf_format(text, "%s at %.0f of %.0f MHz",
+                      slowdown->is_capped ? "has its frequency capped" : "runs at a low frequency,",
+                      slowdown->mhz, slowdown->top_mhz);
+    if (slowdown->throttlings_per_second > 0)
+        strbuf_format(text, "%sis under thermal throttling (%.0f times a second)",
+                      isfinite(slowdown->mhz) ? " and " : "",
+                      ceil(slowdown->throttlings_per_second));
+    if (heat->sensor && heat->celsius >= heat->limit - NEARLY_HOT_BY)
+        strbuf_format(text, "; %s is at %.0f C", heat->sensor, heat->celsius);
+}
+
+/* Many machines are capped for good, which matters only to a thread that has no time to spare. */
+static void judge_speed(const struct model *model, const struct process *process,
+                        struct findings *findings)
+{
+    const struct slowdown *slowdown = &process->inspection->around.slowdown;
+    const double lost =
+        fmax(1 - slowdown->mhz / slowdown->top_mhz, slowdown->throttled_percent / 100);
+    struct claim claim = claim_on(process, FINDING_THROTTLED, slowdown->since);
+    struct strbuf text = {0};
+
+    if (!slowdown->since || lost < LEAST_SLOWING)
+        return;
+    claim.share = isnan(lost) ? 0 : fmin(lost, 1) * slowdown->running_percent / 100;
+    claim.severity = 100 * claim.share;
+    claim.thread = slowdown->tid;
+    claim.is_background |= slowdown->running_percent < NO_TIME_TO_SPARE_PERCENT;
+    claim.advice = slowdown->is_capped && !(slowdown->throttlings_per_second > 0)
+                       ? "raise scaling_max_freq; if it falls again, it is heat or a power daemon"
+                       : "check its cooling, its power supply and the cpufreq governor";
+    strbuf_format(&text, "%s computes %.0f%% of the time on core %d, which ", process->row.name,
+                  slowdown->running_percent, slowdown->core);
+    add_slowness(model, slowdown, &text);
+    claim_text(findings, &claim, &text);
+}
+
 void throttle_rules(const struct model *model, struct findings *findings)
 {
     for (size_t i = 0; i < model->watchlist.inspected.count; i++) {
@@ -132,5 +180,6 @@ void throttle_rules(const struct model *model, struct findings *findings)
             continue;
         judge_quota(process, findings);
         judge_real_time_quota(model, process, findings);
+        judge_speed(model, process, findings);
     }
 }

@@ -22,6 +22,8 @@ bool gauges_open(struct proc_context *context)
 
     if (present)
         machine_expect_core(&model->machine, cpu_list_highest(present));
+    text_replace(&context->tickless_cores,
+                 proc_read_line(&context->files, "/sys/devices/system/cpu/nohz_full"));
     return proc_read(&context->files, "/proc/pressure/cpu") != NULL;
 }
 

@@ -13,11 +13,12 @@ struct udp_socket {
 };
 
 typedef ARRAY(struct udp_socket) socket_list;
+typedef ARRAY(uint64_t) network_list;
 
 struct sockets {
-    socket_list dropping; /* by inode */
-    bool known;           /* those are from the last frame */
+    socket_list dropping;  /* by inode */
+    network_list networks; /* the namespaces whose tables were read for those */
 };
 
-void sockets_follow(struct sockets *sockets, struct proc_context *context, bool wanted);
+void sockets_follow(struct sockets *sockets, struct proc_context *context);
 void sockets_free(struct sockets *sockets);

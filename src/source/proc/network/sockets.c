@@ -1,13 +1,14 @@
-#include "source/proc/sockets.h"
+#include "source/proc/network/sockets.h"
 
 #include "base/text.h"
-#include "model/system/inspection.h"
+#include "source/proc/tasks.h"
 #include "wire/proc/proc_descriptors.h"
 #include "wire/proc/proc_machine.h"
 #include "wire/proc/proc_scan.h"
 
 enum {
     SOCKET_LIMIT = 16384,
+    NETWORK_LIMIT = 32,
     LINKS_PER_FRAME = 8192
 };
 
@@ -28,10 +29,23 @@ static struct udp_socket *find(const socket_list *list, uint64_t inode)
     return list->count ? bsearch(&key, list->items, list->count, sizeof key, by_inode) : NULL;
 }
 
-static bool read_table(const struct sockets *sockets, struct proc_context *context,
-                       const char *name, socket_list *list)
+static bool has_network(const network_list *networks, uint64_t network)
 {
-    const char *text = proc_read_often(&context->files, "/proc/net/%s", name);
+    for (size_t i = 0; i < networks->count; i++)
+        if (networks->items[i] == network)
+            return true;
+    return false;
+}
+
+static bool read_table(const struct sockets *sockets, struct proc_context *context,
+                       const struct process *process, const char *name, socket_list *list)
+{
+    const uint64_t network = task_notes(process)->network;
+    const bool known = has_network(&sockets->networks, network);
+    /* A table that is kept open would keep its namespace alive. */
+    const char *text = network
+                           ? proc_read(&context->files, "/proc/%d/net/%s", process->row.pid, name)
+                           : proc_read_often(&context->files, "/proc/net/%s", name);
 
     for (const char *line = text; line && list->count < SOCKET_LIMIT; line = scan_next_line(line)) {
         struct udp_line udp;
@@ -41,8 +55,7 @@ static bool read_table(const struct sockets *sockets, struct proc_context *conte
         const struct udp_socket *before = find(&sockets->dropping, udp.inode);
         struct udp_socket socket = before ? *before : (struct udp_socket){.sought_at = LONG_AGO};
 
-        socket.fresh_drops =
-            sockets->known && udp.drops > socket.drops ? udp.drops - socket.drops : 0;
+        socket.fresh_drops = known && udp.drops > socket.drops ? udp.drops - socket.drops : 0;
         socket.inode = udp.inode;
         socket.drops = udp.drops;
         socket.port = udp.port;
@@ -83,7 +96,7 @@ static void seek_owners(struct proc_context *context, socket_list *list)
         }
     }
     for (size_t i = 0; needed && i < model->watchlist.inspected.count; i++)
-        if (model->watchlist.inspected.items[i]->row.watched)
+        if (process_is_judged(model->watchlist.inspected.items[i]))
             claim_sockets(context, model->watchlist.inspected.items[i]->row.pid, list, &links);
 }
 
@@ -122,30 +135,59 @@ static void charge(struct proc_context *context, const socket_list *list,
     loss->per_second = proc_rate(context, 0, drops);
 }
 
-void sockets_follow(struct sockets *sockets, struct proc_context *context, bool wanted)
+/* Each namespace's table has an inode of its own, which anyone may ask for. 0 is pipetop's. */
+static uint64_t network_of(struct proc_context *context, int pid)
+{
+    struct stat own, its;
+
+    return !proc_stat_file(&context->files, &its, "/proc/%d/net/udp", pid) ||
+                   (proc_stat_file(&context->files, &own, "/proc/net/udp") &&
+                    own.st_ino == its.st_ino)
+               ? 0
+               : its.st_ino;
+}
+
+static void read_network(const struct sockets *sockets, struct proc_context *context,
+                         const struct process *process, struct sockets *next)
+{
+    struct task_notes *notes = task_notes(process);
+
+    if (isnan(process->inspection->loss.per_second) ||
+        process->inspection->began >= context->measured_at ||
+        task_is_swept(context, (const struct task *)process))
+        notes->network = network_of(context, process->row.pid);
+    if (has_network(&next->networks, notes->network) || next->networks.count == NETWORK_LIMIT ||
+        !read_table(sockets, context, process, "udp", &next->dropping))
+        return;
+    read_table(sockets, context, process, "udp6", &next->dropping);
+    *array_push(&next->networks) = notes->network;
+}
+
+void sockets_follow(struct sockets *sockets, struct proc_context *context)
 {
     const struct watchlist *watchlist = &context->model->watchlist;
-    socket_list list = {0};
-    const bool readable = wanted && read_table(sockets, context, "udp", &list);
+    struct sockets next = {0};
 
-    if (readable)
-        read_table(sockets, context, "udp6", &list);
-    if (list.count > 1)
-        qsort(list.items, list.count, sizeof *list.items, by_inode);
-    seek_owners(context, &list);
+    for (size_t i = 0; i < watchlist->inspected.count; i++)
+        if (process_is_judged(watchlist->inspected.items[i]))
+            read_network(sockets, context, watchlist->inspected.items[i], &next);
+    if (next.dropping.count > 1)
+        qsort(next.dropping.items, next.dropping.count, sizeof *next.dropping.items, by_inode);
+    seek_owners(context, &next.dropping);
     for (size_t i = 0; i < watchlist->inspected.count; i++) {
         const struct process *process = watchlist->inspected.items[i];
 
-        if (readable && process->row.watched)
-            charge(context, &list, process);
+        if (process_is_judged(process) && has_network(&next.networks, task_notes(process)->network))
+            charge(context, &next.dropping, process);
         else
-            process->inspection->loss.per_second = 0;
+            process->inspection->loss.per_second = NAN;
     }
     sockets_free(sockets);
-    *sockets = (struct sockets){list, readable};
+    *sockets = next;
 }
 
 void sockets_free(struct sockets *sockets)
 {
     array_free(&sockets->dropping);
+    array_free(&sockets->networks);
 }
