@@ -17,6 +17,21 @@ endif
 pipetop_demo_CFLAGS = $(AM_CFLAGS) $(MICROHTTPD_CFLAGS)
 pipetop_demo_LDADD = libpipetop.a $(DEPS_LIBS) $(MICROHTTPD_LIBS)
 
+# The built-in maps are the installed examples, as rows of a name and a text.
+builtin_maps = docs/examples/frigate.map docs/examples/mediamtx.map docs/examples/nats.map \
+	docs/examples/otelcol.map docs/examples/triton.map docs/examples/vector.map \
+	docs/examples/vllm.map
+CLEANFILES = builtin_maps.inc
+builtin_maps.inc: $(builtin_maps)
+	$(AM_V_GEN)for map in $(builtin_maps); do \
+		echo "{\"$$(basename $$map .map)\","; \
+		sed 's/["\\?]/\\&/g; s/.*/"&\\n"/' "$(srcdir)/$$map" || exit; \
+		echo "},"; \
+	done >$@.new && mv $@.new $@
+# Through a variable, or automake would take this for the whole rule of that object.
+builtin_maps_user = src/source/prometheus/map/atlas.$(OBJEXT)
+$(builtin_maps_user) print-flags: builtin_maps.inc
+
 include src/files.am
 include tests/files.am
 
@@ -61,7 +76,7 @@ uninstall-local:
 	rmdir "$(DESTDIR)$(docdir)/examples" "$(DESTDIR)$(docdir)" 2>/dev/null || :
 	rm -f "$(DESTDIR)$(bashcompletiondir)/pipetop"
 
-EXTRA_DIST = $(system_tests) $(test_files) $(other_files)
+EXTRA_DIST = $(system_tests) $(test_files) $(other_files) $(builtin_maps)
 
 # For scripts that compile or analyse the sources in their own way.
 print-flags:

@@ -14,6 +14,7 @@ static int (*const commands[COMMAND_COUNT])(const struct options *options) = {
     [COMMAND_COMPARE] = command_compare, [COMMAND_CHECK] = command_check,
     [COMMAND_STATS] = command_stats,     [COMMAND_VIEW] = command_view,
     [COMMAND_WHY] = command_why,         [COMMAND_DUMP] = command_dump,
+    [COMMAND_MAP] = command_map,
 };
 
 static int describe(const struct options *options)

@@ -23,8 +23,15 @@ void frame_release(const struct frame *frame)
 
     if (!held || --held->holders > 0)
         return;
+    for (size_t i = 0; i < held->lenders.count; i++)
+        frame_release(held->lenders.items[i]);
     arena_free(&held->arena);
     free(held);
+}
+
+void frame_add_lender(struct frame *frame, const struct frame *lender)
+{
+    *frame_push(frame, lenders) = frame_hold(lender);
 }
 
 const struct process_row *frame_find_process(const struct frame *frame, int pid)

@@ -42,8 +42,11 @@ struct frame {
     ARRAY(struct event_row) events;
     coverage_list checked, unchecked;
 
+    /* Frames that it holds, because some stages' trackers lie in them: those with no capacity. */
+    ARRAY(const struct frame *) lenders;
+    size_t lent_bytes; /* of those that no earlier frame held */
     struct arena arena;
-    unsigned holders;
+    _Atomic unsigned holders; /* a worker may be the one to release a copy, and so its lenders */
 };
 
 /* Yields a pointer to a new, uninitialised row: `*frame_push(frame, services) = row;`. */
@@ -54,6 +57,7 @@ struct frame *frame_create(void);
 /* Frames never change once made, so they are shared by counting. Both accept NULL. */
 const struct frame *frame_hold(const struct frame *frame);
 void frame_release(const struct frame *frame);
+void frame_add_lender(struct frame *frame, const struct frame *lender);
 
 const struct process_row *frame_find_process(const struct frame *frame, int pid);
 bool frame_has_stages(const struct frame *frame, const char *source);

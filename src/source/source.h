@@ -26,6 +26,7 @@ struct source_config {
     enum cycles_choice cycles;
 
     text_list addresses; /* what this source's option named */
+    text_list maps;
     const char *stage_label;
     const char *ca_file, *netrc_file, *token_file;
 };

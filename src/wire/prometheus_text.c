@@ -19,6 +19,7 @@ enum family_type {
 struct family {
     enum family_type type;
     struct slice unit;
+    bool has_sum, has_count; /* both mark a histogram or a summary that no TYPE line declares */
 };
 
 static const struct {
@@ -165,6 +166,12 @@ static bool take_labels(const char **cursor, struct metrics_sample *sample)
     return true;
 }
 
+static enum family_type type_of(const struct family *family)
+{
+    return family->type == TYPE_UNKNOWN && family->has_sum && family->has_count ? TYPE_HISTOGRAM
+                                                                                : family->type;
+}
+
 static const struct family *find_family(const struct metrics_reader *reader, struct slice name)
 {
     static const struct family undeclared = {TYPE_UNKNOWN, {"", 0}};
@@ -194,7 +201,7 @@ static const struct family *classify_by_suffix(const struct metrics_reader *read
                                    sample->name.length - strlen(suffixes[i].text)};
         const struct family *family = find_family(reader, stem);
 
-        if (!(suffixes[i].types & 1U << family->type) ||
+        if (!(suffixes[i].types & 1U << type_of(family)) ||
             (suffixes[i].role == METRICS_BUCKET && !read_point(sample, "le")))
             break;
         sample->family = stem;
@@ -202,6 +209,12 @@ static const struct family *classify_by_suffix(const struct metrics_reader *read
         return family;
     }
     return find_family(reader, sample->name);
+}
+
+/* Python's client declares these as gauges of their own. They hold a date. */
+static bool is_creation(const struct metrics_sample *sample)
+{
+    return slice_ends_with(sample->name, "_created") && sample->value > 1e9 && sample->value < 1e10;
 }
 
 static void classify(const struct metrics_reader *reader, struct metrics_sample *sample)
@@ -214,12 +227,16 @@ static void classify(const struct metrics_reader *reader, struct metrics_sample 
     if (family->type == TYPE_COUNTER) {
         sample->role = METRICS_COUNTER;
         sample->family.length -= slice_ends_with(sample->name, "_total") ? strlen("_total") : 0;
-    } else if (family->type == TYPE_SUMMARY && read_point(sample, "quantile")) {
+    } else if (is_creation(sample)) {
+        sample->role = METRICS_CREATED;
+    } else if ((family->type == TYPE_SUMMARY || type_of(family) != family->type) &&
+               read_point(sample, "quantile")) {
         sample->role = METRICS_QUANTILE;
     } else if (family->type == TYPE_UNKNOWN) {
         family = classify_by_suffix(reader, sample);
     }
     sample->unit = family->unit;
+    sample->is_untyped = sample->role == METRICS_GAUGE && family->type == TYPE_UNKNOWN;
 }
 
 static bool read_sample(const struct metrics_reader *reader, const char *cursor,
@@ -256,7 +273,7 @@ static void read_comment(struct metrics_reader *reader, const char *cursor)
     const struct slice name = take_name(&cursor);
     const struct slice word = take_name(&cursor);
 
-    if (word.length == 0 || reader->families.count == METRICS_SAMPLE_LIMIT)
+    if (word.length == 0 || reader->families.count >= 2 * (size_t)METRICS_SAMPLE_LIMIT)
         return;
     if (slice_is(keyword, "UNIT"))
         declare_family(reader, name)->unit = word;
@@ -265,9 +282,19 @@ static void read_comment(struct metrics_reader *reader, const char *cursor)
             declare_family(reader, name)->type = type_names[i].type;
 }
 
+static bool has_line(struct metrics_reader *reader)
+{
+    if (reader->cursor == reader->end && reader->last_line.length > 0) {
+        reader->cursor = reader->last_line.start;
+        reader->end = reader->cursor + reader->last_line.length;
+        reader->last_line.length = 0;
+    }
+    return reader->cursor < reader->end;
+}
+
 bool metrics_next(struct metrics_reader *reader, struct metrics_sample *sample)
 {
-    while (reader->cursor < reader->end) {
+    while (has_line(reader)) {
         const char *line = skip_blanks(reader->cursor);
 
         reader->cursor = (const char *)memchr(line, '\n', (size_t)(reader->end - line)) + 1;
@@ -293,13 +320,46 @@ static const char *find_end_mark(const char *text, const char *end)
     return end == text || end[-1] == '\n' ? end : NULL;
 }
 
-static size_t count_sample_lines(const char *text, const char *end)
+static void note_part(struct metrics_reader *reader, const char *line)
 {
+    const struct slice name = take_name(&line);
+    const bool is_sum = slice_ends_with(name, "_sum");
+
+    if (!is_sum && !slice_ends_with(name, "_count"))
+        return;
+    struct family *family = declare_family(
+        reader, (struct slice){name.start, name.length - strlen(is_sum ? "_sum" : "_count")});
+
+    *(is_sum ? &family->has_sum : &family->has_count) = true;
+}
+
+/* Returns the number of lines with samples, and stops once that is over the limit. */
+static size_t preview(struct metrics_reader *reader)
+{
+    struct metrics_reader ahead = *reader;
     size_t count = 0;
 
-    for (; text < end; text = (const char *)memchr(text, '\n', (size_t)(end - text)) + 1)
-        count += *text != '#' && *text != '\n' && *text != '\r';
+    while (count <= METRICS_SAMPLE_LIMIT && has_line(&ahead)) {
+        const char *line = skip_blanks(ahead.cursor);
+
+        ahead.cursor = (const char *)memchr(line, '\n', (size_t)(ahead.end - line)) + 1;
+        count += *line != '#' && *line != '\n';
+        note_part(reader, line);
+    }
     return count;
+}
+
+/* A last line without an end is read from a copy that has one. */
+static void set_last_line_apart(struct metrics_reader *reader)
+{
+    const char *newline = memrchr(reader->cursor, '\n', (size_t)(reader->end - reader->cursor));
+    const char *start = newline ? newline + 1 : reader->cursor;
+    const size_t length = (size_t)(reader->end - start);
+    char *copy = memcpy(arena_alloc(&reader->arena, length + 2), start, length);
+
+    copy[length] = '\n';
+    reader->last_line = (struct slice){copy, length + 1};
+    reader->end = start;
 }
 
 bool metrics_open(struct metrics_reader *reader, const char *text, size_t length,
@@ -315,17 +375,13 @@ bool metrics_open(struct metrics_reader *reader, const char *text, size_t length
                       first == '<' ? "HTML" : "JSON");
     if (!end_mark && strcasestr(content_type, "openmetrics"))
         return failed(error, "the reply was cut short: it does not end in # EOF");
-    if (end_mark)
-        end = end_mark;
-    while (end > text && is_blank(end[-1]))
-        end--;
-    if (end > text && end[-1] != '\n')
-        return failed(error, "the reply was cut short, or is not Prometheus text: "
-                             "its last line has no end");
-    if (count_sample_lines(text, end) > METRICS_SAMPLE_LIMIT)
-        return failed(error, "the reply is too large: over %d series", METRICS_SAMPLE_LIMIT);
-    *reader = (struct metrics_reader){.cursor = text, .end = end, .is_open_metrics = end_mark};
-    return true;
+    *reader = (struct metrics_reader){
+        .cursor = text, .end = end_mark ? end_mark : end, .is_open_metrics = end_mark};
+    set_last_line_apart(reader);
+    if (preview(reader) <= METRICS_SAMPLE_LIMIT)
+        return true;
+    metrics_close(reader);
+    return failed(error, "the reply is too large: over %d series", METRICS_SAMPLE_LIMIT);
 }
 
 void metrics_close(struct metrics_reader *reader)

@@ -39,14 +39,18 @@ struct metrics_sample {
     struct slice family; /* the name without _total, _bucket and the like */
     struct slice unit;   /* empty unless the text declares one */
     enum metrics_role role;
+    bool is_untyped; /* it is a gauge only for want of any sign */
     double point, value;
     double timestamp; /* in Unix seconds; NaN if none was given */
     size_t label_count;
     struct metrics_label labels[METRICS_LABEL_LIMIT]; /* by name, without the empty ones */
 };
 
+typedef void metrics_visitor(void *context, struct metrics_sample *sample);
+
 struct metrics_reader {
     const char *cursor, *end;
+    struct slice last_line; /* follows `end` */
     bool is_open_metrics;
     size_t line;
     size_t skipped, first_skipped; /* lines that could not be read, and the first one's number */
@@ -55,8 +59,9 @@ struct metrics_reader {
 };
 
 /*
- * Refuses HTML, text that is cut short and more samples than the limit, so that a caller never has
- * to undo anything. A NUL must follow the text. Only a reader that was opened needs closing.
+ * Refuses HTML, OpenMetrics that is cut short and more samples than the limit, so that a caller
+ * never has to undo anything. A NUL must follow the text. Only a reader that was opened needs
+ * closing.
  */
 bool metrics_open(struct metrics_reader *reader, const char *text, size_t length,
                   const char *content_type, struct error *error);

@@ -157,7 +157,7 @@ class RealPrograms(Programs):
         batch = self.watch(exporter, prometheus, more=["--window", 120])
         for address in exporter, prometheus:
             frame = batch.until(says(address, "available"))
-            self.assertRegex(source(frame, address)["detail"], r"^\d+ series$")
+            self.assertRegex(source(frame, address)["detail"], r"^\d+ series(; stages .*)?$")
 
         [found] = wait_for(lambda: self.query(prometheus, 'pipetop_finding{kind="bottleneck"}'))
         self.assertEqual(found["metric"]["subject"], "/disk")

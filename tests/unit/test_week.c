@@ -15,7 +15,7 @@
 #include "monitor/session/session.h"
 #include "source/kotekan/kotekan.h"
 #include "source/kotekan/server.h"
-#include "source/prometheus/scrape.h"
+#include "source/prometheus/exporter.h"
 
 enum {
     DAYS = 7,
@@ -47,7 +47,7 @@ struct week {
     struct model *model;
     struct waitset set;
     struct server kotekan;
-    struct pipeline *scraped;
+    struct exporter scraped;
     struct fake_queue queues[QUEUE_COUNT];
     struct strbuf text;
     int episode, second;
@@ -236,11 +236,12 @@ static void answer_a_scrape(struct week *week)
                                "a_seconds_bucket{stage=\"s%03d\",le=\"+Inf\"} %d\n"
                                "# TYPE b_total counter\nb_total{id=\"%03d\"} %d\n",
                                week->episode, week->second, week->episode, week->second);
+    struct strbuf body = {0};
 
-    assert_true(scrape_read(
-        week->scraped,
-        &(struct scrape){text, strlen(text), "", model->now, model->wall_offset, NULL, 100},
-        &(struct scrape_counts){0}, &(struct error){0}));
+    strbuf_add_text(&body, text);
+    exporter_take(&week->scraped, body, "");
+    exporter_digest(&week->scraped, model->now, model->wall_offset, 100);
+    assert_true(exporter_publish(&week->scraped));
 }
 
 /* The clock waits for the workers, or a slow one would be taken for stuck and replaced. */
@@ -346,8 +347,10 @@ static void begin(struct week *week)
         (void *)((char *)session_attention(week->session) - offsetof(struct model, attention));
     server_init(&week->kotekan, week->model, source_state_add(week->model, SOURCE_KOTEKAN, "k"),
                 SECOND, 1);
-    week->scraped =
-        pipeline_add(week->model, source_state_add(week->model, SOURCE_PROMETHEUS, "p"));
+    static const struct atlas no_maps;
+    struct source_state *scraped = source_state_add(week->model, SOURCE_PROMETHEUS, "p");
+
+    week->scraped = (struct exporter){pipeline_add(week->model, scraped), scraped, &no_maps};
 }
 
 static void check_that_it_was_eventful(struct week *week)
@@ -382,6 +385,7 @@ static void memory_and_descriptors_stay_flat_after_the_first_day(void **state)
         assert_int_equal(usage.descriptors, settled.descriptors);
     }
     check_that_it_was_eventful(&week);
+    exporter_free(&week.scraped);
     server_free(&week.kotekan);
     session_close(week.session);
     waitset_free(&week.set);

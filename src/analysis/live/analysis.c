@@ -27,6 +27,7 @@ static rule *const rules[] = {
 };
 
 static coverage_rule *const coverage_rules[] = {
+    load_coverage,
     source_coverage,
     named_coverage,
     thread_coverage,

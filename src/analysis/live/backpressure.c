@@ -1,6 +1,7 @@
 #include "analysis/live/backpressure.h"
 
 #include "analysis/live/growth.h"
+#include "analysis/live/load.h"
 #include "analysis/live/usual_flow.h"
 #include "analysis/live/walk.h"
 
@@ -69,10 +70,21 @@ static void judge_growth(struct link *link)
     }
 }
 
+static void judge(struct link *link)
+{
+    if (link->is_reported) {
+        load_judge(link);
+        return;
+    }
+    if (link->unit == UNIT_ITEMS)
+        judge_counts(link);
+    judge_growth(link);
+}
+
 /* Items in hand for a reader. Of bytes it is only known whether it has none, or plenty. */
 static double stock_at(const struct link *link, const struct port *port)
 {
-    if (link->unit == UNIT_ITEMS)
+    if (link->unit == UNIT_ITEMS && (!link->is_reported || port->backlog > 0))
         return port->backlog;
     return port->waits ? 0 : port->is_behind ? INFINITY : NAN;
 }
@@ -128,7 +140,7 @@ static void note_output(const struct link *link, const struct port *port)
     if (port->waits) {
         standing->blocked = true;
         standing->output = link;
-    } else if (link->level == LEVEL_UNKNOWN) {
+    } else if (link->level == LEVEL_UNKNOWN && !link->is_reported) {
         standing->opaque_output = link;
     } else if (!standing->output) {
         standing->output = link;
@@ -213,7 +225,7 @@ static bool has_room_for_one(const struct standing *standing)
 {
     const struct link *input = standing->fullest_input;
 
-    return input->unit == UNIT_ITEMS && input->level == LEVEL_FULL &&
+    return input->unit == UNIT_ITEMS && !input->is_reported && input->level == LEVEL_FULL &&
            standing->most_stock < input->capacity;
 }
 
@@ -221,7 +233,8 @@ static bool has_room_for_one(const struct standing *standing)
 static bool is_stuck(const struct standing *standing)
 {
     if (standing->blocked)
-        return standing->output->unit == UNIT_ITEMS && standing->output->level != LEVEL_FULL;
+        return standing->output->unit == UNIT_ITEMS && !standing->output->is_reported &&
+               standing->output->level != LEVEL_FULL;
     return standing->is_behind && standing->suspect_readings == 0;
 }
 
@@ -256,7 +269,7 @@ static bool was_fed(const struct standing *standing, const struct standing *last
 {
     const struct link *input = standing->fullest_input;
 
-    return input && input->history.has_moved &&
+    return input && !input->is_reported && input->history.has_moved &&
            (input->unit == UNIT_BYTES ? input->level != LEVEL_FILLING
                                       : standing->most_stock <= last->most_stock);
 }
@@ -297,9 +310,7 @@ static void note_link(struct link *link, nanos now)
     const struct arrival arrival = flow_follow(link, now);
 
     growth_follow(link, arrival);
-    if (link->unit == UNIT_ITEMS)
-        judge_counts(link);
-    judge_growth(link);
+    judge(link);
     usual_flow_follow(link, arrival);
     if (link->level == LEVEL_FULL)
         history->full_at = now;
@@ -388,7 +399,7 @@ nanos backpressure_still_since(const struct node *node)
     const struct standing *standing = &node->standing;
     const struct link *input = standing->fullest_input;
 
-    if (!standing->is_still_since_seen || !standing->is_behind)
+    if (!standing->is_still_since_seen || !standing->is_behind || input->is_reported)
         return standing->moved_at;
     if (input->level == LEVEL_FULL)
         return nanos_min(input->history.moved_at, standing->moved_at);
@@ -403,6 +414,8 @@ bool backpressure_is_hung(const struct pipeline *pipeline, const struct node *no
     const struct standing *standing = &node->standing;
     const nanos still = pipeline->assessed_at - standing->moved_at;
 
+    if (still < load_patience(node))
+        return false;
     if (standing->suspect_readings >= READINGS_TO_CONFIRM &&
         pipeline->assessed_at - backpressure_still_since(node) >= still + AGE_TO_HANG)
         return true;

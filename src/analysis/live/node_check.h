@@ -43,6 +43,7 @@ static inline struct strbuf text_on(const struct node_check *check)
 static inline void make_claim(const struct node_check *check, const struct claim *claim,
                               struct strbuf *text)
 {
-    findings_claim(check->findings, claim, "%s", strbuf_text(text));
+    findings_claim(check->findings, claim, "%s%s", strbuf_text(text),
+                   check->pipeline->is_guess ? " (a guess from the names of its metrics)" : "");
     strbuf_free(text);
 }

@@ -1,5 +1,6 @@
 /* Findings about nodes: the bottleneck, one that is hung or starved, and items dropped. */
 #include "analysis/live/backpressure.h"
+#include "analysis/live/load.h"
 #include "analysis/live/node_check.h"
 #include "analysis/live/rules.h"
 #include "analysis/live/supply.h"
@@ -10,6 +11,8 @@
           */
 /* A node that runs but takes nothing from its input for this long is said to. */
 #define NOTABLE_STILLNESS (2 * SECOND)
+
+#define SETTLED_SECONDS 2.5
 
 static void add_doubt(const struct node *node, struct strbuf *text)
 {
@@ -30,7 +33,8 @@ static void add_hang(const struct node_check *check, struct strbuf *text)
     if (!input)
         strbuf_format(text, " is hung: it has sent nothing for %s", span);
     else if (input->unit == UNIT_ITEMS)
-        strbuf_format(text, " is hung: no frame taken for %s, with ", span);
+        strbuf_format(text, " is hung: %s taken for %s, with ",
+                      input->is_reported ? "nothing" : "no frame", span);
     else if (input->is_wait)
         strbuf_format(text, " is hung: it has not run for %s, and ", span);
     else
@@ -50,7 +54,7 @@ static void add_evidence(const struct node_check *check, bool hung, struct strbu
         strbuf_format(text, " is the bottleneck%s", input ? ": " : "");
     if (input)
         node_add_backlog(check->node, text);
-    if (!hung && input && input->unit == UNIT_BYTES && !input->is_wait &&
+    if (!hung && input && input->unit == UNIT_BYTES && !input->is_wait && !input->is_reported &&
         still >= NOTABLE_STILLNESS && !(check->node->bytes_per_second > 0))
         strbuf_format(text, ", and it has read nothing for %s", time_format_span(span, still));
     if (input && !check->pipeline->snapshot_at)
@@ -111,12 +115,19 @@ static void check_drops(const struct node_check *check)
         return;
     struct strbuf text = text_on(check);
 
-    claim.severity = node->drop_rate;
+    /* The first rates are over a moment, and must not stand as the worst for being rough. */
+    claim.severity = node->drop_rate *
+                     (node->load.items ? fmin(fmax(node->load.seconds, 0), SETTLED_SECONDS) : 1);
     claim.is_own = node->loss.reason || (node->outputs.count == 0 && node->profile.outside);
     claim.is_background = node->loss.is_intended;
     claim.advice = node->loss.advice;
-    strbuf_format(&text, " is dropping %s %s a second (%.0f in all)",
-                  number_any(rate, node->drop_rate, 6), node->loss.unit, node->drops.total);
+    strbuf_add_text(&text, " is dropping ");
+    if (node->load.items)
+        load_add_drops(node, &text);
+    else
+        strbuf_format(&text, "%s %s a second", number_any(rate, node->drop_rate, 6),
+                      node->loss.unit);
+    strbuf_format(&text, " (%.0f in all)", node->drops.total);
     if (node->loss.reason)
         strbuf_format(&text, ": %s", node->loss.reason);
     else if (claim.is_own)

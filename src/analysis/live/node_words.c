@@ -1,5 +1,6 @@
 #include "analysis/live/node_words.h"
 
+#include "analysis/live/load.h"
 #include "analysis/live/usual_flow.h"
 #include "analysis/live/walk.h"
 #include "base/number.h"
@@ -41,6 +42,10 @@ void node_add_backlog(const struct node *node, struct strbuf *text)
 {
     const struct link *input = node->standing.fullest_input;
 
+    if (input->is_reported) {
+        load_add_evidence(node, text);
+        return;
+    }
     if (input->unit == UNIT_ITEMS) {
         strbuf_format(text, "%.0f of %.0f frames queued in %s", node->standing.most_stock,
                       input->capacity, input->name);
@@ -60,8 +65,8 @@ void link_add_rate(const struct link *link, double rate, struct strbuf *text)
     char amount[NUMBER_TEXT_SIZE];
 
     if (link->unit == UNIT_ITEMS)
-        strbuf_format(text, "%.*g frames a second", rate < 99.5 ? 2 : 9,
-                      rate < 99.5 ? rate : round(rate));
+        strbuf_format(text, "%.*g %s a second", rate < 99.5 ? 2 : 9,
+                      rate < 99.5 ? rate : round(rate), link->items);
     else
         strbuf_format(text, "%s a second", number_bytes(amount, rate, 5));
 }

@@ -24,4 +24,5 @@ typedef void coverage_rule(const struct model *model, struct frame *frame);
 
 coverage_rule source_coverage;  /* each source, by its services or its links */
 coverage_rule named_coverage;   /* the processes and the rates that the user named */
+coverage_rule load_coverage;    /* the stages that a map gives no measure for */
 coverage_rule beneath_coverage; /* the limits and sockets that could not be read */

@@ -170,13 +170,14 @@ static void cover_flow(const struct model *model, const struct pipeline *pipelin
     for (size_t i = 0; i < pipeline->nodes.count; i++)
         working += node_shows_progress(model, map_at(&pipeline->nodes, i));
     for (size_t i = 0; i < pipeline->links.count; i++)
-        if (!link_shows_progress(model, map_at(&pipeline->links, i)))
+        if (!link_shows_progress(model, map_at(&pipeline->links, i)) &&
+            !((const struct link *)map_at(&pipeline->links, i))->is_reported)
             roll_add(&still, ((const struct link *)map_at(&pipeline->links, i))->name);
     if (working == 0 || pipeline->readings < FEWEST_READINGS) {
         cover_stillness(model, pipeline, frame);
     } else {
-        coverage_checked(frame, progress_of(pipeline->source), "the flow through %zu stage%s",
-                         working, plural(working));
+        coverage_checked(frame, progress_of(pipeline->source), "the flow through %zu stage%s%s",
+                         working, plural(working), pipeline->is_guess ? ", by a guess" : "");
         if (still.count > 0)
             coverage_unchecked(frame, (struct coverage_row){pipeline->source->name, "idle buffers"},
                                "nothing was seen to flow in %s", strbuf_text(&still.names));

@@ -58,6 +58,9 @@ static bool trace(const struct node_check *check, struct lack *lack, input_choic
             return false;
         if (!input || input->writers.count == 0)
             break;
+        /* Each of several that feed one queue has a meter, and answers for itself. */
+        if (input->is_reported && input->writers.count > 1)
+            return false;
         *lack = lack_at(input);
     }
     return true;
@@ -133,8 +136,8 @@ static bool is_exempt(const struct node_check *check)
 {
     const struct node *node = check->node;
 
-    return !node || node->unwatched || node->drop_rate > 0 || has_a_queue(node) ||
-           model_expected_hz(check->model, node->name, NAN) == 0;
+    return !node || node->unwatched || node->load.is_on_demand || node->drop_rate > 0 ||
+           has_a_queue(node) || model_expected_hz(check->model, node->name, NAN) == 0;
 }
 
 static struct claim claim_of_lack(const struct node_check *check, nanos since, double share)
@@ -367,8 +370,9 @@ static void check_expected(const struct node_check *check)
     claim.share = 1 - hz / expected_hz;
     claim.is_own = check->node->inputs.count == 0;
     claim.severity = claim.share;
-    strbuf_format(&text, " is starved: %s of %g frames a second, and nothing holds it up",
-                  number_any(rate, hz, 6), expected_hz);
+    strbuf_format(&text, " is starved: %s of %g %s a second, and nothing holds it up",
+                  number_any(rate, hz, 6), expected_hz,
+                  check->node->load.items ? check->node->load.items : "frames");
     make_claim(check, &claim, &text);
 }
 
@@ -377,7 +381,8 @@ void supply_check(const struct node_check *check)
     for (size_t i = 0; i < check->node->outputs.count; i++) {
         const struct lack lack = lack_at(check->node->outputs.items[i]);
 
-        if (lack.writer == check->node && !lack.link->stream && lack.link->level != LEVEL_FULL) {
+        if (lack.writer == check->node && !lack.link->stream && lack.link->level != LEVEL_FULL &&
+            (!lack.link->is_reported || lack.link == node_meter(check->node))) {
             check_stop(check, lack);
             check_fall(check, lack);
         }

@@ -61,8 +61,9 @@ static nanos time_for(double frames, double hz, nanos shortest)
 
 double throughput_of(const struct pipeline *pipeline, const struct node *node, double expected_hz)
 {
-    const struct link *link =
-        node->standing.output ? node->standing.output : node->standing.fullest_input;
+    const struct link *link = node->load.items        ? node_meter(node)
+                              : node->standing.output ? node->standing.output
+                                                      : node->standing.fullest_input;
 
     if (!link || link->unit != UNIT_ITEMS)
         return NAN;

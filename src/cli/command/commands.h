@@ -12,6 +12,7 @@ int command_stats(const struct options *options);
 int command_view(const struct options *options);
 int command_why(const struct options *options);
 int command_dump(const struct options *options);
+int command_map(const struct options *options);
 
 /* `compare`, when both operands are traces or run folders. */
 int command_compare_traces(const struct options *options);

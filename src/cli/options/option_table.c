@@ -4,6 +4,7 @@
 #define AS(format) (1U << FORMAT_##format)
 
 #define LIVE (ON(WATCH) | ON(CAPTURE) | ON(WHY))
+#define SCRAPED (LIVE | ON(MAP))
 #define FRAMES (ON(WATCH) | ON(VIEW))
 #define ANALYSED (LIVE | ON(VIEW))
 #define MEASURED (ON(COMPARE) | ON(CHECK))
@@ -19,13 +20,15 @@
 static const struct option_spec common_options[] = {
     {"log", 0, "FILE", ON(DUMP), SET(TEXTS, logs),
      "read an rlog, a qlog or a route; repeatable"},
-    {"stage-label", 0, "LABEL", LIVE, SOURCES(TEXT, stage_label),
+    {"map", 0, "FILE", LIVE, SOURCES(TEXTS, maps),
+     "what the metrics mean: a file or a built-in map"},
+    {"stage-label", 0, "LABEL", SCRAPED, SOURCES(TEXT, stage_label),
      "the label that groups metrics into stages"},
-    {"cacert", 0, "FILE", LIVE, SOURCES(TEXT, ca_file),
+    {"cacert", 0, "FILE", SCRAPED, SOURCES(TEXT, ca_file),
      "certificates to trust for https"},
-    {"netrc-file", 0, "FILE", LIVE, SOURCES(TEXT, netrc_file),
+    {"netrc-file", 0, "FILE", SCRAPED, SOURCES(TEXT, netrc_file),
      "logins and passwords for --metrics"},
-    {"token-file", 0, "FILE", LIVE, SOURCES(TEXT, token_file),
+    {"token-file", 0, "FILE", SCRAPED, SOURCES(TEXT, token_file),
      "a bearer token for --metrics"},
     {"proc-only", 0, NULL, LIVE, SET(FLAG, proc_only),
      "look for nothing but processes"},
@@ -67,7 +70,7 @@ static const struct option_spec common_options[] = {
      "print frames instead of drawing them"},
     {"iterations", 'n', "COUNT", FRAMES | ON(DUMP), SET(COUNT, iterations),
      "stop after this many frames or messages", 1, 1e15},
-    {"format", 0, "FORMAT", EVERY & ~ON(CAPTURE) & ~ON(CHECK) & ~ON(DUMP), SET(FORMAT, format),
+    {"format", 0, "FORMAT", EVERY & ~ON(CAPTURE) & ~ON(CHECK) & ~ON(DUMP) & ~ON(MAP), SET(FORMAT, format),
      "one of"},
     {"output", 'o', "FILE", EVERY & ~ON(CHECK), SET(TEXT, output),
      "write to FILE; - is standard output"},
@@ -97,7 +100,7 @@ static const struct option_spec common_options[] = {
      "show every figure, not just the main changes"},
     {"trace", 0, "FILE", ON(CAPTURE) | ON(STATS), SET(TEXT, trace),
      "also write a Chrome trace; .gz is gzipped"},
-    {"source-root", 0, "DIR", EVERY & ~ON(STATS), SET(TEXT, session.capture.source_root),
+    {"source-root", 0, "DIR", EVERY & ~ON(STATS) & ~ON(MAP), SET(TEXT, session.capture.source_root),
      "the openpilot checkout (/data/openpilot)"},
 
     {"dir", 0, "DIR", FRAMES, SET(TEXT, session.dir),
@@ -131,6 +134,8 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
         "name the likeliest cause, in one screen", 0, FILE_OPERAND_LIMIT, REPORT_FORMATS},
     [COMMAND_DUMP] = {"dump", "SERVICE[.FIELD] ... [--bus DIR|--log FILE] [OPTIONS]",
         "print openpilot's messages as JSON Lines, with no reader slot", 1, FIELD_OPERAND_LIMIT, 0},
+    [COMMAND_MAP] = {"map", "URL|NAME [--output FILE] [OPTIONS]",
+        "print the map for an endpoint's metrics, or a draft of one", 1, 1, 0},
 };
 
 const struct format_spec format_specs[FORMAT_COUNT] = {

@@ -383,6 +383,7 @@ void options_free(struct options *options)
     array_free(&monitor->process_names);
     for (size_t i = 0; i < SOURCE_TYPE_LIMIT; i++)
         array_free(&monitor->addresses[i]);
+    array_free(&monitor->sources.maps);
     array_free(&options->fields);
     array_free(&options->logs);
     array_free(&options->operands);

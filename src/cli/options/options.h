@@ -13,6 +13,7 @@ enum command {
     COMMAND_VIEW,
     COMMAND_WHY,
     COMMAND_DUMP,
+    COMMAND_MAP,
     COMMAND_COUNT,
 };
 

@@ -8,6 +8,7 @@
 #include "output/columns/columns.h"
 #include "output/frame/frame_select.h"
 #include "output/frame/sheets.h"
+#include "source/prometheus/prometheus.h"
 
 enum {
     ENDPOINT_LIMIT = 256
@@ -90,6 +91,9 @@ static bool complete_sources(struct options *options, struct error *error)
         if (options->session.monitor.addresses[i].count > 0)
             named = source_types[i]->option.name;
     }
+    if (sources->maps.count > 0 &&
+        monitor_source_config(&options->session.monitor, &prometheus_source).addresses.count == 0)
+        return failed(error, "bad usage: --map needs --metrics URL");
     if (named && options->proc_only)
         return failed(error, "bad usage: --proc-only rules out --%s", named);
     if (options->command == COMMAND_DUMP && endpoints > 1)

@@ -25,6 +25,7 @@ void link_clear(struct link *link)
 {
     link->fill = link->rate_hz = link->bytes_per_second = NAN;
     link->level = LEVEL_UNKNOWN;
+    link->items = "frames";
     link->arrived = LONG_AGO;
     ring_free(&link->history.steps);
     link->history = (struct link_history){

@@ -131,6 +131,11 @@ struct link {
     struct service *stream; /* a lossy link's messages, one by one; NULL for one that blocks */
 
     bool is_wait; /* it holds nothing: its writer waits for its readers to end */
+
+    /* By a service's metrics: see analysis/live/load.h. One with no reader only counts. */
+    bool is_reported;
+    const char *items; /* a plural */
+
     enum link_unit unit;
     double fill, capacity; /* NaN if unknown */
     enum level level;

@@ -27,6 +27,8 @@ void node_clear(struct node *node)
     text_replace(&node->occupation.text, NULL);
     node->rate_hz = node->bytes_per_second = node->drop_rate = NAN;
     node->drops = (struct counter){0};
+    node->loss = (struct loss){0};
+    node->load = (struct load){0};
     node->standing = (struct standing){.waited_at = LONG_AGO, .last_congested_at = LONG_AGO};
 }
 
@@ -68,6 +70,14 @@ struct histogram *node_histogram(struct node *node, const char *name)
         map_put_text(&node->histograms, histogram->name, histogram);
     }
     return histogram;
+}
+
+const struct link *node_meter(const struct node *node)
+{
+    for (size_t i = 0; i < node->outputs.count; i++)
+        if (node->outputs.items[i]->is_reported && node->outputs.items[i]->readers.count == 0)
+            return node->outputs.items[i];
+    return NULL;
 }
 
 void node_cpu_add(struct node_cpu *cpu, double user, double system)

@@ -74,6 +74,16 @@ struct loss {
     bool is_intended;
 };
 
+/* What a service reports of one of its stages. Each figure is NaN if unknown. */
+struct load {
+    const char *items; /* a plural; NULL, with the rest 0, for a node that is not reported on */
+    double in_rate;    /* a second */
+    double item_ms, queued_ms; /* an item's whole time there, and the part in the queue */
+    double workers;            /* how many items it works on at once */
+    double seconds;            /* that its rates are over */
+    bool is_on_demand;         /* its rate may fall, or stop, with no fault */
+};
+
 enum {
     MOVES_KEPT = 5
 };
@@ -135,6 +145,7 @@ struct node {
     struct node_cpu cpu;
     struct ring cpu_samples; /* of struct cpu_sample */
     struct shares shares;
+    struct load load;
     struct occupation occupation;
     bool sets_pace;                   /* it has no input, and rests between items */
     double rate_hz, bytes_per_second; /* NaN if unknown */
@@ -155,6 +166,9 @@ void node_free(void *value);
 /* Each finds what has that name, or adds it. */
 struct tracker *node_tracker(struct node *node, const char *name);
 struct histogram *node_histogram(struct node *node, const char *name);
+
+/* The output that only counts what a reported node finishes; NULL if it has none. */
+const struct link *node_meter(const struct node *node);
 
 /* Counts one thread into its node, unless its figures are unknown. */
 void node_cpu_add(struct node_cpu *cpu, double user, double system);

@@ -149,6 +149,12 @@ void pipeline_index(struct pipeline *pipeline)
     }
 }
 
+void pipeline_shelve(struct pipeline *pipeline, const struct frame *rows)
+{
+    frame_release(pipeline->shelved);
+    pipeline->shelved = rows;
+}
+
 void pipeline_mark_read(struct pipeline *pipeline, nanos now)
 {
     pipeline->stale = false;
@@ -159,6 +165,7 @@ void pipeline_mark_read(struct pipeline *pipeline, nanos now)
 void pipeline_go_stale(struct pipeline *pipeline)
 {
     pipeline->stale = true;
+    pipeline_shelve(pipeline, NULL);
     pipeline->readings_assessed = pipeline->readings;
     for (size_t i = 0; i < pipeline->nodes.count; i++)
         node_clear(map_at(&pipeline->nodes, i));
@@ -178,6 +185,8 @@ void pipelines_free(struct model *model)
         array_free(&pipeline->chains);
         map_free(&pipeline->nodes, node_free);
         map_free(&pipeline->links, link_free);
+        pipeline_shelve(pipeline, NULL);
+        free(pipeline->map_slip);
         free(pipeline);
     }
     array_free(&model->pipelines);

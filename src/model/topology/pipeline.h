@@ -5,6 +5,8 @@
 #include "model/topology/chain.h"
 #include "model/topology/node.h"
 
+struct frame;
+
 struct pipeline {
     const struct source_state *source;
     struct map nodes; /* of struct node, by name */
@@ -15,6 +17,12 @@ struct pipeline {
     struct {
         const char *reason, *remedy;
     } blindness; /* static text, for when nothing in it shows progress; or NULL */
+
+    bool is_guess;  /* its nodes and links are, from the names of some metrics */
+    char *map_slip; /* what seems wrong with the map that they are read by; or NULL */
+
+    /* Stages and latencies that were too many to make at each frame; or NULL. */
+    const struct frame *shelved;
 
     bool stale;        /* its source has stopped, and only the names are left */
     nanos snapshot_at; /* when the links were read, if that was once and for all; else 0 */
@@ -51,6 +59,8 @@ void pipeline_prune(struct pipeline *pipeline);
 /* Sets each node's inputs and outputs from the links' ports. Pruning does so too. */
 void pipeline_index(struct pipeline *pipeline);
 
+/* Takes over the rows, which may be NULL, in the place of those before. */
+void pipeline_shelve(struct pipeline *pipeline, const struct frame *rows);
 /* After each reading of all the links, which the analysis then takes up. */
 void pipeline_mark_read(struct pipeline *pipeline, nanos now);
 /* Makes every figure unknown, until the source has new ones. */

@@ -75,6 +75,7 @@ static struct tracker_row add_tracker(const struct scene *scene, const struct no
             latency_row_of(has_own_name ? tracker->series_name : tracker->name, NULL, &seen);
 
         row.age_ms = newest ? age_ms(scene, newest->time) : NAN;
+        row.estimate |= tracker->is_of_means;
         add_latency(scene, has_own_name ? NULL : node, row, tracker->ms_per_unit);
     }
     return (struct tracker_row){
@@ -168,7 +169,7 @@ static void add_rates(const struct node *node, struct stage_row *row)
     const bool writes = node->outputs.count > 0;
     const link_list *links = writes ? &node->outputs : &node->inputs;
 
-    for (size_t i = 0; isnan(node->rate_hz) && i < links->count; i++) {
+    for (size_t i = 0; isnan(node->rate_hz) && !node->load.items && i < links->count; i++) {
         const struct link *link = links->items[i];
         const double hz = writes ? link->rate_hz : link->history.out_hz;
 
@@ -190,14 +191,14 @@ static const char *input_state_of(const struct node *node)
 static void add_node(const struct scene *scene, const struct node *node)
 {
     const struct link *input = node->standing.fullest_input;
-    const bool is_counted = input && input->unit == UNIT_ITEMS;
+    const bool is_counted = input && input->unit == UNIT_ITEMS && !isnan(input->fill);
     struct stage_row row = {
         .name = node->name,
         .source = scene->pipeline->source->name,
         .state = state_of(scene, node),
         .cpu_user_percent = node->cpu.user,
         .cpu_system_percent = node->cpu.system,
-        .input_full = is_counted ? node->standing.most_stock : NAN,
+        .input_full = is_counted ? fmin(node->standing.most_stock, input->fill) : NAN,
         .input_frames = is_counted ? input->capacity : NAN,
         .drops_per_second = node->drop_rate,
         .pid = node->pid > 0 ? node->pid : -1,
@@ -292,14 +293,65 @@ static void add_link(const struct scene *scene, const struct link *link)
     *frame_push(scene->frame, buffers) = row;
 }
 
+/* A reported link is only a meter unless it joins two nodes, or its level is known. */
+static bool is_shown(const struct link *link)
+{
+    return !link->is_reported ||
+           (link->readers.count > 0 && (link->writers.count > 0 || !isnan(link->fill)));
+}
+
+/* `first` is the row of the pipeline's first node. */
+static void add_shelved_stage(const struct scene *scene, struct stage_row row, size_t first)
+{
+    struct frame *frame = scene->frame;
+
+    row.old_ms = reading_old_ms(scene);
+    row.trackers.capacity = 0;
+    if (!map_get_text(&scene->pipeline->nodes, row.name)) {
+        *frame_push(frame, stages) = row;
+        return;
+    }
+    struct stage_row *own = &frame->stages.items[first];
+    while (strcmp(own->name, row.name) != 0)
+        own++;
+    if (own->trackers.count == 0) {
+        own->trackers = row.trackers;
+        return;
+    }
+    arena_array_reserve(&frame->arena, &own->trackers, own->trackers.count + row.trackers.count);
+    for (size_t i = 0; i < row.trackers.count; i++)
+        own->trackers.items[own->trackers.count++] = row.trackers.items[i];
+}
+
+static void add_shelved(const struct scene *scene, size_t first)
+{
+    const struct frame *shelved = scene->pipeline->shelved;
+
+    frame_add_lender(scene->frame, shelved);
+    if (shelved->holders == 2) /* the pipeline, and this frame */
+        scene->frame->lent_bytes += shelved->arena.bytes;
+    for (size_t i = 0; i < shelved->stages.count; i++)
+        add_shelved_stage(scene, shelved->stages.items[i], first);
+    for (size_t i = 0; i < shelved->latencies.count; i++) {
+        struct latency_row *row = frame_push(scene->frame, latencies);
+
+        *row = shelved->latencies.items[i];
+        row->age_ms += age_ms(scene, scene->pipeline->read_at);
+    }
+}
+
 void pipeline_snapshot(const struct model *model, const struct pipeline *pipeline,
                        struct period window, struct frame *frame)
 {
     const struct scene scene = {model, pipeline, window, frame};
+    const size_t first = frame->stages.count;
 
     for (size_t i = 0; i < pipeline->nodes.count; i++)
         if (!((const struct node *)map_at(&pipeline->nodes, i))->retired)
             add_node(&scene, map_at(&pipeline->nodes, i));
     for (size_t i = 0; i < pipeline->links.count; i++)
-        add_link(&scene, map_at(&pipeline->links, i));
+        if (is_shown(map_at(&pipeline->links, i)))
+            add_link(&scene, map_at(&pipeline->links, i));
+    if (pipeline->shelved)
+        add_shelved(&scene, first);
 }

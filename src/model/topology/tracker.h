@@ -31,6 +31,7 @@ struct tracker {
     struct series samples; /* on the model's clock; they can arrive long after they were taken */
     uint64_t added;        /* samples ever, for a reader that wants each of them once */
     double ms_per_unit;    /* 0 unless it is a duration, and so also a latency row */
+    bool is_of_means;      /* each sample is the mean of many items, so percentiles are estimates */
     double current;
     nanos current_at; /* LONG_AGO if unknown */
 

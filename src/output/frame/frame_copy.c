@@ -10,15 +10,34 @@ struct frame *frame_borrow(const struct frame *frame)
     *copy = *frame;
     copy->arena = (struct arena){0};
     copy->holders = 1;
+    memset(&copy->lenders, 0, sizeof copy->lenders);
+    for (size_t i = 0; i < frame->lenders.count; i++)
+        frame_add_lender(copy, frame->lenders.items[i]);
     return copy;
 }
 
+static bool has_lent_trackers(const struct frame *frame, size_t stage)
+{
+    return frame->lenders.count > 0 && frame->stages.items[stage].trackers.capacity == 0;
+}
+
+/* Lent trackers can be too many to copy at each frame, so the copy holds their lenders instead. */
 struct frame *frame_clone(const struct frame *frame)
 {
     struct frame *copy = frame_borrow(frame);
+    struct stage_row *stages = xcalloc(frame->stages.count + 1, sizeof *stages);
 
-    arena_reserve(&copy->arena, table_owned_bytes(&frame_table, frame));
+    for (size_t i = 0; i < frame->stages.count; i++) {
+        stages[i] = frame->stages.items[i];
+        stages[i].trackers.count = has_lent_trackers(frame, i) ? 0 : stages[i].trackers.count;
+    }
+    copy->stages.items = stages;
+    arena_reserve(&copy->arena, table_owned_bytes(&frame_table, copy));
     table_own_row(&frame_table, copy, &copy->arena);
+    for (size_t i = 0; i < frame->stages.count; i++)
+        if (has_lent_trackers(frame, i))
+            copy->stages.items[i].trackers = frame->stages.items[i].trackers;
+    free(stages);
     return copy;
 }
 
@@ -51,7 +70,7 @@ struct frame *frame_clone_thinned(const struct frame *frame, size_t busiest)
 
 size_t frame_bytes(const struct frame *frame)
 {
-    return sizeof *frame + frame->arena.bytes;
+    return sizeof *frame + frame->arena.bytes + frame->lent_bytes;
 }
 
 struct frame *frame_redact(struct frame *frame)

@@ -2,143 +2,35 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "source/prometheus/scrape.h"
-#include "wire/http/http.h"
+#include "source/prometheus/target.h"
 #include "wire/unicode.h"
 
 #define REPLY_LIMIT ((size_t)32 << 20)
-#define TIME_LIMIT (10 * SECOND)
-#define PATIENCE (2 * SECOND) /* beyond what the last scrape took */
 #define SHORTEST_PERIOD (250 * MILLISECOND)
-#define RETRY_PERIOD (500 * MILLISECOND)
-#define FLOOD_RETRY_PERIOD (10 * SECOND)
 #define ACCEPTED                                                                                   \
     "text/plain;version=0.0.4,application/openmetrics-text;version=1.0.0;q=0.8,*/*;q=0.1"
 
 enum {
     TOKEN_LIMIT = 16 * 1024,
-    SAMPLE_BUDGET = 1000000, /* of history, for all the series of all the endpoints */
-    FEWEST_SAMPLES_KEPT = 13,
-    FLOOD_BYTES = 1 << 20,
-    IDLE_PER_BUSY = 3, /* a slow endpoint is left alone for this many times what it took */
-};
-
-struct target {
-    struct prometheus *prometheus;
-    struct source_state *state;
-    struct pipeline *pipeline;
-    struct http_peer *peer;
-    char *path;
-    nanos due, heard_at, cost;
-    size_t series;
+    ROWS_ON_SCREEN = 2000, /* stages, and latencies, of a shelved endpoint */
 };
 
 struct prometheus {
     struct source source;
-    struct source_config config;
-    struct model *model;
+    struct scraping scraping;
     struct http *http;
-    nanos period;
     struct target *targets;
     size_t count;
-    size_t series; /* of all the targets */
 };
-
-static void fail(struct target *target, enum source_status status, const char *reason)
-{
-    if (!target->pipeline->stale)
-        pipeline_go_stale(target->pipeline);
-    source_state_set(target->state, status, "%s", reason);
-}
-
-static size_t samples_kept(const struct prometheus *prometheus)
-{
-    const size_t affordable = SAMPLE_BUDGET / (prometheus->series + 1);
-
-    return affordable > FEWEST_SAMPLES_KEPT ? affordable : FEWEST_SAMPLES_KEPT;
-}
-
-static void read_reply(struct target *target, const struct http_reply *reply)
-{
-    struct prometheus *prometheus = target->prometheus;
-    const struct scrape scrape = {
-        .text = reply->body,
-        .length = reply->length,
-        .content_type = reply->content_type,
-        .time = prometheus->model->now,
-        .wall_offset = prometheus->model->wall_offset,
-        .stage_label = prometheus->config.stage_label,
-        .samples_kept = samples_kept(prometheus),
-    };
-    struct scrape_counts counts;
-    struct error error;
-
-    if (!scrape_read(target->pipeline, &scrape, &counts, &error))
-        fail(target, SOURCE_ERROR, error.text);
-    else if (counts.skipped > 0)
-        source_state_set(target->state, SOURCE_AVAILABLE,
-                         "%zu series; unreadable lines skipped: %zu, the first being line %zu",
-                         counts.series, counts.skipped, counts.first_skipped);
-    else
-        source_state_set(target->state, SOURCE_AVAILABLE, "%zu series", counts.series);
-    if (!target->pipeline->stale)
-        target->pipeline->read_at = scrape.time;
-    prometheus->series += counts.series - target->series;
-    target->series = counts.series;
-}
-
-/* Halfway between frames, so that each has a new scrape, and the first has two to compare. */
-static nanos next_slot(const struct prometheus *prometheus, nanos after)
-{
-    const nanos origin = prometheus->model->started - prometheus->period / 2;
-
-    return origin + ((after - origin) / prometheus->period + 1) * prometheus->period;
-}
-
-static void on_reply(void *owner, const struct http_reply *reply)
-{
-    struct target *target = owner;
-    struct model *model = target->prometheus->model;
-
-    model_set_time(model, target->prometheus->config.clock);
-    const bool after_gap = model->last_gap > target->heard_at;
-    if (after_gap)
-        pipeline_go_stale(target->pipeline);
-    target->heard_at = model->now;
-    target->cost = reply->problem || after_gap ? 0 : reply->server_time;
-    target->state->round_trip_ms = reply->outcome == HTTP_ANSWERED ? to_ms(reply->round_trip) : NAN;
-    if (reply->problem)
-        fail(target, reply->outcome == HTTP_ABSENT ? SOURCE_UNAVAILABLE : SOURCE_ERROR,
-             reply->problem);
-    else
-        read_reply(target, reply);
-
-    nanos rest = target->cost * IDLE_PER_BUSY;
-    if (target->state->status != SOURCE_AVAILABLE)
-        rest = nanos_max(rest, reply->length > FLOOD_BYTES ? FLOOD_RETRY_PERIOD : RETRY_PERIOD);
-    target->due = next_slot(target->prometheus, model->now + rest);
-}
 
 static void prometheus_wait(struct source *source, struct waitset *set)
 {
     const struct prometheus *prometheus = (const struct prometheus *)source;
 
     http_wait(prometheus->http, set);
+    worker_wait(prometheus->scraping.worker, set);
     for (size_t i = 0; i < prometheus->count; i++)
-        if (http_is_idle(prometheus->targets[i].peer))
-            waitset_wake_by(set, prometheus->targets[i].due);
-}
-
-static void advance(struct target *target, nanos now)
-{
-    const nanos waited = http_time_waited(target->peer, now);
-
-    if (http_is_idle(target->peer) && target->due <= now) {
-        http_get(target->peer, target->path, TIME_LIMIT);
-    } else if (waited > PATIENCE + target->cost && target->state->status != SOURCE_ERROR) {
-        target->state->round_trip_ms = NAN;
-        fail(target, SOURCE_ERROR, "no whole reply yet: it hangs, or is very slow");
-    }
+        target_wait(&prometheus->targets[i], set);
 }
 
 static void prometheus_wake(struct source *source, struct model *model, const struct waitset *set)
@@ -147,19 +39,33 @@ static void prometheus_wake(struct source *source, struct model *model, const st
     const nanos woken = model->now; /* reading one reply must not count against the others */
 
     http_wake(prometheus->http, set);
+    worker_collect(prometheus->scraping.worker);
     for (size_t i = 0; i < prometheus->count; i++)
-        advance(&prometheus->targets[i], woken);
+        target_advance(&prometheus->targets[i], woken);
 }
 
 static void prometheus_close(struct source *source)
 {
     struct prometheus *prometheus = (struct prometheus *)source;
 
+    prometheus->scraping.is_closing = true;
+    worker_drain(prometheus->scraping.worker);
+    worker_destroy(prometheus->scraping.worker);
     http_close(prometheus->http);
     for (size_t i = 0; i < prometheus->count; i++)
-        free(prometheus->targets[i].path);
+        target_free(&prometheus->targets[i]);
+    atlas_free(&prometheus->scraping.atlas);
     free(prometheus->targets);
     free(prometheus);
+}
+
+const char *prometheus_draft(const struct source *source)
+{
+    const struct target *target = ((const struct prometheus *)source)->targets;
+
+    return !target->is_digesting && target->exporter.state->status == SOURCE_AVAILABLE
+               ? strbuf_text(&target->exporter.choice.draft)
+               : NULL;
 }
 
 static bool is_taken(const struct model *model, const char *name)
@@ -189,31 +95,29 @@ static char *name_of(const struct model *model, const struct url *url, const cha
 static bool add_target(struct prometheus *prometheus, const struct url *url, const char *token,
                        struct error *error)
 {
+    struct scraping *scraping = &prometheus->scraping;
     struct target *target = &prometheus->targets[prometheus->count++];
     const struct http_peer_options options = {
-        .on_reply = on_reply,
+        .on_reply = target_hear,
         .owner = target,
         .size_limit = REPLY_LIMIT,
         .accept = ACCEPTED,
         .gzip = true,
         .credentials = url->credentials,
-        .ca_file = prometheus->config.ca_file,
-        .netrc_file = prometheus->config.netrc_file,
+        .ca_file = scraping->config.ca_file,
+        .netrc_file = scraping->config.netrc_file,
         .token = token,
     };
+    char *name = name_of(scraping->model, url, url->target[0] ? url->target : "/metrics");
+    struct source_state *state = source_state_add(scraping->model, SOURCE_PROMETHEUS, name);
 
-    *target = (struct target){prometheus, .due = LONG_AGO, .heard_at = LONG_AGO};
-    target->path = xstrdup(url->target[0] ? url->target : "/metrics");
-    char *name = name_of(prometheus->model, url, target->path);
-    target->state = source_state_add(prometheus->model, SOURCE_PROMETHEUS, name);
-    target->pipeline = pipeline_add(prometheus->model, target->state);
-    target->pipeline->blindness.reason = "no rule for these metrics says what is late";
-    target->pipeline->blindness.remedy = "put limits on them with --budget";
-    target->pipeline->period = nanos_max(prometheus->period, SECOND);
     free(name);
-
+    target_init(target, scraping, url->target,
+                (struct exporter){pipeline_add(scraping->model, state), state, &scraping->atlas,
+                                  scraping->config.stage_label,
+                                  scraping->config.eager ? ROWS_ON_SCREEN : SIZE_MAX});
     target->peer = http_add_peer(prometheus->http, url, &options, error);
-    return target->peer || failed_within(error, "--metrics %s", target->state->name);
+    return target->peer || failed_within(error, "--metrics %s", state->name);
 }
 
 static bool parse_url(const char *text, struct url *url, struct error *error)
@@ -253,7 +157,7 @@ static bool read_token(const char *path, struct strbuf *token, struct error *err
 
 static bool add_targets(struct prometheus *prometheus, struct error *error)
 {
-    const struct source_config *config = &prometheus->config;
+    const struct source_config *config = &prometheus->scraping.config;
     struct strbuf token = {0};
     bool added = !config->token_file || read_token(config->token_file, &token, error);
 
@@ -287,13 +191,13 @@ static bool prometheus_open(const struct source_config *config, struct model *mo
     struct prometheus *prometheus = xmalloc(sizeof *prometheus);
     *prometheus = (struct prometheus){
         .source = {&ops},
-        .config = *config,
-        .model = model,
+        .scraping = {*config, model, scrape_period(config, model->window), worker_create()},
         .http = http_open(config->clock, error),
-        .period = scrape_period(config, model->window),
         .targets = xcalloc(config->addresses.count, sizeof *prometheus->targets),
     };
-    if (!prometheus->http || !add_targets(prometheus, error)) {
+    if (!prometheus->http ||
+        !atlas_open(&prometheus->scraping.atlas, config->maps.items, config->maps.count, error) ||
+        !add_targets(prometheus, error)) {
         prometheus_close(&prometheus->source);
         return false;
     }
@@ -303,5 +207,5 @@ static bool prometheus_open(const struct source_config *config, struct model *mo
 
 const struct source_type prometheus_source = {
     prometheus_open,
-    {"metrics", 0, "URL", "a Prometheus text endpoint; repeatable", check_url},
+    {"metrics", 0, "URL", "an endpoint of Prometheus text or JSON; repeatable", check_url},
 };

@@ -1,32 +1,21 @@
 #include "source/prometheus/scrape.h"
 
 #include "base/text.h"
-#include "wire/prometheus_text.h"
-
-enum {
-    LISTED = 1
-};
 
 /* A gauge of more seconds than this is a date, whatever its name. */
 #define LONGEST_DURATION_MS 1e9
 
-struct reading {
-    struct pipeline *pipeline;
-    const struct scrape *scrape;
-    struct strbuf name;
-    struct node *stage; /* of the sample before, which is usually that of the next */
-};
+const char *const scrape_stage_labels[] = {"stage",   "stage_name", "step", "component",
+                                           "element", "operator",   "task", "pipeline",
+                                           "service", "job",        NULL};
 
 static const struct metrics_label *stage_label_of(const struct metrics_sample *sample,
                                                   const char *chosen)
 {
-    static const char *const usual[] = {"stage",   "stage_name", "step", "component",
-                                        "element", "operator",   "task", "pipeline",
-                                        "service", "job"};
     const struct metrics_label *label = chosen ? metrics_label(sample, chosen) : NULL;
 
-    for (size_t i = 0; !chosen && !label && sample->label_count > 0 && i < COUNT_OF(usual); i++)
-        label = metrics_label(sample, usual[i]);
+    for (size_t i = 0; !chosen && !label && sample->label_count > 0 && scrape_stage_labels[i]; i++)
+        label = metrics_label(sample, scrape_stage_labels[i]);
     return label;
 }
 
@@ -34,22 +23,22 @@ static size_t prefix_length(struct slice name)
 {
     size_t length = strspn(name.start, "_:");
 
-    while (length < name.length && name.start[length] != '_' && name.start[length] != ':')
+    while (length < name.length && !strchr("_:.", name.start[length]))
         length++;
     return length;
 }
 
-static void find_stage(struct reading *reading, const struct metrics_sample *sample,
+static void find_stage(struct scrape *scrape, const struct metrics_sample *sample,
                        const struct metrics_label *label)
 {
-    strbuf_clear(&reading->name);
+    strbuf_clear(&scrape->name);
     if (label)
-        metrics_add_unescaped(&reading->name, label->value);
+        metrics_add_unescaped(&scrape->name, label->value);
     else
-        strbuf_add(&reading->name, sample->name.start, prefix_length(sample->name));
-    if (!reading->stage || !text_equal(reading->stage->name, reading->name.data))
-        reading->stage = pipeline_node(reading->pipeline, reading->name.data);
-    reading->stage->listed = LISTED;
+        strbuf_add(&scrape->name, sample->name.start, prefix_length(sample->name));
+    if (!scrape->stage || !text_equal(scrape->stage->name, scrape->name.data))
+        scrape->stage = pipeline_node(scrape->pipeline, scrape->name.data);
+    scrape->stage->listed |= LISTED_BY_NAME;
 }
 
 static const char *spell(struct strbuf *out, struct slice name, const struct metrics_sample *sample,
@@ -76,17 +65,24 @@ static struct slice unit_of(const struct metrics_sample *sample)
     return sample->unit;
 }
 
-static bool names_a_duration(struct slice name)
+static bool mentions(struct slice name, const char *word)
 {
-    static const char *const words[] = {"duration", "latency", "delay", "_lag", "_time_"};
-
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (memmem(name.start, name.length, words[i], strlen(words[i])))
-            return true;
-    return slice_ends_with(name, "_time");
+    return memmem(name.start, name.length, word, strlen(word)) != NULL;
 }
 
-static void describe_tracker(struct reading *reading, struct tracker *tracker,
+static bool names_a_delay(struct slice name)
+{
+    return mentions(name, "duration") || mentions(name, "latency") || mentions(name, "delay") ||
+           mentions(name, "_lag");
+}
+
+static bool names_a_duration(struct slice name)
+{
+    return !mentions(name, "timestamp") &&
+           (names_a_delay(name) || mentions(name, "_time_") || slice_ends_with(name, "_time"));
+}
+
+static void describe_tracker(struct scrape *scrape, struct tracker *tracker,
                              const struct metrics_sample *sample, bool is_rate)
 {
     const struct slice unit =
@@ -94,12 +90,26 @@ static void describe_tracker(struct reading *reading, struct tracker *tracker,
     char *text = xformat("%.*s%s", (int)unit.length, unit.start, is_rate ? "/s" : "");
 
     tracker_clear(tracker);
+    text_replace(&tracker->series_name, NULL);
     tracker_set_unit(tracker, text);
     free(text);
-    if (sample->role == METRICS_GAUGE && names_a_duration(sample->family) &&
-        !(sample->value * tracker->ms_per_unit > LONGEST_DURATION_MS))
-        text_replace(&tracker->series_name, spell(&reading->name, sample->name, sample, NULL));
+    if (sample->role != METRICS_GAUGE || !names_a_duration(sample->family) ||
+        tracker->ms_per_unit == 0)
+        tracker->ms_per_unit = 0;
     else
+        text_replace(&tracker->series_name, spell(&scrape->name, sample->name, sample, NULL));
+}
+
+/* A gauge named for a time may be a date, which is 0 until its event has happened. */
+static void weigh_as_duration(struct tracker *tracker, const struct metrics_sample *sample)
+{
+    const double ms_per_unit = unit_in_ms(tracker->unit);
+
+    if (sample->value * ms_per_unit > LONGEST_DURATION_MS)
+        text_replace(&tracker->series_name, NULL);
+    if (tracker->series_name && (sample->value != 0 || names_a_delay(sample->family)))
+        tracker->ms_per_unit = ms_per_unit;
+    else if (!tracker->series_name || tracker->samples.ring.count == 0)
         tracker->ms_per_unit = 0;
 }
 
@@ -126,19 +136,21 @@ static void add_sample(struct tracker *tracker, const struct scrape *scrape,
     tracker_add(tracker, scrape->time, tracker->current);
 }
 
-static void track(struct reading *reading, const struct metrics_sample *sample,
+static void track(struct scrape *scrape, const struct metrics_sample *sample,
                   const struct metrics_label *stage_label)
 {
     const bool is_rate = sample->role == METRICS_COUNTER || sample->role == METRICS_COUNT;
     struct tracker *tracker =
-        node_tracker(reading->stage, spell(&reading->name, sample->name, sample, stage_label));
+        node_tracker(scrape->stage, spell(&scrape->name, sample->name, sample, stage_label));
 
     if (tracker->listed)
         return;
-    tracker->listed = LISTED;
+    tracker->listed = LISTED_BY_NAME;
     if (!tracker->unit || text_ends_with(tracker->unit, "/s") != is_rate)
-        describe_tracker(reading, tracker, sample, is_rate);
-    add_sample(tracker, reading->scrape, sample, is_rate);
+        describe_tracker(scrape, tracker, sample, is_rate);
+    if (tracker->series_name)
+        weigh_as_duration(tracker, sample);
+    add_sample(tracker, scrape, sample, is_rate);
 }
 
 static void describe_histogram(struct histogram *histogram, const struct metrics_sample *sample)
@@ -152,20 +164,20 @@ static void describe_histogram(struct histogram *histogram, const struct metrics
     histogram->ms_per_unit = unit_in_ms(histogram->unit);
 }
 
-static void gather(struct reading *reading, const struct metrics_sample *sample)
+static void gather(struct scrape *scrape, const struct metrics_sample *sample)
 {
     const struct metrics_label *point = sample->role == METRICS_BUCKET ? metrics_label(sample, "le")
                                         : sample->role == METRICS_QUANTILE
                                             ? metrics_label(sample, "quantile")
                                             : NULL;
     struct histogram *histogram =
-        node_histogram(reading->stage, spell(&reading->name, sample->family, sample, point));
+        node_histogram(scrape->stage, spell(&scrape->name, sample->family, sample, point));
 
     if (!histogram->unit)
         describe_histogram(histogram, sample);
     histogram->is_summary =
         sample->role != METRICS_BUCKET && (histogram->is_summary || !histogram->listed);
-    histogram->listed = LISTED;
+    histogram->listed = LISTED_BY_NAME;
     if (point)
         histogram_add_point(histogram, sample->point, sample->value);
     else if (sample->role == METRICS_SUM)
@@ -174,61 +186,34 @@ static void gather(struct reading *reading, const struct metrics_sample *sample)
         histogram->count = sample->value;
 }
 
-static void read_sample(struct reading *reading, const struct metrics_sample *sample)
+void scrape_begin(struct scrape *scrape)
 {
-    const struct metrics_label *label = stage_label_of(sample, reading->scrape->stage_label);
+    pipeline_unlist(scrape->pipeline, LISTED_BY_NAME);
+}
+
+void scrape_add(struct scrape *scrape, const struct metrics_sample *sample)
+{
+    const struct metrics_label *label = stage_label_of(sample, scrape->stage_label);
 
     if (sample->role == METRICS_CREATED)
         return;
-    find_stage(reading, sample, label);
+    find_stage(scrape, sample, label);
     if (sample->role != METRICS_BUCKET && sample->role != METRICS_SUM)
-        track(reading, sample, label);
+        track(scrape, sample, label);
     if (sample->role != METRICS_GAUGE && sample->role != METRICS_COUNTER)
-        gather(reading, sample);
+        gather(scrape, sample);
 }
 
-static void commit_histograms(struct pipeline *pipeline, const struct scrape *scrape)
+void scrape_end(struct scrape *scrape)
 {
+    struct pipeline *pipeline = scrape->pipeline;
+
+    pipeline_prune(pipeline);
     for (size_t i = 0; i < pipeline->nodes.count; i++) {
         const struct node *stage = map_at(&pipeline->nodes, i);
 
         for (size_t j = 0; j < stage->histograms.count; j++)
             histogram_commit(map_at(&stage->histograms, j), scrape->time, scrape->samples_kept);
     }
-}
-
-static bool read_samples(struct pipeline *pipeline, const struct scrape *scrape,
-                         struct metrics_reader *reader, struct scrape_counts *counts)
-{
-    struct reading reading = {pipeline, scrape};
-    struct metrics_sample sample;
-
-    pipeline_unlist(pipeline, LISTED);
-    for (; metrics_next(reader, &sample); counts->series++)
-        read_sample(&reading, &sample);
-    pipeline_prune(pipeline);
-    commit_histograms(pipeline, scrape);
-    strbuf_free(&reading.name);
-    counts->skipped = reader->skipped;
-    counts->first_skipped = reader->first_skipped;
-    metrics_close(reader);
-    return counts->series >= counts->skipped;
-}
-
-bool scrape_read(struct pipeline *pipeline, const struct scrape *scrape,
-                 struct scrape_counts *counts, struct error *error)
-{
-    struct metrics_reader reader;
-    const bool opened =
-        metrics_open(&reader, scrape->text, scrape->length, scrape->content_type, error);
-
-    *counts = (struct scrape_counts){0};
-    pipeline->stale = !opened || !read_samples(pipeline, scrape, &reader, counts);
-    if (!pipeline->stale)
-        return true;
-    if (opened)
-        error_set(error, "the reply is not Prometheus text: line %zu and %zu more cannot be read",
-                  counts->first_skipped, counts->skipped - 1);
-    pipeline_go_stale(pipeline);
-    return false;
+    strbuf_free(&scrape->name);
 }

@@ -21,6 +21,7 @@ struct http_reply {
     const char *content_type; /* "" if none was given */
     const char *body;         /* followed by a NUL */
     size_t length;
+    const char *location; /* the whole URL that a redirect names, or NULL */
     nanos date;        /* the server's wall clock, rounded down to a second; 0 if it did not say */
     nanos round_trip;  /* from asking to the last byte */
     nanos server_time; /* the same, less connecting and the network's delay */
@@ -50,6 +51,8 @@ struct http_peer *http_add_peer(struct http *http, const struct url *url,
                                 const struct http_peer_options *options, struct error *error);
 /* The peer must be idle. The time limit does not run out during a name lookup. */
 void http_get(struct http_peer *peer, const char *target, nanos time_limit);
+/* From the handler: takes over the reply's body, without a copy. The caller frees it. */
+struct strbuf http_take_body(struct http_peer *peer);
 bool http_is_idle(const struct http_peer *peer);
 /* How long the request in flight has taken so far; 0 when the peer is idle. */
 nanos http_time_waited(const struct http_peer *peer, nanos now);

@@ -180,6 +180,15 @@ void http_get(struct http_peer *peer, const char *target, nanos time_limit)
     free(url);
 }
 
+struct strbuf http_take_body(struct http_peer *peer)
+{
+    const struct strbuf body = peer->body;
+
+    peer->http->body_bytes -= body.length;
+    peer->body = (struct strbuf){0};
+    return body;
+}
+
 bool http_is_idle(const struct http_peer *peer)
 {
     return !peer->busy;
@@ -276,6 +285,7 @@ void http_peer_finish(struct http_peer *peer, CURLcode result)
         .length = peer->body.length,
         .date = peer->date,
     };
+    get_info(peer, REDIRECT_URL, &reply.location);
     if (result != CURLE_OK)
         explain_failure(peer, result, &problem);
     else if (status != 200)
