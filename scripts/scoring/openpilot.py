@@ -59,13 +59,14 @@ def whole_drive(service: str) -> Cause:
 def simulated(form: str, daemon: str = "", fault: str = "") -> Case:
     """Each run is a new drive. A daemon with no input may be waiting for its device."""
     def run(rig: Rig) -> Report:
-        start, length = random.uniform(8, 10), random.uniform(2, 4)
-        factor = random.uniform(1.6, 3)
+        start, length, factor = (round(random.uniform(*each), 2)
+                                 for each in ((8, 10), (2, 4), (1.6, 3)))
         figures = {"": "", "stall": f"{start} {length}", "slow": f"{start} 10 {factor}",
                    "timed": f"{start} 10 {factor} timed"}[fault]
-        rig.start(f"python3 -B {CAR} {form} {random.getrandbits(32)} {daemon} {figures}",
-                  as_root=True).wait()
-        return rig.why(form)
+        arguments = f"{form} {random.getrandbits(32)} {daemon} {figures}".strip()
+        rig.start(f"python3 -B {CAR} {arguments}", as_root=True).wait()
+        report = rig.why(form)
+        return {**report, "text": f"{report['text']} [car.py {arguments}]"}
 
     def is_right(report: Report) -> bool:
         head = f"{report['text']} {report['findings'][0]['text']}"

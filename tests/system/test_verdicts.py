@@ -66,6 +66,14 @@ class LabelledLogs(Case):
         self.assertIn("TAKE CONTROL", row(frames[11]["services"], name="selfdriveState")["alert"])
         self.assertEqual(last["selfdriveState"]["engagement"], "disengaged")
 
+    def test_a_budget_holds_the_rates_of_a_qlog_through_its_thinning(self):
+        (self.dir / "rules").write_text("carState.published.rateHz >= 99\n"
+                                        "carState.published.rateHz <= 101\n"
+                                        "longitudinalPlan.published.rateHz >= 19\n")
+        result = self.pipetop("check", drive("rig-model-lag.qlog"), "--skip", 8, "--budget", "rules",
+                              status=3)
+        self.assertRegex(result.stdout, r"\Arules:3: \S+ is (9\.9|10\b).*\n\Z")
+
     def test_the_report_has_the_alerts_however_many_victims_there_are(self):
         self.assertRegex(self.pipetop("why", drive("rig-model-lag.qlog")).stdout,
                          r"\nAlert .*commIssueAvgFreq .*disengaged 3\.0 s later: \"TAKE CONTROL")
@@ -85,6 +93,11 @@ class SimulatedDrives(Case):
     def test_a_stall_and_a_slow_spell_are_laid_at_the_daemon_and_not_its_readers(self):
         self.check_blames("locationd", Car(1, Fault("locationd", 5, 2), seconds=9))
         self.check_blames("card", Car(2, Fault("card", 5, 5, 2), seconds=10), ["qlog"])
+
+    def test_of_one_daemons_services_the_least_thinned_speaks(self):
+        report = self.why(Car(5, Fault("card", 6, 3), seconds=11), "qlog")
+        self.assertIn("sendcan", [finding["subject"] for finding in report["findings"]])
+        self.assertIn(report["findings"][0]["subject"], ("carState", "carOutput"))
 
     def test_a_fork_has_its_own_model_daemon(self):
         car = Car(3, Fault("modeld", 5, 4, 1.5, True), seconds=9,

@@ -193,6 +193,10 @@ static enum path path_by_sibling(const struct site *cause, const struct site *vi
         return PATH_NONE;
     if (cause->claim->is_own > victim->claim->is_own)
         return lead >= -slack ? PATH_OWN_SIBLING : PATH_NONE;
+    /* Of two onsets that thinning has blurred together, the sharper one speaks. */
+    if (cause->blur != victim->blur && llabs(lead) <= nanos_max(cause->blur, victim->blur) &&
+        cause->claim->kind <= FINDING_SLOW && victim->claim->kind <= FINDING_SLOW)
+        return cause->blur < victim->blur ? PATH_SIBLING : PATH_NONE;
     /* An alert is raised once the fault has lasted, however long that takes. */
     return lead >= 0 && (lead <= slack || victim->claim->kind == FINDING_ALERT) ? PATH_SIBLING
                                                                                 : PATH_NONE;

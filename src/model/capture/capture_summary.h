@@ -42,6 +42,7 @@ struct service_summary {
 
     double published, published_invalid, published_hz;
     struct distribution published_interval_ms;
+    unsigned stride; /* of a thinned log; 0 if that is unknown */
 
     ARRAY(struct metric_summary) metrics;
     ARRAY(struct state_summary) states;

@@ -170,10 +170,10 @@ static void add_service(struct capture_summary *summary, const struct model *mod
     out->expected_hz = service_expected_hz(model, service);
     count_messages(out, &service->messages, period,
                    summary->thinned ? NEVER : summary->progress.unbroken_since);
-    if (!summary->thinned) {
+    if (!summary->thinned)
         add_receive_ages(&out->tallies[RECEIVE_AGES], &service->messages, &model->polls, period);
-        add_values(&out->tallies[PUBLISHED_INTERVALS], NULL, &service->intervals, period);
-    }
+    out->stride = service_stride(service);
+    add_values(&out->tallies[PUBLISHED_INTERVALS], NULL, &service->intervals, period);
     for (size_t i = 0; i < service->metrics.count; i++) {
         const struct metric *metric = &service->metrics.items[i];
         struct metric_summary *values = metric_named(summary, out, metric->name);
@@ -266,6 +266,16 @@ static void finish_service(struct service_summary *service)
     }
 }
 
+/* The spacing of the kept messages gives a finer rate than their count, unless they stopped. */
+static void see_through_thinning(struct service_summary *service, double seconds)
+{
+    const double kept_hz = 1000 / service->published_interval_ms.mean;
+
+    if (service->stride > 0 && kept_hz > 0)
+        service->published_hz = service->stride * fmin(kept_hz, (service->published + 1) / seconds);
+    service->published_interval_ms = no_samples();
+}
+
 void summary_finish_services(struct capture_summary *summary)
 {
     const bool measured = summary->message_status == SOURCE_AVAILABLE && !summary->thinned;
@@ -281,5 +291,7 @@ void summary_finish_services(struct capture_summary *summary)
         finish_service(service);
         service->seen_hz = service->seen / seconds;
         service->published_hz = service->published / listened;
+        if (summary->thinned)
+            see_through_thinning(service, to_seconds(summary->progress.listened));
     }
 }

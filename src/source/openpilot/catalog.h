@@ -43,6 +43,7 @@ struct service_type {
     const char *stand_in; /* a qlog has few or none of these, but has that, from the same loop */
     uint16_t strides[2];  /* a qlog keeps one in this many: by release, the larger first */
     bool runs_parked, ignores_validity, always_captured;
+    bool is_steady_once_seen; /* at its rate, which was another in old releases */
     double loop_limit_ms;
 };
 

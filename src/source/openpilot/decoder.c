@@ -9,6 +9,7 @@
 #include "source/openpilot/wiring.h"
 
 #define STRIDE_TOLERANCE 0.1
+#define INTERVALS_TO_BE_STEADY 3
 
 static void set_type(struct channel *channel, const struct service_type *type)
 {
@@ -138,6 +139,9 @@ void decoder_receive(struct decoder *decoder, struct channel *channel,
     service_receive(decoder->model, channel->service, envelope->stamp, length, envelope->valid);
     if (decoder->bus->thinned)
         confirm_stride(channel);
+    if (channel->type && channel->type->is_steady_once_seen &&
+        last_intervals_fit(channel->service, 1, INTERVALS_TO_BE_STEADY))
+        channel->service->checks = CHECK_STEADY;
     if (body)
         read_body(body->read, decoder, channel, envelope);
     message_hand_out(decoder->model, channel->service, envelope, length);
