@@ -1,6 +1,8 @@
 """A stand-in for a big kotekan node: 112 stages, with replies as large and slow as a real one's."""
 import contextlib
 import json
+import subprocess
+import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -9,6 +11,7 @@ from typing import Any, Callable, Iterator
 
 from .measure import costs, verdict
 
+SHARED = Path(__file__).resolve().parents[3] / "shared"
 CHAINS = [[f"/node/link_{link}/{step}" for step in
            ("capture", "unpack", "flag", "integrate", "calibrate", "compress", "send")]
           for link in range(16)]
@@ -93,7 +96,21 @@ def serving(port: int = 0) -> Iterator[Server]:
             server.shutdown()
 
 
+def chime_receiver(pipetop: Path, scratch: Path) -> str:
+    """The replay answers at once, so pipetop asks it as often as it ever would."""
+    with subprocess.Popen([sys.executable, SHARED / "tools/kotekan-replay",
+                           SHARED / "data/kotekan-live/chime_receiver.jsonl.xz"],
+                          stdout=subprocess.PIPE, text=True) as replay:
+        assert replay.stdout
+        cost = costs({"pipetop": [pipetop, "--url", replay.stdout.readline().strip()]}, scratch,
+                     6, 1.5)["pipetop"]
+    return (f"kotekan, the CHIME receiver: {cost.percent:.2f}% of a core "
+            f"({verdict(cost.percent, 1.5, 1)}), peak {cost.peak_mb:.1f} MB")
+
+
 def run(pipetop: Path, scratch: Path) -> Iterator[str]:
+    if SHARED.exists():
+        yield chime_receiver(pipetop, scratch)
     seconds, warm_up = 90, 4.5
     with serving() as server:
         cost = costs({"pipetop": [pipetop, "--url", f"127.0.0.1:{server.server_port}"]},

@@ -64,6 +64,15 @@ class Live(Case):
             wait_for(lambda: ALLOWED <= set(server.paths))
             self.assertEqual(set(server.paths), ALLOWED)
 
+    def test_metrics_of_the_same_server_are_not_listed_twice(self):
+        server = Kotekan(self, "h_valve_threads")
+        frame = self.batch("--url", server.address, "--metrics", f"localhost:{server.port}/metrics",
+                           "-d", 0.1).until(lambda frame: row(frame["stages"], name="main"))
+        self.assertEqual({stage["source"] for stage in frame["stages"]}, {server.address})
+        self.assertFalse(row(frame["sources"], type="prometheus"))
+        self.assertTrue(row(row(frame["stages"], name="/valve")["trackers"],
+                            name="kotekan_valve_dropped_frames_total"))
+
     def test_a_redirect_is_not_followed_and_loopback_takes_no_proxy(self):
         server = Server(self, lambda request: request.reply("", 302, Location="/kill"))
         proxy = Server(self, lambda request: request.reply(""))

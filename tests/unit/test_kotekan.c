@@ -6,7 +6,9 @@
 #include "../support/kotekan_rig.h"
 #include "../support/support.h"
 
+#include "base/text.h"
 #include "source/kotekan/kotekan.h"
+#include "source/kotekan/stage_threads.h"
 
 #define START_MS 1800000000000.0
 
@@ -211,6 +213,127 @@ static void lost_packets_are_summed_and_a_reset_is_a_new_baseline(void **state)
     rig_close(&rig);
 }
 
+static void an_unknown_counter_is_a_loss_if_its_name_says_so(void **state)
+{
+    static const struct {
+        const char *metric;
+        double drops;
+    } rows[] = {
+        {"kotekan_tap_dropped_frames_total", 7}, {"kotekan_udp_missed_packets_total", 7},
+        {"kotekan_align_discarded_total", 7},    {"kotekan_sum_skipped_frame_total", 7},
+        {"kotekan_udp_lost_fraction", NAN},      {"kotekan_udp_packets_total", NAN},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        start();
+        rig_reply(&rig, ENDPOINT_CONFIG, "{'s':{'kotekan_stage':'New'}}");
+        for (int total = 0; total <= 7; total += 7) {
+            char *text = xformat("# TYPE %s gauge\n%s{stage_name='/s'} %d\n", rows[i].metric,
+                                 rows[i].metric, total);
+
+            rig_pass(&rig, SECOND);
+            rig_reply(&rig, ENDPOINT_METRICS, text);
+            free(text);
+        }
+        assert_close(stage_named(rig_frame(&rig), "/s")->drops_per_second, rows[i].drops, 0);
+        assert_int_equal(holds(FINDING_DROPPING, "/s"), rows[i].drops > 0);
+        assert_non_null(tracker_named(rig.frame, "/s", rows[i].metric));
+        rig_close(&rig);
+    }
+}
+
+static void threads_are_told_apart_by_the_order_in_which_they_began(void **state)
+{
+    static const struct {
+        const char *thread, *stage;
+    } rows[] = {
+        {"kotekan"},
+        {"rest_server"},
+        {"/compress", "/compress"},
+        {"kotekan", "/compress"},
+        {"ink_1/calibrate", "/gpu_0/link_1/calibrate"},
+        {"/compress", "/compress"},
+        {"ink_1/calibrate", "/gpu_1/link_1/calibrate"},
+        {"/recv_a", "/recv_a"},
+        {"/recv_b", "/recv_b"},
+        {"worker_thread/0", "/recv_a"},
+        {"worker_thread/0", "/recv_b"},
+        {"worker_thread/1", "/recv_b"},
+        {"kotekan"},
+    };
+    struct process_detail detail = {0};
+    size_t unplaced = 0;
+
+    (void)state;
+    start();
+    rig_reply(&rig, ENDPOINT_CONFIG,
+              "{'recv_b':{'kotekan_stage':'bufferRecv','num_threads':2},"
+              "'recv_a':{'kotekan_stage':'bufferRecv'},'compress':{'kotekan_stage':'W'},"
+              "'gpu_1':{'link_1':{'calibrate':{'kotekan_stage':'W'}}},"
+              "'gpu_0':{'link_1':{'calibrate':{'kotekan_stage':'W'}}}}");
+    for (size_t i = COUNT_OF(rows); i-- > 0;)
+        *array_push(&detail.threads) = (struct thread_row){(int)i, .name = rows[i].thread};
+    stage_threads_find(rig.server.pipeline, &detail, true);
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        unplaced += rows[i].stage != NULL;
+    for (size_t i = 0; i < rig.server.pipeline->nodes.count; i++) {
+        const struct node *stage = map_at(&rig.server.pipeline->nodes, i);
+
+        for (size_t j = 0; j < stage->tids.count; j++, unplaced--)
+            assert_true(text_equal(rows[stage->tids.items[j]].stage, stage->name));
+    }
+    assert_int_equal(unplaced, 0);
+    array_free(&detail.threads);
+    rig_close(&rig);
+}
+
+/* /a feeds /z at 10 Hz, beside /b, whose last frame came a minute before. */
+static const struct frame *run_beside_a_still_chain(void)
+{
+    for (int i = 0; i < 30; i++) {
+        char *body = xformat(
+            "{'x':{'num_frames':8,'num_full_frame':0,'last_frame_arrival_time':%f,"
+            "'producers':{'/a':{'last_frame_released':%d}},'consumers':{'/z':{}}},"
+            "'y':{'num_frames':8,'num_full_frame':0,'last_frame_arrival_time':%f,"
+            "'producers':{'/b':{'last_frame_released':3}},'consumers':{'/c':{}}}}",
+            to_seconds(model_wall_time(&rig.model, rig.model.now)), i % 8, START_MS / 1000 - 60);
+
+        rig_reply(&rig, ENDPOINT_BUFFERS, body);
+        rig_pass(&rig, 100 * MILLISECOND);
+        free(body);
+    }
+    return rig_frame(&rig);
+}
+
+static void one_chain_that_flows_does_not_vouch_for_another(void **state)
+{
+    static const struct expectation rests = {"/b", 0};
+
+    (void)state;
+    start();
+    assert_false(coverage_is_whole(run_beside_a_still_chain()));
+    assert_string_equal(coverage_chief_gap(rig.frame)->subject, "/b");
+    assert_contains(coverage_chief_gap(rig.frame)->reason, "sent nothing for 63 s");
+    rig.model.expectations = &rests;
+    rig.model.expectation_count = 1;
+    assert_true(coverage_is_whole(run_beside_a_still_chain()));
+    rig_close(&rig);
+}
+
+static void figures_older_than_two_periods_have_their_age(void **state)
+{
+    (void)state;
+    start();
+    run(3, false, 1);
+    rig_pass(&rig, 1900 * MILLISECOND);
+    assert_close(buffer_named(rig_frame(&rig), "b")->old_ms, NAN, 0);
+    rig_pass(&rig, 1100 * MILLISECOND);
+    assert_close(buffer_named(rig_frame(&rig), "b")->old_ms, 3000, 1);
+    assert_close(stage_named(rig.frame, "/a")->old_ms, 3000, 1);
+    rig_close(&rig);
+}
+
 static void a_server_that_stops_answering_is_not_shown_as_fresh(void **state)
 {
     (void)state;
@@ -266,6 +389,16 @@ static void a_big_pipeline_gives_under_a_twentieth_of_its_time(void **state)
     for (nanos duration = 20 * SECOND; duration < 90 * SECOND; duration += SECOND)
         assert_true(serve(big, duration, ignored) < 0.05);
     assert_true(serve(slow, 60 * SECOND, ignored) < 0.05);
+}
+
+static void a_slow_link_is_not_charged_to_the_server(void **state)
+{
+    static const double distant[] = {40.5, 41, 41, 41, 40.4, 46, 40.5};
+    int asked[ENDPOINT_COUNT] = {0};
+
+    (void)state;
+    serve(distant, 10 * SECOND, asked);
+    assert_in_range(asked[ENDPOINT_BUFFERS], 70, 101);
 }
 
 static void a_small_pipeline_is_polled_ten_times_a_second(void **state)
@@ -365,8 +498,13 @@ int main(void)
         cmocka_unit_test(a_held_frame_is_no_backlog),
         cmocka_unit_test(a_stage_that_has_left_the_config_leaves_the_table),
         cmocka_unit_test(lost_packets_are_summed_and_a_reset_is_a_new_baseline),
+        cmocka_unit_test(an_unknown_counter_is_a_loss_if_its_name_says_so),
+        cmocka_unit_test(threads_are_told_apart_by_the_order_in_which_they_began),
+        cmocka_unit_test(one_chain_that_flows_does_not_vouch_for_another),
+        cmocka_unit_test(figures_older_than_two_periods_have_their_age),
         cmocka_unit_test(a_server_that_stops_answering_is_not_shown_as_fresh),
         cmocka_unit_test(a_big_pipeline_gives_under_a_twentieth_of_its_time),
+        cmocka_unit_test(a_slow_link_is_not_charged_to_the_server),
         cmocka_unit_test(a_small_pipeline_is_polled_ten_times_a_second),
         cmocka_unit_test(the_search_sends_nothing_and_then_asks_for_the_status),
         cmocka_unit_test(damaged_replies_do_no_harm),

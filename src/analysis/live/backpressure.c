@@ -10,6 +10,8 @@ enum {
     STEPS_TO_HANG = 3,
     BRANCH_LIMIT = 64,
     MOVES_TO_REST = 30,
+    READINGS_TO_SEE_A_WAIT = 8,
+    WAIT_MEMORY_READINGS = 20,
 };
 
 #define TIME_TO_CONFIRM (1500 * MILLISECOND) /* for evidence that a healthy node can give too */
@@ -96,6 +98,12 @@ static bool is_optional(const struct link *link, const struct node *node)
            link->history.stocked_at < node->standing.moves[MOVES_KEPT - 1];
 }
 
+/* One that keeps items back, and has taken all that came, waits for more unless it fills the link. */
+static double work_in(double stock, const struct port *port)
+{
+    return stock - port->held - (port->held > 0 && !port->is_behind);
+}
+
 static void note_input(const struct link *link, struct port *port)
 {
     struct standing *standing = &port->node->standing;
@@ -109,9 +117,9 @@ static void note_input(const struct link *link, struct port *port)
     /* A link between two parts of one node says nothing about that node's supply. */
     if (isnan(stock) || port_find(&link->writers, port->node))
         return;
-    if (!standing->emptiest_input || stock - port->held < standing->least_stock) {
+    if (!standing->emptiest_input || work_in(stock, port) < standing->least_stock) {
         standing->emptiest_input = link;
-        standing->least_stock = stock - port->held;
+        standing->least_stock = work_in(stock, port);
     }
     if (!standing->fullest_input || port->is_behind > standing->is_behind ||
         (port->is_behind == standing->is_behind && stock > standing->most_stock)) {
@@ -211,14 +219,27 @@ static void blame_lean_branch(const struct node *node)
         blame_awaited(node);
 }
 
+/*
+ * A join that waits for each item of one input is not to blame while it works on one. Nor is one
+ * that keeps up with that input while the other, which holds nothing back yet, fills.
+ */
+static bool is_paced_by_lean_input(const struct standing *standing, nanos now)
+{
+    const unsigned readings = standing->waited_at == LONG_AGO ? READINGS_TO_SEE_A_WAIT : WAIT_MEMORY_READINGS;
+
+    return is_lean_join(standing) && standing->is_behind &&
+           (now - standing->waited_at < WAIT_MEMORY ||
+            (standing->fed_readings > 1 && standing->fed_readings < readings) ||
+            (standing->fullest_input->level == LEVEL_FILLING &&
+             standing->emptiest_input->history.has_moved));
+}
+
 static bool is_suspect(const struct standing *standing, nanos now)
 {
     if (standing->blocked || (standing->emptiest_input && standing->least_stock == 0))
         return false;
-    /* A join that waits for each item of one input is not to blame while it works on one. */
-    return standing->starves_join || standing->is_saturated ||
-           (standing->is_behind &&
-            !(is_lean_join(standing) && now - standing->waited_at < WAIT_MEMORY));
+    return standing->is_saturated || ((standing->starves_join || standing->is_behind) &&
+                                      !is_paced_by_lean_input(standing, now));
 }
 
 static bool has_room_for_one(const struct standing *standing)
@@ -230,12 +251,15 @@ static bool has_room_for_one(const struct standing *standing)
 }
 
 /* A join that waits for one input while another piles up, or a writer that waits for its peers. */
-static bool is_stuck(const struct standing *standing)
+static bool is_stuck(const struct standing *standing, const struct standing *last)
 {
     if (standing->blocked)
         return standing->output->unit == UNIT_ITEMS && !standing->output->is_reported &&
                standing->output->level != LEVEL_FULL;
-    return standing->is_behind && standing->suspect_readings == 0;
+    /* A reading that happens to find all its inputs filled does not end a long wait for one. */
+    const int doubts_allowed = last->stuck_readings > 0 ? READINGS_TO_CONFIRM : 1;
+
+    return standing->is_behind && standing->suspect_readings < doubts_allowed;
 }
 
 /* `last` is the node's standing at the reading before. */
@@ -244,11 +268,12 @@ static void follow_streaks(struct standing *standing, const struct standing *las
     const bool is_starved = standing->emptiest_input && standing->least_stock == 0;
 
     standing->waited_at = is_starved ? now : last->waited_at;
+    standing->fed_readings = is_starved ? 0 : last->fed_readings + 1;
     standing->blocked_readings = standing->blocked ? last->blocked_readings + 1 : 0;
     standing->is_held_up = standing->blocked_readings >= READINGS_TO_CONFIRM;
     standing->suspect_readings = is_suspect(standing, now) ? last->suspect_readings + 1 : 0;
     standing->suspect_since = last->suspect_readings ? last->suspect_since : now;
-    standing->stuck_readings = is_stuck(standing) ? last->stuck_readings + 1 : 0;
+    standing->stuck_readings = is_stuck(standing, last) ? last->stuck_readings + 1 : 0;
     standing->stuck_since = last->stuck_readings ? last->stuck_since : now;
     standing->touched_full =
         standing->is_behind && (last->touched_full || !has_room_for_one(standing));
@@ -385,7 +410,8 @@ bool backpressure_is_bottleneck(const struct pipeline *pipeline, const struct no
     if (pipeline->snapshot_at)
         return standing->suspect_readings > 0 && has_piled_up(standing) &&
                now >= standing->suspect_since;
-    if (standing->suspect_readings < READINGS_TO_CONFIRM)
+    /* Any healthy node can be seen at work on its one item for a few readings in a row. */
+    if (standing->suspect_readings < (standing->is_behind || standing->is_saturated || !(standing->least_stock >= 1 && standing->least_stock <= 2) ? READINGS_TO_CONFIRM : READINGS_TO_SEE_A_WAIT))
         return false;
     if (pipeline->assessed_at - standing->suspect_since >= TIME_TO_CONFIRM)
         return standing->touched_full || standing->filled_input || standing->filled_join ||

@@ -30,27 +30,37 @@ static double trough(const struct link *link, size_t back, size_t steps)
     return least;
 }
 
+/* The last reading among those steps at which the queue was at its shortest. */
+static nanos trough_time(const struct link *link, size_t back, size_t steps)
+{
+    const double least = trough(link, back, steps);
+
+    while (flow_step_back(link, back)->least_queue != least)
+        back++;
+    return flow_step_back(link, back)->time - from_seconds(flow_step_back(link, back)->least_for);
+}
+
 /* Of the last three runs of that many steps; all zero unless each has a higher trough. */
 static struct trend trend_over(const struct link *link, size_t third)
 {
     const double early = trough(link, 2 * third, third), middle = trough(link, third, third);
     const double late = trough(link, 0, third);
     const double usual = fmin(ABOVE_USUAL * link->history.swell.usual, link->capacity / 2);
-    double seconds = 0;
     size_t back = 2 * third;
 
     if (!(early < middle && middle < late && late - early >= least_rise(link) &&
           late > fmax(usual, least_rise(link))) ||
         (third > 1 && trough(link, 0, third / 2) <= late))
         return (struct trend){0};
-    for (size_t i = third; i < 2 * third; i++)
-        seconds += flow_step_back(link, i)->seconds;
+    const nanos span = trough_time(link, 0, third) - trough_time(link, third, third);
+
+    while (trough(link, back, 1) != early)
+        back++;
     while (back + 1 < link->history.steps.count &&
            trough(link, back + 1, 1) < trough(link, back, 1))
         back++;
-    return (struct trend){late - middle, (late - middle) / seconds,
-                          flow_step_back(link, back)->time -
-                              from_seconds(flow_step_back(link, back)->seconds / 2)};
+    return (struct trend){late - middle, (late - middle) / to_seconds(span + 1),
+                          trough_time(link, back, 1)};
 }
 
 static struct trend find_trend(const struct link *link)

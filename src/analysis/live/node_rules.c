@@ -94,6 +94,12 @@ static void claim_backlog(const struct node_check *check, bool hung)
     make_claim(check, &claim, &text);
 }
 
+/* A finding is kept on less evidence than it needs to begin, but not on a single near miss. */
+static bool shows_again(const struct standing *standing)
+{
+    return standing->suspect_readings > 1 || standing->touched_full;
+}
+
 static void check_backlog(const struct node_check *check)
 {
     if (check->node->standing.suspect_readings == 0)
@@ -101,7 +107,7 @@ static void check_backlog(const struct node_check *check)
     if (backpressure_is_hung(check->pipeline, check->node))
         claim_backlog(check, true);
     else if (backpressure_is_bottleneck(check->pipeline, check->node, check->model->now) ||
-             is_culprit(check))
+             (is_culprit(check) && shows_again(&check->node->standing)))
         claim_backlog(check, false);
 }
 

@@ -79,7 +79,9 @@ static void add_growth(const struct link *link, struct strbuf *text)
 
     strbuf_add_text(text, "; the backlog grows by ");
     link_add_rate(link, link->history.growth, text);
-    if (!isnan(seconds))
+    if (is_watched && seconds == 0)
+        strbuf_add_text(text, ", and is past the watchdog's limit");
+    else if (!isnan(seconds))
         strbuf_format(text, ", and %s in %s", is_watched ? "the watchdog fires" : "it will be full",
                       time_format_span(span, from_seconds(seconds)));
 }

@@ -3,6 +3,10 @@
 /* A link that has been still for longer, with no finding, has no pace to be held to. */
 #define PROGRESS_MEMORY (30 * SECOND)
 
+enum {
+    MOVES_TO_FLOW = 2
+};
+
 bool service_shows_progress(const struct model *model, const struct service *service)
 {
     return service_health_checks(model, service) != CHECK_NONE &&
@@ -13,7 +17,8 @@ bool link_shows_progress(const struct model *model, const struct link *link)
 {
     if (link->stream)
         return service_shows_progress(model, link->stream);
-    return link->history.moves >= 2 && model->now - link->history.moved_at < PROGRESS_MEMORY;
+    return link->history.moves >= MOVES_TO_FLOW && model->now - link->history.moved_at <
+           nanos_max(PROGRESS_MEMORY, from_seconds(2 * link->history.pause.usual));
 }
 
 static bool any_shows_progress(const struct model *model, const link_list *links, bool streams_too)

@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #define FIRST_LOOK (2 * SECOND)
+#define NOTABLE_SILENCE (10 * SECOND)
 
 enum {
     FEWEST_READINGS = 3,
@@ -141,11 +142,57 @@ static void cover_nodes(const struct pipeline *pipeline, struct frame *frame)
     }
 }
 
+/* How long ago anything last arrived in those links; NEVER if nothing is known to have. */
+static nanos shortest_silence(const struct model *model, struct link *const *links, size_t count)
+{
+    nanos silence = NEVER;
+
+    for (size_t i = 0; i < count; i++)
+        if (links[i]->history.moves > 0 || links[i]->arrived != LONG_AGO)
+            silence = nanos_min(silence, model->now - links[i]->history.moved_at);
+    return silence;
+}
+
+/* The first stage of a chain that stands still as a whole, which another's flow says nothing of. */
+static bool heads_a_still_chain(const struct model *model, const struct node *node)
+{
+    size_t readers = 0;
+
+    if (node->inputs.count > 0 || node_shows_progress(model, node) ||
+        model_expected_hz(model, node->name, NAN) == 0 ||
+        shortest_silence(model, node->outputs.items, node->outputs.count) < NOTABLE_SILENCE)
+        return false;
+    for (size_t i = 0; i < node->outputs.count; i++) {
+        const port_list *ports = &node->outputs.items[i]->readers;
+
+        for (size_t j = 0; j < ports->count; j++, readers++)
+            if (node_shows_progress(model, ports->items[j].node))
+                return false;
+    }
+    return readers > 0;
+}
+
+static void cover_still_chain(const struct model *model, const struct node *head,
+                              struct frame *frame)
+{
+    const nanos silence = shortest_silence(model, head->outputs.items, head->outputs.count);
+    const struct coverage_row gap = {
+        head->name, "its progress", .is_essential = true,
+        .is_early = model->now - model->started < FIRST_LOOK,
+        .remedy = "look at what feeds it; --expect NAME=HZ gives its rate, and 0 lets it rest"};
+    char span[TIME_TEXT_SIZE];
+
+    if (silence == NEVER)
+        coverage_unchecked(frame, gap, "it has never sent anything");
+    else
+        coverage_unchecked(frame, gap, "it has sent nothing for %s, and its usual rate is unknown",
+                           time_format_span(span, silence));
+}
+
 static void cover_stillness(const struct model *model, const struct pipeline *pipeline,
                             struct frame *frame)
 {
     struct coverage_row gap = gap_in(pipeline->source, pipeline->blindness.remedy);
-    char span[TIME_TEXT_SIZE];
 
     if (pipeline->blindness.reason) {
         coverage_unchecked(frame, gap, "%s", pipeline->blindness.reason);
@@ -156,8 +203,7 @@ static void cover_stillness(const struct model *model, const struct pipeline *pi
     } else {
         gap.is_early = model->now - model->started < FIRST_LOOK;
         gap.remedy = "look at what feeds it, or give a stage's rate with --expect NAME=HZ";
-        coverage_unchecked(frame, gap, "nothing flows; its last reading was %s ago",
-                           time_format_span(span, model->now - pipeline->read_at));
+        coverage_unchecked(frame, gap, "nothing flows");
     }
 }
 
@@ -173,6 +219,9 @@ static void cover_flow(const struct model *model, const struct pipeline *pipelin
         if (!link_shows_progress(model, map_at(&pipeline->links, i)) &&
             !((const struct link *)map_at(&pipeline->links, i))->is_reported)
             roll_add(&still, ((const struct link *)map_at(&pipeline->links, i))->name);
+    for (size_t i = 0; pipeline->readings >= FEWEST_READINGS && i < pipeline->nodes.count; i++)
+        if (heads_a_still_chain(model, map_at(&pipeline->nodes, i)))
+            cover_still_chain(model, map_at(&pipeline->nodes, i), frame);
     if (working == 0 || pipeline->readings < FEWEST_READINGS) {
         cover_stillness(model, pipeline, frame);
     } else {

@@ -14,17 +14,19 @@
 #define SNAPSHOT_SILENCE (5 * SECOND)
 
 enum {
-    READINGS_TO_CONFIRM = 3
+    READINGS_TO_CONFIRM = 3,
+    SLACK_ITEMS = 8, /* on their way through a branch, besides those that it keeps back */
 };
 
 /* A link that lacks items, and the node that should write them. */
 struct lack {
     const struct link *link;
     const struct node *writer; /* NULL if there is none */
+    double held;               /* items that the nodes on the way from there keep back */
 };
 
 /* Chooses the input that explains why a node puts too little in `output`; NULL if none does. */
-typedef const struct link *input_choice(const struct node *node, const struct link *output);
+typedef const struct link *input_choice(const struct node *node, const struct link *output, nanos since);
 
 /* An item needs all its writers, so it is the one that has done the least. */
 static struct lack lack_at(const struct link *link)
@@ -52,7 +54,7 @@ static bool trace(const struct node_check *check, struct lack *lack, input_choic
 {
     for (int step = 0; step < WALK_LIMIT && lack->writer; step++) {
         const struct node_check writer = check_of(check, lack->writer);
-        const struct link *input = choose(lack->writer, lack->link);
+        const struct link *input = choose(lack->writer, lack->link, since);
 
         if (was_held_back(&writer, since))
             return false;
@@ -61,7 +63,11 @@ static bool trace(const struct node_check *check, struct lack *lack, input_choic
         /* Each of several that feed one queue has a meter, and answers for itself. */
         if (input->is_reported && input->writers.count > 1)
             return false;
+        const struct port *port = port_find(&input->readers, lack->writer);
+        const double held = lack->held + (port ? port->held : 0);
+
         *lack = lack_at(input);
+        lack->held = held;
     }
     return true;
 }
@@ -74,27 +80,47 @@ static bool has_no_stock(const struct link *input, const struct node *node)
            !port_find(&input->writers, node);
 }
 
-/* The quiet input that moved last. One that never has is no cause of an output that once did. */
-static const struct link *quiet_input(const struct node *node, const struct link *output)
+/* An output ends a little after its input, however the pauses of the two are judged. */
+static bool is_quiet_beside(const struct link *input, const struct link *output)
+{
+    return flow_is_quiet(input) || input->history.moved_at <= output->history.moved_at;
+}
+
+/*
+ * The quiet input that moved last. One that never has is no cause of an output that once did, and
+ * the node does not wait for it while it goes on emptying another.
+ */
+static const struct link *quiet_input(const struct node *node, const struct link *output,
+                                      nanos since)
 {
     const struct link *latest = NULL;
     bool is_fed = false;
 
+    (void)since;
     for (size_t i = 0; i < node->inputs.count; i++) {
         const struct link *input = node->inputs.items[i];
         const bool has_flowed = input->history.moves > 0 || input->arrived != LONG_AGO;
 
-        is_fed |= !flow_is_quiet(input) && has_flowed && !link_is_backed_up(input);
-        if (has_no_stock(input, node) && flow_is_quiet(input) &&
-            (has_flowed || output->arrived == LONG_AGO) &&
-            (!latest || input->history.moved_at > latest->history.moved_at))
+        if (!has_no_stock(input, node))
+            continue;
+        if (!is_quiet_beside(input, output))
+            is_fed |= has_flowed;
+        else if ((has_flowed || output->arrived == LONG_AGO) &&
+                 (!latest || input->history.moved_at > latest->history.moved_at))
             latest = input;
     }
     return latest && is_fed && !flow_has_stopped(latest) ? NULL : latest;
 }
 
-/* The input that has fallen most, or else one that flows at a rate that cannot be judged. */
-static const struct link *fallen_input(const struct node *node, const struct link *output)
+static int evidence_against(const struct link *input, const struct node *node)
+{
+    return 4 * has_no_stock(input, node) + 2 * (input->history.low_since || flow_has_stopped(input)) +
+           !isnan(input->history.recent_rate);
+}
+
+/* The input that has fallen since then, or else one that flows at a rate that cannot be judged. */
+static const struct link *fallen_input(const struct node *node, const struct link *output,
+                                       nanos since)
 {
     const struct link *fallen = NULL;
 
@@ -102,21 +128,21 @@ static const struct link *fallen_input(const struct node *node, const struct lin
     for (size_t i = 0; i < node->inputs.count; i++) {
         const struct link *input = node->inputs.items[i];
 
-        if (input->history.moves > 0 && !flow_is_as_usual(input) &&
+        if (input->history.moves > 0 && !flow_is_as_before(input, since) &&
             !port_find(&input->writers, node) &&
-            (!fallen || input->history.low_since || flow_has_stopped(input)))
+            (!fallen || evidence_against(input, node) > evidence_against(fallen, node)))
             fallen = input;
     }
     return fallen;
 }
 
 /* The input that the node keeps running out of. */
-static const struct link *awaited_input(const struct node *node, const struct link *output)
+static const struct link *awaited_input(const struct node *node, const struct link *output, nanos since)
 {
     const struct standing *standing = &node->standing;
 
     if (flow_is_quiet(output))
-        return quiet_input(node, output);
+        return quiet_input(node, output, since);
     return output->history.read_at - standing->waited_at < WAIT_MEMORY ||
                    (standing->emptiest_input && standing->least_stock <= 1)
                ? standing->emptiest_input
@@ -281,10 +307,9 @@ static void add_wait(const struct node *waiter, const struct link *awaited, stru
     if (waiter->standing.is_behind) {
         strbuf_add_text(text, ", with ");
         node_add_backlog(waiter, text);
+        link_add_forecast(waiter->standing.fullest_input, text);
     }
     node_add_victims(waiter, text);
-    if (waiter->standing.is_behind)
-        link_add_forecast(waiter->standing.fullest_input, text);
 }
 
 static void claim_awaited(const struct node_check *check, struct lack lack,
@@ -310,8 +335,18 @@ static void claim_awaited(const struct node_check *check, struct lack lack,
     make_claim(&origin, &claim, &text);
 }
 
-/* Nobody writes what the join waits for, or its writer waits in turn for the join. */
-static void claim_join(const struct node_check *check, const struct link *awaited, bool is_ring)
+/* Why a join waits for an input, if no node is at fault. */
+struct flaw {
+    const char *words; /* follow that input's name */
+    const char *advice;
+};
+
+#define ENLARGE "enlarge the full buffer, to hold all that is on the other branch"
+static const struct flaw no_writer = {"has no writer", "give that input a writer, or take it from this stage"};
+static const struct flaw deadlock = {"gets no more until that has room", ENLARGE};
+static const struct flaw long_delay = {"is delayed by more frames than that holds", ENLARGE};
+
+static void claim_join(const struct node_check *check, const struct link *awaited, const struct flaw *flaw)
 {
     struct claim claim = claim_on(check, FINDING_STARVED);
     struct strbuf text = text_on(check);
@@ -320,12 +355,27 @@ static void claim_join(const struct node_check *check, const struct link *awaite
     claim.confirm = TIME_TO_CONFIRM;
     claim.share = 1;
     claim.is_own = true;
-    claim.advice = is_ring ? "enlarge the full buffer, to hold all that is on the other branch"
-                           : "give that input a writer, or take it from this stage";
+    claim.advice = flaw->advice;
     add_wait(check->node, awaited, &text);
     strbuf_format(&text, "; %s %s", awaited->name,
-                  is_ring ? "gets no more until that has room" : "has no writer");
+flaw->words);
     make_claim(check, &claim, &text);
+}
+
+/* A full input does no harm while a deeper one before it takes up the slack and stays level. */
+static bool is_losing_ground(const struct node *join)
+{
+    struct walk walk;
+
+    walk_from(&walk, join, WALK_TO_VICTIMS_UPSTREAM);
+    for (size_t i = 0; i < walk.count; i++) {
+        const struct node *node = walk.steps[i].node;
+        const struct link *input = node ? node->standing.fullest_input : NULL;
+
+        if (node && (!input || input->unit == UNIT_BYTES || input->history.growth > 0 || node->drop_rate > 0))
+            return true;
+    }
+    return false;
 }
 
 static void check_wait(const struct node_check *check)
@@ -343,13 +393,20 @@ static void check_wait(const struct node_check *check)
 
     if (!lack.writer) {
         if (awaited->unit == UNIT_ITEMS)
-            claim_join(check, awaited, false);
+            claim_join(check, awaited, &no_writer);
     } else if (trace(check, &lack, awaited_input, check->pipeline->assessed_at - WAIT_MEMORY)) {
-        if (!lack.writer->unwatched && !has_a_queue(lack.writer))
+        const bool flows = !flow_is_quiet(lack.link) && !standing->blocked;
+
+        if (lack.writer->unwatched || has_a_queue(lack.writer) ||
+            (flows && !is_losing_ground(check->node)))
+            return;
+        if (flows && lack.held + SLACK_ITEMS >= standing->fullest_input->capacity && lack.held > 0)
+            claim_join(check, awaited, &long_delay);
+        else
             claim_awaited(check, lack, awaited);
-    } else if (lack.writer->standing.blocked && !standing->blocked &&
+    } else if (lack.writer->standing.blocked && !standing->blocked && flow_is_quiet(awaited) &&
                walk_leads_only_to(lack.writer, check->node)) {
-        claim_join(check, awaited, true);
+        claim_join(check, awaited, &deadlock);
     }
 }
 

@@ -9,6 +9,7 @@
 #define USUAL_ABOVE 0.9
 
 #define RECENT_SECONDS 2.8
+#define BEFORE_SECONDS 30.0
 #define SPREADS_TO_FALL 3
 #define QUIET_SECONDS 1.0
 #define NEW_RATE_AFTER (600 * SECOND) /* a fall that lasts this long becomes the usual rate */
@@ -52,10 +53,20 @@ bool flow_is_quiet(const struct link *link)
     return to_seconds(link_silence(link)) > fmax(QUIET_SECONDS, 2 * link->history.pause.usual);
 }
 
-bool flow_is_as_usual(const struct link *link)
+bool flow_is_as_before(const struct link *link, nanos time)
 {
-    return link->history.recent_rate >= USUAL_ABOVE * link->history.usual_rate &&
-           !flow_is_quiet(link);
+    double put = 0, span = 0;
+
+    for (size_t back = 0; back < link->history.steps.count && span < BEFORE_SECONDS; back++) {
+        const struct flow_step *step = flow_step_back(link, back);
+
+        if (step->time <= time) {
+            put += step->put;
+            span += step->span;
+        }
+    }
+    return span > 0 && !flow_is_quiet(link) &&
+           link->history.recent_rate >= USUAL_ABOVE * fmax(link->history.usual_rate, put / span);
 }
 
 double flow_usual_rate(const struct link *link)
@@ -119,11 +130,17 @@ static nanos find_fall(const struct link *link, size_t steps)
     return since;
 }
 
+/* An alarm needs more evidence of that than a figure on the screen does. */
+static bool is_surely_lapless(const struct link *link)
+{
+    return !link->wraps || link->history.lapless_bits >= 2 * LAPLESS_BITS;
+}
+
 static void judge_rate(struct link *link)
 {
     struct link_history *history = &link->history;
     const struct flow recent = flow_lately(link, RECENT_SECONDS, RECENT_STEPS);
-    const double rate = recent.span > 0 && !link_may_lap(link) ? recent.put / recent.span : NAN;
+    const double rate = recent.span > 0 && is_surely_lapless(link) ? recent.put / recent.span : NAN;
 
     if (history->low_since && !(rate < LOW_UNTIL * history->usual_rate &&
                                 history->read_at - history->low_since < NEW_RATE_AFTER))

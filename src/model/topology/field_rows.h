@@ -8,6 +8,7 @@ struct field_row {
     double value;      /* in the newest message */
     const char *label; /* of an enum's value */
     double count, min, mean, p50, p95, max;
+    double old_ms; /* the age of `value`, if the next message is overdue */
 };
 
 struct frame;

@@ -78,7 +78,7 @@ struct flow_step {
     float seconds; /* since the step before */
     float span;    /* in seconds, from the last arrival before the step to the last in it; or 0 */
     float put, taken;
-    float least_queue;
+    float least_queue, least_for; /* the latter in seconds, from that reading to `time` */
     float least_fill, most_fill, fill_sum;
     uint16_t readings;
     bool is_unusual; /* the link was in trouble, so the step does not teach what is usual */

@@ -1,5 +1,6 @@
 #include "model/topology/node_cpu.h"
 
+#include "base/text.h"
 #include "model/system/inspection.h"
 
 #define SAMPLE_PERIOD (480 * MILLISECOND) /* at the least */
@@ -28,6 +29,24 @@ static void take_cpu(struct node *node, const struct process_detail *detail)
         node->cpu = cpu;
 }
 
+/* The kernel keeps only 15 characters of a stage's name, which findings must not be left with. */
+static void restore_names(const struct node *node, struct inspection *inspection)
+{
+    struct rival *rival = &inspection->contention.rivals.largest;
+
+    if (has_thread(node, inspection->contention.tid))
+        text_copy(inspection->contention.thread, THREAD_NAME_SIZE, node->name);
+    if (has_thread(node, inspection->blockage.tid))
+        text_copy(inspection->blockage.thread, THREAD_NAME_SIZE, node->name);
+    for (size_t i = 0; rival->kind == RIVAL_OWN_THREAD && i < inspection->detail.threads.count; i++) {
+        const struct thread_row *thread = &inspection->detail.threads.items[i];
+
+        if (has_thread(node, thread->tid) && thread->tid != inspection->contention.tid &&
+            text_equal(thread->name, rival->name) && thread->cpu_percent >= rival->busiest_percent)
+            text_copy(rival->name, THREAD_NAME_SIZE, node->name);
+    }
+}
+
 static void keep_sample(struct node *node, nanos now)
 {
     const struct cpu_sample *last = ring_newest(&node->cpu_samples);
@@ -49,6 +68,8 @@ void nodes_take_cpu(struct model *model)
 
             if (process && process->inspection)
                 take_cpu(node, &process->inspection->detail);
+            if (process && process->inspection && node->profile.class_name && !node->is_process)
+                restore_names(node, process->inspection);
             keep_sample(node, model->now);
         }
     }

@@ -24,6 +24,9 @@ struct pipeline {
     /* Stages and latencies that were too many to make at each frame; or NULL. */
     const struct frame *shelved;
 
+    bool reads_metrics;     /* its source reads the /metrics at the address that is its name */
+    bool wants_all_metrics; /* the user asked for them, so those of no node are shown too */
+
     bool stale;        /* its source has stopped, and only the names are left */
     nanos snapshot_at; /* when the links were read, if that was once and for all; else 0 */
     uint64_t readings; /* of all the links */

@@ -13,6 +13,7 @@ static const struct column columns[] = {
     {COLUMN("p50", "P50", NUMBER, p50, 9, 4, "their median")},
     {COLUMN("p95", "P95", NUMBER, p95, 9, 4, "their 95th percentile")},
     {COLUMN("max", "MAX", NUMBER, max, 9, 1, "the greatest")},
+    {COLUMN("oldMs", "OLD", SPAN, old_ms, 6, 0, "the value's age, once the next is overdue")},
 };
 
 const struct table field_table = {TABLE("fields", "Fields", columns)};

@@ -116,6 +116,7 @@ static void read_stage(struct pipeline *pipeline, const char *name, const struct
 
     text_replace(&stage->profile.class_name, class_name);
     text_replace(&stage->profile.outside, NULL);
+    stage->profile.workers = number_setting(scope, "num_threads", 1);
     read_cores(stage, scope);
     for (size_t i = 0; i < COUNT_OF(edges); i++)
         if (text_equal(class_name, edges[i].class_name))

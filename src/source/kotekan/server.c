@@ -19,7 +19,7 @@ void server_init(struct server *server, struct model *model, struct source_state
         .heard_at = LONG_AGO,
         .buffers_asked_at = LONG_AGO,
     };
-    server->pipeline->stale = true;
+    server->pipeline->stale = server->pipeline->reads_metrics = true;
     pacing_init(&server->pacing, frame_period, server_count);
 }
 

@@ -155,6 +155,32 @@ static bool read_token(const char *path, struct strbuf *token, struct error *err
     return true;
 }
 
+static const char *plain_host(const struct url *url)
+{
+    return text_equal(url->host, "localhost") ? "127.0.0.1" : url->host;
+}
+
+/* If another source reads these very metrics, it shows them on its own rows. */
+static bool hand_over(const struct model *model, const struct url *url)
+{
+    bool is_taken_over = false;
+
+    if (url->target[0] && !text_equal(url->target, "/") && !text_equal(url->target, "/metrics"))
+        return false;
+    for (size_t i = 0; !is_taken_over && i < model->pipelines.count; i++) {
+        struct pipeline *pipeline = model->pipelines.items[i];
+        struct error error;
+        struct url own;
+
+        if (!pipeline->reads_metrics || !url_parse(pipeline->source->name, 0, &own, &error))
+            continue;
+        is_taken_over = own.port == url->port && text_equal(plain_host(&own), plain_host(url));
+        pipeline->wants_all_metrics |= is_taken_over;
+        url_free(&own);
+    }
+    return is_taken_over;
+}
+
 static bool add_targets(struct prometheus *prometheus, struct error *error)
 {
     const struct source_config *config = &prometheus->scraping.config;
@@ -165,7 +191,7 @@ static bool add_targets(struct prometheus *prometheus, struct error *error)
         struct url url;
 
         added = parse_url(config->addresses.items[i], &url, error) &&
-                add_target(prometheus, &url, token.data, error);
+                (hand_over(prometheus->model, &url) || add_target(prometheus, &url, token.data, error));
         url_free(&url);
     }
     strbuf_free(&token);
