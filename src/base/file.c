@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/gzip.h"
 #include "base/text.h"
 
 enum {
@@ -48,6 +49,22 @@ bool file_read(const char *path, size_t limit, struct strbuf *out, struct error 
     else if (!whole)
         error_set_errno(error, "cannot read %s", path);
     close(fd);
+    return whole;
+}
+
+bool file_read_own(const char *path, size_t limit, struct strbuf *out)
+{
+    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NOFOLLOW | O_NONBLOCK);
+    struct stat status;
+
+    if (fd < 0)
+        return false;
+
+    const bool is_own =
+        fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid();
+    const bool whole = is_own && read_within(fd, limit, out);
+    close(fd);
+    errno = is_own ? errno : EPERM;
     return whole;
 }
 
@@ -160,8 +177,8 @@ bool draft_commit(struct draft *draft, enum draft_mode mode, struct error *error
     return named;
 }
 
-bool file_save(const char *path, const struct strbuf *content, enum draft_mode mode,
-               struct error *error)
+static bool save_bytes(const char *path, const struct strbuf *content, enum draft_mode mode,
+                       struct error *error)
 {
     struct draft draft;
 
@@ -187,6 +204,18 @@ static bool make_parents(const char *path, struct error *error)
     }
     free(prefix);
     return made;
+}
+
+bool file_save(const char *path, const struct strbuf *content, enum draft_mode mode,
+               struct error *error)
+{
+    struct strbuf packed = gzip_is_named(path) ? gzip_pack(content) : (struct strbuf){0};
+    const bool saved = save_bytes(path, packed.data ? &packed : content, mode, error);
+    const int number = errno;
+
+    strbuf_free(&packed);
+    errno = number;
+    return saved;
 }
 
 bool file_prepare_new(const char *path, struct error *error)

@@ -7,6 +7,10 @@
 /* Replaces the content of `out`. Refuses a folder, and more than `limit` bytes. */
 bool file_read(const char *path, size_t limit, struct strbuf *out, struct error *error);
 
+/* For a folder that others may write: only a plain file of this user's. On failure errno says why.
+ */
+bool file_read_own(const char *path, size_t limit, struct strbuf *out);
+
 /* Retries short writes. On failure errno says why. */
 bool file_write_all(int fd, const void *data, size_t length);
 
@@ -30,6 +34,7 @@ bool draft_open(struct draft *draft, const char *path, struct error *error);
 bool draft_commit(struct draft *draft, enum draft_mode mode, struct error *error);
 void draft_discard(struct draft *draft);
 
+/* Gzips if the path ends in .gz. */
 bool file_save(const char *path, const struct strbuf *content, enum draft_mode mode,
                struct error *error);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/quantity.h"
 #include "base/text.h"
 
 #define LATEST_SECONDS 1e9
@@ -24,7 +25,9 @@ bool time_spec_parse(struct time_spec *spec, const char *text, struct error *err
     for (const char *part; good && (part = strsep(&rest, ":")); parts++) {
         double value = 0;
 
-        good = text_to_number(part, &value) && value >= 0;
+        good =
+            quantity_parse(part, strchr(text, ':') ? DIMENSION_NONE : DIMENSION_SECONDS, &value) &&
+            value >= 0;
         spec->seconds = spec->seconds * 60 + value;
     }
     spec->is_time_of_day = parts == PARTS_OF_A_TIME_OF_DAY && spec->seconds < SECONDS_A_DAY;

@@ -1,11 +1,10 @@
 #include "cli/csv_log.h"
 
 #include <ctype.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 #include "cli/report.h"
 #include "output/frame/sheets.h"
+#include "wire/stream.h"
 
 enum {
     HEADER_LIMIT = 64 << 10 /* bytes */
@@ -14,21 +13,19 @@ enum {
 /* Has no keys if the file cannot be read, or if its first line is over the limit. */
 static struct csv_header read_first_line(const char *path)
 {
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct error ignored;
+    struct stream *stream = stream_open(path, &ignored);
+    char *text = xcalloc(HEADER_LIMIT + 1, 1);
     struct csv_header line = {0};
 
-    if (fd < 0)
-        return line;
-
-    char *text = xcalloc(HEADER_LIMIT + 1, 1);
-    if (read(fd, text, HEADER_LIMIT) > 0 && strchr(text, '\n'))
+    if (stream && stream_read_full(stream, text, HEADER_LIMIT, &ignored) > 0 && strchr(text, '\n'))
         line = csv_header_parse(text);
     free(text);
-    close(fd);
+    stream_close(stream);
     return line;
 }
 
-/* A log that was truncated under a running pipetop starts with a row, and so with a time. */
+/* A log that was truncated under release 1.0.0 starts with a row, and so with a time. */
 static bool is_header(const struct csv_header *line)
 {
     struct csv_header known = sheets_csv_header(ALL_SHEETS);
@@ -40,34 +37,51 @@ static bool is_header(const struct csv_header *line)
     return found && !isdigit((unsigned char)*line->keys.items[0]);
 }
 
-/* Newer columns go unmentioned, so that a script which appends to an old log stays quiet. */
-static void report_lacking(const char *path, const struct csv_header *header, uint32_t sheets)
+/* Of the released columns of those sheets. Newer ones do not count, so an old log is no surprise.
+ */
+static size_t count_lacking(const struct csv_header *header, uint32_t sheets)
 {
     struct csv_header wanted = sheets_released_header(sheets);
-    const char *first = NULL;
     size_t lacking = 0;
 
     for (size_t i = 0; i < wanted.keys.count; i++)
-        if (!csv_header_has(header, wanted.keys.items[i]) && lacking++ == 0)
-            first = wanted.keys.items[i];
-    if (first)
-        report("%s keeps its own columns: %zu of these tables' are left out, starting with %s",
-               path, lacking, first);
+        lacking += !csv_header_has(header, wanted.keys.items[i]);
     csv_header_free(&wanted);
+    return lacking;
 }
 
-struct csv_header csv_log_header(const struct sink *sink, uint32_t sheets)
+/* Unlike a header that the user has narrowed, one of pipetop's own has all of some table. */
+static bool is_of_other_tables(const struct csv_header *header)
 {
-    if (sink->is_empty || !sink->path)
-        return sheets_csv_header(sheets);
+    const struct csv_header none = {0};
 
-    struct csv_header header = read_first_line(sink->path);
-    if (is_header(&header)) {
-        report_lacking(sink->path, &header, sheets);
-        return header;
+    for (uint32_t sheet = 1; sheet; sheet <<= 1)
+        if (count_lacking(&none, sheet) > count_lacking(&none, 0) &&
+            count_lacking(header, sheet) == 0)
+            return true;
+    return !csv_header_has(header, "time") && !csv_header_has(header, "table");
+}
+
+bool csv_log_header(struct sink *sink, uint32_t sheets, struct csv_header *header,
+                    struct error *error)
+{
+    *header = sink_needs_header(sink) || !sink->path ? sheets_csv_header(sheets)
+                                                     : read_first_line(sink->path);
+    if (!is_header(header)) {
+        csv_header_free(header);
+        *header = sheets_csv_header(sheets);
+        report("found no header in the first %d KiB of %s: appending the usual one",
+               HEADER_LIMIT >> 10, sink->path);
+        sink->is_empty = true;
+        return true;
     }
-    csv_header_free(&header);
-    report("found no header in the first %d KiB of %s: appending the usual columns",
-           HEADER_LIMIT >> 10, sink->path);
-    return sheets_csv_header(sheets);
+
+    const size_t lacking = count_lacking(header, sheets);
+    if (lacking > 0 && is_of_other_tables(header))
+        return failed(error,
+                      "cannot write %s: its header is that of other tables; name another file",
+                      sink->path);
+    if (lacking > 0)
+        report("%s keeps its own columns: %zu of these tables' are left out", sink->path, lacking);
+    return true;
 }

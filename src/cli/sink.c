@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/gzip.h"
 #include "cli/signals.h"
 
 /* A line torn by a power cut must not spoil the first one that follows it. */
@@ -36,7 +37,7 @@ bool sink_reopen(struct sink *sink, struct error *error)
     sink_close(sink);
     sink->fd = fd;
     sink->is_empty = fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0;
-    if (!sink->is_empty && ends_mid_line(sink->path, status.st_size))
+    if (!sink->is_empty && !gzip_is_named(sink->path) && ends_mid_line(sink->path, status.st_size))
         file_write_all(fd, "\n", 1);
     return true;
 }
@@ -67,11 +68,8 @@ static void take_back(const struct sink *sink, size_t written)
         return; /* readers tolerate the torn line */
 }
 
-bool sink_write(struct sink *sink, const struct strbuf *text, struct error *error)
+static bool write_bytes(struct sink *sink, const struct strbuf *text, struct error *error)
 {
-    if (sink->replaces)
-        return file_save(sink->path, text, DRAFT_REPLACE, error);
-    sink->is_empty = false;
     for (size_t done = 0; done < text->length && !sink->is_closed;) {
         struct pollfd room = {sink->fd, POLLOUT, 0};
 
@@ -98,6 +96,28 @@ bool sink_write(struct sink *sink, const struct strbuf *text, struct error *erro
         }
     }
     return true;
+}
+
+/* Each frame is a gzip member of its own, so that a log which is cut short stays readable. */
+bool sink_write(struct sink *sink, const struct strbuf *text, struct error *error)
+{
+    if (sink->replaces)
+        return file_save(sink->path, text, DRAFT_REPLACE, error);
+
+    struct strbuf packed = gzip_is_named(sink->path) ? gzip_pack(text) : (struct strbuf){0};
+    const bool written = write_bytes(sink, packed.data ? &packed : text, error);
+
+    sink->is_empty &= !written;
+    strbuf_free(&packed);
+    return written;
+}
+
+bool sink_needs_header(const struct sink *sink)
+{
+    struct stat status;
+
+    return sink->is_empty || (sink->path && fstat(sink->fd, &status) == 0 &&
+                              S_ISREG(status.st_mode) && status.st_size == 0);
 }
 
 void sink_close(struct sink *sink)

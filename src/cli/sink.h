@@ -8,7 +8,7 @@ struct sink {
     const char *path; /* NULL for standard output */
     bool replaces;
     int fd;
-    bool is_empty;  /* nothing has been written there yet, so a header is due */
+    bool is_empty;  /* nothing has been written there yet, or no header */
     bool is_closed; /* the reader went away, or a signal ended a write that was stuck */
 };
 
@@ -16,4 +16,6 @@ bool sink_open(struct sink *sink, const char *path, bool replaces, struct error 
 /* For logrotate. If it fails, the old file stays in use. */
 bool sink_reopen(struct sink *sink, struct error *error);
 bool sink_write(struct sink *sink, const struct strbuf *text, struct error *error);
+/* Nothing has been written there yet, or it has been truncated since. */
+bool sink_needs_header(const struct sink *sink);
 void sink_close(struct sink *sink);

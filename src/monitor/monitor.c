@@ -139,7 +139,7 @@ static struct frame *snapshot(const struct monitor *monitor, struct period windo
 
     if (monitor->budget)
         live_budget_cover(monitor->budget, frame);
-    return frame;
+    return monitor->config.anonymous ? frame_anonymize(frame) : frame;
 }
 
 static const struct frame *lasting_copy(struct frame *borrowing)

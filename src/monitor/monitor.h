@@ -14,7 +14,7 @@ struct monitor_config {
     const struct budget *budget;         /* NULL for none */
     const struct message_schema *schema; /* NULL for none */
     const struct recording *recording;   /* played instead of the live sources, if not NULL */
-    bool redacted;
+    bool redacted, anonymous;
     bool every_thread, disk_rates; /* as in struct attention, from the start */
 };
 

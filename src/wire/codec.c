@@ -122,6 +122,10 @@ static const struct codec codecs[] = {
     {"zstd", "\x28\xb5\x2f\xfd", 0, ZSTD_FUNCTIONS},
     {"zstd", "\x50\x2a\x4d\x18", 0x0f, ZSTD_FUNCTIONS}, /* a skippable frame, as pzstd writes */
     {"bzip2", "BZh", 0, BZIP2_FUNCTIONS},
+    {"xz", "\xfd\x37zX"},
+    {"lz4", "\x04\x22\x4d\x18"},
+    {"zip", "PK\x03\x04"},
+    {"7z", "7z\xbc\xaf"},
 };
 
 const struct codec *codec_detect(const uint8_t *head, size_t length)

@@ -21,7 +21,7 @@ struct codec {
     const char *name;
     const char *magic;
     uint8_t free_bits;   /* of the magic's first byte, which may have any value */
-    void *(*open)(void); /* for one member; NULL in a build without the library */
+    void *(*open)(void); /* for one member; NULL if this build cannot unpack it */
     enum codec_result (*step)(void *state, struct codec_buffers *buffers);
     void (*close)(void *state);
 };

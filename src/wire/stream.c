@@ -149,8 +149,10 @@ static size_t decode(struct stream *stream, void *out, size_t size)
 static ssize_t read_compressed(struct stream *stream, void *out, size_t size, struct error *error)
 {
     if (!stream->codec->open) {
-        error_set(error, "cannot read %s: this build has no %s; unpack it with `%s -d` first",
-                  stream->path, stream->codec->name, stream->codec->name);
+        error_set(
+            error,
+            "cannot read %s: it is packed with %s, which this build cannot read; unpack it first",
+            stream->path, stream->codec->name);
         return -1;
     }
     while (!stream->fault) {
@@ -240,4 +242,16 @@ double stream_progress(const struct stream *stream)
     if (fstat(stream->fd, &status) != 0 || !S_ISREG(status.st_mode))
         return NAN;
     return status.st_size > 0 ? fmin(1, (double)stream->consumed / (double)status.st_size) : 1;
+}
+
+bool stream_was_rotated(const struct stream *stream)
+{
+    struct stat opened, named;
+
+    if (fstat(stream->fd, &opened) != 0 || !S_ISREG(opened.st_mode) ||
+        stat(stream->path, &named) != 0)
+        return false;
+    if (named.st_ino == opened.st_ino && named.st_dev == opened.st_dev)
+        return (uint64_t)opened.st_size < stream->consumed;
+    return S_ISREG(named.st_mode) && named.st_size > 0;
 }

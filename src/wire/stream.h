@@ -33,5 +33,7 @@ int stream_fd(const struct stream *stream);
 const char *stream_compression(const struct stream *stream);
 /* After the end: whether it came in the middle of a compressed member. */
 bool stream_was_cut(const struct stream *stream);
+/* Whether the file has been truncated, or another with some content has taken its name. */
+bool stream_was_rotated(const struct stream *stream);
 /* How much of the file has been read, from 0 to 1; NaN for a pipe. */
 double stream_progress(const struct stream *stream);

@@ -5,7 +5,7 @@
 #include <zlib.h>
 
 #include "base/file.h"
-#include "base/text.h"
+#include "base/gzip.h"
 
 enum {
     LEVEL = 3, /* the last of the fast ones */
@@ -30,7 +30,7 @@ struct stream_writer *stream_writer_create(int fd, const char *path)
 {
     struct stream_writer *writer = xmalloc(sizeof *writer);
 
-    *writer = (struct stream_writer){fd, text_ends_with(path, ".gz"), {.zalloc = allocate}};
+    *writer = (struct stream_writer){fd, gzip_is_named(path), {.zalloc = allocate}};
     if (writer->gzipped)
         deflateInit2(&writer->deflater, LEVEL, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
                      Z_DEFAULT_STRATEGY);

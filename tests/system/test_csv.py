@@ -75,11 +75,11 @@ class Appending(Case):
                 self.assertEqual(added, "".join(",".join(row) + end for row in rows))
                 self.assertIn("keeps its own columns", said)
 
-    def test_a_file_without_a_header_gets_the_usual_columns(self):
+    def test_a_file_without_a_header_gets_the_usual_one(self):
         usual = self.pipetop(*LOG, "--tables", "processes", "--format", "csv").stdout
         for start in "2026-01-01T00:00:00Z,processes,7,time\n", "time," * 20000 + "\n":
             added, said = self.append(start)
-            self.assertEqual(added, usual.partition("\n")[2])
+            self.assertEqual(added, usual)
             self.assertIn("found no header", said)
 
     def test_after_sighup_the_new_file_has_a_header_of_its_own(self):

@@ -257,7 +257,7 @@ static bool is_stuck(const struct standing *standing, const struct standing *las
         return standing->output->unit == UNIT_ITEMS && !standing->output->is_reported &&
                standing->output->level != LEVEL_FULL;
     /* A reading that happens to find all its inputs filled does not end a long wait for one. */
-    const int doubts_allowed = last->stuck_readings > 0 ? READINGS_TO_CONFIRM : 1;
+    const unsigned doubts_allowed = last->stuck_readings > 0 ? READINGS_TO_CONFIRM : 1;
 
     return standing->is_behind && standing->suspect_readings < doubts_allowed;
 }

@@ -1,6 +1,8 @@
 /* Prints a session's frames as they come. */
+#include "base/text.h"
 #include "cli/command/commands.h"
 #include "cli/csv_log.h"
+#include "cli/output_check.h"
 #include "cli/progress.h"
 #include "cli/session_input.h"
 #include "cli/signals.h"
@@ -21,6 +23,7 @@ struct batch {
     size_t next;              /* the first frame not yet looked at */
     const struct frame *held; /* the last frame up to --at, until one after it shows that it is */
     double printed;
+    size_t lost; /* frames in a row that could not be written */
     int status;
 };
 
@@ -35,9 +38,7 @@ static void render(struct batch *batch, const struct frame *frame)
         strbuf_add_char(out, '\n');
         break;
     case FORMAT_CSV:
-        if (batch->header.keys.count == 0)
-            batch->header = csv_log_header(&batch->sink, sheets);
-        if (batch->sink.is_empty)
+        if (sink_needs_header(&batch->sink))
             csv_header_write(&batch->header, out);
         sheets_write_csv(frame, sheets, &batch->header, out);
         break;
@@ -61,11 +62,36 @@ static bool is_over(const struct batch *batch)
            batch->printed >= batch->options->iterations;
 }
 
+static bool has_header(struct batch *batch, struct error *error)
+{
+    return batch->options->format != FORMAT_CSV || batch->header.keys.count > 0 ||
+           csv_log_header(&batch->sink, batch->options->sheets, &batch->header, error);
+}
+
+/* The flight recorder outlives a log that cannot be written, as on a disk that is full for a while.
+ */
+static void write_text(struct batch *batch)
+{
+    struct error error;
+
+    if (sink_write(&batch->sink, &batch->text, &error)) {
+        if (batch->lost > 0)
+            report("writing again, after %zu frame%s lost", batch->lost, plural(batch->lost));
+        batch->lost = 0;
+    } else if (!batch->options->record_on) {
+        batch->status = report_failure(&error);
+    } else if (batch->lost++ == 0) {
+        report("%s; the flight recorder goes on", error.text);
+    }
+}
+
 /* Releases the frame. */
 static void print(struct batch *batch, const struct frame *frame)
 {
     struct error error;
 
+    if (frame && !is_over(batch) && !has_header(batch, &error))
+        batch->status = report_failure(&error);
     if (frame && !is_over(batch)) {
         struct frame *selected = frame_select(frame, &batch->selection);
 
@@ -73,8 +99,7 @@ static void print(struct batch *batch, const struct frame *frame)
         render(batch, selected);
         frame_release(selected);
         batch->printed++;
-        if (!sink_write(&batch->sink, &batch->text, &error))
-            batch->status = report_failure(&error);
+        write_text(batch);
     }
     frame_release(frame);
 }
@@ -158,7 +183,8 @@ int show_in_batch(const struct options *options, struct session *session)
         .keep_order = session_state(session).title && options->format == FORMAT_JSON,
         .busiest = isnan(options->busiest) ? SIZE_MAX : (size_t)options->busiest,
     };
-    if (!sink_open(&batch.sink, options->output, is_snapshot, &error))
+    if (!output_check_content(options, APPENDS_FRAMES, &error) ||
+        !sink_open(&batch.sink, options->output, is_snapshot, &error))
         return report_failure(&error);
     signals_catch(SIGINT);
     signals_catch(SIGTERM);
@@ -173,5 +199,5 @@ int show_in_batch(const struct options *options, struct session *session)
     csv_header_free(&batch.header);
     strbuf_free(&batch.text);
     sink_close(&batch.sink);
-    return session_state(session).failed ? EXIT_FAILED : batch.status;
+    return session_state(session).failed || batch.lost > 0 ? EXIT_FAILED : batch.status;
 }

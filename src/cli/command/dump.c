@@ -1,5 +1,6 @@
 /* `pipetop dump`. */
 #include "cli/command/commands.h"
+#include "cli/output_check.h"
 #include "cli/signals.h"
 #include "cli/sink.h"
 #include "output/message_lines.h"
@@ -254,7 +255,8 @@ int command_dump(const struct options *options)
     struct error error;
 
     dump.status = choose_fields(&dump);
-    if (dump.status == EXIT_DONE && !sink_open(&dump.sink, options->output, false, &error))
+    if (dump.status == EXIT_DONE && !(output_check_content(options, APPENDS_MESSAGES, &error) &&
+                                      sink_open(&dump.sink, options->output, false, &error)))
         dump.status = report_failure(&error);
     if (dump.status == EXIT_DONE) {
         signals_catch(SIGINT);

@@ -1,5 +1,6 @@
 /* `pipetop view` for a trace: on the screen, or printed, once or as it grows. */
 #include "cli/command/commands.h"
+#include "cli/output_check.h"
 #include "cli/progress.h"
 #include "cli/screen.h"
 #include "cli/signals.h"
@@ -79,7 +80,8 @@ static int print_tables(const struct options *options, struct trace_watch *watch
     struct error error, reported = {0};
     uint64_t printed = 0;
 
-    if (!sink_open(&sink, options->output, false, &error))
+    if (!output_check_content(options, APPENDS_SCOPES, &error) ||
+        !sink_open(&sink, options->output, false, &error))
         return report_failure(&error);
     signals_catch(SIGINT);
     signals_catch(SIGTERM);

@@ -1,5 +1,7 @@
 #include "cli/options/option_table.h"
 
+#include <strings.h>
+
 #define ON(command) (1U << COMMAND_##command)
 #define AS(format) (1U << FORMAT_##format)
 
@@ -48,6 +50,8 @@ static const struct option_spec common_options[] = {
      "what a budget's relative limits refer to"},
     {"redact", 0, NULL, ANALYSED, SET(FLAG, session.monitor.redacted),
      "leave out command lines and log lines"},
+    {"anonymous", 0, NULL, ANALYSED, SET(FLAG, session.capture.anonymous),
+     "and the host, users, boot id and paths too"},
 
     {"delay", 'd', "SECONDS", ANALYSED, SET(NUMBER, delay),
      "time between frames (1)", 0.1, 86400},
@@ -170,4 +174,14 @@ const struct option_spec *option_specs(void)
     }
     memcpy(specs + count, common_options, sizeof common_options);
     return specs;
+}
+
+bool format_has_extension(enum format format, const char *extension)
+{
+    const struct format_spec *spec = &format_specs[format];
+
+    for (size_t i = 0; i < COUNT_OF(spec->extensions) && spec->extensions[i]; i++)
+        if (strcasecmp(spec->extensions[i] + 1, extension) == 0)
+            return true;
+    return false;
 }

@@ -52,5 +52,8 @@ extern const struct format_spec format_specs[FORMAT_COUNT];
 
 /* Whether the command draws frames on the terminal, as opposed to printing anything. */
 bool options_want_screen(const struct options *options);
+/* The extension is given without its dot, in any case. */
+bool format_has_extension(enum format format, const char *extension);
+
 /* Fills in defaults and what follows from the options, and checks them against one another. */
 bool options_complete(struct options *options, struct error *error);

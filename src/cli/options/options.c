@@ -5,8 +5,12 @@
 #include "cli/options/options.h"
 
 #include <limits.h>
+#include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include "base/nearest.h"
+#include "base/quantity.h"
 #include "base/text.h"
 #include "cli/options/config_file.h"
 #include "cli/options/option_table.h"
@@ -20,12 +24,24 @@ struct parser {
     struct error *error;
 };
 
+static enum dimension dimension_of(const struct option_spec *spec)
+{
+    static const char *const arguments[] = {[DIMENSION_NONE] = "",
+                                            [DIMENSION_SECONDS] = "SECONDS",
+                                            [DIMENSION_HZ] = "HZ",
+                                            [DIMENSION_MIB] = "MIB",
+                                            NULL};
+    const int index = text_index(arguments, spec->argument);
+
+    return index < 0 ? DIMENSION_NONE : (enum dimension)index;
+}
+
 static bool set_number(const struct option_spec *spec, const char *text, double *field,
                        struct error *error)
 {
     const bool whole = spec->type == OPTION_COUNT;
 
-    if (!text_to_number(text, field) || (whole && *field != floor(*field)))
+    if (!quantity_parse(text, dimension_of(spec), field) || (whole && *field != floor(*field)))
         return failed(error, "'%s' is not a %snumber", text, whole ? "whole " : "");
     if (*field < spec->least || *field > spec->most)
         return failed(error, "%s is not between %g and %.0f", text, spec->least, spec->most);
@@ -80,8 +96,8 @@ static bool add_expectation(struct monitor_config *config, const char *text, str
     const char *equals = strrchr(text, '=');
     double hz;
 
-    if (!equals || equals == text || !text_to_number(equals + 1, &hz) || hz < 0 || hz > 1e9 ||
-        (hz > 0 && hz < 1e-6))
+    if (!equals || equals == text || !quantity_parse(equals + 1, DIMENSION_HZ, &hz) || hz < 0 ||
+        hz > 1e9 || (hz > 0 && hz < 1e-6))
         return failed(error, "'%s' is not a name and a rate, such as modelV2=20", text);
     *array_push(&config->expectations) =
         (struct expectation){xstrndup(text, (size_t)(equals - text)), hz};
@@ -91,7 +107,8 @@ static bool add_expectation(struct monitor_config *config, const char *text, str
 static bool set_format(enum format *field, const char *text, struct error *error)
 {
     for (enum format format = FORMAT_TEXT; format < FORMAT_COUNT; format++) {
-        if (strcmp(format_specs[format].name, text) == 0) {
+        if (strcasecmp(format_specs[format].name, text) == 0 ||
+            format_has_extension(format, text)) {
             *field = format;
             return true;
         }
@@ -151,6 +168,19 @@ static const struct option_spec *find_long(const char *word, size_t length)
     return NULL;
 }
 
+static bool refuse_option(const char *word, size_t length, struct error *error)
+{
+    char *name = xstrndup(word, length);
+    struct nearest nearest = nearest_to(name, length / 3);
+
+    for (const struct option_spec *spec = option_specs(); spec->name; spec++)
+        nearest_consider(&nearest, spec->name);
+    error_set(error, "bad usage: there is no option --%s%s%s", name,
+              nearest.name ? "; the nearest is --" : "", nearest.name ? nearest.name : "");
+    free(name);
+    return false;
+}
+
 static bool take_long(struct parser *parser, const char *word)
 {
     const size_t length = strcspn(word, "=");
@@ -158,7 +188,7 @@ static bool take_long(struct parser *parser, const char *word)
 
     if (spec)
         return take_option(parser, spec, word[length] ? word + length + 1 : NULL);
-    return failed(parser->error, "bad usage: there is no option --%.*s", (int)length, word);
+    return refuse_option(word, length, parser->error);
 }
 
 static bool take_letters(struct parser *parser, const char *letters)
@@ -191,6 +221,11 @@ static bool take_word(struct parser *parser, const char *word)
             return true;
         }
     }
+    if (strcmp(word, "help") == 0 || strcmp(word, "version") == 0)
+        return take_long(parser, word);
+    if (access(word, F_OK) == 0)
+        return failed(parser->error,
+                      "bad usage: '%s' is a file, and no command; `pipetop view` opens it", word);
     return failed(parser->error, "bad usage: there is no command '%s'", word);
 }
 

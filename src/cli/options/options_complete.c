@@ -1,7 +1,7 @@
 /* Defaults, and the checks that concern more than one option. */
-#include <strings.h>
 #include <unistd.h>
 
+#include "base/gzip.h"
 #include "base/text.h"
 #include "cli/options/option_table.h"
 #include "monitor/recorder/flight_recorder.h"
@@ -40,19 +40,44 @@ static void fill_defaults(struct options *options)
         options->session.monitor.sources.root = "";
 }
 
-static enum format format_by_extension(const char *path, unsigned formats)
+static enum format format_by_extension(const char *path)
 {
-    const char *extension = path ? strrchr(path, '.') : NULL;
+    char *name = xstrndup(path, strlen(path) - (gzip_is_named(path) ? strlen(".gz") : 0));
+    const char *dot = strrchr(name, '.');
+    enum format found = FORMAT_DEFAULT;
 
-    for (enum format format = FORMAT_TEXT; extension && format < FORMAT_COUNT; format++) {
-        for (size_t i = 0; i < COUNT_OF(format_specs[format].extensions); i++) {
-            const char *known = format_specs[format].extensions[i];
+    for (enum format format = FORMAT_TEXT; dot && format < FORMAT_COUNT; format++)
+        if (format_has_extension(format, dot + 1))
+            found = format;
+    free(name);
+    return found;
+}
 
-            if (known && strcasecmp(known, extension) == 0 && (formats >> format & 1))
-                return format;
-        }
-    }
-    return FORMAT_DEFAULT;
+static bool check_packing(const char *path, const char *option, struct error *error)
+{
+    static const char *const others[] = {".zst", ".xz", ".bz2", ".lz4", ".zip", ".7z"};
+
+    for (size_t i = 0; path && i < COUNT_OF(others); i++)
+        if (text_ends_with(path, others[i]))
+            return failed(error, "bad --%s: pipetop does not write %s files, only .gz", option,
+                          others[i]);
+    return true;
+}
+
+/* Unless --format says otherwise, a file holds what its name promises. */
+static bool complete_format(struct options *options, struct error *error)
+{
+    const struct command_spec *command = &command_specs[options->command];
+    const enum format named =
+        options->output && !options->format ? format_by_extension(options->output) : FORMAT_DEFAULT;
+
+    if (command->formats >> named & 1)
+        options->format = named;
+    else if (named && command->formats && options->command != COMMAND_COMPARE)
+        return failed(error, "bad --output: its name says %s, which %s does not write",
+                      format_specs[named].name, *command->name ? command->name : "the monitor");
+    return check_packing(options->output, "output", error) &&
+           check_packing(options->trace, "trace", error);
 }
 
 static bool check_addresses(const struct monitor_config *config, struct error *error)
@@ -236,10 +261,9 @@ bool options_complete(struct options *options, struct error *error)
         options->output = NULL;
         options->batch = shows_frames(options);
     }
-    if (options->format == FORMAT_DEFAULT)
-        options->format =
-            format_by_extension(options->output, command_specs[options->command].formats);
-    return check_required(options, error) && complete_sources(options, error) &&
-           complete_cycles(options, error) && complete_flight(options, error) &&
+    options->session.monitor.anonymous = options->session.capture.anonymous;
+    options->session.monitor.redacted |= options->session.capture.anonymous;
+    return complete_format(options, error) && check_required(options, error) &&
+           complete_sources(options, error) && complete_cycles(options, error) && complete_flight(options, error) &&
            complete_frames(options, error);
 }

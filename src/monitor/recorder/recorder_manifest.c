@@ -13,7 +13,10 @@
 #include "base/file.h"
 #include "base/text.h"
 
+#define LOCK_PAUSE (20 * MILLISECOND)
+
 enum {
+    LOCK_ATTEMPTS = 100,
     FILE_LIMIT = 100000,
     MANIFEST_BYTE_LIMIT = 32 << 20
 };
@@ -31,7 +34,8 @@ static bool describe(int folder, const char *name, struct entry *entry)
     struct stat status;
 
     if (!text_starts_with(name, "pipetop-") || strchr(name, '/') ||
-        fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode))
+        fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode) ||
+        status.st_uid != geteuid())
         return false;
     entry->size = (uint64_t)status.st_size;
     entry->modified = status.st_mtim.tv_sec * SECOND + status.st_mtim.tv_nsec;
@@ -86,15 +90,35 @@ static bool prune(int folder, const entry_list *entries, size_t surplus, struct 
     return pruned;
 }
 
-static bool update(int folder, const char *manifest, const char *const *paths, size_t count,
+/* The usual name may have been taken by another user. Returns the path, or NULL if both are. */
+static char *load(const char *dir, struct strbuf *text)
+{
+    char *usual = xformat("%s/.pipetop-recorded", dir),
+         *own = xformat("%s-%u", usual, (unsigned)geteuid());
+    const bool has_own = file_read_own(own, MANIFEST_BYTE_LIMIT, text),
+               is_own_free = !has_own && errno == ENOENT;
+    const bool takes_usual =
+        !has_own && (file_read_own(usual, MANIFEST_BYTE_LIMIT, text) || errno == ENOENT);
+    char *chosen = takes_usual ? xstrdup(usual) : has_own || is_own_free ? xstrdup(own) : NULL;
+
+    if (!takes_usual && !has_own)
+        strbuf_clear(text);
+    free(usual);
+    free(own);
+    return chosen;
+}
+
+static bool update(int folder, const char *dir, const char *const *paths, size_t count,
                    uint64_t limit, struct error *error)
 {
     struct strbuf text = {0};
     entry_list entries = {0};
+    char *manifest = load(dir, &text);
 
-    if (access(manifest, F_OK) == 0 && !file_read(manifest, MANIFEST_BYTE_LIMIT, &text, error)) {
+    if (!manifest) {
         strbuf_free(&text);
-        return false;
+        return failed(error, "cannot tidy %s: its .pipetop-recorded files are not this user's own",
+                      dir);
     }
     if (text.data)
         keep_unchanged(folder, text.data, &entries);
@@ -113,6 +137,7 @@ static bool update(int folder, const char *manifest, const char *const *paths, s
     const bool saved = file_save(manifest, &text, DRAFT_REPLACE, error);
     strbuf_free(&text);
     array_free(&entries);
+    free(manifest);
     return pruned && saved;
 }
 
@@ -123,11 +148,13 @@ bool recorder_manifest_update(const char *dir, const char *const *paths, size_t 
 
     if (folder < 0)
         return failed_errno(error, "cannot tidy %s", dir);
-    flock(folder, LOCK_EX); /* two recorders may share a folder */
+    /* Two recorders may share a folder, but so may someone who never lets go of it. */
+    for (int attempt = 0;
+         attempt < LOCK_ATTEMPTS && flock(folder, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+         attempt++)
+        usleep(LOCK_PAUSE / MICROSECOND);
 
-    char *manifest = xformat("%s/.pipetop-recorded", dir);
-    const bool updated = update(folder, manifest, paths, count, limit, error);
-    free(manifest);
+    const bool updated = update(folder, dir, paths, count, limit, error);
     close(folder);
     return updated;
 }

@@ -1,7 +1,8 @@
 /*
  * The flight recorder's list of its own files, kept in the folder as .pipetop-recorded: a line for
  * each, oldest first, of size, modification time in nanoseconds, and name. Only a file that still
- * matches its line is ever removed, so one that was renamed or edited is the user's.
+ * matches its line is ever removed, so one that was renamed or edited is the user's. A list that
+ * another user owns is not believed; this user's is then .pipetop-recorded-UID.
  */
 #pragma once
 

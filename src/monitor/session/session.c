@@ -216,5 +216,7 @@ bool session_take_notice(struct session *session, struct notice *notice)
 
 struct frame *session_admit(const struct session_config *config, struct frame *frame)
 {
+    if (frame && config->monitor.anonymous)
+        frame_anonymize(frame);
     return config->monitor.redacted ? frame_redact(frame) : frame;
 }

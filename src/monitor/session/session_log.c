@@ -24,7 +24,8 @@ enum {
 
 struct place {
     uint64_t offset;
-    size_t length;
+    uint32_t length;
+    int fd; /* of the file that it was in when it was read; -1 if that is gone */
 };
 
 struct cached {
@@ -40,7 +41,8 @@ struct log {
     struct error first_fault;
 
     ARRAY(struct place) places;
-    int unpacked_fd; /* -1 while the file itself serves */
+    struct stream *rotated; /* the file before this one, whose frames can still be had; or NULL */
+    int unpacked_fd;        /* -1 while the file itself serves */
     uint64_t unpacked_bytes;
     struct cached cache[CACHE_SLOTS];
     size_t cache_bytes;
@@ -91,7 +93,9 @@ static bool note_place(struct log *log, struct line line, struct error *error)
 {
     if (stream_compression(log->lines.stream) && !unpack(log, &line, error))
         return false;
-    *array_push(&log->places) = (struct place){line.offset, line.length};
+    *array_push(&log->places) = (struct place){
+        line.offset, (uint32_t)line.length,
+        stream_compression(log->lines.stream) ? log->unpacked_fd : stream_fd(log->lines.stream)};
     return true;
 }
 
@@ -107,6 +111,10 @@ static bool take_line(struct log *log, struct line line, struct error *error)
     log->line_number++;
     if (strspn(line.text, " \t\r") >= line.length)
         return true;
+
+    if (log->line_number == 1 && line.length > 3 && memchr(line.text, 0, 4) &&
+        (line.text[0] || line.text[1]))
+        return failed(error, "it is UTF-16; convert it with `iconv -f UTF-16 -t UTF-8`");
 
     struct frame *frame = session_admit(log->session.config, read_line(log, line, error));
     if (!frame) {
@@ -142,12 +150,45 @@ static bool take_end(struct log *log, struct error *error)
     return true;
 }
 
+static void forget_places(struct log *log, const struct stream *stream)
+{
+    for (size_t i = 0; stream && i < log->places.count; i++)
+        if (log->places.items[i].fd == stream_fd(stream))
+            log->places.items[i].fd = -1;
+}
+
+/* Goes on with the file that has the log's name now. Returns whether it could. */
+static bool follow_rotation(struct log *log)
+{
+    struct error ignored;
+    struct stream *old = log->lines.stream,
+                  *stream = stream_open(log->session.state.title, &ignored);
+    struct stat before, after;
+
+    if (!stream)
+        return false;
+    if (fstat(stream_fd(old), &before) == 0 && fstat(stream_fd(stream), &after) == 0 &&
+        before.st_ino == after.st_ino)
+        forget_places(log, old);
+    forget_places(log, log->rotated);
+    stream_close(log->rotated);
+    log->rotated = old;
+    line_reader_free(&log->lines);
+    log->lines = (struct line_reader){.stream = stream, .limit = LINE_LIMIT};
+    saver_notify(&log->session.saver, false, "%s was rotated; following the new file",
+                 log->session.state.title);
+    return true;
+}
+
 /* Returns whether there may be another line to take at once. */
 static bool step(struct log *log)
 {
     struct session_state *state = &log->session.state;
     struct error error;
     struct line line;
+    /* Asked before the read, so that nothing written to the old file is left unread. */
+    const bool was_rotated =
+        log->is_caught_up && !log->is_pipe && stream_was_rotated(log->lines.stream);
     const enum line_result result = line_reader_next(&log->lines, &line, &error);
     const bool waits =
         log->is_pipe ? stream_is_starved(log->lines.stream) : log->session.config->follow;
@@ -156,7 +197,7 @@ static bool step(struct log *log)
     if (result == LINE_READ && take_line(log, line, &error))
         return true;
     if (result == LINE_NONE && waits)
-        return false;
+        return was_rotated && follow_rotation(log);
     state->growing = false;
     state->failed = result != LINE_NONE || !take_end(log, &error);
     if (state->failed)
@@ -206,12 +247,11 @@ static void evict(struct log *log, struct cached *slot)
 
 static const struct frame *read_again(const struct log *log, struct place place)
 {
-    const int fd = log->unpacked_fd >= 0 ? log->unpacked_fd : stream_fd(log->lines.stream);
     char *text = xmalloc(place.length);
     const struct frame *frame = NULL;
     struct error ignored;
 
-    if (pread(fd, text, place.length, (off_t)place.offset) == (ssize_t)place.length)
+    if (pread(place.fd, text, place.length, (off_t)place.offset) == (ssize_t)place.length)
         frame = session_admit(log->session.config, frame_read_line(text, place.length, &ignored));
     free(text);
     return frame;
@@ -243,6 +283,7 @@ static void close_log(struct session *session)
     if (log->unpacked_fd >= 0)
         close(log->unpacked_fd);
     array_free(&log->places);
+    stream_close(log->rotated);
     stream_close(log->lines.stream);
     line_reader_free(&log->lines);
 }

@@ -10,6 +10,7 @@
 struct capture_context {
     const char *source_root; /* NULL for none */
     bool recorded;           /* the data came from a file, so this machine says nothing about it */
+    bool anonymous;          /* nothing that tells whose machine it is */
 };
 
 /* The command that `pipetop capture` started, and how it ended. */

@@ -52,7 +52,7 @@ static void put_file(struct json_writer *json, const char *key, const char *path
     strbuf_free(&content);
 }
 
-static void write_machine(struct json_writer *json, bool here)
+static void write_machine(struct json_writer *json, bool here, bool anonymous)
 {
     struct utsname names;
     const bool named = here && uname(&names) == 0;
@@ -64,7 +64,7 @@ static void write_machine(struct json_writer *json, bool here)
     json_put_null(json, "python");
     json_put_number(json, "logicalCpuCount", cores > 0 ? (double)cores : NAN);
     put_file(json, "agnosVersion", here ? "/VERSION" : NULL);
-    put_file(json, "bootId", here ? "/proc/sys/kernel/random/boot_id" : NULL);
+    put_file(json, "bootId", here && !anonymous ? "/proc/sys/kernel/random/boot_id" : NULL);
 }
 
 static char own_hash[SHA256_TEXT_SIZE];
@@ -74,14 +74,14 @@ static void hash_own_program(void)
     sha256_of_file(OWN_PROGRAM, own_hash);
 }
 
-static void write_tool(struct json_writer *json)
+static void write_tool(struct json_writer *json, bool anonymous)
 {
     static pthread_once_t hashed = PTHREAD_ONCE_INIT;
     char *path = realpath(OWN_PROGRAM, NULL);
 
     pthread_once(&hashed, hash_own_program);
     json_open_object(json, "tool");
-    json_put_text(json, "path", path);
+    json_put_text(json, "path", anonymous ? NULL : path);
     json_put_text(json, "sha256", *own_hash ? own_hash : NULL);
     json_put_text(json, "version", PACKAGE_STRING);
     json_close_object(json);
@@ -115,12 +115,12 @@ static void write_git(struct json_writer *json, const char *root)
     strbuf_free(&changes);
 }
 
-static void write_checkout(struct json_writer *json, const char *given_root,
+static void write_checkout(struct json_writer *json, const struct capture_context *context,
                            const struct origin_row *origin)
 {
-    char *root = given_root ? realpath(given_root, NULL) : NULL;
+    char *root = context->source_root ? realpath(context->source_root, NULL) : NULL;
 
-    json_put_text(json, "sourceRoot", root);
+    json_put_text(json, "sourceRoot", context->anonymous ? NULL : root);
     json_put_text(json, "sourceBinding", root ? "explicit" : "unavailable");
     json_put_null(json, "importedOpenpilotRoot");
     json_put_null(json, "declaredRootMatchesImported");
@@ -160,12 +160,12 @@ void capture_write_environment(struct json_writer *json, const struct capture_co
 
     json_open_object(json, "environment");
     put_time(json, "recordedAtUtc", began);
-    write_machine(json, here);
-    write_tool(json);
-    write_checkout(json, context->source_root, origin);
+    write_machine(json, here, context->anonymous);
+    write_tool(json, context->anonymous);
+    write_checkout(json, context, origin);
     json_open_object(json, "collectorEnvironment");
     for (const char *const *name = format1.noted_variables; *name; name++)
-        json_put_text(json, *name, here ? getenv(*name) : NULL);
+        json_put_text(json, *name, here && !context->anonymous ? getenv(*name) : NULL);
     json_close_object(json);
     json_close_object(json);
 }

@@ -1,5 +1,6 @@
 #include "output/frame/frame_copy.h"
 
+#include "base/text.h"
 #include "output/columns/columns.h"
 #include "output/table/listing.h"
 
@@ -73,6 +74,31 @@ size_t frame_bytes(const struct frame *frame)
     return sizeof *frame + frame->arena.bytes + frame->lent_bytes;
 }
 
+/* An endpoint's path may be a secret. It is part of the source's name, and so of many texts. */
+static void drop_paths(struct frame *frame)
+{
+    for (size_t i = 0; i < frame->sources.count; i++) {
+        const struct source_row *source = &frame->sources.items[i];
+        const char *path = source->name && text_equal(source->type, SOURCE_PROMETHEUS)
+                               ? strchr(source->name, '/')
+                               : NULL;
+
+        if (path)
+            table_replace_text(&frame_table, frame, source->name,
+                               arena_format(&frame->arena, "%.*s#%zu", (int)(path - source->name),
+                                            source->name, i),
+                               &frame->arena);
+    }
+}
+
+struct frame *frame_anonymize(struct frame *frame)
+{
+    frame->host = NULL;
+    for (size_t i = 0; i < frame->processes.count; i++)
+        frame->processes.items[i].user = NULL;
+    return frame;
+}
+
 struct frame *frame_redact(struct frame *frame)
 {
     size_t kept = 0;
@@ -85,5 +111,6 @@ struct frame *frame_redact(struct frame *frame)
         if (frame->events.items[i].kind != EVENT_LOG)
             frame->events.items[kept++] = frame->events.items[i];
     frame->events.count = kept;
+    drop_paths(frame);
     return frame;
 }

@@ -13,3 +13,5 @@ struct frame *frame_clone_thinned(const struct frame *frame, size_t busiest);
 size_t frame_bytes(const struct frame *frame);
 /* Takes the command lines and log lines out of a frame that owns its content. Accepts NULL. */
 struct frame *frame_redact(struct frame *frame);
+/* Takes out the names of the host and of users. */
+struct frame *frame_anonymize(struct frame *frame);

@@ -120,5 +120,8 @@ void column_spell(const struct column *column, const void *row, struct strbuf *o
 void table_clear_row(const struct table *table, void *row);
 /* Replaces all that the row points to with copies in the arena. */
 void table_own_row(const struct table *table, void *row, struct arena *arena);
+/* In every text of a row that owns all that it points to. */
+void table_replace_text(const struct table *table, void *row, const char *old,
+                        const char *replacement, struct arena *arena);
 /* An upper bound on what table_own_row will take from the arena. */
 size_t table_owned_bytes(const struct table *table, const void *row);

@@ -71,6 +71,35 @@ void table_own_row(const struct table *table, void *row, struct arena *arena)
     }
 }
 
+static const char *with_replaced(const char *text, const char *old, const char *replacement,
+                                 struct arena *arena)
+{
+    const char *found = text ? strstr(text, old) : NULL;
+
+    return found ? arena_format(arena, "%.*s%s%s", (int)(found - text), text, replacement,
+                                found + strlen(old))
+                 : text;
+}
+
+void table_replace_text(const struct table *table, void *row, const char *old,
+                        const char *replacement, struct arena *arena)
+{
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct column *column = &table->columns[i];
+        const struct rows rows =
+            column->type >= COLUMN_TEXTS ? nested_rows(column, row) : (struct rows){0};
+
+        if (column->type <= COLUMN_PATH) {
+            const char **text = (const char **)(void *)((char *)row + column->offset);
+
+            *text = with_replaced(*text, old, replacement, arena);
+        }
+        for (size_t j = 0; j < rows.count; j++)
+            table_replace_text(item_table(column), (void *)table_row(item_table(column), rows, j),
+                               old, replacement, arena);
+    }
+}
+
 static size_t nested_bytes(const struct column *column, const void *row)
 {
     const struct table *table = item_table(column);

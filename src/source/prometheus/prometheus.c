@@ -81,7 +81,8 @@ static char *name_of(const struct model *model, const struct url *url, const cha
 {
     const int length = (int)strcspn(path, "?");
     const bool is_usual = length == strlen("/metrics") && text_starts_with(path, "/metrics");
-    char *stem = xformat("%s:%d%.*s", url->host, url->port, is_usual ? 0 : length, path);
+    char *stem =
+        xformat("%s:%d%.*s", url->host, url->port, is_usual || model->redacted ? 0 : length, path);
     char *name = xstrdup(stem);
 
     for (int attempt = 2; is_taken(model, name); attempt++) {
@@ -191,7 +192,7 @@ static bool add_targets(struct prometheus *prometheus, struct error *error)
         struct url url;
 
         added = parse_url(config->addresses.items[i], &url, error) &&
-                (hand_over(prometheus->model, &url) || add_target(prometheus, &url, token.data, error));
+                (hand_over(prometheus->scraping.model, &url) || add_target(prometheus, &url, token.data, error));
         url_free(&url);
     }
     strbuf_free(&token);

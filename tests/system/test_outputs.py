@@ -1,0 +1,169 @@
+"""Nothing is spoilt and nothing is silent: names, existing files, rotation and redaction."""
+import gzip
+import http.server
+import json
+import lzma
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import threading
+import zipfile
+
+from harness import FIXTURES, PATIENCE, PIPETOP, Case, main, row, wait_for
+
+FORMATS = FIXTURES / "formats"
+LOG = FORMATS / "frames-1.jsonl"
+QUICK = ("--proc-only", "-d", "100ms", "--busiest", 1)
+
+
+class Outputs(Case):
+    def test_frames_never_go_into_a_file_of_another_kind(self):
+        self.pipetop("view", LOG, "-o", "text")
+        self.pipetop("view", LOG, "-o", "services", "--format", "csv", "--tables", "services")
+        self.pipetop("stats", FORMATS / "trace-1.json.gz", "-o", "stats", "--format", "csv")
+        (self.dir / "other").write_text('{"mine": 1}\n')
+        (self.dir / "plain.gz").write_bytes(LOG.read_bytes())
+        for sample in FORMATS.iterdir():
+            shutil.copy(sample, self.dir)
+        for name, form, words in [
+            ("capture-1.json", "json", "is a capture"), ("capture-1.json", "prometheus", "capture"),
+            ("comparison-1.json", "json", "comparison"), ("trace-1.json.gz", "json", "is a trace"),
+            ("frames-1.jsonl", "text", "JSON frames"), ("text", "json", "another format"),
+            ("services", "text", "another format"), ("services", "csv", "other tables"),
+            ("stats", "csv", "other tables"), ("other", "json", "JSON document"),
+            ("plain.gz", "json", "not compressed"),
+        ]:
+            with self.subTest(name=name, form=form):
+                before = (self.dir / name).read_bytes()
+                said = self.pipetop("view", LOG, "-o", name, "--format", form, status=1).stderr
+                self.assertIn(words, said)
+                self.assertEqual((self.dir / name).read_bytes(), before)
+
+    def test_nor_do_the_tables_of_a_trace(self):
+        shutil.copy(FORMATS / "capture-1.json", self.dir)
+        trace = FORMATS / "trace-1.json.gz"
+        self.assertIn("is a capture",
+                      self.pipetop("view", trace, "-o", "capture-1.json", status=1).stderr)
+        for _ in range(2):
+            self.pipetop("view", trace, "-o", "scopes.json")
+
+    def test_a_name_is_kept_or_refused(self):
+        for _ in range(2):
+            self.pipetop("view", LOG, "-n", 2, "-o", "night.jsonl.gz")
+        self.assertEqual(len(self.frames("view", "night.jsonl.gz")), 4)
+        self.pipetop("why", LOG, "-o", "why.json.gz")
+        self.assertEqual(json.load(gzip.open(self.dir / "why.json.gz"))["kind"], "pipetop-why")
+        self.assertIn("only .gz", self.pipetop("view", LOG, "-o", "a.jsonl.zst", status=2).stderr)
+        self.assertIn("says csv", self.pipetop("why", LOG, "-o", "a.csv", status=2).stderr)
+
+    def test_a_truncated_csv_gets_its_header_again(self):
+        log = self.dir / "log.csv"
+        self.start(PIPETOP, *QUICK, "--tables", "system", "-o", log)
+        wait_for(lambda: log.exists() and log.read_text().count("\n") >= 2)
+        os.truncate(log, 0)
+        self.assertTrue(wait_for(log.read_text).startswith("time,table,"))
+
+    def test_following_goes_on_after_either_kind_of_rotation(self):
+        first, second, third = LOG.read_text().splitlines(keepends=True)[:3]
+        log = self.dir / "log"
+        log.write_text(first)
+        batch = self.batch("view", log, "--follow")
+        self.assertEqual(batch.frame()["time"], json.loads(first)["time"])
+        log.rename(self.dir / "log.1")
+        log.write_text(second * 2)
+        self.assertEqual([batch.frame()["time"] for _ in range(2)],
+                         [json.loads(second)["time"]] * 2)
+        log.write_text(third)
+        self.assertEqual(batch.frame()["time"], json.loads(third)["time"])
+        self.assertIn(b"was rotated", batch.process.stderr.readline())
+
+    def test_the_recorder_outlives_a_log_that_is_full_for_a_while(self):
+        process = self.start(
+            PIPETOP, *QUICK, "-o", "log.jsonl", "--record-on", "leak", stderr=subprocess.PIPE,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, -1)))
+        self.assertIn(b"the flight recorder goes on", process.stderr.readline())
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (-1, -1))
+        self.assertIn(b"writing again", process.stderr.readline())
+        process.terminate()
+        self.assertEqual(process.wait(PATIENCE), 0)
+        self.assertTrue(self.frames("view", "log.jsonl"))
+
+    def record_once(self):
+        sleeper = self.start("sleep", 1000)
+        batch = self.batch(*QUICK, "-p", sleeper.pid, "--record-on", "blocked",
+                           "--record-limit", "1K")
+        sleeper.send_signal(signal.SIGSTOP)
+        batch.until(lambda f: row(f["findings"], kind="blocked"))
+        batch.process.terminate()
+        self.assertEqual(batch.process.wait(PATIENCE), 0)
+
+    def test_the_recorder_believes_only_its_own_list(self):
+        precious, planted = self.dir / "pipetop-precious.json", self.dir / ".pipetop-recorded"
+        precious.write_text("x" * 5000)
+        (self.dir / "list").write_text(f"5000 {precious.stat().st_mtime_ns} {precious.name}\n")
+
+        def of_another_user(path):
+            os.chown(shutil.copy(self.dir / "list", path), 65534, 65534)
+        for plant in [os.mkfifo, lambda path: path.symlink_to("list"),
+                      *[of_another_user] * (os.getuid() == 0)]:
+            plant(planted)
+            self.record_once()
+            self.assertTrue(precious.exists())
+            planted.unlink()
+            (self.dir / f".pipetop-recorded-{os.getuid()}").unlink()
+
+    def test_redaction_leaves_no_path_and_anonymity_no_names(self):
+        class Metrics(http.server.BaseHTTPRequestHandler):
+            def do_GET(self):
+                self.send_response(200)
+                self.end_headers()
+                self.wfile.write(b"depth 3\n")
+
+            def log_message(self, *_):
+                pass
+        server = http.server.HTTPServer(("127.0.0.1", 0), Metrics)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        self.addCleanup(server.server_close)
+        self.addCleanup(server.shutdown)
+        source = ("--metrics", f"127.0.0.1:{server.server_port}/s3cret", "-d", 0.1)
+
+        def seen(*options):
+            return json.dumps(self.batch(*source, *options).until(
+                lambda f: row(f["sources"], type="prometheus", status="available")))
+        (self.dir / "log").write_text(seen())
+        self.assertIn("s3cret", (self.dir / "log").read_text())
+        self.assertNotIn("s3cret", seen("--redact"))
+        frame, = self.frames("view", "log", "--anonymous")
+        self.assertNotIn("s3cret", json.dumps(frame))
+        self.assertEqual({frame["host"], *(p["user"] for p in frame["processes"])}, {None})
+
+        self.pipetop("capture", "--proc-only", "--duration", "200ms", "--anonymous", "-o", "c.json")
+        capture = json.loads((self.dir / "c.json").read_text())
+        self.assertEqual({capture["environment"]["bootId"], capture["environment"]["tool"]["path"],
+                          capture["frame"]["host"],
+                          *(p["user"] for p in capture["frame"]["processes"])}, {None})
+
+    def test_options_are_taken_as_people_type_them(self):
+        output = self.pipetop(*QUICK, "-n1", "--format", "JSON", "--window", "1m", "--rate", "5Hz",
+                              "--record-limit", "1G", "--sort", "mem").stdout
+        self.assertEqual(json.loads(output)["windowSeconds"], 60)
+        self.assertIn("**Likely cause:**", self.pipetop("why", LOG, "--format", "md").stdout)
+        self.assertEqual(self.pipetop("help", "why").stdout, self.pipetop("why", "--help").stdout)
+        self.assertIn("pipetop view", self.pipetop(LOG, status=2).stderr)
+        self.assertIn("nearest is --delay", self.pipetop("--dealy", 1, status=2).stderr)
+        self.assertIn("not a number", self.pipetop("-d", "1G", status=2).stderr)
+
+    def test_a_packer_or_an_encoding_that_is_not_read_is_named(self):
+        (self.dir / "xz").write_bytes(lzma.compress(LOG.read_bytes()))
+        with zipfile.ZipFile(self.dir / "zip", "w") as archive:
+            archive.write(LOG, "log")
+        (self.dir / "UTF-16").write_text(LOG.read_text(), encoding="utf-16")
+        for name in "xz", "zip", "UTF-16":
+            said = self.pipetop("view", name, "--batch", status=1).stderr
+            self.assertRegex(said, f"it is (packed with )?{name}")
+
+
+if __name__ == "__main__":
+    main()
