@@ -292,12 +292,12 @@ static void threads_are_told_apart_by_the_order_in_which_they_began(void **state
 static const struct frame *run_beside_a_still_chain(void)
 {
     for (int i = 0; i < 30; i++) {
-        char *body = xformat(
-            "{'x':{'num_frames':8,'num_full_frame':0,'last_frame_arrival_time':%f,"
-            "'producers':{'/a':{'last_frame_released':%d}},'consumers':{'/z':{}}},"
-            "'y':{'num_frames':8,'num_full_frame':0,'last_frame_arrival_time':%f,"
-            "'producers':{'/b':{'last_frame_released':3}},'consumers':{'/c':{}}}}",
-            to_seconds(model_wall_time(&rig.model, rig.model.now)), i % 8, START_MS / 1000 - 60);
+        char *body = xformat("{'x':{'num_frames':8,'num_full_frame':0,'last_frame_arrival_time':%f,"
+                             "'producers':{'/a':{'last_frame_released':%d}},'consumers':{'/z':{}}},"
+                             "'y':{'num_frames':8,'num_full_frame':0,'last_frame_arrival_time':%f,"
+                             "'producers':{'/b':{'last_frame_released':3}},'consumers':{'/c':{}}}}",
+                             to_seconds(model_wall_time(&rig.model, rig.model.now)), i % 8,
+                             START_MS / 1000 - 60);
 
         rig_reply(&rig, ENDPOINT_BUFFERS, body);
         rig_pass(&rig, 100 * MILLISECOND);

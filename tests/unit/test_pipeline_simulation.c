@@ -87,7 +87,8 @@ static struct simulation invent(uint64_t *seed, size_t sources)
     return sim;
 }
 
-/* The two sources meet at a join. A delay line's input has room for what it holds, or little more. */
+/* The two sources meet at a join. A delay line's input has room for what it holds, or little more.
+ */
 static struct simulation invent_deep(uint64_t *seed)
 {
     struct simulation sim = invent(seed, 2);

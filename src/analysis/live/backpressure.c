@@ -98,7 +98,8 @@ static bool is_optional(const struct link *link, const struct node *node)
            link->history.stocked_at < node->standing.moves[MOVES_KEPT - 1];
 }
 
-/* One that keeps items back, and has taken all that came, waits for more unless it fills the link. */
+/* One that keeps items back, and has taken all that came, waits for more unless it fills the link.
+ */
 static double work_in(double stock, const struct port *port)
 {
     return stock - port->held - (port->held > 0 && !port->is_behind);
@@ -225,7 +226,8 @@ static void blame_lean_branch(const struct node *node)
  */
 static bool is_paced_by_lean_input(const struct standing *standing, nanos now)
 {
-    const unsigned readings = standing->waited_at == LONG_AGO ? READINGS_TO_SEE_A_WAIT : WAIT_MEMORY_READINGS;
+    const unsigned readings =
+        standing->waited_at == LONG_AGO ? READINGS_TO_SEE_A_WAIT : WAIT_MEMORY_READINGS;
 
     return is_lean_join(standing) && standing->is_behind &&
            (now - standing->waited_at < WAIT_MEMORY ||
@@ -411,7 +413,11 @@ bool backpressure_is_bottleneck(const struct pipeline *pipeline, const struct no
         return standing->suspect_readings > 0 && has_piled_up(standing) &&
                now >= standing->suspect_since;
     /* Any healthy node can be seen at work on its one item for a few readings in a row. */
-    if (standing->suspect_readings < (standing->is_behind || standing->is_saturated || !(standing->least_stock >= 1 && standing->least_stock <= 2) ? READINGS_TO_CONFIRM : READINGS_TO_SEE_A_WAIT))
+    if (standing->suspect_readings <
+        (standing->is_behind || standing->is_saturated ||
+                 !(standing->least_stock >= 1 && standing->least_stock <= 2)
+             ? READINGS_TO_CONFIRM
+             : READINGS_TO_SEE_A_WAIT))
         return false;
     if (pipeline->assessed_at - standing->suspect_since >= TIME_TO_CONFIRM)
         return standing->touched_full || standing->filled_input || standing->filled_join ||

@@ -73,8 +73,9 @@ static struct arrival note_arrival(struct link *link, nanos now)
                             : now;
     arrival.seconds = was_timed ? to_seconds(history->moved_at - before) : 0;
     /* Stamps show the pauses between items, however seldom the link is read. */
-    arrival.pause = link->unit != UNIT_ITEMS || link->arrived == LONG_AGO ? arrival.seconds
-                                              : fmax(silence, link_may_lap(link) ? 0 : arrival.seconds / arrival.amount);
+    arrival.pause = link->unit != UNIT_ITEMS || link->arrived == LONG_AGO
+                        ? arrival.seconds
+                        : fmax(silence, link_may_lap(link) ? 0 : arrival.seconds / arrival.amount);
     return arrival;
 }
 
@@ -95,7 +96,9 @@ static bool add_to_step(struct link *link, struct arrival arrival, nanos now)
     step->span += (float)arrival.seconds;
     step->put += (float)put;
     step->taken += (float)(put == arrival.amount ? put + history->fill - link->fill : 0);
-    step->least_for = flow_queue(link) > step->least_queue ? step->least_for + (float)to_seconds(now - history->read_at) : 0;
+    step->least_for = flow_queue(link) > step->least_queue
+                          ? step->least_for + (float)to_seconds(now - history->read_at)
+                          : 0;
     step->least_queue = fminf(step->least_queue, (float)flow_queue(link));
     step->least_fill = fminf(step->least_fill, (float)link->fill);
     step->most_fill = fmaxf(step->most_fill, (float)link->fill);

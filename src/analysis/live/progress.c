@@ -17,8 +17,9 @@ bool link_shows_progress(const struct model *model, const struct link *link)
 {
     if (link->stream)
         return service_shows_progress(model, link->stream);
-    return link->history.moves >= MOVES_TO_FLOW && model->now - link->history.moved_at <
-           nanos_max(PROGRESS_MEMORY, from_seconds(2 * link->history.pause.usual));
+    return link->history.moves >= MOVES_TO_FLOW &&
+           model->now - link->history.moved_at <
+               nanos_max(PROGRESS_MEMORY, from_seconds(2 * link->history.pause.usual));
 }
 
 static bool any_shows_progress(const struct model *model, const link_list *links, bool streams_too)

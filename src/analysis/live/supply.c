@@ -26,7 +26,8 @@ struct lack {
 };
 
 /* Chooses the input that explains why a node puts too little in `output`; NULL if none does. */
-typedef const struct link *input_choice(const struct node *node, const struct link *output, nanos since);
+typedef const struct link *input_choice(const struct node *node, const struct link *output,
+                                        nanos since);
 
 /* An item needs all its writers, so it is the one that has done the least. */
 static struct lack lack_at(const struct link *link)
@@ -114,7 +115,8 @@ static const struct link *quiet_input(const struct node *node, const struct link
 
 static int evidence_against(const struct link *input, const struct node *node)
 {
-    return 4 * has_no_stock(input, node) + 2 * (input->history.low_since || flow_has_stopped(input)) +
+    return 4 * has_no_stock(input, node) +
+           2 * (input->history.low_since || flow_has_stopped(input)) +
            !isnan(input->history.recent_rate);
 }
 
@@ -137,7 +139,8 @@ static const struct link *fallen_input(const struct node *node, const struct lin
 }
 
 /* The input that the node keeps running out of. */
-static const struct link *awaited_input(const struct node *node, const struct link *output, nanos since)
+static const struct link *awaited_input(const struct node *node, const struct link *output,
+                                        nanos since)
 {
     const struct standing *standing = &node->standing;
 
@@ -342,11 +345,13 @@ struct flaw {
 };
 
 #define ENLARGE "enlarge the full buffer, to hold all that is on the other branch"
-static const struct flaw no_writer = {"has no writer", "give that input a writer, or take it from this stage"};
+static const struct flaw no_writer = {"has no writer",
+                                      "give that input a writer, or take it from this stage"};
 static const struct flaw deadlock = {"gets no more until that has room", ENLARGE};
 static const struct flaw long_delay = {"is delayed by more frames than that holds", ENLARGE};
 
-static void claim_join(const struct node_check *check, const struct link *awaited, const struct flaw *flaw)
+static void claim_join(const struct node_check *check, const struct link *awaited,
+                       const struct flaw *flaw)
 {
     struct claim claim = claim_on(check, FINDING_STARVED);
     struct strbuf text = text_on(check);
@@ -357,8 +362,7 @@ static void claim_join(const struct node_check *check, const struct link *awaite
     claim.is_own = true;
     claim.advice = flaw->advice;
     add_wait(check->node, awaited, &text);
-    strbuf_format(&text, "; %s %s", awaited->name,
-flaw->words);
+    strbuf_format(&text, "; %s %s", awaited->name, flaw->words);
     make_claim(check, &claim, &text);
 }
 
@@ -372,7 +376,8 @@ static bool is_losing_ground(const struct node *join)
         const struct node *node = walk.steps[i].node;
         const struct link *input = node ? node->standing.fullest_input : NULL;
 
-        if (node && (!input || input->unit == UNIT_BYTES || input->history.growth > 0 || node->drop_rate > 0))
+        if (node && (!input || input->unit == UNIT_BYTES || input->history.growth > 0 ||
+                     node->drop_rate > 0))
             return true;
     }
     return false;

@@ -264,6 +264,6 @@ bool options_complete(struct options *options, struct error *error)
     options->session.monitor.anonymous = options->session.capture.anonymous;
     options->session.monitor.redacted |= options->session.capture.anonymous;
     return complete_format(options, error) && check_required(options, error) &&
-           complete_sources(options, error) && complete_cycles(options, error) && complete_flight(options, error) &&
-           complete_frames(options, error);
+           complete_sources(options, error) && complete_cycles(options, error) &&
+           complete_flight(options, error) && complete_frames(options, error);
 }

@@ -62,8 +62,8 @@ struct occupation {
 /* What its source knows of a node by its kind. Each text is NULL if unknown. */
 struct profile {
     char *class_name;
-    char *cores;   /* that it is set to run on */
-    char *outside; /* why it would stand still, follows "so": "its peer is down or slow" */
+    char *cores;    /* that it is set to run on */
+    char *outside;  /* why it would stand still, follows "so": "its peer is down or slow" */
     double workers; /* the threads that it is set to start; NaN if that is unknown */
 };
 
@@ -110,7 +110,7 @@ struct standing {
     unsigned stuck_readings; /* in a row: work piles up for it, while it waits for another input */
     nanos stuck_since;
     nanos waited_at;          /* when some input last had nothing for it */
-    unsigned fed_readings; /* since then */
+    unsigned fed_readings;    /* since then */
     nanos last_congested_at;  /* when it had last been a suspect, or blocked, for a few readings */
     uint64_t position;        /* changes whenever it takes or gives an item */
     nanos moved_at;           /* when it last did, or last had no means to */

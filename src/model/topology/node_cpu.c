@@ -38,7 +38,8 @@ static void restore_names(const struct node *node, struct inspection *inspection
         text_copy(inspection->contention.thread, THREAD_NAME_SIZE, node->name);
     if (has_thread(node, inspection->blockage.tid))
         text_copy(inspection->blockage.thread, THREAD_NAME_SIZE, node->name);
-    for (size_t i = 0; rival->kind == RIVAL_OWN_THREAD && i < inspection->detail.threads.count; i++) {
+    for (size_t i = 0; rival->kind == RIVAL_OWN_THREAD && i < inspection->detail.threads.count;
+         i++) {
         const struct thread_row *thread = &inspection->detail.threads.items[i];
 
         if (has_thread(node, thread->tid) && thread->tid != inspection->contention.tid &&

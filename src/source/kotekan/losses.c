@@ -67,7 +67,8 @@ static bool mentions(struct slice name, const char *word, size_t length)
 /* kotekan declares some of its counters as gauges, so the name must tell a count from a level. */
 static bool names_a_loss(const struct metrics_sample *sample)
 {
-    static const char *const words[] = {"_dropped", "_drops", "_lost", "_missed", "_discarded", "_skipped_frame", "_late_frame"};
+    static const char *const words[] = {"_dropped",   "_drops",         "_lost",      "_missed",
+                                        "_discarded", "_skipped_frame", "_late_frame"};
     static const char *const levels[] = {"_seconds", "_ratio", "_fraction", "_percent", "_rate"};
     bool is_loss = false;
 

@@ -51,7 +51,8 @@ static struct node *stage_of(struct reading *reading, const struct metrics_sampl
     const char *name = strbuf_text(&reading->name);
     const struct node *known = map_get_text(&reading->pipeline->nodes, name);
 
-    if (reading->pipeline->wants_all_metrics || losses_count(sample) || (name[0] == '/' && is_timing(sample)) ||
+    if (reading->pipeline->wants_all_metrics || losses_count(sample) ||
+        (name[0] == '/' && is_timing(sample)) ||
         (known && known->listed & (LISTED_BY_BUFFERS | LISTED_BY_CONFIG)))
         return document_stage(reading->pipeline, name, LISTED_BY_METRICS);
     return NULL;

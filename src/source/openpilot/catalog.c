@@ -75,7 +75,8 @@ const struct service_type catalog[] = {
     {87, "qRoadEncodeData", 20, .checks = CHECK_STEADY, .publisher = "encoderd"},
 
     /* Their rates depend on the car or on the release, or they also send on a change. */
-    {79, "pandaStates", 10, .checks = CHECK_ALIVE, .is_steady_once_seen = true, .strides = {1}, .publisher = "pandad"},
+    {79, "pandaStates", 10, .checks = CHECK_ALIVE, .is_steady_once_seen = true, .strides = {1},
+     .publisher = "pandad"},
     {129, "liveTracks", 20, .checks = CHECK_ALIVE, .publisher = "card",
      .other_name = "radarTracks"},
     {15, "liveTracks", 20, .checks = CHECK_ALIVE, .publisher = "radard"},

@@ -192,7 +192,8 @@ static bool add_targets(struct prometheus *prometheus, struct error *error)
         struct url url;
 
         added = parse_url(config->addresses.items[i], &url, error) &&
-                (hand_over(prometheus->scraping.model, &url) || add_target(prometheus, &url, token.data, error));
+                (hand_over(prometheus->scraping.model, &url) ||
+                 add_target(prometheus, &url, token.data, error));
         url_free(&url);
     }
     strbuf_free(&token);

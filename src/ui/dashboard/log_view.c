@@ -12,8 +12,9 @@
 #include "ui/widget/grid.h"
 
 #define CONFIRMATION_TIME (10 * SECOND) /* the most by which a finding is shown after it began */
-#define REPEAT_TIME (30 * SECOND) /* an event that comes again within this goes on the same line   \
-                                   */
+#define REPEAT_TIME                                                                                \
+    (30 * SECOND) /* an event that comes again within this goes on the same line                   \
+                   */
 
 enum {
     PREVIEW_HEIGHT = 4,
