@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "ui/browser/browser_view.h"
 #include "ui/dashboard/dashboard.h"
-#include "ui/dashboard/detail.h"
+#include "ui/dashboard/detail/detail.h"
 #include "ui/dashboard/list_view.h"
 #include "ui/dashboard/log_view.h"
 #include "ui/dashboard/player.h"

@@ -4,7 +4,7 @@
 #include <locale.h>
 
 #include "output/columns/columns.h"
-#include "ui/dashboard/process_tree.h"
+#include "ui/dashboard/pane/process_tree.h"
 #include "ui/widget/grid.h"
 #include "ui/widget/pane_layout.h"
 

@@ -2,8 +2,8 @@
 
 #include "analysis/cycles/thread_rules.h"
 #include "analysis/cycles/threads.h"
-#include "analysis/live/backpressure.h"
 #include "analysis/live/causes.h"
+#include "analysis/live/flow/backpressure.h"
 #include "analysis/live/ranking.h"
 #include "analysis/live/rules.h"
 #include "model/snapshot.h"

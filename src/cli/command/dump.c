@@ -5,9 +5,9 @@
 #include "cli/sink.h"
 #include "output/message_lines.h"
 #include "source/openpilot/bus.h"
+#include "source/openpilot/log/rlog_file.h"
+#include "source/openpilot/log/rlog_folder.h"
 #include "source/openpilot/message_listener.h"
-#include "source/openpilot/rlog_file.h"
-#include "source/openpilot/rlog_folder.h"
 #include "wire/msgq/queue.h"
 
 /* After this long without a message, a user wants to know why. */

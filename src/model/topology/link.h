@@ -95,7 +95,7 @@ enum {
 };
 
 struct link_history {
-    /* Kept by analysis/live/flow.h. */
+    /* Kept by analysis/live/flow/flow.h. */
     nanos read_at;         /* LONG_AGO before the first reading */
     nanos moved_at;        /* the last arrival; the first reading while none is known */
     double progress, fill; /* at that reading */
@@ -105,20 +105,20 @@ struct link_history {
     double lapless_bits;   /* the evidence, since the last long stride, that no lap went unseen */
     double out_hz;         /* NaN if unknown */
 
-    /* Kept by analysis/live/usual_flow.h. Rates are in the link's unit, a second. */
+    /* Kept by analysis/live/flow/usual_flow.h. Rates are in the link's unit, a second. */
     struct habit pause; /* in seconds */
     double flowed, flowed_seconds;
     bool flowed_unseen;             /* the last arrival may have hidden whole laps */
     double usual_rate, recent_rate; /* 0 and NaN while they cannot be compared */
     nanos low_since;                /* 0 unless the recent rate is far below the usual one */
 
-    /* Kept by analysis/live/growth.h. */
+    /* Kept by analysis/live/flow/growth.h. */
     struct habit swell;
     double peak;   /* of the queue, since it was last short */
     double growth; /* of the queue, a second; 0 unless it grows */
     nanos growing_since;
 
-    /* Kept by analysis/live/backpressure.h. */
+    /* Kept by analysis/live/flow/backpressure.h. */
     nanos stocked_at;     /* when it last held or received anything */
     nanos full_at;        /* when it last kept its writers waiting */
     unsigned roomy_moves; /* in a row, with room for exactly one more item */
@@ -132,7 +132,7 @@ struct link {
 
     bool is_wait; /* it holds nothing: its writer waits for its readers to end */
 
-    /* By a service's metrics: see analysis/live/load.h. One with no reader only counts. */
+    /* By a service's metrics: see analysis/live/flow/load.h. One with no reader only counts. */
     bool is_reported;
     const char *items; /* a plural */
 

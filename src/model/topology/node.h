@@ -89,7 +89,7 @@ enum {
     MOVES_KEPT = 5
 };
 
-/* How a node stands among its links. Kept by analysis/live/backpressure.h. */
+/* How a node stands among its links. Kept by analysis/live/flow/backpressure.h. */
 struct standing {
     const struct link *fullest_input, *emptiest_input; /* by its own backlog; NULL for none */
     double most_stock, least_stock;   /* that backlog, in items; the least is less what it holds */

@@ -33,7 +33,7 @@ struct pipeline {
     nanos read_at;
     nanos period; /* its figures are overdue after two of these */
 
-    /* Kept by analysis/live/backpressure.h. */
+    /* Kept by analysis/live/flow/backpressure.h. */
     uint64_t readings_assessed;
     nanos assessed_at;
 };

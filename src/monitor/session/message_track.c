@@ -4,8 +4,8 @@
 #include "model/topology/bus.h"
 #include "monitor/session/session_kind.h"
 #include "source/openpilot/catalog.h"
+#include "source/openpilot/log/rlog_file.h"
 #include "source/openpilot/message_listener.h"
-#include "source/openpilot/rlog_file.h"
 
 enum {
     KEPT_LIMIT = 2048,

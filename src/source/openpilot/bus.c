@@ -3,8 +3,8 @@
 #include <errno.h>
 
 #include "model/topology/service_intake.h"
+#include "source/openpilot/log/rlog.h"
 #include "source/openpilot/queue_folder.h"
-#include "source/openpilot/rlog.h"
 #include "source/openpilot/wiring.h"
 #include "wire/msgq/queue_guard.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "model/topology/service_intake.h"
-#include "source/openpilot/body.h"
+#include "source/openpilot/body/body.h"
 #include "source/openpilot/message_listener.h"
 #include "source/openpilot/message_schema.h"
 #include "source/openpilot/supervisor.h"

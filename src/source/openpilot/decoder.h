@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/model.h"
-#include "source/openpilot/cameras.h"
+#include "source/openpilot/body/cameras.h"
 #include "source/openpilot/catalog.h"
 #include "source/openpilot/daemons.h"
 #include "source/openpilot/device_load.h"

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "source/openpilot/body.h"
+#include "source/openpilot/body/body.h"
 #include "wire/json/json_reader.h"
 
 void supervisor_init(struct decoder *decoder);

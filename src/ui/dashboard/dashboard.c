@@ -1,7 +1,7 @@
 #include "base/number.h"
 #include "ui/dashboard/dashboard_state.h"
 #include "ui/dashboard/header.h"
-#include "ui/dashboard/panes_draw.h"
+#include "ui/dashboard/pane/panes_draw.h"
 #include "ui/widget/stack.h"
 
 static struct dashboard *dashboard_of(struct view *view)

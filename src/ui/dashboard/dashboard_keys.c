@@ -1,6 +1,6 @@
 #include "output/columns/columns.h"
 #include "ui/dashboard/dashboard_state.h"
-#include "ui/dashboard/detail.h"
+#include "ui/dashboard/detail/detail.h"
 #include "ui/dashboard/frame_lists.h"
 #include "ui/dashboard/log_view.h"
 #include "ui/dashboard/why_page.h"

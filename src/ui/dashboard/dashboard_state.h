@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/dashboard/dashboard.h"
-#include "ui/dashboard/panes.h"
+#include "ui/dashboard/pane/panes.h"
 
 struct dashboard {
     struct view view;

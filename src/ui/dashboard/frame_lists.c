@@ -1,7 +1,7 @@
 #include "ui/dashboard/frame_lists.h"
 
 #include "output/columns/columns.h"
-#include "ui/dashboard/detail.h"
+#include "ui/dashboard/detail/detail.h"
 #include "ui/dashboard/list_view.h"
 
 struct view *list_view_of_sources(struct player *player)

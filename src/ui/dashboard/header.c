@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "ui/dashboard/findings.h"
 #include "ui/dashboard/meters.h"
-#include "ui/dashboard/pane_kinds.h"
+#include "ui/dashboard/pane/pane_kinds.h"
 #include "ui/dashboard/slider.h"
 #include "ui/widget/strip.h"
 

@@ -7,7 +7,7 @@
 #include "monitor/session/finding_log.h"
 #include "output/columns/columns.h"
 #include "output/frame/log_words.h"
-#include "ui/dashboard/detail.h"
+#include "ui/dashboard/detail/detail.h"
 #include "ui/dashboard/header.h"
 #include "ui/widget/grid.h"
 

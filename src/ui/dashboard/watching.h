@@ -1,7 +1,7 @@
 /* Watching a process from the screen, and letting it go. */
 #pragma once
 
-#include "ui/dashboard/pane_kinds.h"
+#include "ui/dashboard/pane/pane_kinds.h"
 
 /* Whether processes can be watched from that view: it is of the live system. */
 bool watching_is_possible(struct view *view);

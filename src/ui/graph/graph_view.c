@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "output/columns/columns.h"
-#include "ui/dashboard/detail.h"
+#include "ui/dashboard/detail/detail.h"
 #include "ui/dashboard/header.h"
 #include "ui/dashboard/player.h"
 #include "ui/graph/graph_pane.h"

@@ -1,6 +1,0 @@
-/* How the panes share the screen. */
-#pragma once
-
-#include "ui/dashboard/panes.h"
-
-void panes_draw(struct panes *panes, struct area area);
