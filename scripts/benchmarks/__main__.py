@@ -4,10 +4,10 @@ import tempfile
 from pathlib import Path
 from typing import Callable, Iterable
 
-from . import bus, kotekan, logs, metrics, pipes, processes, profilers, routes, traces
+from . import bus, kotekan, logs, metrics, pipes, processes, profilers, routes, threads, traces
 
 BENCHMARKS: dict[str, Callable[[Path, Path], Iterable[str]]] = {
-    "pipes": pipes.run,
+    "pipes": pipes.run, "threads": threads.run,
     "processes": processes.run, "bus": bus.run, "kotekan": kotekan.run, "logs": logs.run,
     "routes": routes.run, "traces": traces.run, "profilers": profilers.run, "metrics": metrics.run,
 }

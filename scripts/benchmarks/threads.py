@@ -81,7 +81,8 @@ def run(pipetop: Path, scratch: Path) -> Iterator[str]:
     shutil.copy(pipetop, scratch / "pipetop")
     subprocess.run(["cc", "-O2", "-D_GNU_SOURCE", "-pthread", "-o", scratch / "ping_pong",
                     Path(__file__).with_name("ping_pong.c")], check=True)
-    yield f"{'Tracing':<22}{'switches/s':>12}{'traced':>8}{'estimate':>10}{'measured':>10}   pipetop"
+    yield (f"{'Tracing':<22}{'switches/s':>12}{'traced':>8}{'estimate':>10}{'measured':>10}"
+           "   pipetop")
     for user in [NOBODY, None] if os.getuid() == 0 else [None]:
         for rate in (1000, 10000):
             yield measure(scratch, rate, user)

@@ -70,8 +70,9 @@ def simulated(form: str, daemon: str = "", fault: str = "") -> Case:
 
     def is_right(report: Report) -> bool:
         head = f"{report['text']} {report['findings'][0]['text']}"
-        return bool(re.search(rf"(from|in|\() ?{daemon}\b", head)) and len(report["episodes"]) == 1 \
-            and (report["verdict"] == "cause" or daemon in SOURCES)
+        is_named = bool(re.search(rf"(from|in|\() ?{daemon}\b", head))
+        return (is_named and len(report["episodes"]) == 1
+                and (report["verdict"] == "cause" or daemon in SOURCES))
     return Case(f"simulated-{daemon or 'healthy'}{'-' * bool(fault)}{fault}.{form}", run,
                 Cause(".*", also=is_right) if daemon else None)
 
@@ -99,8 +100,8 @@ CASES = [
     *(log(f"drives/rig-radard-stall.{form}",
           Cause("radarState", "silent", also=all_of(blames("radard"), radard_stall(5))))
       for form in FORMS),
-    # selfdrived waits for card, which is slow first.
-    log("drives/rig-system-lagging.qlog", Cause("carState|carOutput", "slow", also=all_of(
+    # selfdrived waits for card, which is late first.
+    log("drives/rig-system-lagging.qlog", Cause("carState|carOutput", "slow|silent", also=all_of(
         finds("alert", "selfdrivedLagging", 0.9, "TAKE CONTROL IMMEDIATELY"),
         finds("alert", "selfdrivedLagging", 7, r"disengaged 5\.7 s later")))),
     log("drives/rig-whole.rlog", whole_drive("modelV2")),

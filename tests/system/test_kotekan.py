@@ -24,9 +24,13 @@ def run(name, busy):
         sum(range(20000 * busy))
         time.sleep(0.002 if busy else 1000)
 
-for name, busy in ("/science/beamform", 1), ("/writer", 0), ("rest_server", 0):
+def serve():
+    ctypes.CDLL(None).prctl(15, b"rest_server", 0, 0, 0)
+    print(Kotekan(unittest.TestCase(), "d_no_cpu_monitor").address, flush=True)
+
+for name, busy in ("/science/beamform", 1), ("/writer", 0):
     threading.Thread(target=run, args=(name, busy), daemon=True).start()
-print(Kotekan(unittest.TestCase(), "d_no_cpu_monitor").address, flush=True)
+threading.Thread(target=serve).start()
 time.sleep(1000)
 """
 

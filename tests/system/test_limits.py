@@ -87,7 +87,7 @@ class Dumps(Capped):
     def test_very_many_trackers_get_fewer_steps(self):
         samples = b'{"samples":[{"timestamp":18e11,"value":1},{"timestamp":18000001e5,"value":2}]}'
         self.file(self.HEAD + b'{"/a":{%s}}}' % each(b'"%d":' + samples, 20_000))
-        self.assertIn("All well", self.pipetop("why", "input", **caps()).stdout)
+        self.assertIn("100 s from", self.pipetop("why", "input", **caps()).stdout)
 
 
 class Routes(Capped):

@@ -162,7 +162,7 @@ class Figures(Routes):
 
         terminal = Terminal(self, "view", "log", "--at", 9, size=(80, 24))
         terminal.wait("0.11.0 0123456")
-        terminal.press("1", "2", "4", "Enter")
+        terminal.press("5", "Enter")
         terminal.match(r"Slowest +frame 60, \S+ ms: readout 15.0, frame-model")
         terminal.quit()
 

@@ -108,7 +108,7 @@ class Survival(Case):
     def test_a_huge_screen_is_sent_whole_once_the_terminal_reads_again(self):
         line = self.line(size=(1000, 500))
         line.send(b"?")
-        line.expect(b"glance")
+        line.expect(b"its command line")
 
     def test_ctrl_z_hands_the_terminal_back_and_fg_takes_it_again(self):
         script = '"$@"; echo stopped; read go; fg; echo "status $?"'

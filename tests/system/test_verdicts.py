@@ -70,8 +70,8 @@ class LabelledLogs(Case):
         (self.dir / "rules").write_text("carState.published.rateHz >= 99\n"
                                         "carState.published.rateHz <= 101\n"
                                         "longitudinalPlan.published.rateHz >= 19\n")
-        result = self.pipetop("check", drive("rig-model-lag.qlog"), "--skip", 8, "--budget", "rules",
-                              status=3)
+        result = self.pipetop("check", drive("rig-model-lag.qlog"), "--skip", 8,
+                              "--budget", "rules", status=3)
         self.assertRegex(result.stdout, r"\Arules:3: \S+ is (9\.9|10\b).*\n\Z")
 
     def test_the_report_has_the_alerts_however_many_victims_there_are(self):

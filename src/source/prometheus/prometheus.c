@@ -235,5 +235,5 @@ static bool prometheus_open(const struct source_config *config, struct model *mo
 
 const struct source_type prometheus_source = {
     prometheus_open,
-    {"metrics", 0, "URL", "an endpoint of Prometheus text or JSON; repeatable", check_url},
+    {"metrics", 0, "URL", "a Prometheus or JSON endpoint; repeatable", check_url},
 };

@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "analysis/live/causes.h"
+#include "analysis/live/analysis.h"
 #include "base/file.h"
 #include "monitor/monitor.h"
 #include "output/frame/frame_json.h"
@@ -30,8 +30,7 @@ const char *fuzz_file(const uint8_t *data, size_t size)
 
 void fuzz_show(const struct model *model)
 {
-    struct frame *frame =
-        model_snapshot(model, model_window(model), model_window(model), causes_rank);
+    struct frame *frame = analysis_frame(model, model_window(model), model_window(model));
     struct strbuf out = {0};
     struct error error;
 
