@@ -11,8 +11,9 @@ pipetop_LDADD = libpipetop.a $(DEPS_LIBS)
 
 noinst_LIBRARIES = libpipetop.a
 
+noinst_PROGRAMS =
 if HAVE_DEMO
-noinst_PROGRAMS = pipetop-demo
+noinst_PROGRAMS += pipetop-demo
 endif
 pipetop_demo_CFLAGS = $(AM_CFLAGS) $(MICROHTTPD_CFLAGS)
 pipetop_demo_LDADD = libpipetop.a $(DEPS_LIBS) $(MICROHTTPD_LIBS)
@@ -31,6 +32,25 @@ builtin_maps.inc: $(builtin_maps)
 # Through a variable, or automake would take this for the whole rule of that object.
 builtin_maps_user = src/source/prometheus/map/atlas.$(OBJEXT)
 $(builtin_maps_user) print-flags: builtin_maps.inc
+
+# The pages of man/ go to manual/ with their lists of keys and columns. A cross build cannot run the
+# program that writes those, so its pages keep the lines that stand for them.
+if CROSS_COMPILING
+fill_page = cat
+else
+noinst_PROGRAMS += pipetop-manual
+page_filler = pipetop-manual$(EXEEXT)
+fill_page = ./$(page_filler)
+endif
+pipetop_manual_SOURCES = scripts/manual.c
+pipetop_manual_LDADD = libpipetop.a $(DEPS_LIBS)
+manual.stamp: $(srcdir)/man/*.[1-8] $(page_filler)
+	$(AM_V_GEN)rm -rf manual && mkdir manual && for page in $(srcdir)/man/*.[1-8]; do \
+		$(fill_page) <"$$page" >"manual/$${page##*/}" || exit; \
+	done && touch $@
+all-local: manual.stamp
+clean-local:
+	rm -rf manual manual.stamp
 
 include src/files.am
 include tests/files.am
@@ -56,9 +76,8 @@ zshcompletiondir = $(datadir)/zsh/site-functions
 zshcompletion_DATA = scripts/completion/_pipetop
 
 # Whatever is in these folders is installed, so a new manual page or example needs no entry here.
-install-data-local:
-	for page in $(srcdir)/man/*.[1-8]; do \
-		test -f "$$page" || continue; \
+install-data-local: manual.stamp
+	for page in manual/*; do \
 		dir="$(DESTDIR)$(mandir)/man$${page##*.}"; \
 		$(MKDIR_P) "$$dir" && $(INSTALL_DATA) "$$page" "$$dir" || exit; \
 	done

@@ -43,5 +43,7 @@ AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 PKG_CHECK_MODULES([MICROHTTPD], [libmicrohttpd], [have_demo=yes], [have_demo=no])
 AM_CONDITIONAL([HAVE_DEMO], [test "$have_demo" = yes])
 
+AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -1,4 +1,5 @@
 """make install and uninstall, and what they install: completions and the example unit."""
+import json
 import re
 import shlex
 import shutil
@@ -34,7 +35,7 @@ class Install(Case):
     def make(self, *targets):
         # Only the steps that copy: `install` itself would build while other tests run.
         run("env", "-u", "MAKEFLAGS", "make", "-C", BUILD, "-o", "pipetop", "-o", "Makefile",
-            *targets, f"DESTDIR={self.stage}", "prefix=/opt/p")
+            "-o", "manual.stamp", *targets, f"DESTDIR={self.stage}", "prefix=/opt/p")
 
     def installed(self):
         return {str(path.relative_to(self.prefix)): path.stat().st_mode & 0o777
@@ -57,6 +58,41 @@ class Install(Case):
             (self.prefix / other).touch()
         self.make("uninstall")
         self.assertEqual(set(self.installed()), others)
+
+
+class Manual(Case):
+    """The pages as they are installed, with the lists that the build writes."""
+
+    def page(self, name):
+        require("mandoc")
+        path = BUILD / "manual" / name
+        self.assertEqual(run("mandoc", "-T", "lint", "-W", "warning", path), "")
+        return re.sub(".\b", "", run("mandoc", "-T", "ascii", "-O", "width=300", path))
+
+    def test_every_list_is_filled_in(self):
+        for source in SOURCE.glob("man/*"):
+            self.assertNotIn("make lists", self.page(source.name))
+
+    def test_every_table_of_keys_is_listed(self):
+        pages = self.page("pipetop.1") + self.page("pipetop-traces.7")
+        titles = [title for file in SOURCE.glob("src/ui/**/*.c")
+                  for title in re.findall(r'KEYMAP\("(.*?)"', file.read_text())]
+        self.assertIn("Everywhere", titles)
+        for title in titles:
+            self.assertIn(f"\n   {title}\n", pages)
+
+    def test_keys_that_mean_something_to_mdoc_stay_keys(self):
+        page = self.page("pipetop.1")
+        for keys in [r"? (h F1)", r"/ (\ F4)", r", (Left) . (Right) [ ]", "1-9"]:
+            self.assertIn(f" {keys} ", page.replace("\n", " "))
+
+    def test_every_key_of_a_real_frame_is_listed(self):
+        page = self.page("pipetop-columns.7")
+        frame = json.loads(self.pipetop("--proc-only", "--format=json", "-n1", "-d0.1").stdout)
+        for key in [*frame, *frame["system"], *frame["processes"][0]]:
+            self.assertRegex(page, rf"\b{key}\b")
+        self.assertRegex(page, r"waitPercent +WAIT% +time runnable")
+        self.assertRegex(page, r"kind +KIND +what is wrong: .*bottleneck")
 
 
 class Completion:

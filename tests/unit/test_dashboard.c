@@ -5,6 +5,7 @@
 
 #include "output/columns/columns.h"
 #include "ui/dashboard/dashboard.h"
+#include "ui/keymaps.h"
 #include "ui/widget/stack.h"
 
 struct rig {

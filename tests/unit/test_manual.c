@@ -1,20 +1,13 @@
-/* The manual, held against the tables of options, keys, columns and kinds. */
-#include "../support/screen.h"
+/* The manual, held against the tables of options and kinds. */
 #include "../support/support.h"
 
 #include "analysis/why/why.h"
 #include "base/text.h"
 #include "cli/options/option_table.h"
-#include "monitor/files/folder.h"
-#include "output/columns/columns.h"
-#include "output/trace/scope_columns.h"
-#include "ui/trace/trace_view.h"
 
 #define MANUAL "pipetop.1"
 #define FINDINGS "pipetop-findings.7"
-#define TRACES "pipetop-traces.7"
 #define ITEM ".It "
-#define ANY_MACRO "."
 
 static struct arena texts;
 
@@ -106,7 +99,14 @@ static bool is_option(const char *word)
 
 static void mentions_no_option_that_does_not_exist(void **state)
 {
-    static const char *const pages[] = {MANUAL, FINDINGS, TRACES, "pipetop-sources.7",
+    static const char *const pages[] = {MANUAL,
+                                        FINDINGS,
+                                        "pipetop-traces.7",
+                                        "pipetop-sources.7",
+                                        "pipetop-openpilot.7",
+                                        "pipetop-columns.7",
+                                        "pipetop-threads.7",
+                                        "pipetop-maps.5",
                                         "pipetop-capture.5"};
 
     (void)state;
@@ -146,70 +146,6 @@ static void lists_every_format_with_its_extensions(void **state)
     }
 }
 
-static void check_keymap(const char *text, const char *prefix, const struct keymap *keymap)
-{
-    for (size_t i = 0; i < keymap->count; i++) {
-        struct strbuf names = {0};
-
-        binding_add_names(&keymap->bindings[i], &names);
-        for (char *rest = arena_strdup(&texts, names.data); rest;)
-            expect_line(text, prefix, strsep(&rest, " "));
-        strbuf_free(&names);
-    }
-}
-
-static void lists_every_key_under_its_view(void **state)
-{
-    const char *keys = section(MANUAL, "KEYS");
-    struct strbuf heads = {0};
-
-    (void)state;
-    /* A key such as `a` must not be found among the words that explain another. */
-    for (char *rest = arena_strdup(&texts, keys); rest;) {
-        const char *line = strsep(&rest, "\n"), *explanation = strstr(line, "Ta ");
-
-        strbuf_format(&heads, "%.*s\n",
-                      (int)(explanation ? (size_t)(explanation - line) : strlen(line)), line);
-    }
-    for (const struct keymap *const *keymap = all_keymaps; *keymap; keymap++) {
-        if (*keymap == &trace_keymap || *keymap == &frame_keymap)
-            check_keymap(section(TRACES, "VIEWER"), ANY_MACRO, *keymap);
-        else
-            check_keymap(part_of(strbuf_text(&heads), ".Ss", (*keymap)->title), ITEM "Ic ",
-                         *keymap);
-    }
-    strbuf_free(&heads);
-}
-
-static void check_titles(const char *columns, const struct table *table)
-{
-    for (size_t i = 0; i < table->column_count; i++)
-        if (table->columns[i].title)
-            expect_line(part_of(columns, ".Ss", table->title), ITEM "Sy ", table->columns[i].title);
-}
-
-static void check_titles_within(const char *columns, const struct table *table)
-{
-    check_titles(columns, table);
-    for (size_t i = 0; i < table->column_count; i++)
-        if (table->columns[i].table)
-            check_titles_within(columns, table->columns[i].table);
-}
-
-static void lists_every_column_under_its_table(void **state)
-{
-    const char *columns = section(MANUAL, "COLUMNS");
-    const char *statistics = section(TRACES, "STATISTICS");
-    const struct table *scopes = scope_table(SCOPES_BY_NAME);
-
-    (void)state;
-    check_titles_within(columns, &frame_table);
-    check_titles(columns, &folder_table);
-    check_titles(columns, scope_change_table(SCOPES_BY_NAME));
-    for (size_t i = 0; i < scopes->column_count; i++)
-        assert_contains(statistics, scopes->columns[i].key);
-}
-
 static void gives_the_rule_and_the_rank_of_every_finding(void **state)
 {
     const char *rules = section(FINDINGS, "FINDINGS"), *causes = section(FINDINGS, "CAUSES");
@@ -223,7 +159,7 @@ static void gives_the_rule_and_the_rank_of_every_finding(void **state)
 
 static void describes_every_event_and_verdict(void **state)
 {
-    const char *events = section(FINDINGS, "EVENTS"), *why = section(MANUAL, "WHY");
+    const char *events = section(FINDINGS, "EVENTS"), *why = section(FINDINGS, "WHY AS JSON");
 
     (void)state;
     for (const char *const *kind = event_kind_names; *kind; kind++)
@@ -246,8 +182,6 @@ int main(void)
         cmocka_unit_test(mentions_no_option_that_does_not_exist),
         cmocka_unit_test(describes_every_command),
         cmocka_unit_test(lists_every_format_with_its_extensions),
-        cmocka_unit_test(lists_every_key_under_its_view),
-        cmocka_unit_test(lists_every_column_under_its_table),
         cmocka_unit_test(gives_the_rule_and_the_rank_of_every_finding),
         cmocka_unit_test(describes_every_event_and_verdict),
     };

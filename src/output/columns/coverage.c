@@ -9,7 +9,8 @@ static const struct column columns[] = {
      .widest = 255},
     {COLUMN("remedy", "REMEDY", TEXT, remedy, 12, 3, "what would help"), .widest = 255},
     {DATA_COLUMN("pid", INT, pid, "the process that was named"), .identity = true},
-    {DATA_COLUMN("essential", FLAG, is_essential, "it is the measure of progress")},
+    {DATA_COLUMN("essential", FLAG, is_essential,
+                 "it is the measure of progress, which All well needs")},
     {DATA_COLUMN("early", FLAG, is_early, "a few more readings may be all that is missing")},
 };
 

@@ -25,7 +25,7 @@ static const struct column frame_columns[] = {
      .table = &latency_table},
     {DATA_COLUMN("hops", LIST, hops, "the chain from end to end"), .table = &hop_table},
     {DATA_COLUMN("fields", LIST, fields, "what --field follows"), .table = &field_table},
-    {DATA_COLUMN("slowestFrames", LIST, slowest, "the camera frames that took longest"),
+    {DATA_COLUMN("slowestFrames", LIST, slowest, "the five camera frames that took longest"),
      .table = &slow_item_table},
 };
 

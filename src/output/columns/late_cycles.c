@@ -23,7 +23,8 @@ const struct table stint_table = {TABLE("timeline", "Timeline", stint_columns)};
     COLUMN(key, title, FIXED, part_ms[DELAY_##kind], 5, priority, help), .decimals = 1
 static const struct column late_cycle_columns[] = {
     {COLUMN("time", "TIME", TIME, time, 8, 0, "when it began, or should have"), .identity = true},
-    {COLUMN("delayMs", "LATE ms", FIXED, delay_ms, 7, 0, "how much later than usual it was"),
+    {COLUMN("delayMs", "LATE ms", FIXED, delay_ms, 7, 0,
+            "how much later than usual it was: the sum of the next seven"),
      .decimals = 1},
     {PART("computingMs", "CPU", COMPUTING, 2, "the part of that in which it computed")},
     {PART("coreMs", "CORE", CORE, 2, "in which it waited for a core")},

@@ -3,7 +3,7 @@
 #define ROW struct source_row
 static const struct column columns[] = {
     {COLUMN("name", "SOURCE", TEXT, name, 12, 0, "what is read"), .widest = 40, .identity = true},
-    {COLUMN("type", "TYPE", TEXT, type, 10, 3, "what kind of system it is, or file")},
+    {COLUMN("type", "TYPE", TEXT, type, 10, 3, "proc, threads, bus, kotekan, prometheus or file")},
     {COLUMN("status", "STATUS", ENUM, status, 11, 0, "available, unavailable or error"),
      .names = source_status_names},
     {COLUMN("roundTripMs", "RTT ms", FIXED, round_trip_ms, 6, 1, "round trip of the last request"),
