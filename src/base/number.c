@@ -133,3 +133,14 @@ struct time_unit time_unit_for(double ms)
         i++;
     return units[i];
 }
+
+char *number_duration(char out[NUMBER_TEXT_SIZE], double ms, size_t cells)
+{
+    const struct time_unit unit = time_unit_for(ms);
+    const bool has_unit = isfinite(ms) && ms != 0;
+    const size_t length = strlen(number_fixed(
+        out, ms / unit.ms, has_unit && fabs(ms / unit.ms) < 99.95, cells - strlen(unit.name)));
+
+    snprintf(out + length, NUMBER_TEXT_SIZE - length, "%s", has_unit ? unit.name : "");
+    return out;
+}

@@ -25,6 +25,8 @@ struct time_unit {
 };
 
 struct time_unit time_unit_for(double ms);
+/* With that unit and no space: 20.0us, 6.2ms, 125ms. Zero has none. It needs 5 cells or more. */
+char *number_duration(char out[NUMBER_TEXT_SIZE], double ms, size_t cells);
 
 /* Rounds to at most nine decimals. Much faster than printf. |value| must be under 9e9. */
 size_t number_print(char out[NUMBER_TEXT_SIZE], double value, int decimals);

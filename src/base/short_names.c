@@ -28,15 +28,15 @@ struct shortening {
 
 static bool is_separator(char byte)
 {
-    return byte && strchr("/._-: ", byte);
+    return byte && strchr("/._-: {,", byte);
 }
 
-/* A number stays with the word before it, as in gpu_2. */
+/* A number stays with the word before it, as in gpu_2, unless it is a port. */
 static bool starts_word(const char *name, size_t at)
 {
     if (is_separator(name[at]))
         return !is_separator(name[at - 1]) &&
-               (name[at] == '/' || !isdigit((unsigned char)name[at + 1]));
+               (name[at] == '/' || name[at] == ':' || !isdigit((unsigned char)name[at + 1]));
     return isupper((unsigned char)name[at]) && islower((unsigned char)name[at - 1]);
 }
 

@@ -25,7 +25,7 @@ class Screen(Case):
         t.match(r"cpu 46% .* mem 61% .*e2e 80 ms.* 14:02:25$")
         t.wait("! since 14:02:20: modeld waits for core 3 behind loggerd", "modelV2 slow")
         t.match(in_order("1 Services", r"modelV2 +slow +16\.8 +20 .*?▁▃▃▃▃▃▃\n", "carState",
-                         "3 Stages", r"/science/beamform +96 .*3/4 █+·+ ", r"work_time +85 +ms",
+                         "3 Stages", r"/science/beamform +96 .*3/4 █+.·+ ", r"work_time +85 +ms",
                          "2 Processes", "403 +modeld", r"407 +loggerd .* 80\.0",
                          "w why", "s snapshot", "q quit"))
         self.assertNotIn("4 Latency", t.text(), "its one row repeats a service's")
@@ -78,7 +78,7 @@ class Screen(Case):
 
     def test_zoom_and_the_latency_breakdown(self):
         t = self.view()
-        t.wait("15 + 60 + 5; most in hop.frame-model")
+        t.wait("15 readout + 60 frame-model + 5 model-plan")
         t.press("5", "f")
         t.wait_gone("Processes")
         t.match(r"hop\.frame-model +60\.0 .* 75\.0 .* 75 +█{7}")
@@ -148,7 +148,7 @@ class Screen(Case):
     def test_the_c_locale_and_an_unknown_terminal_get_ascii(self):
         t = self.view(env={"LC_ALL": "C", "TERM": "no-such-terminal"})
         t.press("2", "Down")
-        self.assertTrue(t.wait("CPU%v", "- 1 Services ---", "3/4 ###.").isascii())
+        self.assertTrue(t.wait("CPU%v", "- 1 Services ---", "3/4 ###").isascii())
         t.press("Enter")
         t.wait("Process ui")
 

@@ -267,7 +267,7 @@ static void a_graph_is_cut_at_262144_edges(void **state)
         buffer.name = arena_format(&frame->arena, "buffer%d", i);
         *frame_push(frame, buffers) = buffer;
     }
-    graph_build(&graph, frame);
+    graph_build(&graph, frame, GRAPH_EVERYTHING);
     assert_int_equal(graph.edge_count, 262144);
     assert_true(graph.truncated);
     graph_free(&graph);

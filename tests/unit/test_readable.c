@@ -11,6 +11,7 @@
 #include "cli/options/config_file.h"
 #include "model/topology/tracker.h"
 #include "output/frame/log_words.h"
+#include "ui/dashboard/labels.h"
 #include "ui/widget/chart.h"
 
 static struct arena texts;
@@ -58,6 +59,37 @@ static void names_that_differ_in_any_two_places_stay_different(void **state)
     }
 }
 
+static void a_port_or_a_host_tells_servers_apart(void **state)
+{
+    const char *ports[] = {"127.0.0.1:38171", "127.0.0.1:39627"};
+    const char *hosts[] = {"cn7.chime:12048", "cn8.chime:12048"};
+
+    (void)state;
+    names_shorten(ports, COUNT_OF(ports), 7, &texts);
+    names_shorten(hosts, COUNT_OF(hosts), 7, &texts);
+    assert_string_equal(ports[1], "…39627");
+    assert_string_equal(hosts[1], "cn8…");
+}
+
+static void a_metric_loses_its_unit_its_owner_and_the_keys_of_its_labels(void **state)
+{
+    static const char *const names[][2] = {
+        {"app_send_time_seconds{peer=\"a\",link=\"2\"}", "send_time{a,link=2}"},
+        {"/writers/cal.app_late_total", "/writers/cal.late"},
+        {"modelV2.executionMs", "modelV2.execution"},
+        {"apple_count{id=\"342a093ebbb1f3b004ee766b4f04e1c5\"}", "apple_count{342a093e}"},
+        {"app_{text=\"a\\\"b.c\"", "app_{a\\\"b.c"},
+        {"RMs", "RMs"},
+        {"", ""},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        assert_string_equal(metric_label(names[i][0], "app", &texts), names[i][1]);
+    assert_string_equal(path_label("/docker/0cb44a3acc2f6993ff4496caefb9b123/web", &texts),
+                        "/docker/0cb44a3a/web");
+}
+
 static void a_structured_log_line_reads_as_a_sentence_even_if_cut_short(void **state)
 {
     static const char *const lines[][2] = {
@@ -77,7 +109,7 @@ static void a_structured_log_line_reads_as_a_sentence_even_if_cut_short(void **s
 static void mangled_text_is_survived_by_each_reader_of_it(void **state)
 {
     static const char sample[] = "{\"event\":\"a/b_c\",\"d\":[1,{\"e\":\"\\u00e9 é\"}]}\n"
-                                 "--delay = '2'\r\n# x\ntree\n";
+                                 "--delay = '2'\r\n# x\ntree\nm{k=\"v\\\"\",n=\"1\"}";
     uint64_t seed = 5;
 
     (void)state;
@@ -91,6 +123,7 @@ static void mangled_text_is_survived_by_each_reader_of_it(void **state)
 
         const char *names[] = {strbuf_text(&text), sample};
         assert_in_range(strlen(log_line_in_words(names[0], &texts)), 0, 3 * text.length);
+        assert_in_range(strlen(metric_label(names[0], "a", &texts)), 0, text.length);
         names_shorten(names, COUNT_OF(names), cells, &texts);
         assert_in_range(text_width(names[0]), 0, cells);
         for (char *rest = text.data; rest;)
@@ -126,6 +159,10 @@ static void times_get_the_unit_that_suits_them(void **state)
     assert_string_equal(number_any(text, tracker_row_readable(&tiny).avg, 2), "30");
     assert_string_equal(tracker_row_readable(&count).unit, "frames");
     assert_string_equal(time_unit_for(999.9).name, "s");
+    assert_string_equal(number_duration(text, 0.02, 6), "20.0us");
+    assert_string_equal(number_duration(text, 1240, 6), "1.2s");
+    assert_string_equal(number_duration(text, 12.6, 5), "13ms");
+    assert_string_equal(number_duration(text, NAN, 6), "-");
     assert_string_equal(number_clock(text, 67.25, 8), "1:07.25");
     assert_string_equal(number_clock(text, 86400, 8), "1440:00");
     assert_string_equal(number_clock(text, 86400 * 100, 8), "2400h");
@@ -169,6 +206,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shared_words_go_first_and_what_differs_stays),
         cmocka_unit_test(names_that_differ_in_any_two_places_stay_different),
+        cmocka_unit_test(a_port_or_a_host_tells_servers_apart),
+        cmocka_unit_test(a_metric_loses_its_unit_its_owner_and_the_keys_of_its_labels),
         cmocka_unit_test(a_structured_log_line_reads_as_a_sentence_even_if_cut_short),
         cmocka_unit_test(mangled_text_is_survived_by_each_reader_of_it),
         cmocka_unit_test(a_setting_may_be_spelled_in_any_usual_way),

@@ -58,6 +58,7 @@ struct service_row {
     ARRAY(struct reading_row) readings;
     const char *source;
     int importance;
+    ARRAY(const char *) pacers;
 };
 
 struct message {

@@ -222,6 +222,8 @@ static void add_service(const struct model *model, const struct service *service
 
     fill_rates(model, service, window, &row);
     add_subscribers(model, service->link, &row, &frame->arena);
+    for (size_t i = 0; i < service->pacers.count; i++)
+        *arena_push(&frame->arena, &row.pacers) = service->pacers.items[i]->name;
     add_readings(service, window.to, &row, &frame->arena);
     *frame_push(frame, services) = row;
     field_rows_add(service, window, frame);

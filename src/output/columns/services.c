@@ -55,6 +55,7 @@ static const struct column service_columns[] = {
      .counts_mishaps = true},
     {COLUMN("note", "NOTE", TEXT, note, 8, 10, "a word on what it last reported"), .widest = 14},
     {DATA_COLUMN("importance", INT, importance, "how much the system depends on it; 0 is least")},
+    {DATA_COLUMN("pacedBy", TEXTS, pacers, "the services without which it comes late")},
     {DATA_COLUMN("publisherPid", INT, publisher_pid, "its pid")},
     {DATA_COLUMN("keptOneIn", INT, kept_one_in, "a thinned log has one message in this many")},
     {DATA_COLUMN("engagement", TEXT, engagement, "engaged or disengaged, if it says")},

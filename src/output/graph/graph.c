@@ -2,10 +2,18 @@
 
 #include "base/text.h"
 #include "output/columns/columns.h"
+#include "output/frame/relevance.h"
 #include "output/graph/graph_groups.h"
+
+enum {
+    IMPLYING_SERVICES = 512 /* the first this many are searched for each queue */
+};
 
 struct builder {
     struct graph *graph;
+    const struct frame *frame;
+    enum graph_scope scope;
+    bool omits_machine;
     struct map workers; /* of node indices, by identity */
     struct strbuf key;
 };
@@ -99,25 +107,44 @@ static uint32_t need_process(struct builder *builder, const char *name, int pid)
     return need_worker(builder, GRAPH_PROCESS, SOURCE_BUS, name, pid > 0 ? pid : -1);
 }
 
+static bool is_omitted(const struct builder *builder, const char *source)
+{
+    return builder->omits_machine && source_is_machine(source);
+}
+
+static enum graph_alarm alarm_of(const struct builder *builder, const char *name,
+                                 const char *source)
+{
+    return frame_blame_of(builder->frame, name, source) == BLAME_VICTIM ? GRAPH_AFFECTED
+                                                                        : GRAPH_AT_FAULT;
+}
+
 static void add_stage(struct builder *builder, const void *row)
 {
     const struct stage_row *stage = row;
-    const uint32_t index = need_stage(builder, stage->source, stage->name);
 
+    if (is_omitted(builder, stage->source) ||
+        (builder->scope != GRAPH_EVERYTHING && stage_repeats_its_threads(builder->frame, stage)))
+        return;
+
+    const uint32_t index = need_stage(builder, stage->source, stage->name);
     if (index == GRAPH_NONE)
         return;
     struct graph_node *node = &builder->graph->nodes.items[index];
     node->stage = stage;
     node->state = stage->state;
     if (stage->state)
-        node->alarm = stage_table.trouble(stage) > 1 ? GRAPH_AT_FAULT : GRAPH_AFFECTED;
+        node->alarm = stage_table.trouble(stage) > 1 ? alarm_of(builder, stage->name, stage->source)
+                                                     : GRAPH_AFFECTED;
 }
 
 static void add_buffer(struct builder *builder, const void *row)
 {
     const struct buffer_row *buffer = row;
     struct graph *graph = builder->graph;
-    const uint32_t index = add_node(graph, GRAPH_BUFFER, buffer->source, buffer->name);
+    const uint32_t index = is_omitted(builder, buffer->source)
+                               ? GRAPH_NONE
+                               : add_node(graph, GRAPH_BUFFER, buffer->source, buffer->name);
 
     if (index == GRAPH_NONE)
         return;
@@ -126,6 +153,21 @@ static void add_buffer(struct builder *builder, const void *row)
         add_edge(graph, need_stage(builder, buffer->source, buffer->producers.items[i]), index);
     for (size_t i = 0; i < buffer->consumers.count; i++)
         add_edge(graph, index, need_stage(builder, buffer->source, buffer->consumers.items[i]));
+}
+
+/* A recording does not say who read a queue, but whoever publishes what it paces must have. */
+static void add_implied_readers(struct builder *builder, const char *name, uint32_t queue)
+{
+    const struct frame *frame = builder->frame;
+
+    for (size_t i = 0; i < frame->services.count && i < IMPLYING_SERVICES; i++) {
+        const struct service_row *paced = &frame->services.items[i];
+
+        for (size_t p = 0; p < paced->pacers.count; p++)
+            if (text_equal(paced->pacers.items[p], name))
+                add_edge(builder->graph, queue,
+                         need_process(builder, paced->publisher, paced->publisher_pid));
+    }
 }
 
 static void add_queue(struct builder *builder, const void *row)
@@ -139,7 +181,7 @@ static void add_queue(struct builder *builder, const void *row)
     struct graph_node *node = &graph->nodes.items[index];
     node->service = service;
     if (service_table.trouble(service) > 0) {
-        node->alarm = GRAPH_AT_FAULT;
+        node->alarm = alarm_of(builder, service->name, NULL);
         node->state = service_status_names[service->status];
     }
     add_edge(graph, need_process(builder, service->publisher, service->publisher_pid), index);
@@ -148,6 +190,8 @@ static void add_queue(struct builder *builder, const void *row)
 
         add_edge(graph, index, need_process(builder, subscriber->name, subscriber->pid));
     }
+    if (service->subscribers.count == 0)
+        add_implied_readers(builder, service->name, index);
 }
 
 struct sorted_row {
@@ -210,16 +254,18 @@ static void describe_processes(struct builder *builder, const struct frame *fram
     }
 }
 
-void graph_build(struct graph *graph, const struct frame *frame)
+void graph_build(struct graph *graph, const struct frame *frame, enum graph_scope scope)
 {
-    struct builder builder = {.graph = graph};
+    struct builder builder = {graph, frame, scope,
+                              scope != GRAPH_EVERYTHING && frame_sets_machine_aside(frame)};
 
     *graph = (struct graph){0};
     add_rows(&builder, frame, &stage_table, add_stage);
     add_rows(&builder, frame, &buffer_table, add_buffer);
-    add_rows(&builder, frame, &service_table, add_queue);
-    if (frame->services.count > 0)
+    if (frame->services.count > 0 && scope != GRAPH_RELEVANT_STAGES) {
+        add_rows(&builder, frame, &service_table, add_queue);
         describe_processes(&builder, frame);
+    }
     graph_form_groups(graph);
     map_free(&builder.workers, NULL);
     strbuf_free(&builder.key);

@@ -71,8 +71,14 @@ struct graph {
     struct arena arena;
 };
 
+enum graph_scope {
+    GRAPH_EVERYTHING,
+    GRAPH_RELEVANT,        /* without the stages that are beside the point, or repeat others */
+    GRAPH_RELEVANT_STAGES, /* nor the bus */
+};
+
 /* The graph borrows from the frame. */
-void graph_build(struct graph *graph, const struct frame *frame);
+void graph_build(struct graph *graph, const struct frame *frame, enum graph_scope scope);
 void graph_free(struct graph *graph);
 
 static inline bool graph_is_worker(const struct graph_node *node)

@@ -106,7 +106,7 @@ void graph_write_dot(const struct frame *frame, struct strbuf *out)
 {
     struct graph graph;
 
-    graph_build(&graph, frame);
+    graph_build(&graph, frame, GRAPH_EVERYTHING);
     strbuf_add_text(out, "digraph pipetop {\n  rankdir=LR;\n");
     for (size_t i = 0; i < graph.groups.count; i++)
         write_group(out, &graph, i);

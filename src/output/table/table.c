@@ -78,6 +78,13 @@ const char *column_text(const struct column *column, const void *row)
     return NULL;
 }
 
+const char *table_text(const struct table *table, const void *row, const char *key)
+{
+    const struct column *column = row ? table_column(table, key) : NULL;
+
+    return column ? column_text(column, row) : NULL;
+}
+
 struct rows column_rows(const struct column *column, const void *row)
 {
     struct rows rows;

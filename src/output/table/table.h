@@ -44,6 +44,7 @@ struct column {
     bool identity;            /* part of what tells this row from the others, frame after frame */
     bool spark;               /* its history is the row's sparkline */
     bool counts_mishaps;      /* so a pane leaves it out while it is zero */
+    bool is_tied;             /* it and the column before it are of no use apart */
     bool optional;            /* on the screen and in text only when chosen or sorted by */
     const char *const *names; /* ends with NULL */
     size_t name_stride;       /* bytes between names, where each heads a row of a table; else 0 */
@@ -102,6 +103,8 @@ bool column_is_numeric(const struct column *column);
 double column_number(const struct column *column, const void *row);
 /* The text of a text, path or enum column; otherwise NULL. */
 const char *column_text(const struct column *column, const void *row);
+/* The same by key; NULL also if there is no such column, or no row. */
+const char *table_text(const struct table *table, const void *row, const char *key);
 /* For COLUMN_TEXTS and COLUMN_LIST. */
 struct rows column_rows(const struct column *column, const void *row);
 

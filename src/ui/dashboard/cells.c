@@ -9,11 +9,9 @@
 #include "ui/widget/chart.h"
 
 enum {
-    CALM_PERCENT = 100,    /* a rise of this many points fills a chart, so that noise stays flat */
-    IDLE_PERCENT = 2,      /* what stays below this would be a flat line, and gets none */
-    NORMAL_FRAMES = 48,    /* that say what is normal */
-    BLAMING_FINDINGS = 16, /* the first this many can move a row up */
-    FILL_BAR_WIDTH = 4,
+    CALM_PERCENT = 100, /* a rise of this many points fills a chart, so that noise stays flat */
+    IDLE_PERCENT = 2,   /* what stays below this would be a flat line, and gets none */
+    NORMAL_FRAMES = 48, /* that say what is normal */
 };
 
 /* Columns whose value is worth a look from that level on. */
@@ -39,17 +37,21 @@ static enum style style_of_number(const struct column *column, double value)
 
 enum style cell_style(const struct table *table, const struct column *column, const void *row)
 {
-    /* A stage that is blocked is only waiting for another, which its bar shows. */
+    const int trouble = table->trouble ? table->trouble(row) : 0;
+    /* A blocked stage only waits for another, and a service that is well has got over its counts.
+     */
     const bool is_bystander =
-        table == &stage_table ||
+        (table == &stage_table && column->type != COLUMN_SPAN && !column->counts_mishaps) ||
+        (table == &service_table && trouble <= 0) ||
         (table == &process_table && !((const struct process_row *)row)->watched);
 
     if (column_is_numeric(column))
         return is_bystander ? STYLE_PLAIN : style_of_number(column, column_number(column, row));
 
-    const int trouble = table->trouble ? table->trouble(row) : 0;
     const bool is_state = text_equal(column->key, "status") || text_equal(column->key, "state");
     if (trouble < 0)
+        return STYLE_DIM;
+    if (table == &stage_table && !is_state && text_equal(table_text(table, row, "state"), "stale"))
         return STYLE_DIM;
     if (trouble > 0 && (is_state || column == table->columns || text_equal(column->key, "name")))
         return trouble > 1 || table == &process_table ? STYLE_BAD : STYLE_WARNING;
@@ -64,20 +66,37 @@ enum style cell_style(const struct table *table, const struct column *column, co
 bool cells_hide_source(const struct grid *grid, const struct column *column)
 {
     const struct frame *frame = grid_frame(grid);
+    const char *first = NULL;
 
     if (!frame || !text_equal(column->key, "source"))
         return false;
-    for (size_t i = 1; i < frame->stages.count; i++)
-        if (!text_equal(frame->stages.items[i].source, frame->stages.items[0].source))
+    for (size_t i = 0; i < frame->stages.count; i++) {
+        const char *source = frame->stages.items[i].source;
+
+        if (source_is_machine(source))
+            continue;
+        if (first && !text_equal(source, first))
             return false;
+        first = source;
+    }
     return true;
+}
+
+static bool row_is_victim(const struct frame *frame, const struct table *table, const void *row)
+{
+    return frame_blame_of(frame, table_text(table, row, "name"),
+                          table_text(table, row, "source")) == BLAME_VICTIM;
 }
 
 void draw_frame_cell(const struct player *player, struct grid_cell cell, const struct table *table,
                      const struct column *column, const void *row)
 {
-    const enum style style = cell_style(table, column, row);
+    enum style style = cell_style(table, column, row);
 
+    /* Red is kept for causes, so that the eye goes to them. */
+    if (style == STYLE_BAD && !column_is_numeric(column) &&
+        row_is_victim(player->frame, table, row))
+        style = STYLE_WARNING;
     if (style != STYLE_PLAIN)
         cell.style = style;
     if (budget_breaks_cell(player->frame, table, row, column)) {
@@ -100,51 +119,6 @@ void draw_tracker_cell(const struct player *player, struct grid_cell cell,
     cell.column = column;
     cell.row = &readable;
     draw_frame_cell(player, cell, &tracker_table, column, tracker);
-}
-
-const char *name_without_unit(const char *name, struct arena *arena)
-{
-    const char *unit = name ? strrchr(name, '_') : NULL;
-
-    return unit && unit > name && unit_in_ms(unit + 1) > 0
-               ? arena_strndup(arena, name, (size_t)(unit - name))
-               : name;
-}
-
-bool frame_blames(const struct frame *frame, const char *name, int pid)
-{
-    for (size_t i = 0; i < frame->findings.count && i < BLAMING_FINDINGS; i++) {
-        const struct finding_row *finding = &frame->findings.items[i];
-
-        if (!finding->cause && !finding->until &&
-            (pid > 0 ? finding->pid == pid : name && text_equal(finding->subject, name)))
-            return true;
-    }
-    return false;
-}
-
-bool stage_is_of_machine(const struct frame *frame, const struct stage_row *stage)
-{
-    for (size_t i = 0; i < frame->sources.count; i++)
-        if (text_equal(frame->sources.items[i].type, SOURCE_PROC))
-            return text_equal(frame->sources.items[i].name, stage->source);
-    return false;
-}
-
-bool frame_is_about_machine(const struct frame *frame)
-{
-    for (size_t i = 0; i < frame->stages.count; i++)
-        if (!stage_is_of_machine(frame, &frame->stages.items[i]))
-            return false;
-    return frame->services.count == 0;
-}
-
-bool frame_has_watched_process(const struct frame *frame)
-{
-    for (size_t i = 0; i < frame->processes.count; i++)
-        if (frame->processes.items[i].watched)
-            return true;
-    return false;
 }
 
 /* Returns the last step's table. */
@@ -210,18 +184,6 @@ void draw_fill_bar(struct area cell, double full, double all)
     /* One frame in use is only the one being worked on. */
     if (all > 0)
         draw_bar(cell, full <= 1 ? STYLE_GOOD : style_of_load(full / all), full / all);
-}
-
-void draw_fill_level(struct area cell, double full, double all)
-{
-    char text[FILL_TEXT_SIZE];
-
-    if (!format_fill(text, full, all)) {
-        draw_text(cell, 0, 0, STYLE_PLAIN, "-");
-        return;
-    }
-    draw_fill_bar(area_take_left(&cell, FILL_BAR_WIDTH), full, all);
-    draw_text(cell, 1, 0, STYLE_PLAIN, text);
 }
 
 bool fills_are_a_snapshot(const struct frame *frame)

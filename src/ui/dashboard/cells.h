@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/number.h"
+#include "output/frame/relevance.h"
 #include "ui/dashboard/player.h"
 #include "ui/widget/grid.h"
 
@@ -19,7 +20,7 @@ static inline const struct frame *grid_frame(const struct grid *grid)
     return ((const struct player *)grid->context)->frame;
 }
 
-/* Hides the source where there is but one node. */
+/* Hides the source where there is but one server. */
 bool cells_hide_source(const struct grid *grid, const struct column *column);
 void cells_draw(const struct grid *grid, struct grid_cell cell);
 /* The sparkline of a row of one of the frame's lists. */
@@ -36,20 +37,9 @@ void draw_trail_level(struct player *player, struct area cell, struct trail trai
 /* For a cell of the tracker's own table, with a duration in the unit that suits it. */
 void draw_tracker_cell(const struct player *player, struct grid_cell cell,
                        const struct column *column, const struct tracker_row *tracker);
-/* A name less the unit at its end, for beside figures that are in another. */
-const char *name_without_unit(const char *name, struct arena *arena);
-/* Whether a finding that heads a story, and still holds, is about that name or that process. */
-bool frame_blames(const struct frame *frame, const char *name, int pid);
-/* Whether it is a process or a thread, and no part of a server. */
-bool stage_is_of_machine(const struct frame *frame, const struct stage_row *stage);
-/* Whether it has neither a bus nor a server, which has its own figures and may be elsewhere. */
-bool frame_is_about_machine(const struct frame *frame);
-bool frame_has_watched_process(const struct frame *frame);
 /* "full/all", or NULL if either is unknown. */
 const char *format_fill(char text[FILL_TEXT_SIZE], double full, double all);
 void draw_fill_bar(struct area cell, double full, double all);
-/* A bar and "full/all". */
-void draw_fill_level(struct area cell, double full, double all);
 
 /* A crash dump has its buffers at one moment only, whichever moment is on screen. */
 #define SNAPSHOT_NOTE "fills are one snapshot, at the end"

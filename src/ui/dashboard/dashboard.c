@@ -21,6 +21,7 @@ static void draw(struct view *view, struct area area)
     struct dashboard *dashboard = dashboard_of(view);
     struct attention *attention = session_attention(dashboard->player.session);
 
+    panes_set_width(&dashboard->panes, area.width);
     if (!view->stack->has_had_key || !dashboard->has_drawn_frame)
         dashboard->panes.focus = panes_foremost(&dashboard->panes);
     dashboard->has_drawn_frame = view->player->frame != NULL;
@@ -28,7 +29,7 @@ static void draw(struct view *view, struct area area)
     if (!attention)
         return;
     process_pane_attend(panes_processes(&dashboard->panes), attention);
-    attention->all_groups = view->player->frame && frame_is_about_machine(view->player->frame);
+    attention->all_groups = view->player->frame && !frame_has_subject(view->player->frame);
 }
 
 static void wait_for_session(struct view *view, struct waitset *set)
@@ -65,7 +66,7 @@ static void describe(struct view *view, struct strbuf *out)
     (void)view;
     strbuf_add_text(
         out, "A stage is a step of a pipeline: a process, a thread or a part of a server.\n"
-             "A finding (!) says what is late, since when and why; the likeliest is first.\n"
+             "A finding (!) says what is late and why. Red is a cause, yellow its victim.\n"
              "A watched process (bold) is examined closely, so that findings can name it.\n\n");
 }
 

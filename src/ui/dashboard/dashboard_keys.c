@@ -106,13 +106,6 @@ static void ask_why_overall(struct view *view)
     why_page_open(view, NULL, NULL);
 }
 
-static const char *text_of(struct pick pick, const char *key)
-{
-    const struct column *column = pick.row ? table_column(pick.table, key) : NULL;
-
-    return column ? column_text(column, pick.row) : NULL;
-}
-
 /* A cursor that was never moved chooses nothing. */
 static void open_graph(struct view *view)
 {
@@ -120,8 +113,8 @@ static void open_graph(struct view *view)
     const struct pick pick =
         panes_grid(panes, panes->focus)->selected ? panes_selected(panes) : (struct pick){0};
 
-    view_open(view,
-              graph_view_create(view->player, text_of(pick, "name"), text_of(pick, "source")));
+    view_open(view, graph_view_create(view->player, table_text(pick.table, pick.row, "name"),
+                                      table_text(pick.table, pick.row, "source")));
 }
 
 static void open_browser(struct view *view)

@@ -3,6 +3,9 @@
 
 #include "ui/dashboard/player.h"
 
+/* The most lines that the summary should get on a screen of that height. */
+int findings_lines_for(const struct frame *frame, int height);
+
 /* These return the lines that they took, which is at most the area's height. */
 
 /* The causes, the likeliest first, with their victims folded under them; or that all is well. */

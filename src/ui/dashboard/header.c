@@ -2,23 +2,21 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "output/frame/relevance.h"
 #include "ui/dashboard/findings.h"
 #include "ui/dashboard/meters.h"
-#include "ui/dashboard/pane/pane_kinds.h"
 #include "ui/dashboard/slider.h"
-#include "ui/widget/strip.h"
+#include "ui/dashboard/source_strip.h"
 
 enum {
     TALL = 30,            /* lines from which the sources get one of their own */
     METERED = 20,         /* lines from which a machine without a named source gets its meters */
     LINES_PER_METER = 11, /* of the screen, for each line that they may take */
     SHORT = 6,            /* lines below which the header is a single one */
-    NAMED_SOURCES = 4,    /* more are only counted */
-    BRIEF_SOURCES = 2,    /* the same, where they share the first line */
     CORES_SHOWN = 32,
     FIGURE_CELLS = 6,
     HOST_CELLS = 24,
-    SOURCE_CELLS = 16,
+    STATE_CELLS = 16,
 };
 
 static enum style warn_above(double value, double warning, double bad)
@@ -107,86 +105,6 @@ static void add_machine(struct strip *strip, const struct system_row *system, bo
                    system->end_to_end_ms, 0, " ms");
 }
 
-/* With `room` on a line of their own, sources are named in full and say what they found. */
-static void add_source(struct strip *strip, const struct source_row *source, int room)
-{
-    static const struct {
-        const char *word;
-        enum style style;
-        int priority;
-    } looks[] = {
-        [SOURCE_AVAILABLE] = {"ok", STYLE_PLAIN, 3},
-        [SOURCE_UNAVAILABLE] = {"unavailable", STYLE_WARNING, 1},
-        [SOURCE_ERROR] = {"error", STYLE_BAD, 1},
-    };
-    const bool has_room = room > 0;
-    const char *name = has_room || !source->type ? source->name : source->type;
-    const bool is_well = source->status == SOURCE_AVAILABLE;
-    struct strbuf text = {0};
-    char number[NUMBER_TEXT_SIZE];
-
-    strbuf_add_text(&text, looks[source->status].word);
-    if (is_well && !isnan(source->round_trip_ms))
-        strbuf_format(&text, " %3s ms", /* of one width, so that the line stands still */
-                      number_fixed(number, source->round_trip_ms, source->round_trip_ms < 9.95, 5));
-    if (has_room && source->detail && *source->detail)
-        strbuf_format(&text, ", %s", source->detail);
-    strip_add_cut(strip, looks[source->status].priority, name, looks[source->status].style,
-                  text.data, (size_t)int_max(SOURCE_CELLS, room - cells_of(name)));
-    strbuf_free(&text);
-}
-
-/* Whether one that is not there was named or has been lost, and was not merely looked for. */
-static bool is_missed(const struct frame *frame, const struct source_row *source)
-{
-    for (size_t i = 0; i < frame->findings.count; i++)
-        if (text_equal(frame->findings.items[i].subject, source->name))
-            return true;
-    for (size_t i = 0; i < frame->unchecked.count; i++)
-        if (frame->unchecked.items[i].is_essential &&
-            text_equal(frame->unchecked.items[i].subject, source->name))
-            return true;
-    return source->status == SOURCE_ERROR || frame_has_stages(frame, source->name);
-}
-
-/* Neither the machine and a file, which go without saying, nor what was only looked for. */
-static bool is_worth_naming(const struct frame *frame, const struct source_row *source)
-{
-    if (source->status != SOURCE_AVAILABLE)
-        return is_missed(frame, source);
-    return !text_equal(source->type, SOURCE_PROC) && !text_equal(source->type, SOURCE_FILE);
-}
-
-static size_t count_sources(const struct frame *frame, size_t *available)
-{
-    size_t count = 0;
-
-    *available = 0;
-    for (size_t i = 0; i < frame->sources.count; i++) {
-        const bool counts = is_worth_naming(frame, &frame->sources.items[i]);
-
-        count += counts;
-        *available += counts && frame->sources.items[i].status == SOURCE_AVAILABLE;
-    }
-    return count;
-}
-
-/* `width` is that of a line of their own, or 0. */
-static void add_sources(struct strip *strip, const struct frame *frame, int width)
-{
-    size_t available;
-    const size_t count = count_sources(frame, &available);
-
-    if (count > (width ? NAMED_SOURCES : BRIEF_SOURCES)) {
-        strip_add(strip, 1, "sources", available == count ? STYLE_PLAIN : STYLE_BAD,
-                  "%zu of %zu ok", available, count);
-        return;
-    }
-    for (size_t i = 0; i < frame->sources.count && count > 0; i++)
-        if (is_worth_naming(frame, &frame->sources.items[i]))
-            add_source(strip, &frame->sources.items[i], width / (int)count - 4);
-}
-
 static void add_origin(struct strip *strip, const struct origin_row *origin)
 {
     if (origin->segment >= 0)
@@ -231,7 +149,7 @@ static void add_engagement(struct strip *strip, const struct frame *frame)
 
     if (state)
         strip_add_cut(strip, 0, "", text_equal(state, "engaged") ? STYLE_GOOD : STYLE_BOLD, state,
-                      SOURCE_CELLS);
+                      STATE_CELLS);
 }
 
 /* It is red while a finding says that the alert is about lateness. */
@@ -276,10 +194,9 @@ static void draw_status(const struct player *player, struct area *area)
     const struct session_state state = session_state(player->session);
     const struct frame *frame = player->frame;
     const int height = area->height;
-    size_t available;
-    const bool has_source_line = height >= TALL && count_sources(frame, &available) > 0;
+    const bool has_source_line = height >= TALL && source_strip_has_any(frame);
     const bool has_meters = frame->system && frame->system->cores.count > 0 &&
-                            height >= (frame_has_leading_pane(frame) ? TALL : METERED);
+                            height >= (frame_has_subject(frame) ? TALL : METERED);
     struct area line = area_take_top(area, 1);
     struct strip strip = {0};
     char time[TIME_TEXT_SIZE];
@@ -296,7 +213,7 @@ static void draw_status(const struct player *player, struct area *area)
     if (frame->system)
         add_machine(&strip, frame->system, has_meters);
     if (!has_source_line)
-        add_sources(&strip, frame, 0);
+        source_strip_add(&strip, frame, 0);
     if (!state.title || state.follows)
         add_self(&strip, frame->system);
     strip.right = true;
@@ -313,7 +230,7 @@ static void draw_status(const struct player *player, struct area *area)
     if (!has_source_line)
         return;
     strip = (struct strip){0};
-    add_sources(&strip, frame, area->width);
+    source_strip_add(&strip, frame, area->width);
     strip_draw(&strip, area_take_top(area, 1));
 }
 
@@ -352,7 +269,7 @@ struct area header_draw(struct player *player, struct area area)
     if (height >= SHORT)
         draw_alert(player->frame, &area);
     if (height >= SHORT || player->frame->findings.count > 0)
-        draw_findings(player, &area, int_max(1, height / 10));
+        draw_findings(player, &area, findings_lines_for(player->frame, height));
     if (height >= SHORT && player_shows_time(player))
         slider_draw(player, area_take_bottom(&area, 1));
     return area;

@@ -1,5 +1,8 @@
 #include "ui/dashboard/identity.h"
 
+#include "base/text.h"
+#include "output/columns/columns.h"
+
 void *row_copy_identity(const struct table *table, const void *row, struct arena *arena)
 {
     char *copy = memcpy(arena_alloc(arena, table->row_size), row, table->row_size);
@@ -30,6 +33,23 @@ const void *rows_find(const struct table *table, struct rows rows, const void *i
             *hint = index;
             return row;
         }
+    }
+    return NULL;
+}
+
+const void *frame_find_named(const struct frame *frame, const struct table *table, const char *name,
+                             const char *source)
+{
+    const struct rows rows = frame_rows(frame, table);
+    const struct column *names = table_column(table, "name");
+    const struct column *sources = source ? table_column(table, "source") : NULL;
+
+    for (size_t i = 0; name && i < rows.count; i++) {
+        const void *row = table_row(table, rows, i);
+
+        if (text_equal(column_text(names, row), name) &&
+            (!sources || text_equal(column_text(sources, row), source)))
+            return row;
     }
     return NULL;
 }

@@ -35,7 +35,7 @@ static void draw_core(struct area cell, const struct core_row *core, int digits)
     area_take_right(&cell, 1);
     area_take_left(&cell, draw_format(cell, 0, 0, STYLE_DIM, "%*d ", digits, core->id));
     if (!core->online) {
-        draw_text(cell, 0, 0, STYLE_WARNING, "off");
+        draw_text(cell, 0, 0, STYLE_DIM, "off");
         return;
     }
     if (has_figure)

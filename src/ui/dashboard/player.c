@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "output/frame/relevance.h"
+
 #define THE_END (NEVER - 1) /* an offset that no frame has */
 #define FIRST_INTERVAL (250 * MILLISECOND)
 #define LONGEST_PAUSE (5 * SECOND) /* between frames; playing skips the rest of a longer gap */
@@ -11,7 +13,7 @@ static void note_finding(struct player *player)
     const struct frame *frame = player->frame;
     char time[TIME_TEXT_SIZE];
 
-    if (player->mode != PLAYER_FOLLOWING || frame->findings.count == 0)
+    if (player->mode != PLAYER_FOLLOWING || !frame_has_trouble(frame))
         return;
 
     const struct finding_row *finding = &frame->findings.items[0];

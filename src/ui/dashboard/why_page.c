@@ -52,8 +52,7 @@ static void refresh(struct page *page, void *context)
 
 void why_page_open(struct view *view, const struct table *table, const void *row)
 {
-    const struct column *name = row ? table_column(table, "name") : NULL;
-    const char *subject = name ? column_text(name, row) : NULL;
+    const char *subject = table_text(table, row, "name");
     const int pid = row && table == &process_table ? ((const struct process_row *)row)->pid : 0;
     const size_t size = subject ? strlen(subject) + 1 : 0;
 

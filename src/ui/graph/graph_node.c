@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/short_names.h"
 #include "base/text.h"
+#include "output/frame/relevance.h"
 #include "ui/widget/chart.h"
 
 enum {
@@ -29,6 +30,9 @@ static const char *name_at(const struct graph_node *node, enum graph_level level
 {
     if (node->labels[level])
         return node->labels[level];
+    /* The machine's links are named by an inode or by their ends, which the picture shows. */
+    if (node->kind == GRAPH_BUFFER && node->buffer->type && source_is_machine(node->source))
+        return node->buffer->type;
     return level == LEVEL_TRACKERS ? node->local_name : node->short_name;
 }
 
@@ -134,18 +138,21 @@ static const char *fill_text(char out[FIGURE_SIZE], const struct buffer_row *buf
     if (isnan(buffer->full_frames) && text_equal(buffer->type, "ring"))
         return "ring";
     if (isnan(buffer->frames))
-        return buffer->state ? buffer->state : "-";
-    number_fixed(frames, buffer->frames, 0, VALUE_CELLS);
-    snprintf(out, FIGURE_SIZE, "%*s/%s", (int)strlen(frames),
-             number_fixed(full, buffer->full_frames, 0, VALUE_CELLS), frames);
+        return buffer->state ? buffer->state : with_unit(out, buffer->rate_hz, 0, 4, " Hz");
+    snprintf(out, FIGURE_SIZE, "%s/%s", number_fixed(full, buffer->full_frames, 0, VALUE_CELLS),
+             number_fixed(frames, buffer->frames, 0, VALUE_CELLS));
     return out;
 }
 
+/* The most that it can take, whatever the fill is. */
 static int fill_cells(const struct buffer_row *buffer)
 {
     char text[FIGURE_SIZE];
 
-    return cells_of(fill_text(text, buffer));
+    if (isnan(buffer->frames))
+        return cells_of("flowing");
+    return int_max(cells_of(fill_text(text, buffer)),
+                   2 * cells_of(number_fixed(text, buffer->frames, 0, VALUE_CELLS)) + 1);
 }
 
 static enum style fill_style(const struct graph_node *node)
@@ -200,7 +207,7 @@ static struct graph_extent measure_box(const struct graph_node *node)
 static int figure_cells(const struct graph_node *node)
 {
     if (node->kind == GRAPH_BUFFER)
-        return LEAST_BAR_CELLS + 1 + fill_cells(node->buffer);
+        return (isnan(node->buffer->frames) ? 0 : LEAST_BAR_CELLS + 1) + fill_cells(node->buffer);
     return (node->kind == GRAPH_QUEUE ? RATE_CELLS : CPU_CELLS) + fault_cells(node);
 }
 
@@ -226,10 +233,14 @@ static void draw_figure(struct area line, const struct graph_node *node)
 {
     char text[FIGURE_SIZE];
 
+    if (node->kind == GRAPH_BUFFER && isnan(node->buffer->frames)) {
+        draw_text(line, 0, 0, STYLE_PLAIN, fill_text(text, node->buffer));
+        return;
+    }
     if (node->kind == GRAPH_BUFFER) {
-        const int x = draw_text_right(line, 0, STYLE_PLAIN, fill_text(text, node->buffer));
-
-        draw_bar(area_part(line, 0, 0, x - 1, 1), fill_style(node), graph_fill(node));
+        draw_text_right(line, 0, STYLE_PLAIN, fill_text(text, node->buffer));
+        draw_bar(area_part(line, 0, 0, line.width - fill_cells(node->buffer) - 1, 1),
+                 fill_style(node), graph_fill(node));
         return;
     }
     const char *figure = node->kind == GRAPH_QUEUE ? rate_text(text, node) : cpu_text(text, node);
@@ -299,6 +310,8 @@ static void draw_briefly(struct area area, const struct graph_node *node, enum s
 {
     char text[FIGURE_SIZE];
 
+    if (node->outputs.count > 0) /* the wire must reach the text */
+        draw_fill(area, STYLE_DIM, U'─');
     if (node->kind == GRAPH_BUFFER)
         draw_marked(area, 0, node, accent ? accent : fill_style(node),
                     fill_text(text, node->buffer));
@@ -333,7 +346,7 @@ static void describe_worker(struct area line, int x, const struct graph_node *no
 
     x = draw_pair(line, x, "  cpu ", cpu_text(text, node));
     if (node->pid > 0)
-        draw_pair(line, x, "  pid ", with_unit(text, node->pid, 0, NUMBER_TEXT_SIZE - 1, ""));
+        x = draw_pair(line, x, "  pid ", with_unit(text, node->pid, 0, NUMBER_TEXT_SIZE - 1, ""));
     for (int i = 0; i < trackers_shown(node); i++) {
         const struct tracker_row tracker = tracker_row_readable(&node->stage->trackers.items[i]);
 
@@ -356,8 +369,9 @@ void graph_node_describe(struct area line, const struct graph_node *node)
                   with_unit(text, node->buffer->age_ms, 0, VALUE_CELLS, " ms ago"));
     } else if (node->kind == GRAPH_QUEUE) {
         x = draw_pair(line, x, "  rate ", rate_text(text, node));
-        draw_pair(line, x, "  longest backlog ",
-                  with_unit(text, 100 * graph_fill(node), 1, VALUE_CELLS, "% of the ring"));
+        if (!isnan(graph_fill(node)))
+            draw_pair(line, x, "  longest backlog ",
+                      with_unit(text, 100 * graph_fill(node), 1, VALUE_CELLS, "% of the ring"));
     } else {
         describe_worker(line, x, node);
     }

@@ -143,7 +143,7 @@ void graph_pane_show(struct graph_pane *pane, const struct frame *frame)
 
     if (!frame || frame == pane->frame)
         return;
-    graph_build(&graph, frame);
+    graph_build(&graph, frame, GRAPH_RELEVANT);
     graph_label_nodes(&graph);
 
     const uint32_t carried = carry_selection(pane, &graph), before = selection_in_whole(pane);

@@ -70,7 +70,7 @@ void facts_add_row(struct facts *facts, const struct table *table, const void *r
         const struct column *column = &table->columns[i];
 
         if (!column->title || text_index(except, column->key) >= 0 ||
-            (column->type == COLUMN_TEXT && column_is_unknown(column, row)))
+            column_is_unknown(column, row))
             continue;
         strbuf_clear(&text);
         if (column_show(column, row, column_is_numeric(column) ? NUMBER_CELLS : TEXT_CELLS, &text))

@@ -189,21 +189,14 @@ static enum style cursor_style(const struct grid_layout *layout, struct area lin
     return STYLE_REVERSED;
 }
 
-/* Pictures are left as they are: reversed, a bar would say the opposite. */
+/* It ends before the first picture: reversed, a bar would say the opposite. */
 static void draw_cursor(const struct grid_layout *layout, struct area line)
 {
-    const enum style style = cursor_style(layout, line);
-    int from = 0;
+    int end = line.width;
 
-    for (size_t i = 0; i < layout->count; i++) {
-        const struct slot *slot = &layout->slots[i];
-
-        if (slot->extra) {
-            draw_restyle(area_part(line, from, 0, slot->x - from, 1), style);
-            from = i + 1 < layout->count ? slot->x + slot->width : line.width;
-        }
-    }
-    draw_restyle(area_part(line, from, 0, line.width, 1), style);
+    for (size_t i = layout->count; i-- > 0;)
+        end = layout->slots[i].extra ? layout->slots[i].x - 1 : end;
+    draw_restyle(area_part(line, 0, 0, end, 1), cursor_style(layout, line));
 }
 
 void grid_draw(struct grid *grid, struct area area, bool focused)

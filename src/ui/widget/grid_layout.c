@@ -5,6 +5,8 @@
 enum {
     MARGIN = 1,
     LAST_VITAL_PRIORITY = 3, /* names are cut sooner than such a column is dropped */
+    FIRST_LUXURY_PRIORITY = 5,
+    READABLE_WIDTH = 40,
     NARROWEST_TEXT = 6,
     WORD_WIDTH = 10,    /* text that is never wider is a word, and of no use when cut */
     GREEDY_WIDTH = 100, /* text that may be wider than this takes only what is left over */
@@ -83,8 +85,14 @@ static void drop(struct grid_layout *layout, int width, int priority)
                 worst = i;
         if (layout->slots[worst].priority < priority)
             return;
-        memmove(&layout->slots[worst], &layout->slots[worst + 1],
-                (--layout->count - worst) * sizeof *layout->slots);
+
+        const size_t end = worst + 1;
+        while (worst > 1 && layout->slots[worst].column && layout->slots[worst].column->is_tied &&
+               layout->slots[worst - 1].priority == layout->slots[worst].priority)
+            worst--;
+        memmove(&layout->slots[worst], &layout->slots[end],
+                (layout->count - end) * sizeof *layout->slots);
+        layout->count -= end - worst;
     }
 }
 
@@ -117,9 +125,19 @@ static int grow(struct grid_layout *layout, int spare, bool names_only)
     return spare;
 }
 
+/* Columns that are merely nice to have do not stay at the cost of words that matter more. */
+static void drop_luxuries(struct grid_layout *layout, int width)
+{
+    for (const struct slot *slot = layout->slots; slot < layout->slots + layout->count; slot++)
+        if (slot->column && !is_greedy(slot) && slot->priority < FIRST_LUXURY_PRIORITY)
+            width -= int_max(0, int_min(slot->wanted, READABLE_WIDTH) - slot->width);
+    drop(layout, width, FIRST_LUXURY_PRIORITY);
+}
+
 void grid_lay_out(const struct grid *grid, int width, struct grid_layout *layout)
 {
     gather(grid, layout);
+    drop_luxuries(layout, width);
     drop(layout, width, LAST_VITAL_PRIORITY + 1);
     shrink(layout, width, false);
     drop(layout, width, 1);

@@ -9,7 +9,7 @@ enum {
     NEIGHBOURS_SHOWN = 3,
     BUFFERS_SHOWN = 8,
     SENSORS_SHOWN = 24,
-    LEVEL_WIDTH = 14
+    FILL_BAR_WIDTH = 4,
 };
 
 struct trail inner_trail(const struct inner_grid *inner, const void *row)
@@ -176,12 +176,21 @@ static struct rows subscribers_of(const void *row)
 static const struct grid_ops subscriber_ops = {.draw_cell = cells_draw,
                                                .when_empty = "None is known."};
 
-static bool is_among(const char *name, const char *const *names, size_t count)
+/* By its fill, or else its level, or else its rate. */
+static void describe_buffer(struct facts *facts, const struct buffer_row *buffer)
 {
-    for (size_t i = 0; i < count; i++)
-        if (text_equal(names[i], name))
-            return true;
-    return false;
+    char text[FILL_TEXT_SIZE];
+
+    if (format_fill(text, buffer->full_frames, buffer->frames)) {
+        struct area cell = facts_add_cell(facts, buffer->name, FILL_BAR_WIDTH + 1 + cells_of(text));
+
+        draw_fill_bar(area_take_left(&cell, FILL_BAR_WIDTH), buffer->full_frames, buffer->frames);
+        draw_text(cell, 1, 0, STYLE_PLAIN, text);
+    } else if (buffer->state) {
+        facts_add(facts, buffer->name, STYLE_PLAIN, "%s", buffer->state);
+    } else {
+        facts_add_number(facts, buffer->name, buffer->rate_hz, 1, " Hz");
+    }
 }
 
 static void describe_buffers(struct facts *facts, const struct frame *frame,
@@ -191,16 +200,13 @@ static void describe_buffers(struct facts *facts, const struct frame *frame,
 
     for (size_t i = 0; i < frame->buffers.count; i++) {
         const struct buffer_row *buffer = &frame->buffers.items[i];
-        const struct rows users = inputs ? ROWS_OF(buffer->consumers) : ROWS_OF(buffer->producers);
 
-        if (!buffer->name || !text_equal(buffer->source, stage->source) ||
-            !is_among(stage->name, users.items, users.count))
+        if (!buffer->name || !stage_is_at(stage, buffer, inputs))
             continue;
         if (count == 0)
             facts_begin(facts, inputs ? "Reads" : "Writes");
         if (count++ < BUFFERS_SHOWN)
-            draw_fill_level(facts_add_cell(facts, buffer->name, LEVEL_WIDTH), buffer->full_frames,
-                            buffer->frames);
+            describe_buffer(facts, buffer);
     }
     if (count > BUFFERS_SHOWN)
         facts_add(facts, "", STYLE_PLAIN, "and %zu more", count - BUFFERS_SHOWN);
@@ -237,7 +243,9 @@ static void draw_tracker(const struct grid *grid, struct grid_cell cell)
 }
 
 static const struct grid_ops tracker_ops = {
-    .extras = {HISTORY_EXTRA("SPIKES", NULL, 6, draw_inner_history)}, .draw_cell = draw_tracker};
+    .extras = {HISTORY_EXTRA("SPIKES", NULL, 6, draw_inner_history)},
+    .draw_cell = draw_tracker,
+    .hides_blank = true};
 
 static void describe_source(struct facts *facts, const struct frame *frame, const void *row)
 {

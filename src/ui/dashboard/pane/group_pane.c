@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "output/columns/columns.h"
+#include "ui/dashboard/labels.h"
 #include "ui/widget/chart.h"
 
 struct group_line {
@@ -14,20 +15,23 @@ struct group_pane {
     struct table table;
     struct column columns[GRID_COLUMN_LIMIT];
     ARRAY(struct group_line) lines;
+    struct arena names;
     bool has_quota, has_memory_limit;
 };
 
-static size_t take_frame(struct grid *grid)
+static size_t take_frame(struct grid *grid, int width)
 {
     struct group_pane *pane = (struct group_pane *)grid;
     const struct frame *frame = grid_frame(grid);
-    bool is_wanted = frame_is_about_machine(frame);
+    bool is_wanted = !frame_has_subject(frame);
 
+    (void)width;
+    arena_free(&pane->names);
     pane->lines.count = 0;
     for (size_t i = 0; i < frame->groups.count; i++) {
         struct group_line line = {frame->groups.items[i], &frame->groups.items[i]};
 
-        line.row.unit = line.row.unit ? line.row.unit : line.row.name;
+        line.row.unit = path_label(line.row.unit ? line.row.unit : line.row.name, &pane->names);
         is_wanted |= group_table.trouble(&line.row) > 0;
         pane->has_quota |= line.row.cpu_limit_percent > 0;
         pane->has_memory_limit |= line.row.memory_limit_mib > 0;
@@ -104,6 +108,7 @@ static void destroy(struct grid *grid)
 {
     grid_free(grid);
     array_free(&((struct group_pane *)grid)->lines);
+    arena_free(&((struct group_pane *)grid)->names);
     free(grid);
 }
 

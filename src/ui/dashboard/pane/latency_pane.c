@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "output/columns/columns.h"
+#include "ui/dashboard/labels.h"
 
 enum {
     BUSIEST = 6,     /* processes whose waits are shown */
@@ -15,7 +16,7 @@ enum {
 };
 
 enum rank {
-    RANK_NO_SAMPLES,
+    RANK_BLANK, /* no samples, or only zeros */
     RANK_MACHINE,
     RANK_REPEAT, /* another pane has the same figures */
     RANK_WATCHED,
@@ -27,6 +28,7 @@ struct latency_line {
     struct latency_row row;
     enum rank rank;
     struct trail trail; /* its first step is what Enter opens */
+    int importance;     /* within its rank */
 };
 
 struct latency_pane {
@@ -34,6 +36,7 @@ struct latency_pane {
     struct table table;
     ARRAY(struct latency_line) lines;
     struct arena arena;
+    size_t source_hint;
     bool is_zoomed, has_old_samples;
 };
 
@@ -48,25 +51,32 @@ static bool is_repeat(const struct frame *frame, const char *name, struct arena 
            frame_find_service(frame, arena_strndup(arena, name, strlen(name) - strlen(suffix)));
 }
 
-static bool is_blamed(const struct frame *frame, const char *name, struct arena *arena)
+/* What comes before the last dot: a service or a stage, if it is of either. */
+static const char *owner_of(const char *name, struct arena *arena)
 {
-    const char *dot = name && frame->findings.count > 0 ? strrchr(name, '.') : NULL;
+    const char *dot = name ? strrchr(name, '.') : NULL;
 
-    return frame_blames(frame, name, 0) ||
-           (dot && frame_blames(frame, arena_strndup(arena, name, (size_t)(dot - name)), 0));
+    return dot ? arena_strndup(arena, name, (size_t)(dot - name)) : NULL;
 }
 
 static void add_own_row(struct latency_pane *pane, const struct latency_row *row)
 {
     const struct frame *frame = grid_frame(&pane->grid);
+    const char *owner = owner_of(row->name, &pane->arena);
+    const struct service_row *service = owner ? frame_find_service(frame, owner) : NULL;
+    const bool is_blank = row->count == 0 || row->max_ms == 0;
     struct latency_line line = {
-        *row, row->count == 0 ? RANK_NO_SAMPLES : RANK_SOURCE, {{{&latency_table, row}}}};
+        *row, is_blank ? RANK_BLANK : RANK_SOURCE, {{{&latency_table, row}}}};
 
     if (is_repeat(frame, row->name, &pane->arena))
         line.rank = RANK_REPEAT;
-    else if (is_blamed(frame, row->name, &pane->arena))
+    else if (frame_blame_of(frame, row->name, row->source) == BLAME_CAUSE ||
+             frame_blame_of(frame, owner, row->source) == BLAME_CAUSE)
         line.rank = RANK_TROUBLE;
-    line.row.name = name_without_unit(row->name, &pane->arena);
+    line.importance =
+        service ? int_clamp(service->importance, 0, IMPORTANCE_LIMIT - 2) : IMPORTANCE_LIMIT - 1;
+    line.row.name = metric_label(
+        row->name, frame_source_type(frame, row->source, &pane->source_hint), &pane->arena);
     pane->has_old_samples |= row->age_ms > OLD_MS && line.rank != RANK_REPEAT;
     *array_push(&pane->lines) = line;
 }
@@ -186,7 +196,7 @@ static bool is_listed(const struct latency_pane *pane, const struct latency_line
     return pane->is_zoomed || pane->grid.filter[0] || line->rank != RANK_REPEAT;
 }
 
-static size_t take_frame(struct grid *grid)
+static size_t take_frame(struct grid *grid, int width)
 {
     struct latency_pane *pane = (struct latency_pane *)grid;
     const struct player *player = grid->context;
@@ -194,6 +204,7 @@ static size_t take_frame(struct grid *grid)
     const size_t frames = frames_in_window(&player->history, frame->window_seconds);
     size_t listed = 0;
 
+    (void)width;
     arena_free(&pane->arena);
     pane->lines.count = 0;
     pane->has_old_samples = false;
@@ -222,24 +233,28 @@ static bool arrange(struct grid *grid)
 
 static int rank(const struct grid *grid, const void *row)
 {
+    const struct latency_line *line = row;
+
     (void)grid;
-    return (int)((const struct latency_line *)row)->rank;
+    return IMPORTANCE_LIMIT * (int)line->rank + line->importance;
 }
 
 static bool hides(const struct grid *grid, const struct column *column)
 {
     if (column->offset == offsetof(struct latency_row, age_ms))
         return !((const struct latency_pane *)grid)->has_old_samples;
-    return cells_hide_source(grid, column);
+    return column->offset == offsetof(struct latency_row, estimate) ||
+           cells_hide_source(grid, column);
 }
 
-static const char *format_duration(char text[FILL_TEXT_SIZE], double ms)
+/* An estimate has a ~ before it, in place of a decimal. */
+static const char *format_duration(char text[FILL_TEXT_SIZE], double ms, bool is_estimate)
 {
-    const struct time_unit unit = time_unit_for(ms);
     char number[NUMBER_TEXT_SIZE];
 
-    number_fixed(number, ms / unit.ms, fabs(ms / unit.ms) < 99.95 && ms != 0, DURATION_CELLS - 2);
-    snprintf(text, FILL_TEXT_SIZE, "%s%s", number, isfinite(ms) && ms != 0 ? unit.name : "");
+    is_estimate &= isfinite(ms);
+    snprintf(text, FILL_TEXT_SIZE, "%s%s", is_estimate ? "~" : "",
+             number_duration(number, ms, DURATION_CELLS - (size_t)is_estimate));
     return text;
 }
 
@@ -250,7 +265,7 @@ static void draw_cell(const struct grid *grid, struct grid_cell cell)
     char text[FILL_TEXT_SIZE];
 
     if (cell.column->decimals > 0)
-        cell.text = format_duration(text, column_number(cell.column, cell.row));
+        cell.text = format_duration(text, column_number(cell.column, cell.row), line->row.estimate);
     if (cell.column == latency_table.columns && line->rank == RANK_TROUBLE)
         cell.style = STYLE_WARNING;
     draw_frame_cell(grid->context, cell, &latency_table, cell.column,
@@ -269,7 +284,8 @@ static struct grid *create(struct player *player)
                                         draw_cell,
                                         arrange,
                                         rank,
-                                        .hides_blank = true};
+                                        .hides_blank = true,
+                                        .when_empty = "Nothing is timed just now."};
     struct latency_pane *pane = xmalloc(sizeof *pane);
 
     *pane = (struct latency_pane){.table = latency_table};
@@ -316,14 +332,14 @@ void latency_pane_annotate(const struct grid *grid, struct strbuf *title)
         strbuf_format(title, ", last %s s", number_fixed(text, window, window < 1, 4));
 }
 
-void latency_pane_summarise(struct grid *grid, struct strbuf *line)
+void latency_pane_summarise(struct grid *grid, int width, struct strbuf *line)
 {
     const struct latency_row *first = grid_count(grid) ? grid_row(grid, 0) : NULL;
     char text[FILL_TEXT_SIZE];
 
     if (first)
-        strbuf_format(line, "%s p99 %s%s", first->name ? first->name : "",
-                      first->estimate ? "~" : "", format_duration(text, first->p99_ms));
-    if (grid_count(grid) > 1)
+        strbuf_format(line, "%s p99 %s", first->name ? first->name : "",
+                      format_duration(text, first->p99_ms, first->estimate));
+    if (grid_count(grid) > 1 && cells_of(strbuf_text(line)) + cells_of(", and 99 more") <= width)
         strbuf_format(line, ", and %zu more", grid_count(grid) - 1);
 }

@@ -9,4 +9,4 @@
 extern const struct pane_ops latency_pane_ops;
 
 void latency_pane_annotate(const struct grid *grid, struct strbuf *title);
-void latency_pane_summarise(struct grid *grid, struct strbuf *line);
+void latency_pane_summarise(struct grid *grid, int width, struct strbuf *line);

@@ -8,23 +8,10 @@
 #include "ui/dashboard/pane/stage_pane.h"
 #include "ui/widget/chart.h"
 
-enum {
-    IMPORTANCE_LIMIT = 1000
-};
-
 static bool always(const struct frame *frame)
 {
     (void)frame;
     return true;
-}
-
-/* Those that were merely found among the busy processes were not. */
-static bool stages_were_asked_for(const struct frame *frame)
-{
-    for (size_t i = 0; i < frame->stages.count; i++)
-        if (!stage_is_of_machine(frame, &frame->stages.items[i]))
-            return true;
-    return frame->services.count == 0 && frame_has_watched_process(frame);
 }
 
 static int rank_service(const struct grid *grid, const void *row)
@@ -33,7 +20,8 @@ static int rank_service(const struct grid *grid, const void *row)
     const int trouble = int_min(service_table.trouble(row), 1);
 
     return IMPORTANCE_LIMIT *
-               (trouble + (trouble > 0 && frame_blames(grid_frame(grid), service->name, 0))) +
+               (trouble + (trouble > 0 &&
+                           frame_blame_of(grid_frame(grid), service->name, NULL) == BLAME_CAUSE)) +
            int_clamp(service->importance, 0, IMPORTANCE_LIMIT - 1);
 }
 
@@ -54,11 +42,16 @@ static void draw_share(const struct grid *grid, struct area cell, const void *ro
     draw_bar(cell, dominates ? STYLE_WARNING : STYLE_HUE, hop->share_percent / 100);
 }
 
-/* The means, in order, with the name of the hop that dominates. */
-static void summarise_hops(struct grid *grid, struct strbuf *line)
+static const char *short_name_of(const struct hop_row *hop)
 {
-    const struct frame *frame = grid_frame(grid);
-    const struct hop_row *longest = frame->hops.items;
+    const char *name = hop->name ? hop->name : "?";
+
+    return name + (text_starts_with(name, HOP_PREFIX) ? strlen(HOP_PREFIX) : 0);
+}
+
+/* The means, in order, each with its name; or if `only` is given, that one alone. */
+static void add_hops(const struct frame *frame, const struct hop_row *only, struct strbuf *line)
+{
     char text[NUMBER_TEXT_SIZE];
 
     for (size_t i = 0; i < frame->hops.count; i++) {
@@ -66,10 +59,24 @@ static void summarise_hops(struct grid *grid, struct strbuf *line)
 
         strbuf_format(line, "%s%s%s", i ? " + " : "", hop->estimate ? "~" : "",
                       number_fixed(text, hop->mean_ms, 0, 5));
-        longest = hop->mean_ms > longest->mean_ms ? hop : longest;
+        if (!only || hop == only)
+            strbuf_format(line, " %s", short_name_of(hop));
     }
-    if (longest->name && !isnan(longest->mean_ms))
-        strbuf_format(line, "; most in %s", longest->name);
+}
+
+static void summarise_hops(struct grid *grid, int width, struct strbuf *line)
+{
+    const struct frame *frame = grid_frame(grid);
+    const struct hop_row *longest = frame->hops.items;
+
+    add_hops(frame, NULL, line);
+    if (cells_of(strbuf_text(line)) <= width)
+        return;
+    for (size_t i = 0; i < frame->hops.count; i++)
+        if (frame->hops.items[i].mean_ms > longest->mean_ms || isnan(longest->mean_ms))
+            longest = &frame->hops.items[i];
+    strbuf_clear(line);
+    add_hops(frame, longest, line);
 }
 
 static const struct grid_ops service_ops = {
@@ -83,11 +90,10 @@ static const struct grid_ops hop_ops = {
 const struct pane_kind pane_kinds[] = {
     {&service_table, 4, "cgroups or --bus DIR feed it", SOURCE_BUS, .leads = always,
      .grid_ops = &service_ops},
-    {&process_table, 5, "it needs /proc", SOURCE_PROC, .fills = true,
-     .annotate = process_pane_annotate, .summarise = process_pane_summarise,
-     .ops = &process_pane_ops},
+    {&process_table, 5, "it needs /proc", SOURCE_PROC, .annotate = process_pane_annotate,
+     .summarise = process_pane_summarise, .ops = &process_pane_ops},
     {&stage_table, 4, "busy processes joined by pipes, -p, --url or --metrics feed it", ANY_SERVER,
-     .leads = stages_were_asked_for, .annotate = stage_pane_annotate, .ops = &stage_pane_ops},
+     .leads = frame_stages_were_asked_for, .annotate = stage_pane_annotate, .ops = &stage_pane_ops},
     {&latency_table, 3, "busy processes, disks, services, trackers or histograms feed it",
      .annotate = latency_pane_annotate, .summarise = latency_pane_summarise,
      .ops = &latency_pane_ops},
@@ -99,11 +105,3 @@ const struct pane_kind pane_kinds[] = {
 
 const size_t pane_count = COUNT_OF(pane_kinds);
 _Static_assert(COUNT_OF(pane_kinds) <= PANE_LIMIT, "each pane needs a digit for its key");
-
-bool frame_has_leading_pane(const struct frame *frame)
-{
-    for (const struct pane_kind *kind = pane_kinds; kind < pane_kinds + pane_count; kind++)
-        if (kind->leads && frame_rows(frame, kind->table).count > 0 && kind->leads(frame))
-            return true;
-    return false;
-}

@@ -4,7 +4,8 @@
 #include "ui/dashboard/cells.h"
 
 enum {
-    PANE_LIMIT = 9 /* the digits */
+    PANE_LIMIT = 9,          /* the digits */
+    IMPORTANCE_LIMIT = 1000, /* of a service, so that trouble ranks above any */
 };
 
 /* Any source but the machine, a bus and a file. */
@@ -21,7 +22,7 @@ struct pane_ops {
     struct grid *(*create)(struct player *player);
     void (*destroy)(struct grid *grid);
     /* The rest may be NULL. The first two are for a pane that makes its own lines of the rows. */
-    size_t (*take_frame)(struct grid *grid); /* returns the lines that it would like */
+    size_t (*take_frame)(struct grid *grid, int width); /* returns the lines that it would like */
     void (*fit)(struct grid *grid, size_t lines, bool zoomed);
     struct pick (*selected)(struct grid *grid); /* where that is not simply the grid's row */
 };
@@ -34,21 +35,17 @@ struct pane_kind {
     const char *source_type;   /* of the sources that feed it; NULL for none in particular */
     const char *title;         /* NULL for its table's */
     const struct table *stands_in_for; /* while that pane is empty, it has its number and place */
-    bool fills;                        /* it takes the lines that no pane needs */
     bool keeps_rows;                   /* --sort and --filter leave it alone */
     bool is_whole_or_folded;           /* a part of it would mislead */
     /* Whether it has what the user came for, if it has rows. It then goes on top, and is large. */
     bool (*leads)(const struct frame *frame);
     /* Appends to its title. */
     void (*annotate)(const struct grid *grid, struct strbuf *title);
-    /* Appends the gist of it, for when it has one line. */
-    void (*summarise)(struct grid *grid, struct strbuf *line);
+    /* Writes the gist of it, for when it has one line with that many cells to spare. */
+    void (*summarise)(struct grid *grid, int width, struct strbuf *line);
     const struct grid_ops *grid_ops; /* NULL for its columns and then its sparkline, if any */
     const struct pane_ops *ops;      /* instead of `grid_ops` */
 };
 
 extern const struct pane_kind pane_kinds[];
 extern const size_t pane_count;
-
-/* Whether the frame has a bus, a server or a watched pipeline, and not just a machine. */
-bool frame_has_leading_pane(const struct frame *frame);

@@ -5,6 +5,7 @@
 enum {
     LINE_LIMIT = 1 << 16, /* more than any screen has */
     CLAIM_LASTS = 10,     /* frames */
+    EMPTY_LASTS = 2,      /* the same, for a pane that has lost all of its rows */
 };
 
 static struct grid *create_grid(const struct pane_kind *kind, struct player *player)
@@ -70,11 +71,13 @@ static void take_frame(struct panes *panes, size_t pane)
 
     if (!ops_of(pane)->take_frame)
         grid_set_rows(panes->grids[pane], rows);
-    state->lines = (int)size_min(
-        ops_of(pane)->take_frame ? ops_of(pane)->take_frame(panes->grids[pane]) : rows.count,
-        LINE_LIMIT);
+    state->lines = (int)size_min(ops_of(pane)->take_frame
+                                     ? ops_of(pane)->take_frame(panes->grids[pane], panes->width)
+                                     : rows.count,
+                                 LINE_LIMIT);
     state->leads = state->lines > 0 && kind->leads && kind->leads(player->frame);
-    if (state->lines >= state->claimed || player->revision > state->claimed_at + CLAIM_LASTS ||
+    if (state->lines >= state->claimed ||
+        player->revision > state->claimed_at + (state->lines ? CLAIM_LASTS : EMPTY_LASTS) ||
         player->mode == PLAYER_PAUSED) {
         state->claimed = state->lines;
         state->claimed_at = player->revision;
@@ -116,7 +119,7 @@ static void put_in_order(struct panes *panes)
     size_t count = 0;
 
     panes->states[pane_of(&process_table)].is_unrelated =
-        frame_has_leading_pane(frame) && !frame_has_watched_process(frame);
+        frame_has_subject(frame) && !frame_has_watched_process(frame);
     for (enum tier_of_pane tier = PANE_LEADING; tier <= PANE_UNRELATED; tier++)
         add_tier(panes, tier, &count);
 }
@@ -133,6 +136,13 @@ static void update(struct panes *panes)
         take_frame(panes, i);
     put_in_order(panes);
     panes->lacks_history = history->incomplete;
+}
+
+void panes_set_width(struct panes *panes, int width)
+{
+    if (width != panes->width && panes->player->frame)
+        panes->revision = 0;
+    panes->width = width;
 }
 
 struct grid *panes_grid(struct panes *panes, size_t pane)

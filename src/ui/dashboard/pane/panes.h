@@ -19,11 +19,14 @@ struct panes {
     } states[PANE_LIMIT];
     size_t order[PANE_LIMIT]; /* from the top of the screen down */
     size_t focus;
+    int width;
     bool zoomed;
 };
 
 void panes_init(struct panes *panes, struct player *player);
 void panes_free(struct panes *panes);
+
+void panes_set_width(struct panes *panes, int width);
 
 /* The pane that shows that table, which must have one. */
 size_t pane_of(const struct table *table);

@@ -12,6 +12,7 @@ enum {
     LEADING_PERCENT = 55,
     MACHINE_PERCENT = 35,
     RIGHT_WIDTH = 90,
+    ASIDE_WIDTH = 72, /* the same, where the processes have nothing to do with what leads */
 };
 
 /* Panes that lie one above the other. */
@@ -26,7 +27,7 @@ static void draw_folded(struct panes *panes, size_t pane, struct area line)
     struct strbuf gist = {0};
 
     if (lines > 0 && pane_kinds[pane].summarise)
-        pane_kinds[pane].summarise(panes->grids[pane], &gist);
+        pane_kinds[pane].summarise(panes->grids[pane], line.width - 2, &gist);
     else
         strbuf_format(&gist, "%d row%s", lines, lines == 1 ? "" : "s");
     draw_char(line, draw_format(line, 0, 0, STYLE_PLAIN, " %s", strbuf_text(&gist)), 0, STYLE_PLAIN,
@@ -59,12 +60,22 @@ static void draw_pane(struct panes *panes, size_t pane, struct area area)
     strbuf_free(&title);
 }
 
+/* Threads, and what a filter brings out, are rows beyond those that the frame has. */
+static int rows_asked_for(struct panes *panes, size_t pane, int most)
+{
+    struct grid *grid = panes->grids[pane];
+
+    return grid->filter[0] || pane == pane_of(&process_table)
+               ? (int)size_min(grid_count(grid), (size_t)most)
+               : 0;
+}
+
 /* `share` is in lines, for each of the foremost. A pane that cannot have its least is folded. */
 static struct pane_claim claim_of(struct panes *panes, size_t pane, int share, int height)
 {
     const struct pane_kind *kind = &pane_kinds[pane];
     const struct pane_state *state = &panes->states[pane];
-    const int wanted = GRID_CHROME + state->claimed;
+    const int wanted = GRID_CHROME + int_max(state->claimed, rows_asked_for(panes, pane, height));
     const int rows = pane == panes->focus || state->is_unrelated
                          ? COMFORTABLE_ROWS
                          : int_clamp(height / LINES_PER_ROW, FEWEST_ROWS, COMFORTABLE_ROWS);
@@ -101,7 +112,6 @@ static void draw_pile(struct panes *panes, const struct pile *pile, struct area 
     const int share = foremost_share(panes, pile, area.height);
     struct pane_claim claims[PANE_LIMIT] = {0};
     size_t focus = pile->count;
-    int spare = area.height;
 
     for (size_t i = 0; i < pile->count; i++) {
         claims[i] = claim_of(panes, pile->panes[i], share, area.height);
@@ -110,20 +120,41 @@ static void draw_pile(struct panes *panes, const struct pile *pile, struct area 
     fold_wholes(pile, claims, focus, area.height);
     pane_layout_share(claims, pile->count, focus, area.height);
     for (size_t i = 0; i < pile->count; i++)
-        spare -= claims[i].height;
-    for (size_t i = 0; i < pile->count; i++) {
-        const bool fills = pane_kinds[pile->panes[i]].fills && claims[i].height > PANE_FOLDED;
-
         if (claims[i].height > 0)
-            draw_pane(panes, pile->panes[i],
-                      area_take_top(&area, claims[i].height + (fills ? spare : 0)));
-    }
+            draw_pane(panes, pile->panes[i], area_take_top(&area, claims[i].height));
 }
 
 static void pile_add(struct pile *pile, const struct panes *panes, size_t pane)
 {
     pile->panes[pile->count++] = pane;
     pile->wanted += GRID_CHROME + panes->states[pane].claimed;
+}
+
+/* The last panes on the right go to the left while that has room for all of them. */
+static void even_out(const struct panes *panes, struct pile *left, struct pile *right, int height)
+{
+    while (right->count > 1 && right->wanted > height) {
+        const size_t pane = right->panes[right->count - 1];
+        const int wanted = GRID_CHROME + panes->states[pane].claimed;
+
+        if (left->wanted + wanted > height)
+            return;
+        pile_add(left, panes, pane);
+        right->count--;
+        right->wanted -= wanted;
+    }
+}
+
+static void draw_side_by_side(struct panes *panes, struct pile *left, struct pile *right,
+                              struct area area)
+{
+    const bool is_aside = panes->states[pane_of(&process_table)].is_unrelated;
+    const int width = area.width - (is_aside ? ASIDE_WIDTH : RIGHT_WIDTH);
+
+    even_out(panes, left, right, area.height);
+    draw_pile(panes, left, area_take_left(&area, int_max(area.width / 2, width)));
+    draw_fill(area_take_left(&area, 1), STYLE_DIM, U'│');
+    draw_pile(panes, right, area);
 }
 
 void panes_draw(struct panes *panes, struct area area)
@@ -148,10 +179,7 @@ void panes_draw(struct panes *panes, struct area area)
         draw_pane(panes, panes->focus, area);
     } else if (area.width >= SIDE_BY_SIDE_WIDTH &&
                int_min(left.wanted, right.wanted) > area.height / 2) {
-        draw_pile(panes, &left,
-                  area_take_left(&area, int_max(area.width / 2, area.width - RIGHT_WIDTH)));
-        draw_fill(area_take_left(&area, 1), STYLE_DIM, U'│');
-        draw_pile(panes, &right, area);
+        draw_side_by_side(panes, &left, &right, area);
     } else {
         draw_pile(panes, &all, area);
     }

@@ -10,7 +10,7 @@ enum {
     NAME_WIDTH = 15,
     DEEPEST_SHOWN = 12,
     INDENT = 2,
-    SUMMARISED = 4,
+    GIST_CELLS = 20, /* that one process may need in the gist */
 };
 
 static bool is_thread(const struct process_row *row)
@@ -147,7 +147,7 @@ static bool arrange(struct grid *grid)
 
 static bool is_blamed(const struct grid *grid, const struct process_row *row)
 {
-    return row->pid > 0 && frame_blames(grid_frame(grid), NULL, row->pid);
+    return frame_blames_process(grid_frame(grid), row->pid);
 }
 
 static int rank(const struct grid *grid, const void *any)
@@ -259,11 +259,12 @@ void process_pane_annotate(const struct grid *grid, struct strbuf *title)
                   grid_frame(grid)->omitted_processes > 0 ? ", idle ones left out" : "");
 }
 
-void process_pane_summarise(struct grid *grid, struct strbuf *line)
+void process_pane_summarise(struct grid *grid, int width, struct strbuf *line)
 {
     char cpu[NUMBER_TEXT_SIZE];
 
-    for (size_t i = 0; i < grid_count(grid) && i < SUMMARISED; i++) {
+    for (size_t i = 0; i < grid_count(grid) && cells_of(strbuf_text(line)) + GIST_CELLS <= width;
+         i++) {
         const struct process_row *row = grid_row(grid, i);
 
         strbuf_format(line, "%s%s %s%s", i ? ", " : "", row->name ? row->name : "?",

@@ -16,7 +16,7 @@ struct process_pane {
 extern const struct pane_ops process_pane_ops;
 
 void process_pane_annotate(const struct grid *grid, struct strbuf *title);
-void process_pane_summarise(struct grid *grid, struct strbuf *line);
+void process_pane_summarise(struct grid *grid, int width, struct strbuf *line);
 /* Copies it. Columns that it does not name stay as they are. */
 void process_pane_choose(struct process_pane *pane, struct process_choice choice);
 /* Hides what is beneath the selected process in the tree, or shows it again. */

@@ -2,19 +2,13 @@
 
 #include "base/text.h"
 #include "output/columns/columns.h"
-#include "output/graph/graph_order.h"
+#include "ui/dashboard/pane/stage_lines.h"
 #include "ui/widget/chart.h"
 
 enum {
     FIGURE_WIDTH = 6,
-    PLACE_LIMIT = 2 * GRAPH_NODE_LIMIT,
-};
-
-struct stage_line {
-    struct stage_row stage;
-    struct tracker_row tracker;         /* all unknown for a stage that has none */
-    const struct tracker_row *original; /* the frame's own; NULL for none */
-    int rank;
+    ROOMY_WIDTH = 100, /* from which trackers leave room for the figures of their stage */
+    TRACKER_PRIORITY = 4,
 };
 
 struct stage_pane {
@@ -22,9 +16,9 @@ struct stage_pane {
     struct table table;
     struct column columns[GRID_COLUMN_LIMIT];
     size_t stage_columns; /* these come first */
-    ARRAY(struct stage_line) lines;
-    ARRAY(int) ranks; /* of the frame's stages */
-    struct arena names;
+    struct stage_lines lines;
+    enum tracker_choice usual;
+    bool is_zoomed;
     bool has_fills, has_shares, has_history;
     size_t room; /* in lines; as many trackers of each stage are shown as fit, and at least one */
 };
@@ -35,12 +29,13 @@ static const struct {
     const char *key;
     uint8_t priority;
     bool optional;
+    uint8_t width; /* 0 for its own */
 } chosen[] = {
     {&stage_table, "name", 0},
-    {&stage_table, "source", 1},
+    {&stage_table, "source", 1, .width = 7},
     {&stage_table, "pid", 7},
     {&stage_table, "state", 1},
-    {&stage_table, "cpuUserPercent", 1},
+    {&stage_table, "cpuUserPercent", 2},
     {&stage_table, "cpuSystemPercent", 5},
     {&stage_table, "inputFull", 0},
     {&stage_table, "busyPercent", 1, .optional = true},
@@ -48,14 +43,14 @@ static const struct {
     {&stage_table, "starvedPercent", 1, .optional = true},
     {&stage_table, "rateHz", 2},
     {&stage_table, "bytesPerSecond", 4},
-    {&stage_table, "activity", 3},
-    {&stage_table, "dropsPerSecond", 3},
+    {&stage_table, "activity", 3, .width = 16},
+    {&stage_table, "dropsPerSecond", 2},
     {&stage_table, "oldMs", 0},
     {&stage_table, "class", 8},
-    {&tracker_table, "name", 2},
-    {&tracker_table, "current", 2},
-    {&tracker_table, "unit", 2},
-    {&tracker_table, "oldMs", 2},
+    {&tracker_table, "name", TRACKER_PRIORITY, .width = 16},
+    {&tracker_table, "current", TRACKER_PRIORITY},
+    {&tracker_table, "unit", TRACKER_PRIORITY},
+    {&tracker_table, "oldMs", TRACKER_PRIORITY},
     {&tracker_table, "avg", 5},
     {&tracker_table, "std", 8},
     {&tracker_table, "min", 8},
@@ -63,74 +58,33 @@ static const struct {
     {&tracker_table, "p99", 1, .optional = true},
 };
 
-static size_t count_lines(const struct frame *frame, size_t per_stage)
-{
-    size_t lines = 0;
-
-    for (size_t i = 0; i < frame->stages.count; i++) {
-        const size_t trackers = frame->stages.items[i].trackers.count;
-
-        lines += trackers ? size_min(trackers, per_stage) : 1;
-    }
-    return lines;
-}
-
-static size_t count_all_lines(const struct frame *frame)
-{
-    return count_lines(frame, SIZE_MAX);
-}
-
 static bool is_tracker_column(const struct stage_pane *pane, const struct column *column)
 {
     return column >= &pane->columns[pane->stage_columns];
 }
 
 /* A filter, or an order by a tracker's figures, is a question about every tracker. */
-static size_t trackers_per_stage(const struct stage_pane *pane, const struct frame *frame)
+static bool asks_about_trackers(const struct stage_pane *pane)
 {
-    size_t per_stage = 1;
-
-    if (pane->grid.filter[0] || is_tracker_column(pane, grid_sort_column(&pane->grid)) ||
-        count_all_lines(frame) <= pane->room)
-        return SIZE_MAX;
-    while (count_lines(frame, per_stage + 1) <= pane->room)
-        per_stage++;
-    return per_stage;
-}
-
-static void add_stage(struct stage_pane *pane, const struct stage_row *stage, int rank,
-                      size_t per_stage)
-{
-    struct stage_line line = {*stage, .rank = rank};
-
-    table_clear_row(&tracker_table, &line.tracker);
-    for (size_t i = 0; i == 0 || i < size_min(stage->trackers.count, per_stage); i++) {
-        if (i < stage->trackers.count)
-            line.original = &stage->trackers.items[i];
-        if (line.original)
-            line.tracker = *line.original;
-        if (!row_matches(&pane->table, &line, pane->grid.filter))
-            continue;
-        line.tracker.name = name_without_unit(line.tracker.name, &pane->names);
-        *array_push(&pane->lines) = line;
-    }
+    return pane->grid.filter[0] || is_tracker_column(pane, grid_sort_column(&pane->grid));
 }
 
 /* The lines depend on the filter and the order, so they are made when the listing is. */
 static bool arrange(struct grid *grid)
 {
     struct stage_pane *pane = (struct stage_pane *)grid;
-    const struct frame *frame = grid_frame(grid);
+    const bool asks = asks_about_trackers(pane);
+    bool has_continuations = asks;
 
-    if (!frame || pane->ranks.count != frame->stages.count)
-        return false;
-
-    const size_t per_stage = trackers_per_stage(pane, frame);
-    pane->lines.count = 0;
-    arena_free(&pane->names);
-    for (size_t i = 0; i < frame->stages.count; i++)
-        add_stage(pane, &frame->stages.items[i], pane->ranks.items[i], per_stage);
-    listing_fill(&grid->listing, &pane->table, ROWS_OF(pane->lines), NULL);
+    stage_lines_make(&pane->lines, asks || pane->is_zoomed ? EVERY_TRACKER : pane->usual,
+                     asks ? SIZE_MAX : pane->room, &pane->table, grid->filter);
+    for (size_t i = 0; i < pane->lines.list.count; i++)
+        has_continuations |= pane->lines.list.items[i].is_continuation;
+    /* A line that has only a tracker would be blank without these columns. */
+    for (size_t i = pane->stage_columns; i < COUNT_OF(chosen); i++)
+        if (chosen[i].priority == TRACKER_PRIORITY)
+            pane->columns[i].priority = has_continuations ? 1 : TRACKER_PRIORITY;
+    listing_fill(&grid->listing, &pane->table, ROWS_OF(pane->lines.list), NULL);
     return false;
 }
 
@@ -145,43 +99,14 @@ static int rank_of(const struct grid *grid, const void *row)
     return ((const struct stage_line *)row)->rank;
 }
 
-/* Trouble first, and then as the data flows. */
-static void rank_stages(struct stage_pane *pane, const struct frame *frame)
-{
-    struct frame stages_only = {0};
-    struct graph graph;
-
-    memcpy(&stages_only.stages, &frame->stages, sizeof frame->stages);
-    memcpy(&stages_only.buffers, &frame->buffers, sizeof frame->buffers);
-    graph_build(&graph, &stages_only);
-
-    uint32_t *order = graph_flow_order(&graph);
-    pane->ranks.count = 0;
-    for (size_t i = 0; i < frame->stages.count; i++) {
-        const struct stage_row *stage = &frame->stages.items[i];
-        const int trouble = stage_table.trouble(stage);
-
-        *array_push(&pane->ranks) =
-            PLACE_LIMIT * (trouble + (trouble > 1 && frame_blames(frame, stage->name, 0)));
-    }
-    for (size_t place = 0; place < graph.nodes.count; place++) {
-        const struct graph_node *node = &graph.nodes.items[order[place]];
-
-        if (node->kind == GRAPH_STAGE && node->stage)
-            pane->ranks.items[node->stage - frame->stages.items] += GRAPH_NODE_LIMIT - (int)place;
-    }
-    free(order);
-    graph_free(&graph);
-}
-
 /* The input's column is as wide as the deepest buffer needs, so that its bar keeps its room. */
-static void note_contents(struct stage_pane *pane, const struct frame *frame)
+static void note_contents(struct stage_pane *pane)
 {
     const size_t input = (size_t)(table_column(&pane->table, "inputFull") - pane->columns);
     char text[FILL_TEXT_SIZE];
 
-    for (size_t i = 0; i < frame->stages.count; i++) {
-        const struct stage_row *stage = &frame->stages.items[i];
+    for (size_t i = 0; i < pane->lines.stages.count; i++) {
+        const struct stage_row *stage = pane->lines.stages.items[i].row;
         const char *fullest = format_fill(text, stage->input_frames, stage->input_frames);
         const int width = fullest              ? cells_of(fullest)
                           : stage->input_state ? cells_of("filling")
@@ -195,14 +120,15 @@ static void note_contents(struct stage_pane *pane, const struct frame *frame)
     }
 }
 
-static size_t take_frame(struct grid *grid)
+static size_t take_frame(struct grid *grid, int width)
 {
     struct stage_pane *pane = (struct stage_pane *)grid;
 
-    rank_stages(pane, grid_frame(grid));
-    note_contents(pane, grid_frame(grid));
+    pane->usual = width < ROOMY_WIDTH ? ONE_TRACKER : TRACKERS_SHOWN_NOWHERE_ELSE;
+    stage_lines_take_frame(&pane->lines, grid_frame(grid));
+    note_contents(pane);
     grid_set_rows(grid, (struct rows){0});
-    return count_all_lines(grid_frame(grid));
+    return stage_lines_count(&pane->lines, pane->usual);
 }
 
 static bool repeats_stage(const struct grid *grid, const void *line)
@@ -247,14 +173,24 @@ static void draw_cell(const struct grid *grid, struct grid_cell cell)
     }
 }
 
+/* A buffer may be full by design, so the colour is that of the stage and not of the fill. */
+static enum style style_of_stage(const struct stage_row *stage)
+{
+    const int trouble = stage_table.trouble(stage);
+
+    return trouble > 1 ? STYLE_BAD : trouble > 0 ? STYLE_WARNING : STYLE_GOOD;
+}
+
 static void draw_fill_of(const struct grid *grid, struct area cell, const void *row)
 {
     const struct stage_row *stage = row;
 
-    if (!repeats_stage(grid, row))
-        draw_fill_bar(cell, stage->input_full, stage->input_frames);
+    if (!repeats_stage(grid, row) && stage->input_frames > 0)
+        draw_bar(cell, style_of_stage(stage), stage->input_full / stage->input_frames);
 }
 
+/* While all is well, what a stage sleeps of its own time is dim, or each timer would be a full bar.
+ */
 static void draw_shares(const struct grid *grid, struct area cell, const void *row)
 {
     const struct stage_row *stage = row;
@@ -262,10 +198,13 @@ static void draw_shares(const struct grid *grid, struct area cell, const void *r
     if (repeats_stage(grid, row) || isnan(stage->busy_percent))
         return;
 
-    const int trouble = stage_table.trouble(stage);
+    const enum style style = style_of_stage(stage);
+    const double working =
+        fmin(stage->busy_percent, stage->cpu_user_percent + stage->cpu_system_percent);
     const struct bar_part parts[] = {
-        {stage->busy_percent, trouble > 1 ? STYLE_BAD : STYLE_GOOD, U'■'},
-        {stage->blocked_percent, trouble > 0 ? STYLE_WARNING : STYLE_PLAIN, U'▹'}};
+        {working, style, U'■'},
+        {stage->busy_percent - working, style == STYLE_GOOD ? STYLE_DIM : style, U'■'},
+        {stage->blocked_percent, style == STYLE_GOOD ? STYLE_PLAIN : STYLE_WARNING, U'▹'}};
     draw_parts(cell, parts, COUNT_OF(parts));
 }
 
@@ -302,6 +241,7 @@ static const struct grid_ops ops = {
     .arrange = arrange,
     .rank = rank_of,
     .hides_blank = true,
+    .when_empty = "No pipeline is at work just now.",
 };
 
 static struct column join_column(size_t index)
@@ -310,7 +250,9 @@ static struct column join_column(size_t index)
 
     column.priority = chosen[index].priority;
     column.optional = chosen[index].optional;
+    column.width = chosen[index].width ? chosen[index].width : column.width;
     if (chosen[index].table == &tracker_table) {
+        column.is_tied = column.priority == TRACKER_PRIORITY && !column.identity;
         column.offset += offsetof(struct stage_line, tracker);
         column.key = column.identity              ? "tracker"
                      : column.type == COLUMN_SPAN ? "trackerOldMs"
@@ -341,9 +283,7 @@ static void destroy(struct grid *grid)
     struct stage_pane *pane = (struct stage_pane *)grid;
 
     grid_free(grid);
-    array_free(&pane->lines);
-    array_free(&pane->ranks);
-    arena_free(&pane->names);
+    stage_lines_free(&pane->lines);
     free(pane);
 }
 
@@ -351,8 +291,8 @@ static void fit(struct grid *grid, size_t lines, bool zoomed)
 {
     struct stage_pane *pane = (struct stage_pane *)grid;
 
-    (void)zoomed;
-    grid->stale |= lines != pane->room;
+    grid->stale |= lines != pane->room || zoomed != pane->is_zoomed;
+    pane->is_zoomed = zoomed;
     pane->room = lines;
 }
 
