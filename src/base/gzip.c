@@ -13,7 +13,7 @@ enum {
 
 bool gzip_is_named(const char *path)
 {
-    return path && text_ends_with(path, ".gz");
+    return path && text_has_extension(path, ".gz");
 }
 
 struct strbuf gzip_pack(const struct strbuf *content)

@@ -9,14 +9,14 @@
 // clang-format off
 static const struct {
     enum dimension dimension;
-    const char *names[3];
+    const char *names[5];
     double factor;
 } units[] = {
     {DIMENSION_SECONDS, {"ms"}, 1e-3},
-    {DIMENSION_SECONDS, {"s", "sec"}, 1},
-    {DIMENSION_SECONDS, {"m", "min"}, 60},
-    {DIMENSION_SECONDS, {"h"}, 3600},
-    {DIMENSION_SECONDS, {"d"}, 86400},
+    {DIMENSION_SECONDS, {"s", "sec", "secs", "second", "seconds"}, 1},
+    {DIMENSION_SECONDS, {"m", "min", "mins", "minute", "minutes"}, 60},
+    {DIMENSION_SECONDS, {"h", "hr", "hour", "hours"}, 3600},
+    {DIMENSION_SECONDS, {"d", "day", "days"}, 86400},
     {DIMENSION_HZ, {"hz", "fps"}, 1},
     {DIMENSION_HZ, {"khz"}, 1e3},
     {DIMENSION_MIB, {"k", "kb", "kib"}, 1.0 / 1024},

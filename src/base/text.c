@@ -2,6 +2,7 @@
 
 #include <langinfo.h>
 #include <math.h>
+#include <strings.h>
 #include <wchar.h>
 
 uint32_t text_decode(const char **cursor)
@@ -167,6 +168,13 @@ bool text_ends_with(const char *text, const char *suffix)
     const size_t length = strlen(text), suffix_length = strlen(suffix);
 
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+}
+
+bool text_has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+
+    return dot && strcasecmp(dot, extension) == 0;
 }
 
 int text_index(const char *const *list, const char *text)

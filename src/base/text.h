@@ -39,6 +39,8 @@ void text_replace(char **slot, const char *text);
 bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
+/* The extension has its dot, and matches in any case. */
+bool text_has_extension(const char *path, const char *extension);
 /* The position of `text` in a NULL-terminated list, or -1. */
 int text_index(const char *const *list, const char *text);
 /* Accepts only a whole, finite decimal number. */

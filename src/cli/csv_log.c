@@ -18,14 +18,24 @@ static struct csv_header read_first_line(const char *path)
     char *text = xcalloc(HEADER_LIMIT + 1, 1);
     struct csv_header line = {0};
 
-    if (stream && stream_read_full(stream, text, HEADER_LIMIT, &ignored) > 0 && strchr(text, '\n'))
+    if (stream && stream_read_full(stream, text, HEADER_LIMIT, &ignored) > 0 &&
+        strcspn(text, "\n") < HEADER_LIMIT)
         line = csv_header_parse(text);
     free(text);
     stream_close(stream);
     return line;
 }
 
-/* A log that was truncated under release 1.0.0 starts with a row, and so with a time. */
+/* A log that was truncated under release 1.0.0 starts with a row: a time, and a table's name. */
+static bool is_row(const struct csv_header *line)
+{
+    struct error ignored;
+    uint32_t sheets;
+
+    return line->keys.count > 1 && isdigit((unsigned char)*line->keys.items[0]) &&
+           sheets_parse(line->keys.items[1], &sheets, &ignored);
+}
+
 static bool is_header(const struct csv_header *line)
 {
     struct csv_header known = sheets_csv_header(ALL_SHEETS);
@@ -34,7 +44,7 @@ static bool is_header(const struct csv_header *line)
     for (size_t i = 0; i < line->keys.count && !found; i++)
         found = csv_header_has(&known, line->keys.items[i]);
     csv_header_free(&known);
-    return found && !isdigit((unsigned char)*line->keys.items[0]);
+    return found;
 }
 
 /* Of the released columns of those sheets. Newer ones do not count, so an old log is no surprise.
@@ -67,7 +77,7 @@ bool csv_log_header(struct sink *sink, uint32_t sheets, struct csv_header *heade
 {
     *header = sink_needs_header(sink) || !sink->path ? sheets_csv_header(sheets)
                                                      : read_first_line(sink->path);
-    if (!is_header(header)) {
+    if (header->keys.count == 0 || is_row(header)) {
         csv_header_free(header);
         *header = sheets_csv_header(sheets);
         report("found no header in the first %d KiB of %s: appending the usual one",
@@ -75,6 +85,10 @@ bool csv_log_header(struct sink *sink, uint32_t sheets, struct csv_header *heade
         sink->is_empty = true;
         return true;
     }
+
+    if (!is_header(header))
+        return failed(error, "cannot write %s: it is a file of something else; name another file",
+                      sink->path);
 
     const size_t lacking = count_lacking(header, sheets);
     if (lacking > 0 && is_of_other_tables(header))

@@ -37,8 +37,8 @@ bool sink_reopen(struct sink *sink, struct error *error)
     sink_close(sink);
     sink->fd = fd;
     sink->is_empty = fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0;
-    if (!sink->is_empty && !gzip_is_named(sink->path) && ends_mid_line(sink->path, status.st_size))
-        file_write_all(fd, "\n", 1);
+    sink->is_torn =
+        !sink->is_empty && !gzip_is_named(sink->path) && ends_mid_line(sink->path, status.st_size);
     return true;
 }
 
@@ -103,6 +103,10 @@ bool sink_write(struct sink *sink, const struct strbuf *text, struct error *erro
 {
     if (sink->replaces)
         return file_save(sink->path, text, DRAFT_REPLACE, error);
+
+    if (sink->is_torn && !file_write_all(sink->fd, "\n", 1))
+        return failed_errno(error, "cannot write %s", sink->path);
+    sink->is_torn = false;
 
     struct strbuf packed = gzip_is_named(sink->path) ? gzip_pack(text) : (struct strbuf){0};
     const bool written = write_bytes(sink, packed.data ? &packed : text, error);

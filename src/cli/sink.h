@@ -9,6 +9,7 @@ struct sink {
     bool replaces;
     int fd;
     bool is_empty;  /* nothing has been written there yet, or no header */
+    bool is_torn;   /* the file ends in the middle of a line */
     bool is_closed; /* the reader went away, or a signal ended a write that was stuck */
 };
 

@@ -25,6 +25,13 @@ static bool starts_as_utf16(const struct strbuf *text, bool big_endian)
     return first == BYTE_ORDER_MARK || (first >= '\t' && first <= '~');
 }
 
+bool unicode_is_utf16(const void *bytes, size_t length)
+{
+    const struct strbuf text = {(char *)bytes, length};
+
+    return starts_as_utf16(&text, false) || starts_as_utf16(&text, true);
+}
+
 static bool is_surrogate(uint32_t unit, uint32_t half)
 {
     return (unit & ~(uint32_t)SURROGATE_BITS) == half;
@@ -56,7 +63,7 @@ void unicode_to_utf8(struct strbuf *text)
     static const char mark[] = "\xef\xbb\xbf";
     size_t skipped = 0;
 
-    if (starts_as_utf16(text, false) || starts_as_utf16(text, true))
+    if (unicode_is_utf16(text->data, text->length))
         convert_utf16(text, starts_as_utf16(text, true));
     while (text_starts_with(strbuf_text(text) + skipped, mark))
         skipped += strlen(mark);

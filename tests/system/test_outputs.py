@@ -41,6 +41,42 @@ class Outputs(Case):
                 self.assertIn(words, said)
                 self.assertEqual((self.dir / name).read_bytes(), before)
 
+    def refused(self, name, content, *args):
+        """What pipetop says of an output with that content, which it must leave as it was."""
+        (self.dir / name).write_bytes(content)
+        said = self.pipetop(*args, "-o", name, status=1).stderr
+        self.assertEqual((self.dir / name).read_bytes(), content)
+        return said
+
+    def test_a_file_that_pipetop_did_not_write_is_neither_added_to_nor_replaced(self):
+        for name, content in [
+            ("a.jsonl", b"my notes"), ("a.csv", b"a,b\n1,2"), ("b.csv", b"1,2\n"),
+            ("a.budget", b"a.p95 < 1\n"), ("a.dot", b"digraph mine { a -> b }\n"),
+            ("a.prom", b"# HELP other x\nother 1\n"),
+            ("b.prom", b"other 1\n# HELP pipetop_findings x\n"),
+        ]:
+            with self.subTest(name):
+                self.assertIn("something else", self.refused(name, content, "view", LOG))
+        wide = LOG.read_text().encode("utf-16")
+        self.assertIn("UTF-16", self.refused("a.json", wide, "view", LOG))
+        self.assertIn("being read", self.refused("a.json", LOG.read_bytes(), "view", "./a.json"))
+
+    def test_every_output_takes_more_of_its_own_kind(self):
+        trace = FORMATS / "trace-1.json.gz"
+        for source, names in [(LOG, "a.x a.json a.csv a.prom a.dot a.x.gz a.csv.gz A.JSON.GZ"),
+                              (trace, "b.x b.json b.csv")]:
+            for name in names.split() * 2:
+                self.pipetop("view", source, "-n1", "-o", name)
+        self.assertEqual(gzip.open(self.dir / "A.JSON.GZ").read().count(b"pipetop-frame"), 2)
+        self.assertIn("other tables", self.pipetop("view", trace, "-o", "a.csv", status=1).stderr)
+        (self.dir / "notes.txt").write_text("with the new build:")
+        self.pipetop("view", LOG, "-o", "notes.txt")
+        self.assertRegex((self.dir / "notes.txt").read_text(), r"^with the new build:\n20")
+
+    def test_nothing_is_added_where_no_reader_would_reach_it(self):
+        cut = gzip.compress(LOG.read_bytes())[:-20]
+        self.assertIn("cut short", self.refused("a.jsonl.gz", cut, "view", LOG))
+
     def test_nor_do_the_tables_of_a_trace(self):
         shutil.copy(FORMATS / "capture-1.json", self.dir)
         trace = FORMATS / "trace-1.json.gz"
@@ -57,6 +93,9 @@ class Outputs(Case):
         self.assertEqual(json.load(gzip.open(self.dir / "why.json.gz"))["kind"], "pipetop-why")
         self.assertIn("only .gz", self.pipetop("view", LOG, "-o", "a.jsonl.zst", status=2).stderr)
         self.assertIn("says csv", self.pipetop("why", LOG, "-o", "a.csv", status=2).stderr)
+        for args in [("capture", "-o", "a.csv"), ("capture", "-o", "a.json", "--trace", "a.md"),
+                     ("dump", "carState", "-o", "a.csv")]:
+            self.assertIn("would hold JSON", self.pipetop(*args, status=2).stderr)
 
     def test_a_truncated_csv_gets_its_header_again(self):
         log = self.dir / "log.csv"
@@ -78,6 +117,13 @@ class Outputs(Case):
         log.write_text(third)
         self.assertEqual(batch.frame()["time"], json.loads(third)["time"])
         self.assertIn(b"was rotated", batch.process.stderr.readline())
+
+    def test_a_log_that_is_still_empty_can_be_followed(self):
+        (self.dir / "log.jsonl").touch()
+        batch = self.batch("view", "log.jsonl", "--follow")
+        self.assertIn(b"waiting for it to grow", batch.process.stderr.readline())
+        self.pipetop("view", LOG, "-o", "log.jsonl")
+        self.assertEqual(batch.frame()["kind"], "pipetop-frame")
 
     def test_the_recorder_outlives_a_log_that_is_full_for_a_while(self):
         process = self.start(
@@ -153,6 +199,12 @@ class Outputs(Case):
         self.assertEqual(self.pipetop("help", "why").stdout, self.pipetop("why", "--help").stdout)
         self.assertIn("pipetop view", self.pipetop(LOG, status=2).stderr)
         self.assertIn("nearest is --delay", self.pipetop("--dealy", 1, status=2).stderr)
+        self.assertIn("nearest is why", self.pipetop("whyy", status=2).stderr)
+        text = self.pipetop(*QUICK, "-n1", "--tables", "System, Processes", "--cycles", "OFF",
+                            "--record-on", "Slow, leak", "--sort", "%CPU", "--columns=-RES",
+                            "--window", "2minutes", "--format", ".txt").stdout
+        self.assertIn("CPU%", text)
+        self.assertNotIn("RSS", text)
         self.assertIn("not a number", self.pipetop("-d", "1G", status=2).stderr)
 
     def test_a_packer_or_an_encoding_that_is_not_read_is_named(self):
@@ -160,6 +212,8 @@ class Outputs(Case):
         with zipfile.ZipFile(self.dir / "zip", "w") as archive:
             archive.write(LOG, "log")
         (self.dir / "UTF-16").write_text(LOG.read_text(), encoding="utf-16")
+        (self.dir / "trace").write_text('{"traceEvents": []}', encoding="utf-16")
+        self.assertIn("it is UTF-16", self.pipetop("view", "trace", "-b", status=1).stderr)
         for name in "xz", "zip", "UTF-16":
             said = self.pipetop("view", name, "--batch", status=1).stderr
             self.assertRegex(said, f"it is (packed with )?{name}")

@@ -94,7 +94,7 @@ class Live(Case):
         self.assertRegex(path.read_text(), r"(?s)^# mine.*proc-only.*columns = cpuSeconds\n$")
         Terminal(self, "--sort", "pid").wait("PID▲", "TIME+")
         self.assertNotIn("TIME+", Terminal(self, "--proc-only", "--no-config").wait("CPU%▼"))
-        path.write_text("delay = 1\nsort = nonsense\n")
+        path.write_text("Delay = 1  # slow\rsort = nonsense\r", encoding="utf-16")
         t = Terminal(self, "--proc-only", size=(200, 24))
         self.assertEqual(t.status(), 2)
         t.wait(f"bad line 2 of {path}", "nonsense")

@@ -135,7 +135,9 @@ static void mangled_text_is_survived_by_each_reader_of_it(void **state)
 
 static void a_setting_may_be_spelled_in_any_usual_way(void **state)
 {
-    static const char *const lines[] = {"delay=2", " delay = 2 \r", "--delay 2", "delay\t\"2\""};
+    static const char *const lines[] = {"delay=2",           " delay = 2 \r",
+                                        "--delay 2",         "delay\t\"2\"",
+                                        "delay = 2  # slow", "delay '2' # it's slow"};
     struct setting setting;
 
     (void)state;

@@ -1,5 +1,4 @@
 /* `pipetop map`. */
-#include "base/file.h"
 #include "cli/command/commands.h"
 #include "source/prometheus/map/atlas.h"
 #include "source/prometheus/prometheus.h"
@@ -8,12 +7,9 @@
 static int print_map(const char *map, const char *path)
 {
     struct strbuf text = {0};
-    struct error error;
 
     strbuf_add_text(&text, map);
-    const int status = !path                                       ? deliver(NULL, &text)
-                       : file_save(path, &text, DRAFT_NEW, &error) ? EXIT_DONE
-                                                                   : report_failure(&error);
+    const int status = deliver(path, &text);
     strbuf_free(&text);
     return status;
 }

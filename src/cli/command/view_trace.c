@@ -29,8 +29,9 @@ static bool print(const struct options *options, const struct trace_watch *watch
         strbuf_add_char(&text, '\n');
     trace_report_render(options, &watch->report, true, &text);
 
-    const size_t skipped =
-        options->format == FORMAT_CSV && !sink->is_empty ? strcspn(text.data, "\n") + 1 : 0;
+    const size_t skipped = options->format == FORMAT_CSV && !sink_needs_header(sink)
+                               ? strcspn(text.data, "\n") + 1
+                               : 0;
     const bool written =
         sink_write(sink, &(struct strbuf){text.data + skipped, text.length - skipped}, error);
     strbuf_free(&text);

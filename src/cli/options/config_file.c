@@ -5,9 +5,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "wire/unicode.h"
 
 #define SPACE " \t\r"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 char *config_file_path(void)
 {
@@ -28,16 +28,28 @@ bool config_file_read(const char *path, struct strbuf *text, struct error *error
         return true;
     if (!file_read(path, CONFIG_SIZE_LIMIT, text, error))
         return false;
-    if (strlen(text->data) != text->length)
-        return failed(error, "cannot read %s: it is not text in UTF-8", path);
-    if (text_starts_with(text->data, BYTE_ORDER_MARK))
-        strbuf_drop_front(text, strlen(BYTE_ORDER_MARK));
-    return true;
+    unicode_to_utf8(text);
+    strbuf_add_text(text, "");
+    for (char *end = text->data; (end = strchr(end, '\r')); end++)
+        *end = end[1] == '\n' ? '\r' : '\n';
+    return strlen(text->data) == text->length ||
+           failed(error, "cannot read %s: it is not text", path);
+}
+
+/* Up to a # that follows a space, outside quotes. */
+static size_t length_before_comment(const char *value)
+{
+    const char *closing = *value == '"' || *value == '\'' ? strchr(value + 1, *value) : NULL;
+    const char *end = closing ? closing : value;
+
+    while (*end && !(*end == '#' && end > value && strchr(SPACE, end[-1])))
+        end++;
+    return (size_t)(end - value);
 }
 
 static char *unwrap(char *value)
 {
-    size_t length = strlen(value);
+    size_t length = length_before_comment(value);
 
     while (length > 0 && strchr(SPACE, value[length - 1]))
         length--;
@@ -57,7 +69,7 @@ bool config_file_take_line(char **rest, struct setting *setting)
     name += strspn(name, "-");
 
     char *end = name + strcspn(name, SPACE "="), *value = end + strspn(end, SPACE);
-    const bool has_value = *value != '\0';
+    const bool has_value = *value != '\0' && *value != '#';
 
     value += *value == '=';
     value += strspn(value, SPACE);

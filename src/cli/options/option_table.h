@@ -6,6 +6,7 @@
 enum option_type {
     OPTION_FLAG,   /* bool */
     OPTION_TEXT,   /* const char * */
+    OPTION_WORDS,  /* the same, of pipetop's own words: in lower case, and without spaces */
     OPTION_TEXTS,  /* text_list */
     OPTION_NUMBER, /* double, from `least` to `most` */
     OPTION_COUNT,  /* the same, but whole */

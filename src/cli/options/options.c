@@ -4,6 +4,7 @@
  */
 #include "cli/options/options.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -39,10 +40,16 @@ static enum dimension dimension_of(const struct option_spec *spec)
 static bool set_number(const struct option_spec *spec, const char *text, double *field,
                        struct error *error)
 {
+    static const char *const examples[] = {[DIMENSION_NONE] = "",
+                                           [DIMENSION_SECONDS] =
+                                               " of seconds, or such as 500ms or 1.5m",
+                                           [DIMENSION_HZ] = " of Hz",
+                                           [DIMENSION_MIB] = " of MiB, or such as 1G"};
     const bool whole = spec->type == OPTION_COUNT;
 
     if (!quantity_parse(text, dimension_of(spec), field) || (whole && *field != floor(*field)))
-        return failed(error, "'%s' is not a %snumber", text, whole ? "whole " : "");
+        return failed(error, "'%s' is not a %snumber%s", text, whole ? "whole " : "",
+                      examples[dimension_of(spec)]);
     if (*field < spec->least || *field > spec->most)
         return failed(error, "%s is not between %g and %.0f", text, spec->least, spec->most);
     return true;
@@ -108,12 +115,22 @@ static bool set_format(enum format *field, const char *text, struct error *error
 {
     for (enum format format = FORMAT_TEXT; format < FORMAT_COUNT; format++) {
         if (strcasecmp(format_specs[format].name, text) == 0 ||
-            format_has_extension(format, text)) {
+            format_has_extension(format, text + (*text == '.'))) {
             *field = format;
             return true;
         }
     }
     return failed(error, "there is no format '%s'", text);
+}
+
+static const char *plain_words(struct arena *arena, const char *text)
+{
+    char *words = arena_alloc(arena, strlen(text) + 1), *end = words;
+
+    for (; *text; text++)
+        if (*text != ' ')
+            *end++ = (char)tolower((unsigned char)*text);
+    return words;
 }
 
 static bool set_value(struct options *options, const struct option_spec *spec, const char *text,
@@ -128,6 +145,9 @@ static bool set_value(struct options *options, const struct option_spec *spec, c
     case OPTION_TEXT:
         *(const char **)field = text;
         return *text || field == &options->filter || failed(error, "it is empty");
+    case OPTION_WORDS:
+        *(const char **)field = plain_words(&options->words, text);
+        return *text || failed(error, "it is empty");
     case OPTION_TEXTS:
         *array_push((text_list *)field) = text;
         return true;
@@ -226,7 +246,12 @@ static bool take_word(struct parser *parser, const char *word)
     if (access(word, F_OK) == 0)
         return failed(parser->error,
                       "bad usage: '%s' is a file, and no command; `pipetop view` opens it", word);
-    return failed(parser->error, "bad usage: there is no command '%s'", word);
+
+    struct nearest nearest = nearest_to(word, strlen(word) / 3);
+    for (enum command command = COMMAND_CAPTURE; command < COMMAND_COUNT; command++)
+        nearest_consider(&nearest, command_specs[command].name);
+    return failed(parser->error, "bad usage: there is no command '%s'%s%s", word,
+                  nearest.name ? "; the nearest is " : "", nearest.name ? nearest.name : "");
 }
 
 static bool is_data_file(const char *path)
@@ -352,7 +377,8 @@ static bool take_setting(struct parser *parser, struct setting setting)
                                                      "no-config", NULL};
     static const char *const yes[] = {"yes", "true", "on", "1", NULL};
     static const char *const no[] = {"no", "false", "off", "0", NULL};
-    const struct option_spec *spec = find_long(setting.name, strlen(setting.name));
+    const struct option_spec *spec =
+        find_long(plain_words(&parser->options->words, setting.name), strlen(setting.name));
 
     if (!spec)
         return failed(parser->error, "there is no option '%s'", setting.name);
@@ -360,8 +386,11 @@ static bool take_setting(struct parser *parser, struct setting setting)
         return failed(parser->error, "%s is no option of the live screen", spec->name);
     if (spec->argument && !setting.value)
         return failed(parser->error, "bad %s: %s is missing", spec->name, spec->argument);
-    if (!spec->argument && setting.value && text_index(yes, setting.value) < 0)
-        return text_index(no, setting.value) >= 0 ||
+
+    const char *answer =
+        plain_words(&parser->options->words, setting.value ? setting.value : "yes");
+    if (!spec->argument && text_index(yes, answer) < 0)
+        return text_index(no, answer) >= 0 ||
                failed(parser->error, "bad %s: '%s' is neither yes nor no", spec->name,
                       setting.value);
     if (gives_way(parser, spec))
@@ -369,10 +398,11 @@ static bool take_setting(struct parser *parser, struct setting setting)
 
     const bool good =
         set_value(parser->options, spec, setting.value ? setting.value : "", parser->error) &&
-        (!text_equal(spec->name, "sort") || options_check_sort(parser->options, parser->error)) &&
         (!text_equal(spec->name, "columns") ||
          process_choice_check(&parser->options->processes, parser->error));
-    return good || failed_within(parser->error, "bad %s", spec->name);
+    if (!good)
+        return failed_within(parser->error, "bad %s", spec->name);
+    return !text_equal(spec->name, "sort") || options_check_sort(parser->options, parser->error);
 }
 
 static bool take_config(struct parser *parser)
@@ -424,4 +454,5 @@ void options_free(struct options *options)
     array_free(&options->operands);
     array_free(&options->names);
     strbuf_free(&options->config);
+    arena_free(&options->words);
 }

@@ -1,6 +1,7 @@
 /* The command line. One table drives parsing and --help, and tests hold the manual against it. */
 #pragma once
 
+#include "base/arena.h"
 #include "monitor/session/session.h"
 #include "output/frame/process_choice.h"
 
@@ -52,6 +53,7 @@ struct options {
     struct process_choice processes;
     bool no_config;
     struct strbuf config; /* the file of defaults, from which text may be borrowed */
+    struct arena words;   /* of the options that are not kept as they were typed */
     uint32_t sheets;      /* `tables`, parsed */
     double duration, skip;
     const char *trace, *by, *cycles;

@@ -55,13 +55,24 @@ static enum format format_by_extension(const char *path)
 
 static bool check_packing(const char *path, const char *option, struct error *error)
 {
-    static const char *const others[] = {".zst", ".xz", ".bz2", ".lz4", ".zip", ".7z"};
+    static const char *const others[] = {".zst", ".xz", ".bz2", ".lz4",
+                                         ".zip", ".7z", ".tgz", ".zstd"};
 
     for (size_t i = 0; path && i < COUNT_OF(others); i++)
-        if (text_ends_with(path, others[i]))
+        if (text_has_extension(path, others[i]))
             return failed(error, "bad --%s: pipetop does not write %s files, only .gz", option,
                           others[i]);
     return true;
+}
+
+/* For what is always JSON, which is a kind of text. */
+static bool check_named_for_json(const char *path, const char *option, struct error *error)
+{
+    const enum format named = path ? format_by_extension(path) : FORMAT_DEFAULT;
+
+    return named <= FORMAT_JSON ||
+           failed(error, "bad --%s: its name says %s, but it would hold JSON", option,
+                  format_specs[named].name);
 }
 
 /* Unless --format says otherwise, a file holds what its name promises. */
@@ -76,7 +87,11 @@ static bool complete_format(struct options *options, struct error *error)
     else if (named && command->formats && options->command != COMMAND_COMPARE)
         return failed(error, "bad --output: its name says %s, which %s does not write",
                       format_specs[named].name, *command->name ? command->name : "the monitor");
-    return check_packing(options->output, "output", error) &&
+    if ((options->command == COMMAND_CAPTURE || options->command == COMMAND_DUMP) &&
+        !check_named_for_json(options->output, "output", error))
+        return false;
+    return check_named_for_json(options->trace, "trace", error) &&
+           check_packing(options->output, "output", error) &&
            check_packing(options->trace, "trace", error);
 }
 

@@ -8,6 +8,7 @@
 #include "output/trace/scope_report.h"
 #include "source/trace/detect.h"
 #include "wire/stream.h"
+#include "wire/unicode.h"
 
 enum {
     HEAD_BYTES = 4096,
@@ -90,6 +91,7 @@ static bool identify_content(struct stream *stream, struct file_identity *identi
 
     identity->compression = stream_compression(stream);
     identity->is_empty = head == 0;
+    identity->is_utf16 = head > 0 && unicode_is_utf16(bytes, (size_t)head);
     if (head > 0 && !match_head(bytes, (size_t)head, identity)) {
         const ssize_t more =
             stream_read_full(stream, bytes + head, SEARCHED_BYTES - HEAD_BYTES, error);

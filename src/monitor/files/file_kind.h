@@ -18,7 +18,7 @@ struct file_identity {
     const char *compression;               /* "gzip", "zstd", "bzip2" or NULL */
     const struct recording_format *format; /* for FILE_RECORDING */
     bool is_trace_figures;                 /* saved by `stats` */
-    bool is_empty;
+    bool is_empty, is_utf16;
     enum gathering gathered; /* by file_identify_gathering */
 };
 

@@ -3,6 +3,7 @@
 #include "monitor/session/session_kind.h"
 #include "output/capture/capture_frame.h"
 #include "source/openpilot/message_schema.h"
+#include "wire/unicode.h"
 
 static struct session *open_capture(const struct session_config *config, const char *path,
                                     struct error *error)
@@ -51,8 +52,9 @@ static bool identify_all(const char *const *paths, size_t count, struct file_ide
             return false;
         if (identity->kind == FILE_UNKNOWN)
             return failed(error, "cannot read %s: %s", paths[i],
-                          identity->is_empty
-                              ? "it is empty"
+                          identity->is_empty ? "it is empty"
+                          : identity->is_utf16
+                              ? UTF16_ADVICE
                               : "it is no capture, frame log, rlog, crash dump or trace");
         if (identity->kind == FILE_FOLDER)
             return failed(error, "cannot replay %s: it is a folder with no route or segment in it",

@@ -8,10 +8,12 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "monitor/session/session_kind.h"
 #include "output/frame/frame_copy.h"
 #include "output/frame/frame_json.h"
 #include "wire/line_reader.h"
+#include "wire/unicode.h"
 
 #define FOLLOW_PERIOD (200 * MILLISECOND)
 
@@ -112,9 +114,8 @@ static bool take_line(struct log *log, struct line line, struct error *error)
     if (strspn(line.text, " \t\r") >= line.length)
         return true;
 
-    if (log->line_number == 1 && line.length > 3 && memchr(line.text, 0, 4) &&
-        (line.text[0] || line.text[1]))
-        return failed(error, "it is UTF-16; convert it with `iconv -f UTF-16 -t UTF-8`");
+    if (log->line_number == 1 && unicode_is_utf16(line.text, line.length))
+        return failed(error, UTF16_ADVICE);
 
     struct frame *frame = session_admit(log->session.config, read_line(log, line, error));
     if (!frame) {
@@ -200,8 +201,10 @@ static bool step(struct log *log)
         return was_rotated && follow_rotation(log);
     state->growing = false;
     state->failed = result != LINE_NONE || !take_end(log, &error);
+    if (state->failed && !text_starts_with(error.text, "cannot read "))
+        error_prefix(&error, "cannot read %s", state->title);
     if (state->failed)
-        saver_notify(&log->session.saver, true, "cannot read %s: %s", state->title, error.text);
+        saver_notify(&log->session.saver, true, "%s", error.text);
     return false;
 }
 

@@ -26,6 +26,8 @@ const struct column *table_guess_column(const struct table *table, const char *n
 {
     if (table->key && text_starts_with(name, table->key) && name[strlen(table->key)] == '.')
         name += strlen(table->key) + 1;
+    name += *name == '%'; /* top's %CPU and %MEM */
+    name = strcasecmp(name, "res") == 0 ? "rss" : name;
 
     const size_t length = strlen(name);
 
