@@ -270,6 +270,7 @@ static void a_mistake_gets_its_line_and_the_nearest_word(void **state)
         {"stage a\nin n per-secnod", "the nearest is 'per-second'"},
         {"stage a\ndrops a_b c_d", "put a + before c_d"},
         {"stage a\nin a / b", "can be ratios"},
+        {"stage a\ncapacity = 5", "no = follows 'capacity'"},
         {"stage a\nin 5", "only a capacity"},
         {"stage a\nin n{a=~\"b\"}", "a condition is"},
         {"stage a\nin n{a=\"b\"", "no closing brace"},
@@ -296,7 +297,13 @@ static void a_name_that_the_reply_lacks_is_no_all_well(void **state)
     static const char *const cases[][2] = {
         {"stage {s}\nout done\ndrops frmaes_lost",
          "no frmaes_lost; the nearest is frames_lost_total"},
-        {"stage {t}\nout done", "line 2 of"},
+        {"stage {t}\nout done", "there is no label t; the nearest is s"},
+        {"stage {s}\nout done\ndrops frames_lost{wyh=\"a\"}", "no label wyh; the nearest is why"},
+        {"stage {s}\nwhere hwy!=\"a\"\nout done\ndrops frames_lost", "no label hwy"},
+        {"stage {s}\nout done\nqueue backlog", "line 3 of"},
+        {"stage {s}\nout done\ncapacity 1,000", "there is no 1,000"},
+        {"stage {s}\nout done\ntime done / count ms", "there is no count"},
+        {"stage {s}\nin dnoe\nout done", "no dnoe; the nearest is done"},
         {"stage {s}\nout done\nflow a -> bb", "no stage bb; the nearest is b"},
         {"stage {s}\nout finished", "there is no finished"},
     };
@@ -304,8 +311,26 @@ static void a_name_that_the_reply_lacks_is_no_all_well(void **state)
     (void)state;
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_cannot_tell(
-            begin(cases[i][0], 4, "done{s='a'} 5/s\ndone{s='b'} 5/s\nframes_lost_total{s='a'} 0"),
+            begin(cases[i][0], 4,
+                  "done{s='a'} 5/s\ndone{s='b'} 5/s\nframes_lost_total{s='a',why='x'} 0"),
             cases[i][1]);
+}
+
+static void a_name_that_may_yet_come_is_no_mistake(void **state)
+{
+    static const char *const maps[] = {
+        "stage {s}\nout finished\nout done",
+        "stage {s}\nout done + retried",
+        "stage {s}\nout done\nqueue vector_buffer_events",
+        "stage {s}\nout done{reason!=\"test\"}",
+        "stage {s}\nout done\nstage client {id}\nqueue unsent\ncapacity room",
+        "stage {s}\nout done\ndrops refused",
+    };
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(maps); i++)
+        assert_well(begin(maps[i], 4, "done{s='a'} 5/s\nroom 9"));
+    assert_contains(rig.exporter.state->detail, "there is no refused");
 }
 
 static void plain_names_are_guessed_and_others_are_not(void **state)
@@ -418,6 +443,7 @@ int main(void)
         TEST(every_form_of_a_figure_is_read_however_it_is_spaced),
         TEST(a_mistake_gets_its_line_and_the_nearest_word),
         TEST(a_name_that_the_reply_lacks_is_no_all_well),
+        TEST(a_name_that_may_yet_come_is_no_mistake),
         TEST(plain_names_are_guessed_and_others_are_not),
         TEST(a_draft_is_a_map_that_reads_as_the_guess_did),
         TEST(only_the_paths_of_the_user_and_the_map_are_planned),

@@ -18,8 +18,9 @@ struct pipeline {
         const char *reason, *remedy;
     } blindness; /* static text, for when nothing in it shows progress; or NULL */
 
-    bool is_guess;  /* its nodes and links are, from the names of some metrics */
-    char *map_slip; /* what seems wrong with the map that they are read by; or NULL */
+    bool is_guess;      /* its nodes and links are, from the names of some metrics */
+    char *map_slip;     /* what seems wrong with the map that they are read by; or NULL */
+    bool is_slip_plain; /* that is beyond doubt */
 
     /* Stages and latencies that were too many to make at each frame; or NULL. */
     const struct frame *shelved;

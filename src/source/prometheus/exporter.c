@@ -1,6 +1,7 @@
 #include "source/prometheus/exporter.h"
 
 #include "base/text.h"
+#include "source/prometheus/map/label_slips.h"
 #include "source/prometheus/scrape.h"
 
 struct pass {
@@ -96,16 +97,18 @@ void exporter_digest(struct exporter *exporter, nanos time, nanos wall_offset, s
     drop_replies(exporter);
 }
 
-static void find_slip(const struct exporter *exporter, struct strbuf *out)
+/* Appends the first that is beyond doubt. False if there is none. */
+static bool find_slip(const struct exporter *exporter, struct strbuf *out)
 {
     const struct map_choice *choice = &exporter->choice;
 
-    if (choice->slip.length > 0)
+    if (choice->slip_weight == SLIP_PLAIN)
         strbuf_add_text(out, choice->slip.data);
     else if (exporter->tally.is_over_limit)
         strbuf_format(out, "only the first %d stages are followed", TALLY_STAGE_LIMIT);
-    else if (choice->is_users && !stage_tally_find_slip(&exporter->tally, out))
+    else if (choice->is_users && !label_slips_find(&exporter->tally, out))
         mapped_stages_find_slip(&exporter->stages, choice->map, out);
+    return out->length > 0;
 }
 
 static void set_state(const struct exporter *exporter)
@@ -135,10 +138,11 @@ static void tell_of_map(const struct exporter *exporter)
     struct pipeline *pipeline = exporter->pipeline;
     struct strbuf slip = {0};
 
-    find_slip(exporter, &slip);
+    pipeline->is_slip_plain = find_slip(exporter, &slip);
+    if (!pipeline->is_slip_plain)
+        strbuf_add_text(&slip, strbuf_text(&exporter->choice.slip));
     text_replace(&pipeline->map_slip, slip.length > 0 ? slip.data : NULL);
     strbuf_free(&slip);
-    pipeline->is_guess = exporter->choice.guess != NULL;
     pipeline->blindness.reason =
         exporter->choice.map ? NULL : "no map or convention says what these metrics mean";
     pipeline->blindness.remedy = "draft one with pipetop map URL, and pass it with --map";
@@ -163,6 +167,7 @@ bool exporter_publish(struct exporter *exporter)
         pipeline_unlist(pipeline, LISTED_BY_NAME);
     pipeline_shelve(pipeline, exporter->rows);
     exporter->rows = NULL;
+    pipeline->is_guess = exporter->choice.guess != NULL;
     mapped_stages_publish(&exporter->stages, &exporter->tally, pipeline, exporter->time);
     pipeline_mark_read(pipeline, exporter->time);
     tell_of_map(exporter);

@@ -35,8 +35,10 @@ static void cover_endpoint(const struct model *model, const struct pipeline *pip
     bool shows_trouble = false;
 
     if (pipeline->map_slip)
-        coverage_unchecked(frame, (struct coverage_row){source, "its map", .is_essential = true},
-                           "%s", pipeline->map_slip);
+        coverage_unchecked(
+            frame,
+            (struct coverage_row){source, "its map", .is_essential = pipeline->is_slip_plain}, "%s",
+            pipeline->map_slip);
     for (size_t i = 0; i < pipeline->nodes.count; i++) {
         const struct node *node = map_at(&pipeline->nodes, i);
 

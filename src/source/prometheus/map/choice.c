@@ -16,13 +16,6 @@ static void settle(struct map_choice *choice, const struct metric_map *fitting, 
     choice->changes++;
 }
 
-static void explain_misfit(const struct survey *survey, const struct metric_map *map,
-                           struct strbuf *out)
-{
-    if (map->signs.count > 0 || !survey_find_slip(survey, map, true, out))
-        strbuf_format(out, "the map %s does not fit the names in the reply", map->name);
-}
-
 void map_choose(struct map_choice *choice, const struct atlas *atlas, const struct survey *survey,
                 const char *stage_label)
 {
@@ -42,10 +35,13 @@ void map_choose(struct map_choice *choice, const struct atlas *atlas, const stru
     choice->is_users = index < atlas->named;
     strbuf_clear(&choice->slip);
     strbuf_clear(&choice->draft);
-    if (fits && choice->is_users && !atlas_builtin_text(fitting->name))
-        survey_find_slip(survey, fitting, false, &choice->slip);
-    else if (!fits && atlas->named > 0)
-        explain_misfit(survey, atlas->maps.items[0], &choice->slip);
+    choice->slip_weight = SLIP_NONE;
+    if (choice->is_users) {
+        choice->slip_weight = name_slips_find(survey, atlas, fitting, &choice->slip);
+    } else if (!fits && atlas->named > 0) {
+        choice->slip_weight = SLIP_PLAIN;
+        name_slips_explain_misfit(survey, atlas->maps.items[0], &choice->slip);
+    }
     if (fits)
         strbuf_add_text(&choice->draft, fitting->text);
     else

@@ -1,8 +1,7 @@
 /* Which map an endpoint is read by. */
 #pragma once
 
-#include "source/prometheus/map/atlas.h"
-#include "source/prometheus/map/survey.h"
+#include "source/prometheus/map/name_slips.h"
 
 /* All zero is one that has not been made. */
 struct map_choice {
@@ -10,8 +9,9 @@ struct map_choice {
     struct metric_map *guess;      /* the same, if it is one */
     struct metric_map *last_guess; /* whose words the model may use until the next is published */
     bool is_users;
-    unsigned changes;    /* of `map`, which may be a new one at an old address */
-    struct strbuf slip;  /* what seems to be a mistake in the user's maps; empty for nothing */
+    unsigned changes;   /* of `map`, which may be a new one at an old address */
+    struct strbuf slip; /* what seems to be a mistake in the user's maps; empty for nothing */
+    enum slip_weight slip_weight;
     struct strbuf draft; /* the map, as a file to edit */
 };
 

@@ -61,6 +61,8 @@ static bool take_sum(struct map_line *line, struct formula *formula, bool divide
         const char *name = take_name(line);
         double number;
 
+        if (*name == '=')
+            return failed(line->error, "no = follows '%s'", map_figure_names[formula->figure]);
         if (!*name)
             return failed(line->error, "'%s' lacks the name of a metric",
                           map_figure_names[formula->figure]);

@@ -1,11 +1,6 @@
 #include "source/prometheus/map/survey.h"
 
-#include "base/nearest.h"
 #include "source/prometheus/map/pattern.h"
-
-enum {
-    SLIP_EDITS = 2
-};
 
 void survey_add(void *context, struct metrics_sample *sample)
 {
@@ -37,7 +32,7 @@ static bool is_named_by(const struct surveyed *metric, const char *pattern)
     return pattern_names(pattern, (struct slice){metric->name, strlen(metric->name)}, NULL);
 }
 
-static bool has(const struct survey *survey, const char *pattern)
+bool survey_has(const struct survey *survey, const char *pattern)
 {
     for (size_t i = 0; i < survey->names.count; i++)
         if (is_named_by(map_at(&survey->names, i), pattern))
@@ -48,7 +43,7 @@ static bool has(const struct survey *survey, const char *pattern)
 static bool has_all(const struct survey *survey, const word_list *patterns)
 {
     for (size_t i = 0; i < patterns->count; i++)
-        if (!has(survey, patterns->items[i]))
+        if (!survey_has(survey, patterns->items[i]))
             return false;
     return true;
 }
@@ -70,53 +65,5 @@ bool survey_fits(const struct survey *survey, const struct metric_map *map)
     for (size_t i = 0; map->signs.count == 0 && i < survey->names.count; i++)
         if (survey_is_used(map_at(&survey->names, i), map))
             return true;
-    return false;
-}
-
-/* Of the metrics that the map does not read. */
-static const char *nearest_unused(const struct survey *survey, const struct metric_map *map,
-                                  const char *pattern, size_t within)
-{
-    char *total = xformat("%s_total", pattern);
-    struct nearest plain = nearest_to(pattern, within), counter = nearest_to(total, within);
-
-    for (size_t i = 0; i < survey->names.count; i++) {
-        const struct surveyed *metric = map_at(&survey->names, i);
-        const struct nearest before[] = {plain, counter};
-
-        nearest_consider(&plain, metric->name);
-        nearest_consider(&counter, metric->name);
-        if ((plain.name == metric->name || counter.name == metric->name) &&
-            survey_is_used(metric, map)) {
-            plain = before[0];
-            counter = before[1];
-        }
-    }
-    free(total);
-    return counter.distance < plain.distance ? counter.name : plain.name;
-}
-
-bool survey_find_slip(const struct survey *survey, const struct metric_map *map, bool any,
-                      struct strbuf *out)
-{
-    for (size_t i = 0; i < map->kinds.count; i++) {
-        const struct stage_kind *kind = &map->kinds.items[i];
-
-        for (size_t j = 0; j < kind->selectors.count; j++) {
-            const struct selector *selector = &kind->selectors.items[j];
-
-            if (has(survey, selector->pattern))
-                continue;
-            const char *nearest =
-                nearest_unused(survey, map, selector->pattern, any ? NEAREST_FAR : SLIP_EDITS);
-
-            if (!nearest)
-                continue;
-            strbuf_format(out, "line %d of %s: there is no %s; the nearest is %s",
-                          kind->formulas.items[selector->formula].line, map->name,
-                          selector->pattern, nearest);
-            return true;
-        }
-    }
     return false;
 }

@@ -26,13 +26,8 @@ struct survey {
 void survey_add(void *context, struct metrics_sample *sample);
 void survey_free(struct survey *survey);
 
+bool survey_has(const struct survey *survey, const char *pattern);
 /* Whether a `when` line of the map holds or, if it has none, any metric that it names is there. */
 bool survey_fits(const struct survey *survey, const struct metric_map *map);
 /* Whether any line of the map reads that metric. */
 bool survey_is_used(const struct surveyed *metric, const struct metric_map *map);
-/*
- * Appends the first line that names what is not there, though something like it is. With `any`, it
- * need not be alike. False if there is no such line.
- */
-bool survey_find_slip(const struct survey *survey, const struct metric_map *map, bool any,
-                      struct strbuf *out);

@@ -143,6 +143,28 @@ static bool adds_up(const struct formula *formula)
     return formula->is_counted || formula->is_rate;
 }
 
+static bool is_noted(const struct kind_tally *own, struct slice label)
+{
+    for (size_t i = 0; i < own->labels.count; i++)
+        if (slice_is(label, own->labels.items[i]))
+            return true;
+    return false;
+}
+
+static void note_labels(struct stage_tally *tally, struct kind_tally *own, struct labelled series)
+{
+    const size_t count = series.sample->label_count;
+
+    for (size_t i = 0; i < count + series.captures->count; i++) {
+        const struct slice label =
+            i < count ? series.sample->labels[i].name : series.captures->items[i - count].label;
+
+        if (own->labels.count < TALLY_LABEL_LIMIT && !is_noted(own, label))
+            *arena_push(&tally->arena, &own->labels) =
+                arena_strndup(&tally->arena, label.start, label.length);
+    }
+}
+
 static void add_series(struct stage_tally *tally, const struct tally_match *match,
                        const struct metrics_sample *sample)
 {
@@ -151,6 +173,7 @@ static void add_series(struct stage_tally *tally, const struct tally_match *matc
     const struct formula *formula = &kind->formulas.items[selector->formula];
     const struct labelled series = {sample, &match->captures};
 
+    note_labels(tally, &tally->kinds[match->kind], series);
     if (!meets(tally, series, &selector->conditions))
         return;
     const bool is_common = sample->label_count + match->captures.count == 0;
@@ -203,29 +226,6 @@ void stage_tally_end(struct stage_tally *tally)
     for (size_t i = 0; i < tally->map->kinds.count; i++)
         for (size_t j = 0; j < tally->kinds[i].stages.count; j++)
             share_out(tally, &tally->kinds[i], map_at(&tally->kinds[i].stages, j));
-}
-
-bool stage_tally_find_slip(const struct stage_tally *tally, struct strbuf *out)
-{
-    for (size_t i = 0; i < tally->map->kinds.count; i++) {
-        const struct kind_tally *own = &tally->kinds[i];
-        const struct stage_kind *kind = own->common.kind;
-
-        for (size_t j = 0; j < kind->selectors.count; j++) {
-            const struct formula *formula = &kind->formulas.items[kind->selectors.items[j].formula];
-            const bool can_be_common =
-                formula->figure <= MAP_OUT || formula->figure == MAP_CAPACITY;
-
-            if (!(own->common.values[j] > 0) || (can_be_common && own->stages.count > 0) ||
-                formula->figure == MAP_CAPACITY)
-                continue;
-            strbuf_format(out, "line %d of %s: %s lacks a label for the name %s", formula->line,
-                          tally->map->name, kind->selectors.items[j].pattern,
-                          kind->templates.items[0]);
-            return true;
-        }
-    }
-    return false;
 }
 
 /* The first line of that figure that has a value; NULL if none has. */

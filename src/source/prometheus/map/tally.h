@@ -6,7 +6,8 @@
 #include "source/prometheus/map/pattern.h"
 
 enum {
-    TALLY_STAGE_LIMIT = 2000
+    TALLY_STAGE_LIMIT = 2000,
+    TALLY_LABEL_LIMIT = 32,
 };
 
 /* One series of a queue or a capacity. Those with the same labels belong together. */
@@ -35,6 +36,7 @@ struct stage_tally {
     struct kind_tally {
         struct map stages;     /* of struct tallied, by name */
         struct tallied common; /* the series that name no stage */
+        word_list labels;      /* the first names that its series have */
     } * kinds;
     size_t stages;
     bool is_over_limit;
@@ -52,9 +54,6 @@ void stage_tally_add(struct stage_tally *tally, struct metrics_sample *sample);
 void stage_tally_end(struct stage_tally *tally);
 /* Leaves it all zero, which may be freed again. */
 void stage_tally_free(struct stage_tally *tally);
-
-/* Appends the first line whose series are there but make no stage. False if there is none. */
-bool stage_tally_find_slip(const struct stage_tally *tally, struct strbuf *out);
 
 struct queue_level {
     double fill, capacity; /* NaN if unknown */
