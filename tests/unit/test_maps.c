@@ -222,6 +222,13 @@ static void the_common_rules_apply_to_a_users_map(void **state)
     rig.base.model.expectation_count = 1;
     run(8, CHAIN("30/s", "0", "0"));
     assert_finding(0, "starved", "scale", "30 of 60 frames");
+
+    begin("stage s\nout n", 1, "n 3/s");
+    rig.base.model.expectations = &(struct expectation){"s", 6};
+    rig.base.model.expectation_count = 1;
+    for (int i = 0; i < 9 && rig.base.frame->findings.count == 0; i++)
+        run(1, "n 3/s");
+    assert_finding(0, "starved", "s", "3 of 6 items");
 }
 
 static void a_restart_or_a_wandering_queue_is_no_fault(void **state)
@@ -351,6 +358,22 @@ static void plain_names_are_guessed_and_others_are_not(void **state)
     assert_cannot_tell(begin(NULL, 6, "app_frames_total{job='a'} 9/s"), "guess");
 }
 
+static void a_guess_that_could_be_wrong_gives_no_verdict(void **state)
+{
+    (void)state;
+    assert_cannot_tell(begin(NULL, 9, "tx_queue_length 1000\ntx_packets_total 10/s"), "a setting");
+    run(9, "tx_queue_length 1001\ntx_packets_total 10/s");
+    assert_finding(0, "bottleneck", "tx", "1001 packets queued");
+    begin(NULL, 9, "tx_samples_pending 900\ntx_samples_in_total 600/s\ntx_samples_total 50/s");
+    assert_finding(0, "bottleneck", "tx", "900 samples queued");
+
+    assert_cannot_tell(begin(NULL, 9, "tx_in_total 600/s\ntx_out_total 50/s\ntx_dropped_total 0"),
+                       "more than it puts out");
+    assert_well(begin(NULL, 9, "tx_in_total 600/s\ntx_out_total 590/s\ntx_dropped_total 0"));
+    assert_cannot_tell(begin(NULL, 9, "mail_queue_size 0\napp_frames_total{job='a'} 9/s"),
+                       "none that moves");
+}
+
 static void a_draft_is_a_map_that_reads_as_the_guess_did(void **state)
 {
     static const char text[] = "x_queue_length{queue='a'} 9\nx_queue_limit{queue='a'} 9\n"
@@ -445,6 +468,7 @@ int main(void)
         TEST(a_name_that_the_reply_lacks_is_no_all_well),
         TEST(a_name_that_may_yet_come_is_no_mistake),
         TEST(plain_names_are_guessed_and_others_are_not),
+        TEST(a_guess_that_could_be_wrong_gives_no_verdict),
         TEST(a_draft_is_a_map_that_reads_as_the_guess_did),
         TEST(only_the_paths_of_the_user_and_the_map_are_planned),
         TEST(damaged_maps_and_replies_are_read_or_refused_with_a_reason),

@@ -83,6 +83,7 @@ struct load {
     double workers;            /* how many items it works on at once */
     double seconds;            /* that its rates are over */
     bool is_on_demand;         /* its rate may fall, or stop, with no fault */
+    const char *doubt;         /* static text: why these guessed figures bear no verdict; or NULL */
 };
 
 enum {

@@ -17,6 +17,10 @@ static void cover_stage(const struct model *model, const struct pipeline *pipeli
         gap.what = "its rate";
         gap.remedy = "give it an out line in a map";
         coverage_unchecked(frame, gap, "no metric is known to count its items");
+    } else if (node->load.doubt) {
+        gap.what = "its queue";
+        gap.remedy = pipeline->blindness.remedy;
+        coverage_unchecked(frame, gap, "%s", node->load.doubt);
     } else if (meter && !node->load.is_on_demand && !link_shows_progress(model, meter)) {
         gap.remedy = "see what feeds it, or mark it on-demand in a map";
         coverage_unchecked(frame, gap, "no %s pass through it", node->load.items);
@@ -43,7 +47,7 @@ static void cover_endpoint(const struct model *model, const struct pipeline *pip
         const struct node *node = map_at(&pipeline->nodes, i);
 
         cover_stage(model, pipeline, node, frame);
-        shows_trouble |= can_show_trouble(node);
+        shows_trouble |= can_show_trouble(node) && node_shows_progress(model, node);
     }
     if (pipeline->is_guess)
         coverage_unchecked(frame,
@@ -51,7 +55,7 @@ static void cover_endpoint(const struct model *model, const struct pipeline *pip
                                                  .remedy = pipeline->blindness.remedy,
                                                  .is_essential = !shows_trouble},
                            "its stages are a guess from their names%s",
-                           shows_trouble ? "" : ", of which none is of a queue or of drops");
+                           shows_trouble ? "" : ", and none that moves has a queue or drops");
 }
 
 void load_coverage(const struct model *model, struct frame *frame)

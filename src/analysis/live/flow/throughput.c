@@ -21,7 +21,9 @@ static struct slot_rate slot_rate(const struct link *link, nanos span, double ex
     const struct flow flow = flow_lately(link, to_seconds(span), 0);
     bool could_lap = false;
 
-    if (flow.seconds < 0.9 * to_seconds(span))
+    /* A link's first step lacks the first rise of a service's counter. */
+    if (flow.seconds < 0.9 * to_seconds(span) ||
+        (link->is_reported && flow.steps == link->history.steps.count))
         return (struct slot_rate){NAN, false};
     for (size_t back = 0; back < flow.steps; back++) {
         const struct flow_step *step = flow_step_back(link, back);

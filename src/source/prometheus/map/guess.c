@@ -19,7 +19,8 @@ static const struct convention {
 } conventions[] = {
     {MAP_CAPACITY, "", {"queue_capacity", "queue_max_size", "max_queue_size", "queue_max_length",
                         "max_queue_length", "queue_limit", "queue_max", "queue_size_limit"}},
-    {MAP_QUEUE, "", {"queue_size", "queue_length", "queue_depth", "queue_len", "backlog", "queued"}},
+    {MAP_QUEUE, "", {"queue_size", "queue_length", "queue_depth", "queue_len", "backlog", "queued",
+                     "pending", "waiting"}},
     {MAP_DROPS, "", {"dropped", "drops", "discarded", "lost"}},
     {MAP_IN, "", {"received", "accepted", "enqueued", "in"}},
     {MAP_OUT, "", {"processed", "sent", "completed", "dequeued", "out"}},

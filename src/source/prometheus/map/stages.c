@@ -5,6 +5,8 @@
 #include "source/prometheus/map/meter.h"
 #include "source/prometheus/scrape.h"
 
+#define SURPLUS_ABOVE 1.25 /* of what comes in to what leaves; less may be a batch on its way */
+
 enum {
     FEEDS_LIMIT = 8192, /* pairs of stages, since kind to kind is each to each */
 };
@@ -13,6 +15,7 @@ struct mapped_stage {
     char *name;
     struct stage_meter meter;
     double done, fed; /* items since it was first seen: its own, and those of its feeders */
+    double sole_fill; /* the one value that its queue has had; NaN before that, and -1 after two */
 
     /* Of this round. */
     const struct tallied *tallied; /* NULL once it has gone */
@@ -65,7 +68,8 @@ static struct mapped_stage *stage_for(struct mapped_stages *stages, const struct
         stage = map_get_text(&stages->by_name, tallied->name);
     if (!stage) {
         stage = xmalloc(sizeof *stage);
-        *stage = (struct mapped_stage){xstrdup(namesake ? full_name : tallied->name), .done = NAN};
+        *stage = (struct mapped_stage){xstrdup(namesake ? full_name : tallied->name), .done = NAN,
+                                       .sole_fill = NAN};
         stage_meter_init(&stage->meter, tallied->kind);
         map_put_text(&stages->by_name, stage->name, stage);
     }
@@ -191,6 +195,23 @@ static void describe_links(struct mapped_stage *stage, struct pipeline *pipeline
     *array_push(&output->writers) = (struct port){stage->node, NAN, position};
 }
 
+/*
+ * Settings have names like those of queues, and a queue may have a name that is not plain. Returns
+ * why the figures of a guessed stage are no ground for a verdict, or NULL.
+ */
+static const char *doubt_guess(struct mapped_stage *stage)
+{
+    const double fill = stage->queue.fill;
+
+    stage->sole_fill = isnan(stage->sole_fill) || stage->sole_fill == fill ? fill : -1;
+    if (stage->figures.in > SURPLUS_ABOVE * stage->figures.out)
+        return "it takes in more than it puts out, so it may filter, or fall behind";
+    if (!(stage->sole_fill >= 2) || stage->queue.capacity > 0)
+        return NULL;
+    stage->queue.fill = NAN;
+    return "its queue has had only one value, so it may be full, or be a setting";
+}
+
 static void read_stage(const struct round *round, const struct tallied *tallied)
 {
     struct mapped_stage *stage = stage_for(round->stages, tallied);
@@ -201,8 +222,11 @@ static void read_stage(const struct round *round, const struct tallied *tallied)
     stage->figures = stage_meter_read(&stage->meter, tallied, round->now);
     stage->queue = tallied_queue(tallied);
     stage->node = pipeline_node(round->pipeline, stage->name);
+
+    const char *doubt = round->pipeline->is_guess ? doubt_guess(stage) : NULL;
     count_done(stage);
     describe_node(stage, round->now);
+    stage->node->load.doubt = doubt;
     describe_links(stage, round->pipeline);
 }
 
