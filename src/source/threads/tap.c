@@ -69,6 +69,19 @@ void tap_close(struct tap *tap)
     *tap = (struct tap){0};
 }
 
+struct tap *tap_park(struct tap *tap)
+{
+    struct tap *open = xmalloc(sizeof *open);
+
+    *open = *tap;
+    tap->is_parked = true;
+    tap->tracepoints = NULL;
+    tap->cores = (struct core_history){0};
+    for (size_t i = 0; i < tap->count; i++)
+        tap->threads[i].ring = (struct perf_ring){0};
+    return open;
+}
+
 bool tap_has(const struct tap *tap, int tid)
 {
     for (size_t i = 0; i < tap->count; i++)

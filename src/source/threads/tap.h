@@ -22,6 +22,7 @@ struct tap {
     size_t count;
 
     enum vantage vantage; /* VANTAGE_SAMPLES if all was refused */
+    bool is_parked;       /* its events are closed; the rest says what it was */
     struct sched_tracepoints *tracepoints;
     struct core_history cores;
     struct error refusal; /* why not the level above, or not all of the threads; or empty */
@@ -30,6 +31,8 @@ struct tap {
 /* Give it its threads first. These two can take tenths of a second, and touch no model. */
 void tap_open(struct tap *tap, enum vantage best);
 void tap_close(struct tap *tap);
+/* Moves its events to a new tap, which is to be closed and freed. */
+struct tap *tap_park(struct tap *tap);
 
 bool tap_has(const struct tap *tap, int tid);
 void tap_enable(struct tap *tap, bool is_on);

@@ -240,6 +240,39 @@ nanos tracer_due(const struct tracer *tracer)
                          : tracer->next_review;
 }
 
+/*
+ * A thread's event costs it a seventh as much at each switch while it is disabled. A disabled
+ * tracepoint costs far less, and setting one up interrupts every core.
+ */
+static bool is_worth_parking(const struct tracer *tracer)
+{
+    return !tracer->tap->is_parked && tracer->tap->vantage != VANTAGE_SAMPLES &&
+           (tracer->tap->vantage == VANTAGE_SWITCHES || tracing_duty(present_cost(tracer)) == 0);
+}
+
+static void unpark(struct tracer *tracer)
+{
+    struct tap *tap = xcalloc(1, sizeof *tap);
+
+    for (const struct tapped_thread *old = tracer->tap->threads; tap->count < tracer->tap->count;
+         old++)
+        tap->threads[tap->count++] = (struct tapped_thread){old->pid, old->tid};
+    tracer->is_opening = true;
+    submit(tracer, tap, (struct job){open_tap, adopt_tap, release_job});
+}
+
+static void set_tracing(struct tracer *tracer, bool is_wanted)
+{
+    if (is_wanted && tracer->tap->is_parked) {
+        if (!tracer->is_opening)
+            unpark(tracer);
+    } else if (is_wanted != tracer->is_on) {
+        switch_tracing(tracer, is_wanted);
+    }
+    if (!is_wanted && is_worth_parking(tracer))
+        submit(tracer, tap_park(tracer->tap), (struct job){close_tap, NULL, release_job});
+}
+
 void tracer_run(struct tracer *tracer)
 {
     const nanos now = tracer->model->now;
@@ -256,8 +289,7 @@ void tracer_run(struct tracer *tracer)
     const bool is_wanted = has_logs && tracer->tap->vantage != VANTAGE_SAMPLES &&
                            tracing_is_allowed(&tracer->allowance, present_cost(tracer), now,
                                               (tracer->is_on ? 1 : 5) * READ_EVERY);
-    if (is_wanted != tracer->is_on)
-        switch_tracing(tracer, is_wanted);
+    set_tracing(tracer, is_wanted);
 }
 
 enum vantage tracer_vantage(const struct tracer *tracer)
