@@ -7,8 +7,9 @@ from typing import Callable, Iterable
 from . import bus, kotekan, logs, metrics, pipes, processes, profilers, routes, threads, traces
 
 BENCHMARKS: dict[str, Callable[[Path, Path], Iterable[str]]] = {
-    "pipes": pipes.run, "threads": threads.run,
-    "processes": processes.run, "bus": bus.run, "kotekan": kotekan.run, "logs": logs.run,
+    "idle": processes.run_idle, "crowd": processes.run_crowd, "waking": processes.run_waking,
+    "watched": processes.run_watched, "pipes": pipes.run, "threads": threads.run,
+    "bus": bus.run, "kotekan": kotekan.run, "fleet": kotekan.run_fleet, "logs": logs.run,
     "routes": routes.run, "traces": traces.run, "profilers": profilers.run, "metrics": metrics.run,
 }
 

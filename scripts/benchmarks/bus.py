@@ -1,4 +1,5 @@
 """The bus at about 680 messages a second: the demo's 464, with hops, and 220 from here."""
+import contextlib
 import json
 import statistics
 import subprocess
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Iterator
 
 from .load import Queue, demo, forked, ticks, wake_often
-from .measure import Argv, costs, floor, running, verdict
+from .measure import Argv, build, costs, running, verdict
 
 EXTRA = {"can": 4, "carOutput": 125, "radarState": 12}
 IDLE_QUEUES = 55  # a car has about 70 in all
@@ -41,7 +42,7 @@ def publish_for_ever(folder: Path) -> None:
 
 def cost_line(title: str, argv: Argv, scratch: Path, must: float, goal: float) -> str:
     cost, alone, least = costs({"pipetop": argv, "alone": [argv[0], "--proc-only"],
-                                "floor": [floor(scratch), 10]}, scratch, 30, 11.5).values()
+                                "floor": [build("floor", scratch), 10]}, scratch, 30, 11.5).values()
     return (f"{title}: {cost.percent:.2f}% of a core ({verdict(cost.percent, must, goal)}), "
             f"peak {cost.peak_mb:.1f} MB\n  beside it: --proc-only {alone.percent:.2f}%; "
             f"only waking ten times a second {least.percent:.2f}%")
@@ -77,17 +78,30 @@ def send_times(pipetop: Path, folder: Path) -> str:
     return f"  a publisher's send: {figures[0]} alone; {figures[1]} with pipetop attached"
 
 
-def run(pipetop: Path, scratch: Path) -> Iterator[str]:
+@contextlib.contextmanager
+def quiet_bus(pipetop: Path) -> Iterator[Path]:
+    """The demo's, with nothing from here yet."""
     with demo(pipetop, "--steady", "--no-server") as found:
         folder = Path(found["folder"])
         for number in range(IDLE_QUEUES):
             with open(folder / f"msgq_idle{number}", "wb") as file:
                 file.truncate(256384)
+        yield folder
+
+
+@contextlib.contextmanager
+def busy_bus(pipetop: Path) -> Iterator[Path]:
+    with quiet_bus(pipetop) as folder, forked(lambda: publish_for_ever(folder)):
+        yield folder
+
+
+def run(pipetop: Path, scratch: Path) -> Iterator[str]:
+    with busy_bus(pipetop) as folder:
         own: Argv = [pipetop, "--bus", folder]
-        with forked(lambda: publish_for_ever(folder)):
-            yield cost_line("The bus, with the demo's 5 watched processes", own, scratch, 1, 0.3)
-            with forked(wake_often, 35) as pids:
-                yield cost_line("The same with 40", [*own, "-p", ",".join(map(str, pids))],
-                                scratch, 2, 0.7)
+        yield cost_line("The bus, with the demo's 5 watched processes", own, scratch, 0.5, 0.3)
+        with forked(wake_often, 35) as pids:
+            yield cost_line("The same with 40", [*own, "-p", ",".join(map(str, pids))],
+                            scratch, 2, 0.7)
+    with quiet_bus(pipetop) as folder:
         yield count_messages(pipetop, folder)
         yield send_times(pipetop, folder)

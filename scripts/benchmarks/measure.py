@@ -114,11 +114,11 @@ def running(argv: Argv, count: int = 1) -> Iterator[list[int]]:
             os.waitpid(pid, 0)
 
 
-def floor(scratch: Path) -> Path:
-    """Builds floor.c, which shows what no monitor can go below."""
-    subprocess.run(["cc", "-O2", "-o", scratch / "floor", Path(__file__).with_name("floor.c")],
-                   check=True)
-    return scratch / "floor"
+def build(name: str, scratch: Path) -> Path:
+    """One of the C programs in this folder."""
+    subprocess.run(["cc", "-O2", "-D_GNU_SOURCE", "-pthread", "-o", scratch / name,
+                    Path(__file__).with_name(f"{name}.c")], check=True)
+    return scratch / name
 
 
 def verdict(value: float, must: float, goal: float) -> str:

@@ -28,10 +28,19 @@ static long cpu_time(void)
     return time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
+static void await_round(struct timespec *due)
+{
+    due->tv_nsec += 10000000;
+    due->tv_sec += due->tv_nsec / 1000000000;
+    due->tv_nsec %= 1000000000;
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, due, NULL);
+}
+
 int main(int count, char **arguments)
 {
     pthread_t thread;
     cpu_set_t core;
+    struct timespec due;
     char byte = 0;
 
     CPU_ZERO(&core);
@@ -40,8 +49,9 @@ int main(int count, char **arguments)
         pipe(back) != 0 || pthread_create(&thread, NULL, answer, NULL) != 0)
         return 1;
     setlinebuf(stdout);
+    clock_gettime(CLOCK_MONOTONIC, &due);
     for (long before = cpu_time(), now;; before = now) {
-        usleep(10000);
+        await_round(&due);
         for (long i = strtol(arguments[1], NULL, 10) / 200; i > 0; i--)
             if (write(there[1], &byte, 1) != 1 || read(back[0], &byte, 1) != 1)
                 return 1;

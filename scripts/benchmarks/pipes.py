@@ -1,26 +1,38 @@
-"""What following a pipeline of processes adds to the screen."""
+"""What following a pipeline of processes adds to the screen.
+
+Watching is the sampler, and all that is read of a watched process, judged and drawn for it.
+"""
+import contextlib
 import os
 import signal
 import subprocess
 from pathlib import Path
 from typing import Iterator
 
-from .measure import costs
+from .measure import Argv, costs, verdict
 
-SECONDS = 30
+SECONDS = 20
+
+
+@contextlib.contextmanager
+def pipeline(stages: int) -> Iterator[int]:
+    """Yields the pid of its shell."""
+    line = "pv -qL 1m /dev/zero" + " | cat" * (stages - 1)
+    with subprocess.Popen(["bash", "-c", line], stdout=subprocess.DEVNULL,
+                          start_new_session=True) as shell:
+        try:
+            yield shell.pid
+        finally:
+            os.killpg(shell.pid, signal.SIGKILL)
 
 
 def run(pipetop: Path, scratch: Path) -> Iterator[str]:
-    screen: list[object] = [pipetop, "--proc-only"]
-    bare = costs({"bare": screen}, scratch, SECONDS)["bare"].percent
-    yield f"The screen with nothing to follow: {bare:.2f}% of a core"
+    screen: Argv = [pipetop, "--proc-only"]
+    yield "Stages   the screen alone   watching adds   tracing adds"
     for stages in 3, 12, 48:
-        line = "pv -qL 1m /dev/zero" + " | cat" * (stages - 1)
-        shell = subprocess.Popen(["bash", "-c", line], stdout=subprocess.DEVNULL,
-                                 start_new_session=True)
-        try:
-            watched = costs({"watched": [*screen, "-p", shell.pid]}, scratch, SECONDS)["watched"]
-        finally:
-            os.killpg(shell.pid, signal.SIGKILL)
-            shell.wait()
-        yield f"Watching {stages} processes in a pipeline adds {watched.percent - bare:.2f}%"
+        with pipeline(stages) as shell:
+            bare, sampled, traced = (cost.percent for cost in costs(
+                {"bare": screen, "sampled": [*screen, "-p", shell, "--cycles", "off"],
+                 "traced": [*screen, "-p", shell]}, scratch, SECONDS).values())
+        yield (f"{stages:6}{bare:18.2f}%{sampled - bare:15.2f}%{traced - sampled:14.2f}%  "
+               f"({verdict(sampled - bare, 0.5, 0.5)})")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Iterator
 
 from .load import forked, start_processes, wake_often
-from .measure import Argv, Cost, Terminal, costs, drain, floor, running, verdict
+from .measure import Argv, Cost, Terminal, build, costs, drain, running, verdict
 
 PEERS: dict[str, Argv] = {"top": ["top", "-d", 1], "htop": ["htop", "-d", 10], "btop": ["btop"],
                           "atop": ["atop", 1]}
@@ -27,13 +27,9 @@ def table(title: str, results: dict[str, Cost], must: float, goal: float) -> Ite
 
 def footprint(results: dict[str, Cost]) -> Iterator[str]:
     own, top, htop = results["pipetop"], results["top"], results["htop"]
-    for what, ratio, peer in [("anonymous RSS", own.anonymous_mb / top.anonymous_mb, "top"),
-                              ("peak RSS", own.peak_mb / htop.peak_mb, "htop"),
-                              ("output", own.output_bytes / top.output_bytes, "top"),
-                              ("output", own.output_bytes / htop.output_bytes, "htop")]:
-        must = 1 if peer == "top" else float("inf")
-        met = "met" if ratio <= 1 else "MISSED" if ratio > must else "not met"
-        yield f"  {what}: {ratio:.2f} of {peer}'s ({'must' if peer == 'top' else 'goal'} {met})"
+    yield f"  peak RSS: {own.peak_mb:.1f} MB ({verdict(own.peak_mb, 7, htop.peak_mb)})"
+    yield (f"  output: {own.output_bytes:.0f} B/s "
+           f"({verdict(own.output_bytes, top.output_bytes, htop.output_bytes)})")
 
 
 def first_screen_ms(argv: Argv, home: Path) -> float:
@@ -61,22 +57,42 @@ def responses(argv: Argv, home: Path) -> Iterator[str]:
     yield f"  a sorting key: {key:.1f} ms ({verdict(key, 30, 10)})"
 
 
-def run(pipetop: Path, scratch: Path) -> Iterator[str]:
-    (scratch / ".config/btop").mkdir(parents=True)
+def contestants(pipetop: Path, scratch: Path, *peers: str) -> dict[str, Argv]:
+    (scratch / ".config/btop").mkdir(parents=True, exist_ok=True)
     (scratch / ".config/btop/btop.conf").write_text("update_ms = 1000\n")
-    own: Argv = [pipetop, "--proc-only"]
-    everyone = {"pipetop": own, **PEERS, FLOOR: [floor(scratch), 1, "clocks"]}
+    return {"pipetop": [pipetop], **{name: PEERS[name] for name in peers},
+            FLOOR: [build("floor", scratch), 1, "clocks"]}
+
+
+def run_idle(pipetop: Path, scratch: Path) -> Iterator[str]:
     with running(["sleep", 3600], 1000):
-        idle = costs(everyone, scratch, HISTORY_SECONDS)
-        yield from table("1,000 idle processes", idle, 1 / 4, 1 / 10)
+        idle = costs(contestants(pipetop, scratch, *PEERS), scratch, HISTORY_SECONDS)
+        yield from table("1,000 idle processes", idle, 1 / 8, 1 / 10)
         yield from footprint(idle)
-        yield from responses(own, scratch)
-        with forked(wake_often, 100), forked(start_processes):
-            yield from table("The same, 100 busy and 50 starts a second",
-                             costs(everyone, scratch, 20), 1, 1 / 3)
-        # All four would want more than two cores, and so be measured too low.
-        cheapest = sorted(PEERS, key=lambda name: idle[name].cpu_ms)[:2]
-        with running(["sleep", 3600], 9000):
-            fewer = {name: everyone[name] for name in ["pipetop", *cheapest, FLOOR]}
-            yield from table("10,000 idle processes", costs(fewer, scratch, 30, 8.5), 1 / 4, 1 / 10)
-            yield from responses(own, scratch)
+        yield from responses([pipetop], scratch)
+
+
+def run_crowd(pipetop: Path, scratch: Path) -> Iterator[str]:
+    """All four peers would want more than two cores, and so be measured too low."""
+    with running(["sleep", 3600], 10000):
+        idle = costs(contestants(pipetop, scratch, "top", "btop"), scratch, 30, 8.5)
+        yield from table("10,000 idle processes", idle, 1 / 8, 1 / 10)
+        yield from responses([pipetop], scratch)
+
+
+def run_waking(pipetop: Path, scratch: Path) -> Iterator[str]:
+    programs = contestants(pipetop, scratch, "top", "btop")
+    with running([build("waker", scratch), 1, 2], 1000):
+        yield from table("1,000 processes waking twice a second", costs(programs, scratch, 30, 7.5),
+                         1 / 3, 1 / 5)
+    with running(["sleep", 3600], 1000), forked(wake_often, 100), forked(start_processes):
+        yield from table("1,000 idle, 100 busy, 50 starts a second", costs(programs, scratch, 20),
+                         1, 1 / 3)
+
+
+def run_watched(pipetop: Path, scratch: Path) -> Iterator[str]:
+    with running([build("waker", scratch), 32, 2], 64) as pids:
+        cost = costs({"pipetop": [pipetop, "-p", ",".join(map(str, pids))]}, scratch, 30,
+                     7.5)["pipetop"]
+    yield (f"64 watched processes of 32 threads that wake twice a second: {cost.percent:.2f}% of "
+           f"a core ({verdict(cost.percent, 2, 1)}), peak {cost.peak_mb:.1f} MB")
