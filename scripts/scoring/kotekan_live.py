@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import socket
+import subprocess
 import threading
 import time
 import urllib.request
@@ -17,7 +18,7 @@ KOTEKAN = os.environ.get("KOTEKAN", "")
 SAMPLE_SECONDS = 2.56e-6  # of the default telescope
 FRAME_BYTES, LARGE_FRAME_BYTES = 4096, 262144  # the latter soon fill a socket
 HZ = 20
-ONSET, DURATION = 8, 22  # seconds from the start
+SETTLING, ONSET, DURATION = 2, 8, 22  # seconds from the start; the senders connect in the first
 HOLDS_UP = "bottleneck|hung"
 Block = dict[str, Any]
 Pace = Callable[[float], float]  # from the seconds since the start to the pause after a frame
@@ -99,15 +100,28 @@ class Node:
         threading.Timer(ONSET, self.process.send_signal, [number]).start()
 
 
-def ask(*nodes: Node, seconds: float = DURATION) -> Report:
-    time.sleep(2)  # for the senders to connect
+def ask(*nodes: Node) -> Report:
+    time.sleep(SETTLING)
     urls = [f"--url=127.0.0.1:{node.port}" for node in nodes]
-    return nodes[0].rig.why(*urls, "--duration", seconds - 2)
+    return nodes[0].rig.why(*urls, "--duration", DURATION - SETTLING)
 
 
-def watch(node: Node, seconds: float = DURATION) -> Report:
+def watch(node: Node) -> Report:
     node.start()
-    return ask(node, seconds=seconds)
+    return ask(node)
+
+
+def follow(node: Node, seconds: int) -> Report:
+    """For longer than `why` watches. A finding in any frame is an alarm."""
+    time.sleep(SETTLING)
+    lines = subprocess.run([node.rig.pipetop, f"--url=127.0.0.1:{node.port}", "--batch", "-n",
+                            str(seconds), "--format", "json"], capture_output=True, check=True,
+                           **node.rig.options()).stdout.splitlines()
+    frames = [json.loads(line) for line in lines]
+    alarms = [each for frame in frames for each in frame["findings"] if not each["background"]]
+    gaps = [gap for gap in frames[-1]["unchecked"] if gap["essential"]]
+    return {"verdict": "cause" if alarms else "unknown" if gaps else "all-well", "findings": alarms,
+            "text": alarms[0]["text"] if alarms else f"{len(frames)} frames with no alarm"}
 
 
 def chain(rig: Rig, pace: Pace = steady, depth: int = 512, hz: float = HZ,
@@ -213,7 +227,8 @@ def ten_minutes(rig: Rig) -> Report:
     node.source("gen_slow", "slow", 0.5)
     node.writer("write_slow", "slow")
     node.add("watchdog", "monitorBuffer", bufs=["raw", "long"], fill_threshold=0.98)
-    return watch(node, 602)
+    node.start()
+    return follow(node, 600)
 
 
 SLOW, STALLED = from_onset(1.5 / HZ), from_onset(DURATION)
