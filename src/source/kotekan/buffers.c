@@ -56,8 +56,7 @@ static int last_written(const cJSON *buffer)
     return count_in(first_member(json_member(buffer, "producers")), "last_frame_released");
 }
 
-/* A delay line, or a stage with several frames in flight, takes frames long before it frees them.
- */
+/* A delay line, or a stage with several frames in flight, frees them long after it takes them. */
 static double count_held(const cJSON *buffer, int acquired, double backlog)
 {
     const int slots = count_in(buffer, "num_frames"), written = last_written(buffer);
@@ -149,8 +148,7 @@ static void read_buffer(struct pipeline *pipeline, const cJSON *member, nanos cl
     read_ports(pipeline, member, true, &buffer->readers);
 }
 
-/* Appends the list that opens at `text` as a string. Returns its end; NULL if it is not of flags.
- */
+/* Appends the list at `text` as a string. Returns its end; NULL if it is not of flags. */
 static const char *pack_list(const char *text, char **out)
 {
     char *packed = *out;

@@ -15,14 +15,15 @@ struct counter_kind {
 static const struct counter_kind known[] = {
     {"kotekan_valve_dropped_frames_total", {"frames"}},
     {"kotekan_buffer_recv_dropped_frame_total", {"frames"}},
-    {"kotekan_buffer_send_dropped_frame_count",
-        {"frames", NULL, "check the receiver, and the network on the way to it"}},
+    {"kotekan_buffer_send_dropped_frame_count", {"frames"}},
     {"kotekan_baseband_readout_dropped_frames_total", {"frames"}},
     {"kotekan_vdif_lost_frames_total", {"frames"}},
     {"kotekan_writer_late_frame_total",
         {"frames", "they come too late for its window", FIND_THE_DELAY ", or widen `window`"}},
     {"kotekan_writer_bad_dataset_frame_total",
         {"frames", "their dataset is not one that it can write", "see its log for the dataset"}},
+    {"kotekan_hdf5N2Write_add_frame_errors_total",
+        {"frames", "it cannot add them to its file", "see that counter's reason, and its log"}},
     {"kotekan_vissharedmemwriter_dropped_frame_total",
         {"frames", "they come too late or out of order", FIND_THE_DELAY}},
     {"kotekan_applygains_late_frame_count",
@@ -39,6 +40,10 @@ static const struct counter_kind known[] = {
     {"kotekan_dpdk_nic_rx_missed_total", {"packets", NULL, READ_FASTER}},
     {"kotekan_dpdk_nic_rx_nombuf_total", {"packets", NULL, READ_FASTER}},
     {"kotekan_dpdk_distributor_ring_full_dropped_packets_total", {"packets", NULL, READ_FASTER}},
+    {"kotekan_dpdk_distributor_invalid_stream_id_packets_total",
+        {"packets", "their stream id is out of range", "check the boards' stream ids"}},
+    {"kotekan_dpdk_crs16_out_of_window_packets_total",
+        {"packets", "they belong to no frame that is being filled", "check the boards' clocks"}},
     {"kotekan_dpdk_nic_rx_errors_total", {"packets", "they arrive damaged", "check the link"}},
     {"kotekan_dpdk_rx_errors_total", {"packets", "they arrive damaged", "check the link"}},
     {"kotekan_rfiframedrop_dropped_frame_total",
@@ -69,7 +74,8 @@ static bool names_a_loss(const struct metrics_sample *sample)
 {
     static const char *const words[] = {"_dropped",   "_drops",         "_lost",      "_missed",
                                         "_discarded", "_skipped_frame", "_late_frame"};
-    static const char *const levels[] = {"_seconds", "_ratio", "_fraction", "_percent", "_rate"};
+    static const char *const levels[] = {"_seconds", "_ratio", "_fraction",
+                                         "_percent", "_rate",  "_timestamp"};
     bool is_loss = false;
 
     for (size_t i = 0; i < COUNT_OF(words); i++)
@@ -123,10 +129,13 @@ void losses_add(struct losses *losses, const struct node *stage,
     tally->sum = fmax(tally->sum, 0) + sample->value;
 }
 
-/* Samples are counted again in the packets that held them, and those in frames. */
+/*
+ * Which of a stage's counters speaks for it: one that rises, unintended before intended; then one
+ * with a known rate; and samples last, since they are counted again in the packets that held them.
+ */
 static int weight_of(const struct loss *loss, double rate)
 {
-    return (rate > 0 ? 4 + 4 * !loss->is_intended : 0) + !isnan(rate) * 2 +
+    return 8 * (rate > 0 && !loss->is_intended) + 4 * (rate > 0) + 2 * !isnan(rate) +
            !text_equal(loss->unit, "samples");
 }
 
