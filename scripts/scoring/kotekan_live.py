@@ -93,8 +93,11 @@ class Node:
     def start(self) -> None:
         self.process = self.rig.serve(f"exec {KOTEKAN} -b 127.0.0.1:{self.port}", self.port)
         time.sleep(0.5)  # the port opens before /start exists
-        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
-            f"http://127.0.0.1:{self.port}/start", json.dumps(self.config).encode()).close()
+        self.request("/start", json.dumps(self.config).encode())
+
+    def request(self, path: str, body: bytes | None = None) -> None:
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        opener.open(f"http://127.0.0.1:{self.port}{path}", body).close()
 
     def signal_at_onset(self, number: int) -> None:
         threading.Timer(ONSET, self.process.send_signal, [number]).start()
@@ -188,6 +191,63 @@ def watchdog_fires(rig: Rig) -> Report:
     return watch(node)
 
 
+def watchdog_times_out(rig: Rig) -> Report:
+    node = chain(rig, stops=True)
+    node.add("watchdog", "monitorBuffer", bufs=["copied"], timeout=6)
+    return watch(node)
+
+
+def multiplying(rig: Rig, hz: float, rivals: int = 0) -> Report:
+    """A stage that computes for each sample, on the last core, where rivals come at the onset."""
+    node, core = Node(rig, 4 << 20, east=4, west=4, product=4), max(os.sched_getaffinity(0))
+    node.source("gen_east", "east", hz)
+    node.source("gen_west", "west", hz)
+    node.add("a_long_name_for_a_product", "ExampleDotProduct", in_a_buf="east", in_b_buf="west",
+             out_buf="product", cpu_affinity=[core])
+    node.add("dump", "hexDump", in_buf="product")
+    node.start()
+    for _ in range(rivals):
+        rig.start(f"sleep {ONSET}; exec taskset -c {core} sha256sum /dev/zero")
+    return ask(node)
+
+
+def killed_after_input_stops(rig: Rig) -> Report:
+    node = chain(rig, stops=True)
+    node.start()
+    threading.Timer(ONSET + 5, node.process.kill).start()
+    return ask(node)
+
+
+def has_two_causes(report: Report) -> bool:
+    heads = {each["kind"] for each in report["findings"] if not each["cause"]}
+    return heads >= {"process-down", "starved"}
+
+
+def stopped_by_request(rig: Rig) -> Report:
+    node = chain(rig)
+    node.start()
+    threading.Timer(ONSET, node.request, ["/stop"]).start()
+    return ask(node)
+
+
+def short_beside_delay(rig: Rig, depth: int) -> Report:
+    node = Node(rig, raw=8, long=64, short=depth, late=8, both=8)
+    node.source("gen", "raw")
+    node.add("copy", "bufferCopy", in_buf="raw", out_bufs=["long", "short"], copy_metadata=True)
+    node.add("delay", "bufferDelay", in_buf="long", out_buf="late", num_frames_to_hold=40)
+    node.add("merge", "bufferMerge", in_bufs=["late", "short"], out_buf="both")
+    node.writer("write", "both")
+    return watch(node)
+
+
+def two_chains(rig: Rig, pace: Pace = steady, stops: bool = False) -> Report:
+    node = chain(rig)
+    node.config["other"] = node.config["raw"]
+    node.source("gen_other", "other", 3, stops)
+    node.writer("write_other", "other", pace)
+    return watch(node)
+
+
 def signalled(rig: Rig, number: int) -> Report:
     node = chain(rig)
     node.start()
@@ -270,6 +330,23 @@ ALONE = [
          Cause("/send", "hung", "down or slow")),
     Case("peer-twin", lambda rig: sending(rig, steady, True), None),
     Case("watchdog_fires", watchdog_fires, Cause("/write", "hung")),
+    Case("watchdog_times_out", watchdog_times_out, Cause("/gen", "starved")),
+    Case("killed_after_input_stops", killed_after_input_stops, Cause(".*", also=has_two_causes)),
+    Case("computes_too_long", lambda rig: multiplying(rig, 1000),
+         Cause("/a_long_name_for_a_product", "bottleneck", "CPU")),
+    Case("rivals_on_its_core", lambda rig: multiplying(rig, 100, rivals=5),
+         Cause(".*", "cpu-contention", "/a_long_name_for_a_product.*sha256sum")),
+    Case("product-twin", lambda rig: multiplying(rig, HZ), None),
+    Case("stopped_by_request", stopped_by_request, Cause(".*", "source-lost", "not running")),
+    Case("short_beside_delay", lambda rig: short_beside_delay(rig, 16),
+         Cause("/merge", "starved", "short")),
+    Case("long_beside_delay-twin", lambda rig: short_beside_delay(rig, 64), None),
+    Case("minor_chain_hangs", lambda rig: two_chains(rig, STALLED), Cause("/write_other", "hung")),
+    Case("minor_chain_stops", lambda rig: two_chains(rig, stops=True),
+         Cause("/gen_other", "starved")),
+    Case("two_chains-twin", two_chains, None),
+    Case("segfault", lambda rig: signalled(rig, signal.SIGSEGV),
+         Cause(".*", "source-lost|process-down")),
     Case("suspended", lambda rig: signalled(rig, signal.SIGSTOP), Cause(".*", words="stopped")),
     Case("killed", lambda rig: signalled(rig, signal.SIGKILL),
          Cause(".*", "source-lost|process-down")),

@@ -50,6 +50,7 @@ struct claim {
     bool is_fed;        /* its input kept coming, so the fault is its own if nothing explains it */
     bool is_background; /* of a thread or process that matters only if it holds something up */
     bool is_warning;    /* nothing has come of it yet, so it explains nothing */
+    bool is_fatal;      /* its system's watchdog is about to end that system on account of it */
     int thread;         /* the one thread of the subject that the evidence is about; or 0 */
     int culprit_pid;    /* of another process that the evidence names; 0 for none */
     struct subject at;  /* the node or link to seek its cause from, if that is not the subject */

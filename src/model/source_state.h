@@ -36,6 +36,7 @@ struct source_state {
     enum source_status status;
     char detail[200];
     double round_trip_ms;
+    int pid;            /* of its server on this machine, kept after that has ended; or 0 */
     bool is_named;      /* by the user; else pipetop looked for it unasked */
     bool has_tried;     /* so the status is no longer a mere default */
     nanos available_at; /* when it last was, as of the last round; 0 for never */

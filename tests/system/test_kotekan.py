@@ -2,6 +2,7 @@
 import gzip
 import json
 import os
+import signal
 import statistics
 import subprocess
 import sys
@@ -114,10 +115,27 @@ class Live(Case):
         self.watch(server).until(lambda f: row(f["findings"], kind="bottleneck")
                                  and says(server, "available", "too large")(f))
 
-    def test_stage_cpu_comes_from_proc_when_the_monitor_is_off(self):
+    def threaded_server(self):
         shared("kotekan")
-        server = self.start(sys.executable, "-B", "-c", THREADED, os.path.dirname(__file__),
-                            stdout=subprocess.PIPE, text=True)
+        return self.start(sys.executable, "-B", "-c", THREADED, os.path.dirname(__file__),
+                          stdout=subprocess.PIPE, text=True)
+
+    def test_only_the_threads_of_stages_are_followed(self):
+        server = self.threaded_server()
+        self.batch("--url", server.stdout.readline().strip(), "-d", 0.2, "--cycles", "on").until(
+            lambda frame: any(" of 2 threads" in each["detail"] for each in frame["sources"]))
+
+    def test_a_server_that_is_suspended_is_lost_for_that_reason(self):
+        server = self.threaded_server()
+        batch = self.batch("--url", server.stdout.readline().strip(), "-d", 0.2)
+        batch.until(lambda f: row(f["stages"], name="/writer", threads=1))
+        server.send_signal(signal.SIGSTOP)
+        self.addCleanup(server.send_signal, signal.SIGCONT)
+        frame = batch.until(lambda f: (row(f["findings"], kind="source-lost") or {}).get("cause"))
+        self.assertIn("is stopped by a signal", frame["findings"][0]["text"])
+
+    def test_stage_cpu_comes_from_proc_when_the_monitor_is_off(self):
+        server = self.threaded_server()
 
         def cpu(frame, name):
             return (row(frame["stages"], name=name) or {}).get("cpuUserPercent")

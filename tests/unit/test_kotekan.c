@@ -6,6 +6,7 @@
 #include "../support/kotekan_rig.h"
 #include "../support/support.h"
 
+#include "analysis/live/analysis.h"
 #include "base/text.h"
 #include "source/kotekan/kotekan.h"
 #include "source/kotekan/stage_threads.h"
@@ -219,9 +220,10 @@ static void an_unknown_counter_is_a_loss_if_its_name_says_so(void **state)
         const char *metric;
         double drops;
     } rows[] = {
-        {"kotekan_tap_dropped_frames_total", 7}, {"kotekan_udp_missed_packets_total", 7},
-        {"kotekan_align_discarded_total", 7},    {"kotekan_sum_skipped_frame_total", 7},
-        {"kotekan_udp_lost_fraction", NAN},      {"kotekan_udp_packets_total", NAN},
+        {"kotekan_tap_dropped_frames_total", 7},  {"kotekan_udp_missed_packets_total", 7},
+        {"kotekan_align_discarded_total", 7},     {"kotekan_sum_skipped_frame_total", 7},
+        {"kotekan_udp_lost_fraction", NAN},       {"kotekan_udp_packets_total", NAN},
+        {"kotekan_udp_last_lost_timestamp", NAN}, {"kotekan_hdf5N2Write_add_frame_errors_total", 7},
     };
 
     (void)state;
@@ -319,6 +321,68 @@ static void one_chain_that_flows_does_not_vouch_for_another(void **state)
     rig.model.expectation_count = 1;
     assert_true(coverage_is_whole(run_beside_a_still_chain()));
     rig_close(&rig);
+}
+
+static const struct finding_row *finding_of(enum finding_kind kind)
+{
+    for (size_t i = 0; i < rig.frame->findings.count; i++)
+        if (rig.frame->findings.items[i].kind == kind)
+            return &rig.frame->findings.items[i];
+    fail_msg("no finding is %s", finding_kind_name(kind));
+    return NULL;
+}
+
+/* /a stops after 5 s. The server, pid 7, goes 6 s later, and the rules run for 8 s more. */
+static void lose_after_a_stop(int watchdog_seconds, enum finding_kind of_process, int pid)
+{
+    char *config = xformat("{'m':{'kotekan_stage':'monitorBuffer','bufs':['b'],'timeout':%d}}",
+                           watchdog_seconds);
+
+    start();
+    rig.server.state->pid = 7;
+    run(1, false, 1);
+    rig_reply(&rig, ENDPOINT_CONFIG, config);
+    pipeline_node(rig.server.pipeline, "/a")->pid = 7;
+    run(49, false, 1);
+    for (int i = 0; i < 60; i++) {
+        rig_pass(&rig, 100 * MILLISECOND);
+        reply_with_fill(false, 50, START_MS / 1000 + 5);
+        rig_frame(&rig);
+    }
+    rig_reply(&rig, ENDPOINT_STATUS, "{'running':false}");
+    for (const nanos end = rig.model.now; rig.model.now < end + 8 * SECOND;) {
+        rig_pass(&rig, 100 * MILLISECOND);
+        analysis_begin_round(&rig.model);
+        findings_claim(
+            &rig.model.findings,
+            &(struct claim){of_process, subject_of_process("kotekan", pid), end, .share = 1},
+            "text");
+        analysis_end_round(&rig.model);
+    }
+    rig_frame(&rig);
+    free(config);
+}
+
+static void a_lost_server_is_put_down_to_its_watchdog_or_its_process(void **state)
+{
+    static const struct {
+        int watchdog_seconds;
+        enum finding_kind of_process;
+        int pid;
+        const char *cause_of_loss;
+    } rows[] = {
+        {6, FINDING_PROCESS_DOWN, 8, "/a"},       {6, FINDING_PROCESS_DOWN, 7, "/a"},
+        {60, FINDING_PROCESS_DOWN, 7, "kotekan"}, {60, FINDING_BLOCKED, 7, "kotekan"},
+        {60, FINDING_PROCESS_DOWN, 8, NULL},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        lose_after_a_stop(rows[i].watchdog_seconds, rows[i].of_process, rows[i].pid);
+        assert_true(text_equal(finding_of(FINDING_SOURCE_LOST)->cause, rows[i].cause_of_loss));
+        assert_null(finding_of(FINDING_STARVED)->cause);
+        rig_close(&rig);
+    }
 }
 
 static void figures_older_than_two_periods_have_their_age(void **state)
@@ -501,6 +565,7 @@ int main(void)
         cmocka_unit_test(an_unknown_counter_is_a_loss_if_its_name_says_so),
         cmocka_unit_test(threads_are_told_apart_by_the_order_in_which_they_began),
         cmocka_unit_test(one_chain_that_flows_does_not_vouch_for_another),
+        cmocka_unit_test(a_lost_server_is_put_down_to_its_watchdog_or_its_process),
         cmocka_unit_test(figures_older_than_two_periods_have_their_age),
         cmocka_unit_test(a_server_that_stops_answering_is_not_shown_as_fresh),
         cmocka_unit_test(a_big_pipeline_gives_under_a_twentieth_of_its_time),

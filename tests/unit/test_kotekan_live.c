@@ -162,6 +162,7 @@ static void a_hang_behind_a_deep_buffer_is_found_long_before_the_watchdog(void *
         assert_true(first_claimed_at() < 8.5 + 4e-3 * delays_ms[i]);
         assert_contains(finding->text, "the watchdog fires in 1");
         assert_contains(finding->text, "rawFileWrite");
+        assert_contains(finding->advice, "disk");
         assert_close(buffer->rate_hz, 10, 0.2);
         assert_close(buffer->bytes_per_second, 655360, 14000);
         assert_close(buffer->out_hz, 0, 0);

@@ -72,10 +72,7 @@ static bool stops_its_process(const struct claim *cause)
 
 static bool runs_on_thread(const struct node *node, int tid)
 {
-    for (size_t i = 0; i < node->tids.count; i++)
-        if (node->tids.items[i] == tid)
-            return true;
-    return tid == 0 || node->tids.count == 0;
+    return tid == 0 || node->tids.count == 0 || node_has_thread(node, tid);
 }
 
 static bool has_process(const struct pipeline *pipeline, int pid)
@@ -102,7 +99,8 @@ static bool comes_too_late(const struct site *cause, const struct site *victim)
         return tier_of(victim) == TIER_CAUSE && lag > SLACK;
     if (is_death && tier_of(victim) == TIER_CAUSE)
         return lag > ONSET_ERROR;
-    return lag > SLACK && victim->finding->last_claimed - cause->finding->since < lag;
+    return lag > SLACK && (victim->finding->is_unseen ||
+                           victim->finding->last_claimed - cause->finding->since < lag);
 }
 
 static bool lies_beneath(const struct site *cause, const struct site *victim)
@@ -123,6 +121,27 @@ static bool lies_beneath(const struct site *cause, const struct site *victim)
         return false;
     return is_same_role || moved_the_culprit ||
            is_of_process(deeper, claim->subject.pid, victim->node);
+}
+
+/* A server is lost when its process stops or dies. */
+static bool silences_server(const struct site *cause, const struct site *loss)
+{
+    const struct source_state *server = loss->claim->subject.source;
+
+    return loss->claim->kind == FINDING_SOURCE_LOST && server && stops_its_process(cause->claim) &&
+           cause->claim->thread == 0 && is_of_process(cause->claim, server->pid, NULL) &&
+           cause->finding->since - loss->finding->since <= SLACK;
+}
+
+/* A server that its watchdog ends may also crash on the way out. */
+static bool ends_server(const struct site *cause, const struct claim *end)
+{
+    const struct source_state *server = cause->claim->subject.source;
+
+    return cause->finding->latest.claim.is_fatal &&
+           (end->kind == FINDING_SOURCE_LOST
+                ? end->subject.source == server
+                : end->kind == FINDING_PROCESS_DOWN && is_of_process(end, server->pid, NULL));
 }
 
 /* Bad items can make others bad, and a lack of items can do that too; only a lack makes a lack. */
@@ -223,6 +242,10 @@ static enum path path_between(const struct site *cause, const struct site *victi
     /* An eviction is the doing of a queue's readers, and only they suffer from it. */
     if (cause->claim->kind == FINDING_SLOTS || kind == FINDING_SLOTS)
         return finding_is_symptom(kind) ? path_by_links(cause, victim, walk) : PATH_NONE;
+    if (silences_server(cause, victim))
+        return PATH_STOPPED_BENEATH;
+    if (ends_server(cause, victim->claim))
+        return PATH_SAME_PLACE;
     if (lies_beneath(cause, victim))
         return stops_its_process(cause->claim) ? PATH_STOPPED_BENEATH : PATH_BENEATH;
     if (is_same_place(cause, victim))

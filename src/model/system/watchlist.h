@@ -78,6 +78,13 @@ static inline bool watch_is_users(const struct watch *watch)
     return watch->origin == WATCH_EXPLICIT || watch->origin == WATCH_COMMAND;
 }
 
+static inline bool watchlist_has_server(const struct watchlist *list, int pid)
+{
+    const struct watch *watch = watchlist_find(list, pid);
+
+    return watch && watch->origin == WATCH_SERVER;
+}
+
 /* The name that it was given, or else its own; NULL if neither is known. */
 const char *watch_name(const struct watch *watch);
 void watchlist_free(struct watchlist *list);

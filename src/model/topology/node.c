@@ -72,6 +72,14 @@ struct histogram *node_histogram(struct node *node, const char *name)
     return histogram;
 }
 
+bool node_has_thread(const struct node *node, int tid)
+{
+    for (size_t i = 0; i < node->tids.count; i++)
+        if (node->tids.items[i] == tid)
+            return true;
+    return node->is_process;
+}
+
 const struct link *node_meter(const struct node *node)
 {
     for (size_t i = 0; i < node->outputs.count; i++)

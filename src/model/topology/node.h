@@ -62,9 +62,10 @@ struct occupation {
 /* What its source knows of a node by its kind. Each text is NULL if unknown. */
 struct profile {
     char *class_name;
-    char *cores;    /* that it is set to run on */
-    char *outside;  /* why it would stand still, follows "so": "its peer is down or slow" */
-    double workers; /* the threads that it is set to start; NaN if that is unknown */
+    char *cores;        /* that it is set to run on */
+    char *outside;      /* why it would stand still, follows "so": "its peer is down or slow" */
+    const char *advice; /* static text: what to try in that case */
+    double workers;     /* the threads that it is set to start; NaN if that is unknown */
 };
 
 /* What its drops are. */
@@ -169,6 +170,8 @@ void node_free(void *value);
 /* Each finds what has that name, or adds it. */
 struct tracker *node_tracker(struct node *node, const char *name);
 struct histogram *node_histogram(struct node *node, const char *name);
+
+bool node_has_thread(const struct node *node, int tid);
 
 /* The output that only counts what a reported node finishes; NULL if it has none. */
 const struct link *node_meter(const struct node *node);

@@ -5,14 +5,6 @@
 
 #define SAMPLE_PERIOD (480 * MILLISECOND) /* at the least */
 
-static bool has_thread(const struct node *node, int tid)
-{
-    for (size_t i = 0; i < node->tids.count; i++)
-        if (node->tids.items[i] == tid)
-            return true;
-    return node->is_process;
-}
-
 static void take_cpu(struct node *node, const struct process_detail *detail)
 {
     struct node_cpu cpu = NODE_CPU_UNKNOWN;
@@ -20,7 +12,7 @@ static void take_cpu(struct node *node, const struct process_detail *detail)
     for (size_t i = 0; i < detail->threads.count; i++) {
         const struct thread_row *thread = &detail->threads.items[i];
 
-        if (has_thread(node, thread->tid)) {
+        if (node_has_thread(node, thread->tid)) {
             node_cpu_add(&cpu, thread->user_percent, thread->system_percent);
             cpu.waiting = fmax(cpu.waiting, thread->wait_percent);
         }
@@ -34,15 +26,15 @@ static void restore_names(const struct node *node, struct inspection *inspection
 {
     struct rival *rival = &inspection->contention.rivals.largest;
 
-    if (has_thread(node, inspection->contention.tid))
+    if (node_has_thread(node, inspection->contention.tid))
         text_copy(inspection->contention.thread, THREAD_NAME_SIZE, node->name);
-    if (has_thread(node, inspection->blockage.tid))
+    if (node_has_thread(node, inspection->blockage.tid))
         text_copy(inspection->blockage.thread, THREAD_NAME_SIZE, node->name);
     for (size_t i = 0; rival->kind == RIVAL_OWN_THREAD && i < inspection->detail.threads.count;
          i++) {
         const struct thread_row *thread = &inspection->detail.threads.items[i];
 
-        if (has_thread(node, thread->tid) && thread->tid != inspection->contention.tid &&
+        if (node_has_thread(node, thread->tid) && thread->tid != inspection->contention.tid &&
             text_equal(thread->name, rival->name) && thread->cpu_percent >= rival->busiest_percent)
             text_copy(rival->name, THREAD_NAME_SIZE, node->name);
     }

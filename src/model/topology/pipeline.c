@@ -44,6 +44,23 @@ struct node *process_node(const struct model *model, int pid, const struct pipel
     return NULL;
 }
 
+const struct node *server_stage_of(const struct model *model, int pid, int tid,
+                                   const struct pipeline **pipeline)
+{
+    for (size_t i = 0; i < model->pipelines.count; i++) {
+        const struct pipeline *own = model->pipelines.items[i];
+
+        for (size_t j = 0; own->source->pid == pid && j < own->nodes.count; j++) {
+            if (!node_has_thread(map_at(&own->nodes, j), tid))
+                continue;
+            if (pipeline)
+                *pipeline = own;
+            return map_at(&own->nodes, j);
+        }
+    }
+    return NULL;
+}
+
 struct node *pipeline_node(struct pipeline *pipeline, const char *name)
 {
     struct node *node = map_get_text(&pipeline->nodes, name);

@@ -48,6 +48,9 @@ struct chain *pipeline_add_chain(struct pipeline *pipeline);
 struct pipeline *pipeline_of(const struct model *model, const struct source_state *source);
 /* The node that is the whole of a process, or NULL. `pipeline`, unless NULL, gets its pipeline. */
 struct node *process_node(const struct model *model, int pid, const struct pipeline **pipeline);
+/* The stage of a server on this machine that the thread works for; as above. */
+const struct node *server_stage_of(const struct model *model, int pid, int tid,
+                                   const struct pipeline **pipeline);
 
 /* Each finds what has that name, or adds it. */
 struct node *pipeline_node(struct pipeline *pipeline, const char *name);

@@ -17,20 +17,39 @@ struct scope {
     const struct scope *outer;
 };
 
-/* Classes at the edge of a pipeline. `where` names a setting that tells which peer or disk. */
+/* What lies beyond the edge of a pipeline, and what can be wrong with it. */
+struct outside {
+    const char *what, *trouble, *advice;
+    const char *unnamed; /* stands for the setting that tells which one, if that is missing */
+};
+
+// clang-format off
+static const struct outside
+    peer = {"its peer", "is down or slow", "check the receiver, and the network on the way to it"},
+    senders = {"its senders", "may be down or slow", "check the senders, and the network from them"},
+    packets = {"packets", "may not be reaching its network card", "check the link, and its sender"},
+    disk = {"the disk of", "may be slow or full", "check that disk's space and load (df, iostat -x)",
+            "its files"};
+// clang-format on
+
+/* Classes at the edge of a pipeline, with the settings that tell which peer or disk. */
 static const struct edge {
-    const char *class_name, *what, *where, *trouble;
+    const char *class_name;
+    const struct outside *outside;
+    const char *place_key, *port_key;
 } edges[] = {
-    {"bufferSend", "its peer", "server_ip", "is down or slow"},
-    {"bufferRecv", "its senders", NULL, "may be down or slow"},
-    {"dpdkCore", "packets", NULL, "may not be reaching its network card"},
-    {"rawFileWrite", "the disk of", "base_dir", "may be slow or full"},
-    {"hdf5FileWrite", "the disk of", "base_dir", "may be slow or full"},
-    {"asdfFileWrite", "the disk of", "base_dir", "may be slow or full"},
-    {"nDiskFileWrite", "a disk under", "disk_base", "may be slow or full"},
-    {"VisWriter", "the disk of", "root_path", "may be slow or full"},
-    {"HFBWriter", "the disk of", "root_path", "may be slow or full"},
-    {"BasebandWriter", "the disk of", "root_path", "may be slow or full"},
+    {"bufferSend", &peer, "server_ip", "server_port"},
+    {"bufferRecv", &senders},
+    {"dpdkCore", &packets},
+    {"rawFileWrite", &disk, "base_dir"},
+    {"hdf5FileWrite", &disk, "base_dir"},
+    {"hdf5N2Write", &disk, "base_dir"},
+    {"asdfFileWrite", &disk, "base_dir"},
+    {"gdalFileWrite", &disk, "base_dir"},
+    {"nDiskFileWrite", &disk, "disk_base"},
+    {"VisWriter", &disk, "root_path"},
+    {"HFBWriter", &disk, "root_path"},
+    {"BasebandWriter", &disk, "root_path"},
 };
 
 static const cJSON *setting(const struct scope *scope, const char *key)
@@ -67,21 +86,21 @@ static void read_cores(struct node *stage, const struct scope *scope)
     strbuf_free(&text);
 }
 
-static char *describe_edge(const struct edge *edge, const struct scope *scope)
+static void read_edge(struct profile *profile, const struct edge *edge, const struct scope *scope)
 {
-    const char *where = edge->where ? cJSON_GetStringValue(setting(scope, edge->where)) : NULL;
-    const double port = number_setting(scope, "server_port", NAN);
+    const char *place =
+        edge->place_key ? cJSON_GetStringValue(setting(scope, edge->place_key)) : NULL;
+    const double port = place && edge->port_key ? number_setting(scope, edge->port_key, NAN) : NAN;
     struct strbuf text = {0};
 
-    strbuf_add_text(&text, edge->what);
-    if (text_equal(edge->where, "server_ip") && where && port > 0)
-        strbuf_format(&text, " %.60s:%g", where, port);
-    else if (where)
-        strbuf_format(&text, " %.60s", where);
-    else if (edge->where && !text_equal(edge->where, "server_ip"))
-        strbuf_add_text(&text, " its files");
-    strbuf_format(&text, " %s", edge->trouble);
-    return text.data;
+    strbuf_add_text(&text, edge->outside->what);
+    if (place || edge->outside->unnamed)
+        strbuf_format(&text, " %.60s", place ? place : edge->outside->unnamed);
+    if (port > 0)
+        strbuf_format(&text, ":%g", port);
+    strbuf_format(&text, " %s", edge->outside->trouble);
+    profile->outside = text.data;
+    profile->advice = edge->outside->advice;
 }
 
 /* Of several that watch one buffer, the first to fire counts. */
@@ -116,11 +135,12 @@ static void read_stage(struct pipeline *pipeline, const char *name, const struct
 
     text_replace(&stage->profile.class_name, class_name);
     text_replace(&stage->profile.outside, NULL);
+    stage->profile.advice = NULL;
     stage->profile.workers = number_setting(scope, "num_threads", 1);
     read_cores(stage, scope);
     for (size_t i = 0; i < COUNT_OF(edges); i++)
         if (text_equal(class_name, edges[i].class_name))
-            stage->profile.outside = describe_edge(&edges[i], scope);
+            read_edge(&stage->profile, &edges[i], scope);
     if (text_equal(class_name, "monitorBuffer"))
         read_watchdog(pipeline, scope);
 }

@@ -77,8 +77,10 @@ void server_process_update(struct server_process *local, struct server *server, 
         local->pid = 0;
     }
     forget_threads(server, local->pid);
-    if (process)
+    if (process) {
         watchlist_add(&model->watchlist, WATCH_SERVER, local->pid);
+        server->state->pid = local->pid;
+    }
     if (process && process->row.detail && !server->pipeline->stale)
         stage_threads_find(server->pipeline, process->row.detail, server->has_cpu_monitor);
 

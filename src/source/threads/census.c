@@ -106,6 +106,12 @@ static struct thread_log *log_for(struct census *census, struct thread_logs *thr
     return NULL;
 }
 
+/* A server's other threads answer requests, so their rhythm is that of pipetop's own polls. */
+static bool is_followed(const struct model *model, int pid, int tid)
+{
+    return !watchlist_has_server(&model->watchlist, pid) || server_stage_of(model, pid, tid, NULL);
+}
+
 static void count_process(struct census *census, struct model *model, const struct process *process)
 {
     const struct process_detail *detail = &process->inspection->detail;
@@ -115,12 +121,14 @@ static void count_process(struct census *census, struct model *model, const stru
     for (size_t i = 0; i < detail->threads.count; i++)
         has_real_time |= is_real_time(&detail->threads.items[i]);
     for (size_t i = 0; i < detail->threads.count; i++) {
-        struct thread_log *log =
-            log_for(census, &model->threads, process, &detail->threads.items[i]);
+        const struct thread_row *row = &detail->threads.items[i];
+        struct thread_log *log = is_followed(model, process->row.pid, row->tid)
+                                     ? log_for(census, &model->threads, process, row)
+                                     : NULL;
 
         if (!log)
             continue;
-        describe(process, &detail->threads.items[i], model->now, log);
+        describe(process, row, model->now, log);
         log->is_aside = is_aside;
         log->is_minor = has_real_time && !log->is_real_time;
         count_rests(census, log, model->now);

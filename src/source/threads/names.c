@@ -89,25 +89,21 @@ static void name_thread(const struct thread_logs *threads, struct thread_log *lo
         text_copy(log->label, size, log->comm);
 }
 
-/* The stage of another source, such as kotekan's, that runs on this thread alone. */
-static bool name_after_stage(const struct model *model, const struct source_state *own,
-                             struct thread_log *log)
+/* A server's stage that has only this thread is the thread's own node. */
+static bool name_after_stage(const struct model *model, struct thread_log *log)
 {
-    for (size_t i = 0; i < model->pipelines.count; i++) {
-        const struct pipeline *pipeline = model->pipelines.items[i];
+    const struct pipeline *pipeline;
+    const struct node *stage = server_stage_of(model, log->pid, log->tid, &pipeline);
 
-        for (size_t j = 0; pipeline->source != own && j < pipeline->nodes.count; j++) {
-            const struct node *node = map_at(&pipeline->nodes, j);
-
-            if (node->pid == log->pid && node->tids.count == 1 && node->tids.items[0] == log->tid &&
-                strlen(node->name) < sizeof log->label) {
-                log->source = pipeline->source;
-                text_copy(log->label, sizeof log->label, node->name);
-                return true;
-            }
-        }
+    if (!stage)
+        return false;
+    if (stage->tids.count == 1 && strlen(stage->name) < sizeof log->label) {
+        log->source = pipeline->source;
+        text_copy(log->label, sizeof log->label, stage->name);
+    } else {
+        snprintf(log->label, sizeof log->label, "%.64s[%d]", stage->name, log->tid);
     }
-    return false;
+    return true;
 }
 
 static void name_after_process(struct thread_log *log)
@@ -163,7 +159,7 @@ void threads_name(struct model *model, const struct process *process,
 
         if (log->is_aside) {
             log->source = own;
-            if (!name_after_stage(model, own, log))
+            if (!name_after_stage(model, log))
                 name_after_process(log);
         } else if (!is_alone) {
             log->source = own;

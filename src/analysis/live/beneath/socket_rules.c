@@ -86,6 +86,8 @@ void socket_rules(const struct model *model, struct findings *findings)
         judge_datagrams(process, findings);
         judge_retransmissions(process, findings);
         judge_nagle(process, findings);
-        judge_peer(process, findings);
+        /* A server's own stages tell which of them the reader holds up. */
+        if (!watchlist_has_server(&model->watchlist, process->row.pid))
+            judge_peer(process, findings);
     }
 }

@@ -19,6 +19,7 @@ enum {
 #define TIME_TO_HANG (1500 * MILLISECOND)
 /* An older arrival time shows a hang by itself, even on a clock that is a little off. */
 #define AGE_TO_HANG (3500 * MILLISECOND)
+#define WATCHDOG_NOTICE (2 * SECOND) /* the last reading may come this long before it fires */
 #define SATURATED_SHARE 0.85
 
 /*
@@ -98,8 +99,7 @@ static bool is_optional(const struct link *link, const struct node *node)
            link->history.stocked_at < node->standing.moves[MOVES_KEPT - 1];
 }
 
-/* One that keeps items back, and has taken all that came, waits for more unless it fills the link.
- */
+/* A delay line that has taken all that came has no work, unless its input is full. */
 static double work_in(double stock, const struct port *port)
 {
     return stock - port->held - (port->held > 0 && !port->is_behind);
@@ -290,8 +290,7 @@ static void follow_streaks(struct standing *standing, const struct standing *las
             : last->last_congested_at;
 }
 
-/* A whole lap leaves a node's position as it was, but it has taken what arrived if no more waits.
- */
+/* After a whole lap a node's position is the same, so its backlog must tell that it has moved. */
 static bool was_fed(const struct standing *standing, const struct standing *last)
 {
     const struct link *input = standing->fullest_input;
@@ -439,6 +438,36 @@ nanos backpressure_still_since(const struct node *node)
         return standing->moved_at;
     return nanos_min(input->history.moved_at - from_seconds(standing->most_stock / input->rate_hz),
                      standing->moved_at);
+}
+
+static bool has_watchdog_due(const link_list *links)
+{
+    for (size_t i = 0; i < links->count; i++) {
+        const struct link *link = links->items[i];
+        const struct watchdog *watchdog = &link->watchdog;
+
+        if ((watchdog->fill > 0 &&
+             link->fill + to_seconds(WATCHDOG_NOTICE) * link->history.growth >= watchdog->fill) ||
+            (watchdog->silence && link->arrived != LONG_AGO &&
+             link_silence(link) + WATCHDOG_NOTICE >= watchdog->silence && flow_is_quiet(link)))
+            return true;
+    }
+    return false;
+}
+
+bool backpressure_trips_watchdog(const struct node *node)
+{
+    static const enum walk_way ways[] = {WALK_TO_VICTIMS_UPSTREAM, WALK_TO_VICTIMS_DOWNSTREAM};
+    struct walk walk;
+
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        walk_from(&walk, node, ways[i]);
+        for (size_t j = 0; j < walk.count; j++)
+            if (walk.steps[j].node && (has_watchdog_due(&walk.steps[j].node->inputs) ||
+                                       has_watchdog_due(&walk.steps[j].node->outputs)))
+                return true;
+    }
+    return false;
 }
 
 bool backpressure_is_hung(const struct pipeline *pipeline, const struct node *node)

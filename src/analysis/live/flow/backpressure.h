@@ -14,5 +14,7 @@ bool backpressure_is_bottleneck(const struct pipeline *pipeline, const struct no
                                 nanos now);
 /* When a suspect last moved, which its input can tell if that was before it was first seen. */
 nanos backpressure_still_since(const struct node *node);
+/* Whether a watchdog is about to fire at the node, or at one that it holds up. */
+bool backpressure_trips_watchdog(const struct node *node);
 /* Whether a suspect has stood still for longer than a slow node would. */
 bool backpressure_is_hung(const struct pipeline *pipeline, const struct node *node);

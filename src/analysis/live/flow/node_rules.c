@@ -6,9 +6,8 @@
 #include "analysis/live/rules.h"
 #include "base/number.h"
 
-#define BUSY_PERCENT                                                                               \
-    50.0 /* of a core: a node that runs this much does not wait for the outside                    \
-          */
+/* A node that runs, or waits for a core, this much of the time does not wait for the outside. */
+#define BUSY_PERCENT 50.0
 /* A node that runs but takes nothing from its input for this long is said to. */
 #define NOTABLE_STILLNESS (2 * SECOND)
 
@@ -41,6 +40,12 @@ static void add_hang(const struct node_check *check, struct strbuf *text)
         strbuf_format(text, " has stopped reading: it has taken nothing for %s, and ", span);
 }
 
+static bool waits_for_outside(const struct node *node)
+{
+    return node->profile.outside && node->outputs.count == 0 &&
+           !(node->cpu.busiest_thread >= BUSY_PERCENT) && !(node->cpu.waiting >= BUSY_PERCENT);
+}
+
 static void add_evidence(const struct node_check *check, bool hung, struct strbuf *text)
 {
     const struct standing *standing = &check->node->standing;
@@ -64,7 +69,7 @@ static void add_evidence(const struct node_check *check, bool hung, struct strbu
         strbuf_add_text(text, " in the final snapshot");
     else
         node_add_occupation(check->node, hung, text);
-    if (check->node->outputs.count == 0 && !(check->node->cpu.busiest_thread >= BUSY_PERCENT))
+    if (waits_for_outside(check->node))
         node_add_outside(check->node, text);
     if (standing->starves_join && !standing->is_behind)
         strbuf_add_text(text, "; a later stage waits for it, with its other input full");
@@ -87,7 +92,10 @@ static void claim_backlog(const struct node_check *check, bool hung)
     claim.severity = hung ? to_seconds(check->pipeline->assessed_at - claim.since) : 0;
     claim.share = 1;
     claim.is_own = true;
-    claim.advice = hung ? NULL : node->occupation.advice;
+    claim.is_fatal = backpressure_trips_watchdog(node);
+    claim.advice = waits_for_outside(node) ? node->profile.advice
+                   : hung                  ? NULL
+                                           : node->occupation.advice;
     add_doubt(node, &text);
     add_evidence(check, hung, &text);
     node_add_victims(node, &text);
@@ -126,7 +134,7 @@ static void check_drops(const struct node_check *check)
                      (node->load.items ? fmin(fmax(node->load.seconds, 0), SETTLED_SECONDS) : 1);
     claim.is_own = node->loss.reason || (node->outputs.count == 0 && node->profile.outside);
     claim.is_background = node->loss.is_intended;
-    claim.advice = node->loss.advice;
+    claim.advice = node->loss.advice || !claim.is_own ? node->loss.advice : node->profile.advice;
     strbuf_add_text(&text, " is dropping ");
     if (node->load.items)
         load_add_drops(node, &text);

@@ -65,8 +65,8 @@ void link_add_rate(const struct link *link, double rate, struct strbuf *text)
     char amount[NUMBER_TEXT_SIZE];
 
     if (link->unit == UNIT_ITEMS)
-        strbuf_format(text, "%.*g %s a second", rate < 99.5 ? 2 : 9,
-                      rate < 99.5 ? rate : round(rate), link->items);
+        strbuf_format(text, rate < 9.95 ? "%#.2g %s a second" : "%.0f %s a second", rate,
+                      link->items);
     else
         strbuf_format(text, "%s a second", number_bytes(amount, rate, 5));
 }

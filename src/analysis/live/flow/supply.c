@@ -1,5 +1,6 @@
 #include "analysis/live/flow/supply.h"
 
+#include "analysis/live/flow/backpressure.h"
 #include "analysis/live/flow/throughput.h"
 #include "analysis/live/flow/usual_flow.h"
 #include "analysis/live/walk.h"
@@ -113,6 +114,7 @@ static const struct link *quiet_input(const struct node *node, const struct link
     return latest && is_fed && !flow_has_stopped(latest) ? NULL : latest;
 }
 
+/* Ranks an input as the reason for a fall: running out of it counts most, then its own fall. */
 static int evidence_against(const struct link *input, const struct node *node)
 {
     return 4 * has_no_stock(input, node) +
@@ -176,8 +178,11 @@ static struct claim claim_of_lack(const struct node_check *check, nanos since, d
     claim.since = since;
     claim.severity = claim.share = share;
     claim.is_own = true;
+    claim.is_fatal = backpressure_trips_watchdog(check->node);
     claim.advice = check->node->inputs.count > 0
                        ? "see why this stage holds back its output, in its log or a stack trace"
+                   : check->node->profile.advice
+                       ? check->node->profile.advice
                        : "look at this stage's log, and at what feeds it from outside";
     return claim;
 }
@@ -360,6 +365,7 @@ static void claim_join(const struct node_check *check, const struct link *awaite
     claim.confirm = TIME_TO_CONFIRM;
     claim.share = 1;
     claim.is_own = true;
+    claim.is_fatal = backpressure_trips_watchdog(check->node);
     claim.advice = flaw->advice;
     add_wait(check->node, awaited, &text);
     strbuf_format(&text, "; %s %s", awaited->name, flaw->words);
