@@ -4,46 +4,7 @@
 #include <locale.h>
 
 #include "output/columns/columns.h"
-#include "ui/dashboard/dashboard.h"
 #include "ui/keymaps.h"
-#include "ui/widget/stack.h"
-
-struct rig {
-    struct session_config config;
-    struct stack stack;
-    struct canvas canvas;
-};
-
-static void wake(struct rig *rig)
-{
-    struct waitset set = {0};
-
-    stack_wake(&rig->stack, &set);
-}
-
-static void open_rig(struct rig *rig, const char *path)
-{
-    struct error error;
-
-    *rig = (struct rig){.config = {.dir = scratch_path("saved")}};
-    struct session *session = session_open_files(&rig->config, &path, 1, NULL, &error);
-    assert_non_null(session);
-    stack_init(&rig->stack, &system_clock,
-               dashboard_create(session, &(struct dashboard_setup){&rig->config, true}));
-    while (session_state(session).growing)
-        wake(rig);
-}
-
-static void close_rig(struct rig *rig)
-{
-    stack_free(&rig->stack);
-    canvas_free(&rig->canvas);
-}
-
-static void draw(struct rig *rig, int width, int height)
-{
-    stack_draw(&rig->stack, canvas_reset(&rig->canvas, width, height));
-}
 
 /* Any key that some table has, but for those that quit or touch files. */
 static int random_key(uint64_t *seed)
@@ -63,18 +24,19 @@ static int random_key(uint64_t *seed)
 
 static void press_at_random(const char *path, uint64_t seed, int presses)
 {
-    struct rig rig;
+    struct screen_rig rig;
 
-    open_rig(&rig, path);
+    screen_open(&rig, path);
     for (int i = 0; i < presses; i++) {
         const size_t most = i % 4 ? 12 : 60;
 
         stack_press(&rig.stack, i % 5 ? random_key(&seed) : i % 2 ? K_ESCAPE : K_ENTER);
         if (random_below(&seed, 2))
-            wake(&rig);
-        draw(&rig, 1 + (int)random_below(&seed, most * 4), 1 + (int)random_below(&seed, most));
+            screen_wake(&rig);
+        screen_draw(&rig, 1 + (int)random_below(&seed, most * 4),
+                    1 + (int)random_below(&seed, most));
     }
-    close_rig(&rig);
+    screen_close(&rig);
 }
 
 static void any_keys_at_any_size_down_to_one_cell(void **state)

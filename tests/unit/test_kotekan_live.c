@@ -1,100 +1,25 @@
 /* Recordings of a live kotekan, asked at pipetop's own pace over links of several delays. */
-#include <stdio.h>
-
-#include "../support/kotekan_rig.h"
+#include "../support/kotekan_playback.h"
 #include "../support/support.h"
 
-#include "analysis/live/analysis.h"
 #include "base/text.h"
-
-#define ROUND (100 * MILLISECOND)
 
 static const int delays_ms[] = {0, 100, 500};
 
 static struct kotekan_rig rig;
-static cJSON *replies;
-static double first_ms, last_ms; /* when every path has had an answer, and when one got none */
-static nanos link_delay;
-
-static void load(const char *name)
-{
-    char *command = xformat("xz -dc '%s'", shared_path("kotekan-live/%s.jsonl.xz", name));
-    FILE *lines = popen(command, "r"); // NOLINT(cert-env33-c)
-    struct map paths = {0};
-    char *line = NULL;
-    size_t size = 0;
-
-    replies = cJSON_CreateArray();
-    for (last_ms = 0; getline(&line, &size, lines) > 0;) {
-        cJSON *reply = cJSON_Parse(line);
-        const char *path = json_text(reply, "path");
-
-        cJSON_AddItemToArray(replies, reply);
-        if (path && !map_get_text(&paths, path)) {
-            map_put_text(&paths, path, reply);
-            first_ms = json_number(reply, "unixMs");
-        }
-        if (last_ms == 0 && !(json_number(reply, "status") > 0))
-            last_ms = json_number(reply, "unixMs");
-    }
-    assert_int_equal(pclose(lines), 0);
-    map_free(&paths, NULL);
-    free(line);
-    free(command);
-}
+static struct kotekan_playback playback;
 
 static double seconds_in(nanos wall)
 {
-    return to_seconds(wall) - first_ms / 1000;
-}
-
-static double elapsed(void)
-{
-    return to_seconds(rig.model.now - rig.model.started);
-}
-
-/* The rules run ten times a second meanwhile. */
-static void pass_until(nanos time)
-{
-    while (rig.model.now < time) {
-        rig_pass(&rig, nanos_min(time - rig.model.now, ROUND - rig.model.now % ROUND));
-        if (rig.model.now % ROUND == 0) {
-            analysis_begin_round(&rig.model);
-            analysis_end_round(&rig.model);
-        }
-    }
-}
-
-static void exchange(void)
-{
-    nanos due;
-    const enum endpoint endpoint = server_next(&rig.server, &due);
-    const char *body = NULL;
-
-    pass_until(due);
-    for (const cJSON *reply = replies->child; reply; reply = reply->next)
-        if (text_equal(json_text(reply, "path"), endpoints[endpoint].path) &&
-            json_number(reply, "unixMs") <= fmin(first_ms + 1000 * elapsed(), last_ms - 1))
-            body = json_text(reply, "body");
-    pass_until(rig.model.now + link_delay);
-    server_receive(&rig.server, &rig.model, endpoint,
-                   &(struct http_reply){.status = 200,
-                                        .body = body,
-                                        .length = body ? strlen(body) : 0,
-                                        .round_trip = link_delay,
-                                        .server_time = link_delay});
-    analysis_follow(&rig.model);
+    return to_seconds(wall) - playback.first_ms / 1000;
 }
 
 /* Returns a frame that has every finding of the recording. */
 static const struct frame *play(const char *name, int delay_ms)
 {
-    load(name);
-    rig_open(&rig, first_ms);
-    link_delay = delay_ms * MILLISECOND + 300 * MICROSECOND;
-    while (first_ms + 1000 * elapsed() < last_ms)
-        exchange();
-    cJSON_Delete(replies);
+    playback_open(&playback, &rig, name, delay_ms * MILLISECOND);
+    playback_run(&playback, INFINITY);
+    playback_close(&playback);
     return rig_frame(&rig);
 }
 
@@ -103,7 +28,7 @@ static const struct finding_row *sole_finding(enum finding_kind kind, const char
     const struct finding_row *finding = rig.frame->findings.items;
 
     for (size_t i = 0; i < rig.frame->findings.count; i++)
-        print_message("%.0f ms: %s\n", to_ms(link_delay), finding[i].text);
+        print_message("%.0f ms: %s\n", to_ms(playback.link_delay), finding[i].text);
     assert_int_equal(rig.frame->findings.count, 1);
     assert_string_equal(finding_kind_name(finding->kind), finding_kind_name(kind));
     assert_string_equal(finding->subject, subject);

@@ -30,7 +30,7 @@ static int trouble(const void *row)
 {
     const char *state = ((const ROW *)row)->state;
 
-    return state && !text_equal(state, "ok");
+    return state && !text_equal(state, "ok") ? 2 : 0;
 }
 
 const struct table group_table = {TABLE("groups", "Groups", columns), .sort_key = "cpuPercent",

@@ -97,6 +97,9 @@ void draw_frame_cell(const struct player *player, struct grid_cell cell, const s
     if (style == STYLE_BAD && !column_is_numeric(column) &&
         row_is_victim(player->frame, table, row))
         style = STYLE_WARNING;
+    /* A chain loses an item now and then, and that matters only beside a finding. */
+    if (table == &hop_table && !frame_has_trouble(player->frame))
+        style = STYLE_PLAIN;
     if (style != STYLE_PLAIN)
         cell.style = style;
     if (budget_breaks_cell(player->frame, table, row, column)) {
@@ -144,6 +147,8 @@ void draw_trail(struct player *player, struct area cell, struct trail trail)
     double values[NORMAL_FRAMES];
     bool has_moved = false;
 
+    if (service && service->status == SERVICE_IDLE) /* it has no rate to keep */
+        return;
     history_read(&player->history, &trail, values, NORMAL_FRAMES);
     for (int i = int_max(0, NORMAL_FRAMES - cell.width); i < NORMAL_FRAMES; i++)
         has_moved |= fabs(values[i]) > (is_percent ? IDLE_PERCENT : 0);

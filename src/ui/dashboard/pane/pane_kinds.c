@@ -39,7 +39,7 @@ static void draw_share(const struct grid *grid, struct area cell, const void *ro
 
     for (size_t i = 0; i < frame->hops.count; i++)
         dominates &= !(frame->hops.items[i].share_percent > hop->share_percent);
-    draw_bar(cell, dominates ? STYLE_WARNING : STYLE_HUE, hop->share_percent / 100);
+    draw_bar(cell, dominates ? STYLE_HUE : STYLE_DIM, hop->share_percent / 100);
 }
 
 static const char *short_name_of(const struct hop_row *hop)
