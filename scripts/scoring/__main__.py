@@ -6,6 +6,7 @@ import pkgutil
 import re
 import sys
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from .case import Case, Outcome, judge
@@ -38,7 +39,7 @@ def run(name: str, case: Case, options: argparse.Namespace) -> Outcome:
     report.setdefault("episodes", report["findings"])  # so that release 1.0.0 can be scored
     outcome = judge(case, report)
     said = f": {report['text']}" if options.verbose or outcome != Outcome.RIGHT else ""
-    print(f"{outcome.value:15} {name}{said}", flush=True)
+    print(f"{outcome.value:15} {name}{said}\n", end="", flush=True)
     return outcome
 
 
@@ -60,6 +61,8 @@ def main() -> int:
     parser.add_argument("--recorded", action="store_true", help="only the cases that CI runs")
     parser.add_argument("--as-user", action="store_true", help="as root: run live cases as nobody")
     parser.add_argument("--runs", type=int, default=1, help="of each live case")
+    parser.add_argument("--jobs", type=int, default=1,
+                        help="cases at once; only for those that leave the cores idle")
     parser.add_argument("--packages", action="store_true", help="list the packages needed")
     parser.add_argument("-v", "--verbose", action="store_true", help="print every verdict")
     options = parser.parse_args()
@@ -73,9 +76,11 @@ def main() -> int:
 
     tally: Counter[tuple[str, bool, Outcome]] = Counter()
     broken = False
-    for topic, case in cases:
-        for _ in range(1 if case.recorded else options.runs):
-            outcome = run(f"{topic}/{case.name}", case, options)
+    runs = [(topic, case) for topic, case in cases
+            for _ in range(1 if case.recorded else options.runs)]
+    with ThreadPoolExecutor(options.jobs) as pool:
+        outcomes = pool.map(lambda each: run(f"{each[0]}/{each[1].name}", each[1], options), runs)
+        for (topic, case), outcome in zip(runs, outcomes):
             tally[topic, case.answer is None, outcome] += 1
             broken |= case.recorded and outcome != Outcome.RIGHT and not (
                 case.known_miss and outcome == Outcome.CANNOT_TELL)

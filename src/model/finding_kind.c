@@ -14,7 +14,7 @@ const struct finding_type finding_types[] = {
         .advice = "see whether it still runs; read its last log lines, and the kernel's"},
     [FINDING_RESTARTED] = {"restarted", TIER_CAUSE,
         .advice = "read the last log lines of the process that ended"},
-    [FINDING_PLACEMENT] = {"placement", TIER_CAUSE,
+    [FINDING_PLACEMENT] = {"placement", TIER_CAUSE, .only_delays = true,
         .advice = "find what changed the affinity or the priority, and put it back"},
     [FINDING_THROTTLED] = {"throttled", TIER_CAUSE, .only_delays = true,
         .advice = "raise the quota (CPUQuota=, docker --cpus), or use a cpuset in its place"},

@@ -73,3 +73,8 @@ void source_states_free(struct model *model)
     }
     array_free(&model->sources);
 }
+
+bool source_is_machine(const char *source)
+{
+    return text_equal(source, SOURCE_PROC) || text_equal(source, SOURCE_THREADS);
+}

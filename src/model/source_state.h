@@ -48,6 +48,9 @@ static inline bool source_is_lost(const struct source_state *state)
     return state->status != SOURCE_AVAILABLE && state->available_at;
 }
 
+/* Whether a source of that name or type shows this machine's own processes or threads. */
+bool source_is_machine(const char *source);
+
 struct model;
 struct frame;
 

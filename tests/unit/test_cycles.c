@@ -252,6 +252,113 @@ static void one_late_cycle_is_an_event_and_no_finding(void **state)
     script_free(script);
 }
 
+/* A loop that sleeps for the same time after each piece of work, and so drifts. */
+static void a_loop_without_fixed_times_may_rest_longer_but_not_stall_in_its_work(void **state)
+{
+    static const struct {
+        enum delay_kind fault;
+        bool is_in_work;
+        const char *words;
+    } cases[] = {
+        {DELAY_SLEEP, true, "scan slept"},
+        {DELAY_LOCK, true, "scan waited for a lock"},
+        {DELAY_SLEEP, false, NULL},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct script *script = start(4);
+        struct actor *scan = script_thread(script, "scan"), *gui = script_thread(script, "gui");
+
+        for (int cycle = 1; scan->time < END; cycle++) {
+            const nanos stall = cycle % 100 == 0 ? 120 * MILLISECOND : 0;
+
+            actor_compute(scan, 400 * MICROSECOND);
+            if (stall && cases[i].is_in_work)
+                suffer(script, scan, cases[i].fault, stall, gui);
+            actor_compute(scan, MILLISECOND + (nanos)random_below(&script->random, PERIOD / 50));
+            script_sleep_until(script, scan, scan->time + PERIOD + !cases[i].is_in_work * stall);
+        }
+        script_sleep_until(script, gui, END);
+        script_play(script, VANTAGE_WAKES, LENGTH);
+        assert_false(scan->log->rhythm.keeps_time);
+        if (cases[i].words)
+            assert_contains(script_first_finding(script)->text, cases[i].words);
+        else
+            assert_all_well(script);
+        script_free(script);
+    }
+}
+
+static bool is_unchecked(const struct frame *frame, const char *what)
+{
+    for (size_t i = 0; i < frame->unchecked.count; i++)
+        if (text_equal(frame->unchecked.items[i].what, what))
+            return true;
+    return false;
+}
+
+static void a_loop_that_keeps_time_and_skips_beats_is_neither_blamed_nor_well(void **state)
+{
+    (void)state;
+    for (nanos skipped = 0; skipped <= 12; skipped += 12) {
+        struct script *script = start(5);
+        struct actor *camera = script_thread(script, "camera");
+
+        for (nanos beat = 1; camera->time < END; beat += 1 + skipped * (beat % 100 == 0)) {
+            script_sleep_until(script, camera, SCRIPT_START + beat * PERIOD);
+            actor_compute(camera, MILLISECOND);
+        }
+        script_play(script, VANTAGE_WAKES, LENGTH);
+        assert_all_well(script);
+        assert_int_equal(is_unchecked(script->frame, "its pauses"), skipped > 0);
+        script_free(script);
+    }
+}
+
+/* Now and then the sink has little to do with an item, and the next comes off the beat. */
+static void the_usual_rest_of_a_source_makes_nobody_late(void **state)
+{
+    struct script *script = start(6);
+    struct actor *source = script_thread(script, "source"), *scale = script_thread(script, "scale"),
+                 *sink = script_thread(script, "sink");
+
+    (void)state;
+    for (nanos beat = 1; source->time < END; beat++) {
+        script_sleep_until(script, source, SCRIPT_START + beat * PERIOD);
+        actor_compute(source, 500 * MICROSECOND);
+        actor_wait_until(scale, source->time - 10 * MICROSECOND, POSTURE_PEER_WAIT, source);
+        actor_compute(scale, beat % 30 == 1 ? 2 * MILLISECOND : 500 * MICROSECOND);
+        actor_wait_until(sink, scale->time - 10 * MICROSECOND, POSTURE_PEER_WAIT, scale);
+        actor_compute(sink, beat % 30 == 0 ? 20 * MICROSECOND : 400 * MICROSECOND);
+    }
+    script_play(script, VANTAGE_SWITCHES, LENGTH);
+    assert_all_well(script);
+    assert_int_equal(script->frame->events.count, 0);
+    script_free(script);
+}
+
+/* A thread that a condition wakes often finds that the waker still holds the mutex. */
+static void a_moments_wait_after_the_rest_is_not_the_rest(void **state)
+{
+    struct script *script = start(7);
+    struct actor *source = script_thread(script, "source"), *sink = script_thread(script, "sink");
+
+    (void)state;
+    for (nanos beat = 1; source->time < END; beat++) {
+        script_sleep_until(script, source, SCRIPT_START + beat * PERIOD);
+        actor_compute(source, MILLISECOND + (nanos)random_below(&script->random, PERIOD / 50));
+        actor_wait_until(sink, source->time - 50 * MICROSECOND, POSTURE_PEER_WAIT, source);
+        actor_compute(sink, 10 * MICROSECOND);
+        actor_wait_until(sink, sink->time + 5 * MICROSECOND, POSTURE_MUTEX_WAIT, source);
+        actor_compute(sink, 300 * MICROSECOND);
+    }
+    script_play(script, VANTAGE_WAKES, LENGTH);
+    assert_all_well(script);
+    assert_true(script_latency(script, "sink.cycle")->max_ms < 1);
+    script_free(script);
+}
+
 static void time_that_the_hypervisor_took_is_not_computing(void **state)
 {
     (void)state;
@@ -400,6 +507,10 @@ int main(void)
         cmocka_unit_test(a_healthy_chain_has_rates_and_with_wakes_links),
         cmocka_unit_test(a_stall_of_80_ms_each_second_gets_its_cause_at_every_level),
         cmocka_unit_test(one_late_cycle_is_an_event_and_no_finding),
+        cmocka_unit_test(a_loop_without_fixed_times_may_rest_longer_but_not_stall_in_its_work),
+        cmocka_unit_test(a_loop_that_keeps_time_and_skips_beats_is_neither_blamed_nor_well),
+        cmocka_unit_test(the_usual_rest_of_a_source_makes_nobody_late),
+        cmocka_unit_test(a_moments_wait_after_the_rest_is_not_the_rest),
         cmocka_unit_test(time_that_the_hypervisor_took_is_not_computing),
         cmocka_unit_test(a_slow_worker_is_blamed_and_not_the_source_or_the_heartbeat),
         cmocka_unit_test(a_thread_that_spins_for_paced_input_is_not_blamed),

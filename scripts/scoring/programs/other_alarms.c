@@ -6,7 +6,9 @@
 
 #include <semaphore.h>
 
-enum { CYCLES_PER_NOTICE = 5 };
+enum {
+    CYCLES_PER_NOTICE = 5
+};
 
 static sem_t acknowledged;
 

@@ -13,7 +13,9 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { LIFETIME_S = 20 };
+enum {
+    LIFETIME_S = 20
+};
 
 struct pace {
     double period_ms;

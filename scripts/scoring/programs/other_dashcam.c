@@ -1,7 +1,9 @@
 /* A camera chain with one-frame mailboxes. In the fault each key frame takes six periods. */
 #include "other_cycle.h"
 
-enum { KEY_INTERVAL = 20 };
+enum {
+    KEY_INTERVAL = 20
+};
 
 struct mailbox {
     pthread_mutex_t lock;
@@ -9,7 +11,10 @@ struct mailbox {
     bool full;
 };
 
-#define MAILBOX {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, false}
+#define MAILBOX                                                                                    \
+    {                                                                                              \
+        PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, false                                 \
+    }
 
 static struct mailbox raw = MAILBOX, developed = MAILBOX, coded = MAILBOX;
 

@@ -1,7 +1,10 @@
 /* Decodes fixed-size records from its input. The fault meets a type that it has no handler for. */
 #include "other_cycle.h"
 
-enum { RECORD_BYTES = 4096, ODD_RECORD = 110 };
+enum {
+    RECORD_BYTES = 4096,
+    ODD_RECORD = 110
+};
 
 static void decode_audio(void)
 {

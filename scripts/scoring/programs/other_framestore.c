@@ -4,7 +4,10 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
-enum { FRAME_BYTES = 640 * 480 * 2, FRAMES_KEPT = 4 };
+enum {
+    FRAME_BYTES = 640 * 480 * 2,
+    FRAMES_KEPT = 4
+};
 
 static const char *segment(long frame)
 {

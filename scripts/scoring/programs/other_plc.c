@@ -4,7 +4,9 @@
  */
 #include "other_cycle.h"
 
-enum { DEVICES = 3 };
+enum {
+    DEVICES = 3
+};
 
 static void ask_device(void)
 {

@@ -1,7 +1,9 @@
 /* Visual odometry. In the fault, the first loop closure takes two locks in the wrong order. */
 #include "other_cycle.h"
 
-enum { FIRST_CLOSURE = 11 };
+enum {
+    FIRST_CLOSURE = 11
+};
 
 static pthread_mutex_t pose_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t map_lock = PTHREAD_MUTEX_INITIALIZER;

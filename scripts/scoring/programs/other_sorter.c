@@ -6,7 +6,9 @@
 
 #include <semaphore.h>
 
-enum { QUEUE_SLOTS = 6 };
+enum {
+    QUEUE_SLOTS = 6
+};
 
 static sem_t free_slots, items, verdicts;
 

@@ -15,6 +15,7 @@
 #define RATE_HOLDS_FOR (11 * SECOND)
 /* Work that makes up for missed cycles can be this much dearer than usual. */
 #define CATCH_UP_MARGIN 1.25
+#define MUCH_SHORTER 8 /* times, for a wait not to be mistaken for a rest */
 
 void cycles_review(const struct thread_logs *threads, struct thread_log *log)
 {
@@ -84,17 +85,19 @@ static nanos punctuality(const struct rhythm *rhythm)
     return nanos_min(rhythm->period / 4, nanos_max(rhythm->period / 30, 5 * rhythm->jitter));
 }
 
-/* Off the beat, a wait is the rest only if the cycle's work was done before it. */
-static bool can_be_rest(const struct thread_log *log, size_t index, nanos work)
+/* Off the beat, a wait is the rest only if the cycle's work was done, or the next item ended it. */
+static bool can_be_rest(const struct thread_logs *threads, const struct thread_log *log,
+                        size_t index, nanos work)
 {
     const struct rhythm *rhythm = &log->rhythm;
     const bool is_punctual = distance_from_due(log, spell_end(log, index)) <= punctuality(rhythm);
     const bool is_done = work >= rhythm->least_work;
 
-    if (!is_ended_wait(log, index) || (!is_punctual && 8 * spell_length(log, index) < rhythm->rest))
+    if (!is_ended_wait(log, index) ||
+        (!is_punctual && MUCH_SHORTER * spell_length(log, index) < rhythm->rest))
         return false;
     if (has_usual_waker(log, index))
-        return is_punctual || is_done || (rhythm->pacer && spell_at(log, index)->other > 0);
+        return is_punctual || is_done || is_ended_by_pacer(threads, log, index);
     /* Another thread can stand in for the pacer, as in a pool or an event loop; a timer cannot. */
     return is_done && spell_at(log, index)->other != NO_THREAD &&
            (is_punctual || rhythm->pacer != NO_THREAD);
@@ -107,7 +110,8 @@ enum search {
 };
 
 /* The rest that ends nearest to when the next cycle is due, or else the first one after that. */
-static enum search find_rest(const struct thread_log *log, size_t *rest)
+static enum search find_rest(const struct thread_logs *threads, const struct thread_log *log,
+                             size_t *rest)
 {
     const nanos period = log->rhythm.period, horizon = log->cycles.start + period * 3 / 2;
     nanos work = 0, nearest = period / 2 + 1;
@@ -128,7 +132,9 @@ static enum search find_rest(const struct thread_log *log, size_t *rest)
             *rest = i;
             return SEARCH_FOUND;
         }
-        if (!can_be_rest(log, i, work) ||
+        /* A thread that is woken often waits a moment more, for the lock that its waker holds. */
+        if (!can_be_rest(threads, log, i, work) ||
+            (is_found && MUCH_SHORTER * spell_length(log, i) < spell_length(log, *rest)) ||
             (end <= horizon && distance_from_due(log, end) >= nearest))
             continue;
         nearest = distance_from_due(log, end);
@@ -173,10 +179,13 @@ static bool is_pause(const struct thread_logs *threads, const struct late_cycle 
            root->rhythm.least_last_work;
 }
 
-static bool is_miss(const struct thread_log *log, const struct late_cycle *late)
+/* A loop that keeps no fixed times may rest as long as it likes, but not in the midst of its work.
+ */
+static bool is_miss(const struct thread_log *log, const struct late_cycle *late, bool ends_late)
 {
-    const bool is_own_choice = late->cause.kind == DELAY_SLEEP || late->cause.kind == DELAY_LOCK ||
-                               late->cause.kind == DELAY_STAGE;
+    const enum delay_kind kind = late->cause.kind;
+    const bool is_own_choice =
+        kind == DELAY_STAGE || (!ends_late && (kind == DELAY_SLEEP || kind == DELAY_LOCK));
 
     if (log->rhythm.keeps_time || log->is_real_time || log->expected_hz > 0)
         return late->delay > log->rhythm.rest;
@@ -210,7 +219,7 @@ static void judge(const struct thread_logs *threads, const struct thread_log *lo
     if (!ends_late && !(log->expected_hz > 0) && is_pause(threads, late))
         cycle->is_late = log->rhythm.keeps_time;
     else
-        late->is_miss = is_miss(log, late);
+        late->is_miss = is_miss(log, late, ends_late);
 }
 
 /* A thread that waits twice in a cycle can be taken up at the wrong wait after a delay. */
@@ -257,7 +266,7 @@ bool cycles_next(const struct thread_logs *threads, struct thread_log *log, stru
     size_t rest = 0;
 
     while (log->rhythm.period > 0 && (progress->start || find_first_start(log))) {
-        const enum search search = find_rest(log, &rest);
+        const enum search search = find_rest(threads, log, &rest);
 
         if (search == SEARCH_TOO_EARLY ||
             (search == SEARCH_FOUND && awaits_a_glance(log, spell_end(log, rest))))

@@ -6,7 +6,6 @@
 #include "base/number.h"
 #include "model/threads/late_cycle_words.h"
 
-#define TALLIED_SPAN (10 * SECOND)
 #define SHORTEST_RESPITE (3 * SECOND) /* without a miss, after which a run of them is over */
 #define SHORTEST_HALT (2 * SECOND)
 #define LONGEST_HALT (30 * SECOND) /* after which it is taken to be idle by design */
@@ -18,7 +17,6 @@
 
 enum {
     FEWEST_MISSES = 3,
-    FEWEST_STALLS = 2,
     GROUP_LIMIT = 16,
 };
 

@@ -56,7 +56,7 @@ bool pacing_is_waiter(const struct thread_logs *threads, const struct thread_log
            pacing_dependence(threads, log) >= LEAST_FOLLOWING;
 }
 
-static bool rests_on_a_timer(const struct thread_log *log)
+bool pacing_rests_on_a_timer(const struct thread_log *log)
 {
     const enum posture rest = log->habit.usual_rest;
 
@@ -71,7 +71,7 @@ static bool has_other_leader(const struct thread_logs *threads, const struct thr
         const struct thread_log *other = thread_log_at(threads, i);
 
         if (other != log && other != excluded && other->pid == log->pid &&
-            rests_on_a_timer(other) && is_in_step(log, other, USUAL_TURNS) &&
+            pacing_rests_on_a_timer(other) && is_in_step(log, other, USUAL_TURNS) &&
             (other->habit.usual_rest == POSTURE_POLLING || pacing_is_own(threads, other)))
             return true;
     }

@@ -13,6 +13,9 @@ double pacing_dependence(const struct thread_logs *threads, const struct thread_
 /* Whether it keeps taking turns, and waits for other threads or for input between them. */
 bool pacing_is_waiter(const struct thread_logs *threads, const struct thread_log *log);
 
+/* Whether its usual rest can end by a timer, and it still has time for that rest. */
+bool pacing_rests_on_a_timer(const struct thread_log *log);
+
 /* Whether it mostly sleeps, and waits for nothing else. */
 bool pacing_is_own(const struct thread_logs *threads, const struct thread_log *log);
 

@@ -190,8 +190,13 @@ static struct candidate choose(struct waits *waits, double expected)
     return chosen.period > 0 ? chosen : as_expected;
 }
 
-/* The median error of `lag` regular cycles in a row; NaN if there are too few such runs. */
-static double error_over(const struct waits *waits, const struct candidate *candidate, size_t lag)
+struct spread {
+    double median, mean; /* in ns; the mean is the surer of the two over a few cycles */
+};
+
+/* The error of `lag` regular cycles in a row; NaN if there are too few such runs. */
+static struct spread error_over(const struct waits *waits, const struct candidate *candidate,
+                                size_t lag)
 {
     const size_t stride = candidate->stride;
     double lengths[WAIT_LIMIT];
@@ -203,12 +208,16 @@ static double error_over(const struct waits *waits, const struct candidate *cand
             lengths[count++] = interval(waits, i + stride - lag * stride, lag * stride);
     }
     if (count < lag * SHORTEST_RUN)
-        return NAN;
+        return (struct spread){NAN, NAN};
 
     const double median = percentile_of(lengths, count, 0.5);
-    for (size_t i = 0; i < count; i++)
+    double sum = 0;
+
+    for (size_t i = 0; i < count; i++) {
         lengths[i] = fabs(lengths[i] - median);
-    return percentile_of(lengths, count, 0.5);
+        sum += lengths[i];
+    }
+    return (struct spread){percentile_of(lengths, count, 0.5), sum / (double)count};
 }
 
 /* The latest regular cycles, as ranges of spells. Each has its rest somewhere in it. */
@@ -311,13 +320,13 @@ bool rhythm_find(const struct thread_logs *threads, struct thread_log *log)
     if (study.count == 0)
         return false;
 
-    const double jitter = error_over(&waits, &chosen, 1);
-    const double drift = error_over(&waits, &chosen, DRIFT_LAG);
+    const struct spread jitter = error_over(&waits, &chosen, 1);
+    const struct spread drift = error_over(&waits, &chosen, DRIFT_LAG);
     log->rhythm.period = llround(chosen.period);
     log->rhythm.least_rest = chosen.is_uneven ? chosen.shortest_wait : 0;
-    log->rhythm.jitter = isnan(jitter) ? 0 : llround(jitter);
-    if (!isnan(drift) || chosen.is_uneven)
-        log->rhythm.keeps_time = !chosen.is_uneven && drift <= DRIFT_RATIO * jitter;
+    log->rhythm.jitter = isnan(jitter.median) ? 0 : llround(jitter.median);
+    if (!isnan(drift.mean) || chosen.is_uneven)
+        log->rhythm.keeps_time = !chosen.is_uneven && drift.mean <= DRIFT_RATIO * jitter.mean;
     find_wakers(threads, log, &study);
     find_usual_parts(threads, log, &study);
     return true;

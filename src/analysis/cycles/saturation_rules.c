@@ -25,14 +25,6 @@ struct crew {
     bool has_pacer; /* one of them rests on a timer, and is not itself in trouble */
 };
 
-static bool is_paced_by_timer(const struct thread_log *log)
-{
-    const enum posture rest = log->habit.usual_rest;
-
-    return !log->habit.busy_since && log->habit.turns_per_second >= 1 &&
-           (rest == POSTURE_SLEEPING || rest == POSTURE_TIMED_WAIT || rest == POSTURE_POLLING);
-}
-
 static struct crew crew_of(const struct model *model, int pid)
 {
     struct crew crew = {&model->threads, process_node(model, pid, NULL), pid};
@@ -45,7 +37,7 @@ static struct crew crew_of(const struct model *model, int pid)
         crew.running += log->habit.running;
         crew.queued += log->habit.queued;
         crew.cores = log->cores > crew.cores ? log->cores : crew.cores;
-        crew.has_pacer |= is_paced_by_timer(log);
+        crew.has_pacer |= pacing_rests_on_a_timer(log) && log->habit.turns_per_second >= 1;
         if (!crew.busiest || log->habit.running > crew.busiest->habit.running)
             crew.busiest = log;
     }

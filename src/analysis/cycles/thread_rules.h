@@ -4,6 +4,9 @@
 #include "analysis/live/rules.h"
 #include "model/threads/thread_log.h"
 
+#define TALLIED_SPAN (10 * SECOND) /* in which a thread's late cycles are counted */
+#define FEWEST_STALLS 2            /* in that span, to be more than a mishap */
+
 rule late_rules;       /* missed cycles, and their cause */
 rule saturation_rules; /* threads that never have time to spare */
 rule deadlock_rules;   /* threads that wait for what will not come */

@@ -68,14 +68,34 @@ static bool has_rested_since(const struct thread_log *log, size_t index, nanos t
     return spell_end(log, index) > time && 5 * spell_length(log, index) <= 6 * log->rhythm.rest;
 }
 
+/* When the thread that ended the wait must have been running. */
+static struct period wake_period(const struct thread_log *log, size_t index)
+{
+    const bool is_queued =
+        index + 1 < log->spells.count && spell_at(log, index + 1)->phase == PHASE_QUEUED;
+
+    return (struct period){spell_end(log, index) - WAKE_LATENCY, spell_end(log, index + is_queued)};
+}
+
+bool is_ended_by_pacer(const struct thread_logs *threads, const struct thread_log *log,
+                       size_t index)
+{
+    const int waker = spell_at(log, index)->other;
+    const struct thread_log *pacer = thread_log_find(threads, log->rhythm.pacer);
+    const struct period period = wake_period(log, index);
+
+    if (waker != UNKNOWN_THREAD || !pacer)
+        return waker > 0 && waker == log->rhythm.pacer;
+
+    const size_t run = last_run_in(pacer, period);
+    return run != SIZE_MAX && work_until_wait(pacer, run, period.to, 1) <= HANDOVER_WORK;
+}
+
 static int guess_waker(const struct thread_logs *threads, const struct thread_log *log,
                        size_t index)
 {
     const struct rhythm *rhythm = &log->rhythm;
-    const bool is_queued =
-        index + 1 < log->spells.count && spell_at(log, index + 1)->phase == PHASE_QUEUED;
-    const struct period period = {spell_end(log, index) - WAKE_LATENCY,
-                                  spell_end(log, index + is_queued)};
+    const struct period period = wake_period(log, index);
     const bool may_be_rest = work_before(log, index) >= rhythm->least_last_work;
     nanos latest = LONG_AGO;
     int waker = NO_THREAD;

@@ -15,3 +15,7 @@ nanos work_before(const struct thread_log *log, size_t index);
 /* What that spell was spent on. It must not be PHASE_UNSEEN. */
 struct stint stint_of(const struct thread_logs *threads, const struct thread_log *log,
                       size_t index);
+
+/* Whether the thread that usually ends its rest ended this wait; without wakes, as it finished. */
+bool is_ended_by_pacer(const struct thread_logs *threads, const struct thread_log *log,
+                       size_t index);

@@ -117,7 +117,7 @@ static bool lies_beneath(const struct site *cause, const struct site *victim)
         return false;
     /* A pipeline that runs flat out competes with itself, which is not why one node is slowest. */
     if ((claim->kind == FINDING_BOTTLENECK || claim->kind == FINDING_CPU_BOUND) &&
-        victim->pipeline && has_process(victim->pipeline, deeper->culprit_pid))
+        !deeper->is_own && victim->pipeline && has_process(victim->pipeline, deeper->culprit_pid))
         return false;
     return is_same_role || moved_the_culprit ||
            is_of_process(deeper, claim->subject.pid, victim->node);

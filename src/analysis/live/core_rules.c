@@ -5,7 +5,8 @@
 
 enum {
     FULL_CORE_PERCENT = 85,
-    NOTABLE_PERCENT = 10, /* of a core, for interrupts or the hypervisor */
+    NOTABLE_PERCENT = 10,       /* of a core, for interrupts or the hypervisor */
+    USUAL_THREADS_PER_CORE = 2, /* at most, in a pool that is sized by the cores */
 };
 
 static const double waiting_percent[] = {25, 15};
@@ -44,6 +45,10 @@ static void blame_own_threads(struct strbuf *text, struct claim *claim,
         strbuf_format(text, ": it has %d busy threads for %d core%s", contention->eager_threads,
                       cores, cores == 1 ? "" : "s");
         claim->advice = "run no more busy threads than it has cores, or allow it more cores";
+    }
+    if (cores > 0 && contention->eager_threads > USUAL_THREADS_PER_CORE * cores) {
+        claim->is_own = true;
+        claim->thread = 0;
     }
 }
 

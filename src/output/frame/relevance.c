@@ -47,11 +47,6 @@ bool frame_has_trouble(const struct frame *frame)
     return false;
 }
 
-bool source_is_machine(const char *source)
-{
-    return text_equal(source, SOURCE_PROC) || text_equal(source, SOURCE_THREADS);
-}
-
 const char *frame_source_type(const struct frame *frame, const char *source, size_t *hint)
 {
     for (size_t tried = 0; tried < frame->sources.count; tried++) {

@@ -15,8 +15,6 @@ bool frame_blames_process(const struct frame *frame, int pid);
 /* Whether any finding is more than a note. */
 bool frame_has_trouble(const struct frame *frame);
 
-/* Whether that source's stages are processes or threads, and no parts of a server. */
-bool source_is_machine(const char *source);
 /* NULL if there is none of that name. The search starts at `*hint`, and leaves its place there. */
 const char *frame_source_type(const struct frame *frame, const char *source, size_t *hint);
 /* Whether it has neither a bus nor a server, which has its own figures and may be elsewhere. */

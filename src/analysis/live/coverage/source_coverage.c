@@ -245,7 +245,7 @@ static void cover_pipeline(const struct model *model, const struct pipeline *pip
         coverage_unchecked(frame, gap_in(pipeline->source, "read the log of the run that crashed"),
                            "a crash dump is one snapshot, and does not say why the run ended");
     /* The machine's own pipelines answer for the processes that were named. */
-    else if (strcmp(pipeline->source->type, SOURCE_PROC) != 0)
+    else if (!source_is_machine(pipeline->source->type))
         cover_flow(model, pipeline, frame);
     if (!pipeline->stale)
         cover_nodes(pipeline, frame);
