@@ -50,7 +50,7 @@ manual.stamp: $(srcdir)/man/*.[1-8] $(page_filler)
 	done && touch $@
 all-local: manual.stamp
 clean-local:
-	rm -rf manual manual.stamp
+	rm -rf manual manual.stamp samples samples.stamp
 
 include src/files.am
 include tests/files.am
@@ -62,6 +62,11 @@ check_PROGRAMS = $(unit_tests)
 endif
 libsupport_a_CFLAGS = $(AM_CFLAGS) $(CMOCKA_CFLAGS)
 LDADD = libsupport.a libpipetop.a $(DEPS_LIBS) $(CMOCKA_LIBS)
+
+check_DATA = samples.stamp
+samples.stamp: $(srcdir)/tests/data/samples/samples.tar.xz
+	$(AM_V_GEN)rm -rf samples && mkdir samples && \
+		tar -C samples -xJf - <$(srcdir)/tests/data/samples/samples.tar.xz && touch $@
 
 TESTS = $(system_tests) $(check_PROGRAMS)
 TEST_EXTENSIONS = .py

@@ -61,15 +61,17 @@ const char *fixture_path(const char *format, ...)
 const char *shared_path(const char *format, ...)
 {
     const char *root = arena_format(&paths, "%s/../shared/data", setting("PIPETOP_SOURCE", "."));
+    const char *samples = arena_format(&paths, "%s/samples", setting("PIPETOP_BUILD", "."));
+    const bool has_root = access(root, R_OK) == 0;
     va_list args;
 
-    if (access(root, R_OK) != 0) {
+    va_start(args, format);
+    const char *path = path_under(has_root ? root : samples, format, args);
+    va_end(args);
+    if (!has_root && access(path, R_OK) != 0) {
         print_message("skipped: %s is absent\n", root);
         skip();
     }
-    va_start(args, format);
-    const char *path = path_under(root, format, args);
-    va_end(args);
     return path;
 }
 

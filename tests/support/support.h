@@ -24,7 +24,7 @@ void check_contains(const char *text, const char *part, const char *file, int li
 
 /* Under the project's tests/data/. */
 PRINTF_LIKE(1) const char *fixture_path(const char *format, ...);
-/* Under ../shared/data/. Skips the test, saying so, where that is absent. */
+/* Under ../shared/data/. Without that folder it is among the samples, or the test skips. */
 PRINTF_LIKE(1) const char *shared_path(const char *format, ...);
 /* Under a private folder that is removed at exit. Parent folders are made. */
 PRINTF_LIKE(1) const char *scratch_path(const char *format, ...);

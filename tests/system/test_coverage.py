@@ -8,7 +8,7 @@ import subprocess
 import sys
 import unittest
 
-from harness import PATIENCE, PIPETOP, SOURCE, Case, main, row, shared
+from harness import PATIENCE, PIPETOP, Case, main, row, shared
 
 
 class Coverage(Case):
@@ -23,7 +23,7 @@ class Coverage(Case):
 
     def crash(self):
         recording = shared("kotekan-live/crash.jsonl.xz")
-        server = self.start(sys.executable, SOURCE.parent / "shared/tools/kotekan-replay",
+        server = self.start(sys.executable, shared("").parent / "tools/kotekan-replay",
                             recording, stdout=subprocess.PIPE, text=True)
         return server.stdout.readline().strip()
 

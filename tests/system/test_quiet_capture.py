@@ -4,6 +4,7 @@ import statistics
 import sys
 
 from harness import Case, main, wait_for
+from quiet import planted
 
 # Works for 3 ms of each 10, and logs the time and the CPU time that it really got.
 LOAD = """
@@ -19,6 +20,7 @@ with open(sys.argv[1], "w", buffering=1) as log:
 
 
 class SteadyLoad(Case):
+    @planted
     def test_a_steady_load_reads_within_three_points_by_the_clock(self):
         log = self.dir / "load.log"
         load = self.start(sys.executable, "-c", LOAD, log)
@@ -31,8 +33,8 @@ class SteadyLoad(Case):
         points = [point for point in points if first <= point[0] <= last]
         shares = [100 * (b[1] - a[1]) / (b[0] - a[0]) for a, b in zip(points, points[5:])]
         low, median, high = statistics.quantiles(shares) if len(shares) > 2 else (0, 0, 100)
-        if high - low > 3 or capture["capture"]["missedScheduledPolls"]:
-            self.skipTest("the machine is too busy for the load to be steady")
+        if high - low > 3:
+            self.skipTest("the machine is too busy: by its own clock the load was not steady")
         self.assertAlmostEqual(instance["cpuClockPercent"]["p50"], median, delta=3)
 
 

@@ -1,5 +1,4 @@
 """Plants each known cause of lag in real processes, and expects `pipetop why` to put it first."""
-import functools
 import json
 import os
 import signal
@@ -8,28 +7,9 @@ import sys
 import unittest
 
 from harness import BUILD, DEMO, PATIENCE, PIPETOP, Case, main, row
+from quiet import Disturbed, planted
 
 CORES = sorted(os.sched_getaffinity(0))
-ATTEMPTS = 3
-
-
-class Disturbed(Exception):
-    """Something that the test did not plant held the pipeline up, and pipetop rightly said so."""
-
-
-def planted(test):
-    """A real machine has faults of its own, so a test that meets one starts afresh."""
-    @functools.wraps(test)
-    def attempt(self):
-        for left in reversed(range(ATTEMPTS)):
-            try:
-                return test(self)
-            except Disturbed as disturbance:
-                if not left:
-                    self.skipTest(f"the machine is too busy: {disturbance}")
-                self.doCleanups()
-                self.setUp()
-    return attempt
 
 
 @unittest.skipUnless(len(CORES) > 1, "the model needs a core of its own")

@@ -2,9 +2,11 @@
 import sys
 
 from harness import Case, main, row
+from quiet import planted
 
 
 class Contention(Case):
+    @planted
     def test_two_busy_processes_on_one_core_are_reported_by_name(self):
         spin = ("import os, sys; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]); "
                 "open('/proc/self/comm', 'w').write(sys.argv[1])\nwhile True: pass")

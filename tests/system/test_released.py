@@ -43,7 +43,8 @@ def run(program, name):
     """The frames of a view, or a list of the one comparison."""
     is_view = RUNS[name][0] == "view"
     text = subprocess.check_output([program, *RUNS[name], *["--batch"] * is_view, "--format=json"],
-                                   cwd=shared(""), env={**os.environ, "TZ": "UTC"}, text=True)
+                                   cwd=shared("openpilot").parent, text=True,
+                                   env={**os.environ, "TZ": "UTC"})
     return [json.loads(part) for part in (text.splitlines() if is_view else [text])]
 
 
@@ -89,9 +90,9 @@ def findings_of(frames):
 
 class Released(Case):
     def test_the_shared_recordings_give_what_they_gave(self):
-        shared("")
         for name, old in json.loads(lzma.decompress(SAVED.read_bytes())).items():
             with self.subTest(" ".join(RUNS[name])):
+                shared(RUNS[name][1])
                 new = run(PIPETOP, name)
                 self.assertEqual(len(new), len(old), "the number of frames")
                 changes = [change for i, pair in enumerate(zip(old, new))

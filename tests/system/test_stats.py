@@ -65,6 +65,7 @@ class RealTraces(TraceCase):
                     self.assert_figures(result["scopes"], expected["scopes"])
                     self.assert_figures(result["asyncScopes"], expected["async_scopes"])
 
+    @chrome_trace.needs_perfetto
     def test_perfetto_imports_rewritten_ones(self):
         for name in "chromium.json.gz", "pytorch-rocm.json.gz", "uftrace.json":
             copy = self.dir / f"{name}.strict.gz"

@@ -1,5 +1,7 @@
 """The threads of real programs, at whatever level this machine allows."""
+import ctypes
 import os
+import struct
 import sys
 from pathlib import Path
 
@@ -38,6 +40,19 @@ start("right", take, b, a)
 """
 
 
+def may_trace():
+    """Whether the kernel gives this user the switch records of its own threads."""
+    software, dummy, size = 1, 9, 128
+    exclude_kernel, exclude_hypervisor, context_switch = 1 << 5, 1 << 6, 1 << 26
+    attributes = struct.pack("IIQ24xQ", software, size, dummy,
+                             exclude_kernel | exclude_hypervisor | context_switch)
+    perf_event_open = {"x86_64": 298, "aarch64": 241}.get(os.uname().machine, -1)
+    fd = ctypes.CDLL(None).syscall(perf_event_open, attributes.ljust(size, b"\0"), 0, -1, -1, 0)
+    if fd >= 0:
+        os.close(fd)
+    return fd >= 0
+
+
 class Threads(Case):
     def watch(self, program, *options):
         self.pid = self.start(sys.executable, "-c", program).pid
@@ -60,14 +75,10 @@ class Threads(Case):
         def detail(frame):
             return (row(frame["sources"], name="threads") or {}).get("detail", "")
 
-        def is_refused(frame):
-            return detail(frame).startswith("samples") and detail(frame).count(";") > 1
-
+        if not may_trace():
+            self.skipTest("the kernel refuses switch records")
         frame = self.watch(PIPELINE).until(
-            lambda frame: is_refused(frame) or
-            (row(frame["latencies"], name="camera.period") or {}).get("count", 0) > 20)
-        if is_refused(frame):
-            self.skipTest(detail(frame))
+            lambda f: (row(f["latencies"], name="camera.period") or {}).get("count", 0) > 20)
         self.assertRegex(detail(frame), r"costs them about 0\.[0-4]\d% of a core")
         self.assertGreater(row(frame["latencies"], name="camera.period")["p50Ms"], 19.9)
         self.assertLess(row(frame["latencies"], name="camera.cycle")["p50Ms"], 19.9)

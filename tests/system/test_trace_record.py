@@ -40,7 +40,7 @@ class Recording(Case):
     def test_a_pipeline_is_recorded_strictly_and_reads_back(self):
         self.assert_whole_story(self.record_demo())
 
-    @unittest.skipUnless(os.environ.get("VIZTRACER_ENV"), "VIZTRACER_ENV is not set")
+    @chrome_trace.needs_perfetto
     def test_perfetto_imports_a_recording(self):
         [[found]] = chrome_trace.perfetto(self.record_demo(), "select count(*) as n from flow")
         self.assertGreater(found["n"], 0)

@@ -153,7 +153,9 @@ static void every_ring_gives_its_recorded_answers(void **state)
     glob_t found;
 
     (void)state;
-    assert_int_equal(glob(shared_path("openpilot/rings/*.truth.json"), 0, NULL, &found), 0);
+    char *pattern = xformat("%s/*.truth.json", shared_path("openpilot/rings"));
+    assert_int_equal(glob(pattern, 0, NULL, &found), 0);
+    free(pattern);
     assert_true(found.gl_pathc >= 18);
     for (size_t i = 0; i < found.gl_pathc; i++)
         check_ring(found.gl_pathv[i]);
