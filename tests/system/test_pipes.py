@@ -87,7 +87,9 @@ class Pipes(Case):
         frame = batch.until(lambda f: row(f["findings"], pid=reader.pid) and
                             (row(f["buffers"], type="tcp", consumers=["cat"]) or {})
                             .get("queuedBytes"))
-        self.assertEqual(frame["findings"][0]["pid"], reader.pid)
+        # On a loaded machine others rightly wait for a core too.
+        first, *_ = (f for f in frame["findings"] if f["kind"] != "cpu-contention")
+        self.assertEqual(first["pid"], reader.pid, frame["findings"])
 
     def test_a_process_that_shares_only_a_log_is_not_blamed(self):
         shell = self.shell(f"{{ (exec -a ticker bash -c '{TICKER}') & "

@@ -117,11 +117,12 @@ class ForeignPids(Case):
         outer = self.start(*unshare, sys.executable, "-B", "-c", MANAGER, Path(__file__).parent)
         batch = self.batch("--bus", self.dir, "-d", 0.1)
         batch.until(lambda frame: "translated" in row(frame["sources"], type="bus")["detail"])
-        frame = batch.until(lambda frame: row(frame["processes"], name="radard"))
+        frame = batch.until(lambda frame: row(frame["processes"], name="radard", watched=True))
 
         manager = row(frame["processes"], parentPid=outer.pid)
         for name in ("modeld", "radard"):
-            self.assertEqual(row(frame["processes"], name=name)["parentPid"], manager["pid"])
+            self.assertEqual(row(frame["processes"], name=name, watched=True)["parentPid"],
+                             manager["pid"])
 
     def test_those_of_a_replay_name_no_process_here(self):
         bystanders = [self.start("sleep", 600).pid for _ in range(2)]
