@@ -6,6 +6,19 @@
 #include <string.h>
 #include <time.h>
 
+static nanos read_id(clockid_t id)
+{
+    struct timespec time = {0};
+
+    clock_gettime(id, &time);
+    return time.tv_sec * SECOND + time.tv_nsec;
+}
+
+nanos thread_cpu_time(void)
+{
+    return read_id(CLOCK_THREAD_CPUTIME_ID);
+}
+
 static nanos read_system(const struct clock *clock, enum time_base base)
 {
     static const clockid_t ids[TIME_BASE_COUNT] = {
@@ -13,11 +26,9 @@ static nanos read_system(const struct clock *clock, enum time_base base)
         [TIME_BOOT] = CLOCK_BOOTTIME,
         [TIME_WALL] = CLOCK_REALTIME,
     };
-    struct timespec time = {0};
 
     (void)clock;
-    clock_gettime(ids[base], &time);
-    return time.tv_sec * SECOND + time.tv_nsec;
+    return read_id(ids[base]);
 }
 
 const struct clock system_clock = {read_system};

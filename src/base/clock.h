@@ -32,6 +32,9 @@ struct manual_clock {
 
 extern const struct clock system_clock;
 
+/* The CPU time that the calling thread has taken. */
+nanos thread_cpu_time(void);
+
 struct manual_clock manual_clock_at(nanos now, nanos wall);
 
 static inline nanos clock_now(const struct clock *clock)

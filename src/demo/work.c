@@ -11,14 +11,6 @@ enum {
     SIGNAL_LENGTH = 4096
 };
 
-static nanos thread_cpu_time(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return time.tv_sec * SECOND + time.tv_nsec;
-}
-
 void work_compute(nanos cpu_time)
 {
     static _Thread_local volatile float signal[SIGNAL_LENGTH];

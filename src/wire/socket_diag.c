@@ -261,11 +261,6 @@ void socket_diag_close(struct socket_diag *diag)
     *diag = (struct socket_diag){0};
 }
 
-bool tcp_address_equal(const struct tcp_address *a, const struct tcp_address *b)
-{
-    return a->port == b->port && memcmp(a->host, b->host, sizeof a->host) == 0;
-}
-
 char *tcp_address_format(char out[SOCKET_ADDRESS_SIZE], const struct tcp_address *address)
 {
     const bool mapped = is_mapped(address);

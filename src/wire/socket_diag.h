@@ -63,5 +63,4 @@ bool socket_diag_tcp(struct socket_diag *diag, struct tcp_address local, struct 
 void socket_diag_list_tcp(struct socket_diag *diag, socket_state_list *list);
 void socket_diag_close(struct socket_diag *diag);
 
-bool tcp_address_equal(const struct tcp_address *a, const struct tcp_address *b);
 char *tcp_address_format(char out[SOCKET_ADDRESS_SIZE], const struct tcp_address *address);

@@ -1,7 +1,6 @@
 /* The ends of the processes that were looked at closely, which outlast the processes. */
 #pragma once
 
-#include "base/ring.h"
 #include "model/system/group.h"
 
 enum {
@@ -22,12 +21,3 @@ struct death {
     double limit;
     bool is_inferred; /* the evidence was not read at the time, or does not say whose it is */
 };
-
-/* The latest of that pid in a ring of them; or NULL. */
-static inline const struct death *death_find(const struct ring *deaths, int pid)
-{
-    for (size_t i = deaths->count; i-- > 0;)
-        if (((const struct death *)ring_at(deaths, i))->pid == pid)
-            return ring_at(deaths, i);
-    return NULL;
-}

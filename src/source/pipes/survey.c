@@ -1,7 +1,6 @@
 #include "source/pipes/survey.h"
 
 #include <errno.h>
-#include <time.h>
 
 enum {
     FAMILY_REACH = 64, /* siblings on either side by pid, and children */
@@ -237,19 +236,11 @@ static void mark_ancestors(const struct survey *survey, const struct candidate *
     }
 }
 
-static nanos thread_time(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return time.tv_sec * SECOND + time.tv_nsec;
-}
-
 static void run(struct job *job)
 {
     struct survey *survey = (struct survey *)job;
     struct search search = {survey};
-    const nanos started = thread_time();
+    const nanos started = thread_cpu_time();
 
     for (size_t i = 0; i < survey->candidates.count; i++) {
         struct candidate *process = &survey->candidates.items[i];
@@ -271,7 +262,7 @@ static void run(struct job *job)
     array_free(&search.tcp);
     array_free(&search.read);
     array_free(&search.queue);
-    survey->cost = thread_time() - started;
+    survey->cost = thread_cpu_time() - started;
 }
 
 static void release(struct job *job)

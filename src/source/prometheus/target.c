@@ -1,7 +1,5 @@
 #include "source/prometheus/target.h"
 
-#include <time.h>
-
 #include "source/prometheus/whereabouts.h"
 
 #define TIME_LIMIT (10 * SECOND)
@@ -62,14 +60,6 @@ static void schedule(struct target *target)
     target->due = next_slot(scraping, target->heard_at + rest);
     target->exporter.pipeline->period =
         nanos_max(nanos_max(scraping->period, SECOND), target->due - target->heard_at);
-}
-
-static nanos thread_cpu_time(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return time.tv_sec * SECOND + time.tv_nsec;
 }
 
 static void digest(struct job *job)

@@ -1,5 +1,6 @@
 #include "source/trace/reader.h"
 
+#include "wire/unicode.h"
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -127,8 +128,7 @@ static bool choose_syntax(struct trace_reader *reader, struct error *error)
                                       "`tracy-csvexport -u FILE`, and read that",
         [TRACE_SYNTAX_PERFETTO] = "it is a Perfetto protobuf trace; convert it with "
                                   "`traceconv json FILE trace.json`, and read that",
-        [TRACE_SYNTAX_UTF16] =
-            "it is UTF-16 text; convert it with `iconv -f UTF-16 -t UTF-8`, and read that",
+        [TRACE_SYNTAX_UTF16] = UTF16_ADVICE,
     };
     const size_t length = size_min(reader->pending.length, TRACE_HEAD_BYTES);
     size_t start;
