@@ -19,6 +19,11 @@ def children(pid):
     return {Path(f"/proc/{pid}/comm").read_text().strip(): int(pid) for pid in pids.split()}
 
 
+def cause(frame):
+    """The first finding, but for the waits for a core that a loaded machine rightly shows."""
+    return next(finding for finding in frame["findings"] if finding["kind"] != "cpu-contention")
+
+
 class Pipes(Case):
     def shell(self, line, **options):
         if not (self.dir / "quiet").exists():
@@ -50,8 +55,8 @@ class Pipes(Case):
     def test_the_stage_that_stopped_reading_is_found_from_any_other(self):
         _, pids = self.jam()
         frame = self.watch(pids["cat"]).until(lambda f: row(f["findings"], kind="hung"))
-        self.assertEqual(frame["findings"][0]["pid"], pids["sleep"])
-        self.assertRegex(frame["findings"][0]["text"], "stopped reading.*holds up tr and cat")
+        self.assertEqual(cause(frame)["pid"], pids["sleep"])
+        self.assertRegex(cause(frame)["text"], "stopped reading.*holds up tr and cat")
         self.assertGreater(row(frame["stages"], name="tr")["blockedPercent"], 50)
         pipe = row(frame["buffers"], consumers=["sleep"])
         self.assertEqual((pipe["type"], pipe["state"], pipe["producers"]), ("pipe", "full", ["tr"]))
@@ -66,7 +71,7 @@ class Pipes(Case):
         _, pids = self.jam()
         batch = self.watch(pids["cat"], "--root", self.mirror(pids.values(), ["syscall"]))
         frame = batch.until(lambda f: row(f["findings"], kind="hung"))
-        self.assertEqual(frame["findings"][0]["pid"], pids["sleep"])
+        self.assertEqual(cause(frame)["pid"], pids["sleep"])
 
     def test_with_neither_it_says_so(self):
         _, pids = self.jam()
@@ -87,9 +92,7 @@ class Pipes(Case):
         frame = batch.until(lambda f: row(f["findings"], pid=reader.pid) and
                             (row(f["buffers"], type="tcp", consumers=["cat"]) or {})
                             .get("queuedBytes"))
-        # On a loaded machine others rightly wait for a core too.
-        first, *_ = (f for f in frame["findings"] if f["kind"] != "cpu-contention")
-        self.assertEqual(first["pid"], reader.pid, frame["findings"])
+        self.assertEqual(cause(frame)["pid"], reader.pid, frame["findings"])
 
     def test_a_process_that_shares_only_a_log_is_not_blamed(self):
         shell = self.shell(f"{{ (exec -a ticker bash -c '{TICKER}') & "

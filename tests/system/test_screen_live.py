@@ -35,7 +35,9 @@ class Live(Case):
         self.assertNotIn("Stages", t.wait("q quit"))
         t.press("3")
         t.wait("3 Stages is empty", "--url")
-        t.press("?", "NPage")
+        t.press("?")
+        t.wait("Help")  # a page is as long as what was last drawn
+        t.press("NPage")
         t.wait("--bus DIR")
 
     def test_the_header_has_cores_memory_in_bytes_and_its_own_cost(self):
@@ -140,7 +142,9 @@ class Live(Case):
         t.resize(80, 24)
         t.press("z")
         t.wait_gone("PAUSED")
-        t.press("?", "NPage")
+        t.press("?")
+        t.wait("Help")  # a page is as long as what was last drawn
+        t.press("NPage")
         t.match(r"History: .* of up to 2 min \(--history\), using [\d.]+[KM]")
 
     def test_keys_redraw_without_sampling(self):
