@@ -75,7 +75,7 @@ class Pipeline(Case):
         terminal.wait("112 stages", "/node/gpu_2/link_1/calibrate  bottleneck")
         terminal.type("/gpu_3/link_3/send")
         terminal.press("Enter", "+", "+")
-        terminal.wait("1 found", "┌ send", "/node/gpu_3/link_3/send  cpu")
+        terminal.wait("1 found", "┌ send", "/node/gpu_3/link_3/send\n from b33_5")
         terminal.press("Home")
         terminal.wait("┌ capture", "/node/gpu_0/link_0")
         terminal.press("!")

@@ -353,7 +353,7 @@ static void a_mapped_endpoint(void **state)
 
 #define FRAME(keys)                                                                                \
     "{\"schemaVersion\":1,\"kind\":\"pipetop-frame\",\"time\":\"2026-01-31T14:02:11Z\"," keys "}"  \
-                                                                                              "\n"
+    "\n"
 #define ROW(list, keys) "\"" list "\":[{" keys "}]"
 #define CHECKED ROW("checked", "\"subject\":\"a\",\"essential\":true,\"reason\":\"its flow\"")
 
@@ -371,6 +371,20 @@ static void green_needs_whole_coverage_and_an_old_figure_has_its_age(void **stat
     expect_styled("Cannot tell: b: refused", STYLE_WARNING);
     expect("OLD.*\n /gen +stale +10 +4\\.1 s");
     expect_no("All well");
+}
+
+static void a_pipeline_that_was_only_found_gives_way_to_a_server(void **state)
+{
+#define STAGES                                                                                     \
+    "\"stages\":[{\"name\":\"gzip\",\"source\":\"proc\",\"pid\":7},"                               \
+    "{\"name\":\"/gen\",\"source\":\"node\"}],"
+    (void)state;
+    open_at_end(FRAME(STAGES ROW("processes", "\"pid\":7")));
+    draw(sizes[0]);
+    expect("^ /gen\n─ 2 Processes");
+    open_at_end(FRAME(STAGES ROW("processes", "\"pid\":7,\"watched\":true")));
+    draw(sizes[0]);
+    expect("^ /gen.*\n gzip");
 }
 
 static void a_note_is_no_alarm(void **state)
@@ -408,6 +422,7 @@ int main(void)
         SCENE(three_nodes_at_once),
         SCENE(a_mapped_endpoint),
         SCENE(green_needs_whole_coverage_and_an_old_figure_has_its_age),
+        SCENE(a_pipeline_that_was_only_found_gives_way_to_a_server),
         SCENE(a_note_is_no_alarm),
     };
 

@@ -14,7 +14,7 @@ static const struct column finding_columns[] = {
     {DATA_COLUMN("pid", INT, pid, "the process behind the subject")},
     {COLUMN("cause", "CAUSE", PATH, cause, 12, 4, "the subject of the finding that explains it"),
      .widest = 32},
-    {COLUMN("text", "FINDING", TEXT, text, 20, 0, "the evidence, in words"), .widest = 255},
+    {COLUMN("text", "FINDING", TEXT, text, 36, 0, "the evidence, in words"), .widest = 255},
     {DATA_COLUMN("tid", INT, tid, "the thread behind the subject")},
     {DATA_COLUMN("id", TEXT, id, "the same in every frame, while its kind and start can change"),
      .identity = true},

@@ -39,7 +39,7 @@ static const struct column stage_columns[] = {
     {COLUMN("inputFull", "INPUT", FIXED, input_full, 5, 1,
             "frames waiting for it at its fullest input")},
     {COLUMN("inputFrames", "OF", FIXED, input_frames, 3, 1, "frames that this input holds")},
-    {COLUMN("dropsPerSecond", "DROPS/s", NUMBER, drops_per_second, 7, 6,
+    {COLUMN("dropsPerSecond", "DROPS/s", NUMBER, drops_per_second, 7, 3,
             "frames or packets that it drops a second"),
      .counts_mishaps = true},
     {COLUMN("pid", "PID", INT, pid, 7, 6, "its process")},

@@ -94,7 +94,17 @@ bool frame_has_subject(const struct frame *frame)
 
 bool frame_sets_machine_aside(const struct frame *frame)
 {
-    return has_server(frame) && !frame_has_watched_process(frame);
+    if (frame_is_about_machine(frame))
+        return false;
+    for (size_t i = 0; i < frame->stages.count; i++) {
+        const struct stage_row *stage = &frame->stages.items[i];
+        const struct process_row *process =
+            source_is_machine(stage->source) ? frame_find_process(frame, stage->pid) : NULL;
+
+        if (process && (process->watched || stage->state))
+            return false;
+    }
+    return true;
 }
 
 static bool has_name(const char *const *names, size_t count, const char *name)

@@ -25,7 +25,7 @@ bool frame_stages_were_asked_for(const struct frame *frame);
 /* Whether it has a bus, a server or a watched pipeline, and not just a machine. */
 bool frame_has_subject(const struct frame *frame);
 
-/* Whether the pipelines found among the processes have nothing to do with the server named. */
+/* Whether the pipelines found among the processes are bystanders to a bus or a server. */
 bool frame_sets_machine_aside(const struct frame *frame);
 /* Whether it reads that buffer; or else, whether it writes it. */
 bool stage_is_at(const struct stage_row *stage, const struct buffer_row *buffer, bool as_reader);

@@ -252,6 +252,9 @@ static void draw_findings(struct player *player, struct area *area, int most)
 {
     const int lines = findings_draw_summary(player, area_part(*area, 0, 0, area->width, most));
 
+    if (area->width != player->finding_width)
+        player->finding_lines = 0;
+    player->finding_width = area->width;
     player->finding_lines =
         player->frame->findings.count > 0 ? int_clamp(player->finding_lines, lines, most) : lines;
     area_take_top(area, player->finding_lines);

@@ -69,7 +69,8 @@ static struct entry entry_of_finding(const struct finding_row *finding, struct a
         finding->text,
         finding->pid,
         -1,
-        .style = finding->until ? STYLE_WARNING : STYLE_BAD,
+        .style =
+            finding->until || finding->cause || finding->is_background ? STYLE_WARNING : STYLE_BAD,
         .is_finding = true,
         .holds = !finding->until,
     };

@@ -24,6 +24,7 @@ struct player {
     uint64_t revision;      /* rises whenever the frame changes */
     char last_seen[96];     /* the latest finding to have been followed, in a few words */
     int finding_lines;      /* that the header has taken since the trouble began */
+    int finding_width;      /* of the screen on which it took them */
     struct history history;
 };
 

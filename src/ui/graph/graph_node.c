@@ -128,7 +128,16 @@ static const char *cpu_text(char out[FIGURE_SIZE], const struct graph_node *node
 
 static const char *rate_text(char out[FIGURE_SIZE], const struct graph_node *node)
 {
-    return with_unit(out, node->service->rate_hz, 1, RATE_CELLS - strlen(" Hz"), " Hz");
+    return with_unit(out, node->kind == GRAPH_QUEUE ? node->service->rate_hz : node->stage->rate_hz,
+                     1, RATE_CELLS - strlen(" Hz"), " Hz");
+}
+
+/* A server that is elsewhere shows no CPU, and then a stage's rate is the best that there is. */
+static bool is_known_by_rate(const struct graph_node *node)
+{
+    return node->kind == GRAPH_QUEUE ||
+           (node->kind == GRAPH_STAGE && node->stage && isnan(graph_cpu_percent(node)) &&
+            !isnan(node->stage->rate_hz));
 }
 
 static const char *fill_text(char out[FIGURE_SIZE], const struct buffer_row *buffer)
@@ -208,7 +217,7 @@ static int figure_cells(const struct graph_node *node)
 {
     if (node->kind == GRAPH_BUFFER)
         return (isnan(node->buffer->frames) ? 0 : LEAST_BAR_CELLS + 1) + fill_cells(node->buffer);
-    return (node->kind == GRAPH_QUEUE ? RATE_CELLS : CPU_CELLS) + fault_cells(node);
+    return (is_known_by_rate(node) ? RATE_CELLS : CPU_CELLS) + fault_cells(node);
 }
 
 struct graph_extent graph_node_measure(const struct graph_node *node, enum vertex_kind kind,
@@ -243,7 +252,7 @@ static void draw_figure(struct area line, const struct graph_node *node)
                  fill_style(node), graph_fill(node));
         return;
     }
-    const char *figure = node->kind == GRAPH_QUEUE ? rate_text(text, node) : cpu_text(text, node);
+    const char *figure = is_known_by_rate(node) ? rate_text(text, node) : cpu_text(text, node);
     draw_state(line, draw_text(line, 0, 0, STYLE_PLAIN, figure), 0, node);
 }
 
@@ -288,7 +297,10 @@ static void draw_box(struct area area, const struct graph_node *node, enum style
     draw_border(area, node);
     draw_char(area, 1, 0, STYLE_PLAIN, ' ');
     draw_char(area, draw_name(area, BOX_MARGIN, node, LEVEL_TRACKERS, accent), 0, STYLE_PLAIN, ' ');
-    draw_state(inside, draw_pair(inside, 0, "cpu ", cpu_text(text, node)), 0, node);
+    draw_state(inside,
+               is_known_by_rate(node) ? draw_pair(inside, 0, "", rate_text(text, node))
+                                      : draw_pair(inside, 0, "cpu ", cpu_text(text, node)),
+               0, node);
     for (int i = 0; i < trackers_shown(node); i++)
         draw_tracker(area_line(inside, 1 + i), &node->stage->trackers.items[i], unit_cells(node));
     if (node->kind == GRAPH_PROCESS) {
@@ -344,7 +356,10 @@ static void describe_worker(struct area line, int x, const struct graph_node *no
 {
     char text[FIGURE_SIZE];
 
-    x = draw_pair(line, x, "  cpu ", cpu_text(text, node));
+    if (!isnan(graph_cpu_percent(node)))
+        x = draw_pair(line, x, "  cpu ", cpu_text(text, node));
+    if (node->kind == GRAPH_STAGE && node->stage && !isnan(node->stage->rate_hz))
+        x = draw_pair(line, x, "  rate ", rate_text(text, node));
     if (node->pid > 0)
         x = draw_pair(line, x, "  pid ", with_unit(text, node->pid, 0, NUMBER_TEXT_SIZE - 1, ""));
     for (int i = 0; i < trackers_shown(node); i++) {

@@ -134,15 +134,26 @@ static const char *name_of_wait(const struct candidate *list, const struct proce
     return arena_format(arena, "core wait: %s", name);
 }
 
+static bool is_a_stage(const struct frame *frame, int pid)
+{
+    for (size_t i = 0; i < frame->stages.count; i++)
+        if (frame->stages.items[i].pid == pid)
+            return true;
+    return false;
+}
+
+/* Beside a watched pipeline, only its own processes count. */
 static void add_waits(struct latency_pane *pane, const struct frame *frame, size_t frames)
 {
     const double watched_bonus = 1e6;
+    const bool has_subject = frame_has_subject(frame);
     struct candidate now[CANDIDATES] = {0}, lately[CANDIDATES] = {0};
 
     for (size_t i = 0; i < frame->processes.count; i++) {
         const struct process_row *process = &frame->processes.items[i];
 
-        if (process->cpu_percent > 0 || process->watched)
+        if (process->watched ||
+            (process->cpu_percent > 0 && (!has_subject || is_a_stage(frame, process->pid))))
             nominate(now, (struct candidate){process, fmax(process->cpu_percent, 0) +
                                                           watched_bonus * process->watched});
     }

@@ -111,15 +111,15 @@ static void add_tier(struct panes *panes, enum tier_of_pane tier, size_t *count)
     }
 }
 
-/* The processes come last where they have nothing to do with what leads, such as a remote server.
- */
+/* A bus's processes are its daemons. Beside stages they are mostly bystanders, and come last. */
 static void put_in_order(struct panes *panes)
 {
     const struct frame *frame = panes->player->frame;
     size_t count = 0;
 
     panes->states[pane_of(&process_table)].is_unrelated =
-        frame_has_subject(frame) && !frame_has_watched_process(frame);
+        frame_has_subject(frame) &&
+        (frame->services.count == 0 || !frame_has_watched_process(frame));
     for (enum tier_of_pane tier = PANE_LEADING; tier <= PANE_UNRELATED; tier++)
         add_tier(panes, tier, &count);
 }

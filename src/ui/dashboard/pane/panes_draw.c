@@ -82,8 +82,9 @@ static struct pane_claim claim_of(struct panes *panes, size_t pane, int share, i
     const int least = kind->is_whole_or_folded ? wanted : GRID_CHROME + rows;
     const bool is_foremost = state->leads || pane == panes_foremost(panes);
 
-    return (struct pane_claim){wanted, int_min(wanted, int_max(least, is_foremost ? share : 0)),
-                               kind->weight * (state->leads ? LEADING_WEIGHT : 1)};
+    return (struct pane_claim){
+        wanted, int_min(wanted, int_max(least, is_foremost ? share : 0)),
+        state->is_unrelated ? 1 : kind->weight * (state->leads ? LEADING_WEIGHT : 1)};
 }
 
 static int foremost_share(const struct panes *panes, const struct pile *pile, int height)
