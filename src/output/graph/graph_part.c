@@ -16,6 +16,15 @@ bool graph_is_idle(const struct graph_node *node)
     return node->kind == GRAPH_QUEUE && node->service->status == SERVICE_IDLE;
 }
 
+size_t graph_count(const struct graph *graph, bool (*is)(const struct graph_node *node))
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < graph->nodes.count; i++)
+        count += is(&graph->nodes.items[i]);
+    return count;
+}
+
 bool graph_cut_folds(const struct graph_cut *cut, uint32_t index)
 {
     return cut->folds && index != cut->centre && graph_is_idle(&cut->whole->nodes.items[index]);
@@ -153,4 +162,13 @@ void graph_cut_take(const struct graph_cut *cut, const graph_indices *nodes, str
     graph_form_groups(part);
     keep_names(cut->whole, part);
     free(places);
+}
+
+bool *graph_part_flags(const struct graph *part, const struct graph *whole)
+{
+    bool *flags = xcalloc(whole->nodes.count + 1, sizeof *flags);
+
+    for (size_t i = 0; i < part->nodes.count; i++)
+        flags[part->nodes.items[i].origin] = true;
+    return flags;
 }

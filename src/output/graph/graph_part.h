@@ -12,6 +12,7 @@ struct graph_cut {
 /* A process that reads so many queues that its edges would hide all the others. */
 bool graph_is_hub(const struct graph_node *node);
 bool graph_is_idle(const struct graph_node *node);
+size_t graph_count(const struct graph *graph, bool (*is)(const struct graph_node *node));
 
 /*
  * Appends the nodes that `start` reaches, the nearest first, but for those that are folded or
@@ -25,3 +26,5 @@ bool graph_cut_folds(const struct graph_cut *cut, uint32_t node);
  * with no edges between them, and a node may be in several.
  */
 void graph_cut_take(const struct graph_cut *cut, const graph_indices *nodes, struct graph *part);
+/* For each node of the whole, whether the part has it. The caller frees them. */
+bool *graph_part_flags(const struct graph *part, const struct graph *whole);

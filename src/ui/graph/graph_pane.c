@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "output/graph/graph_order.h"
-#include "ui/dashboard/cells.h"
+#include "ui/graph/graph_captions.h"
 #include "ui/graph/graph_fit.h"
 
 enum {
@@ -13,8 +13,6 @@ enum {
     MARGIN_Y = 1,
     LEAST_ROWS_FOR_STATUS = 8,
 };
-
-static const char *const level_names[LEVEL_COUNT] = {"names", "load", "trackers"};
 
 const struct graph_node *graph_pane_selected(const struct graph_pane *pane)
 {
@@ -128,15 +126,6 @@ static uint32_t default_selection(const struct graph_pane *pane)
     return best;
 }
 
-static size_t count_nodes(const struct graph *graph, bool (*is)(const struct graph_node *node))
-{
-    size_t count = 0;
-
-    for (size_t i = 0; i < graph->nodes.count; i++)
-        count += is(&graph->nodes.items[i]);
-    return count;
-}
-
 void graph_pane_show(struct graph_pane *pane, const struct frame *frame)
 {
     struct graph graph;
@@ -150,7 +139,7 @@ void graph_pane_show(struct graph_pane *pane, const struct frame *frame)
     const bool reshaped =
         graph.nodes.count != pane->whole.nodes.count ||
         graph.edge_count != pane->whole.edge_count ||
-        count_nodes(&graph, graph_is_idle) != count_nodes(&pane->whole, graph_is_idle);
+        graph_count(&graph, graph_is_idle) != graph_count(&pane->whole, graph_is_idle);
 
     graph_free(&pane->whole);
     frame_release(pane->frame);
@@ -175,21 +164,12 @@ void graph_pane_free(struct graph_pane *pane)
     frame_release(pane->frame);
 }
 
-/* Flags the nodes of the whole that the picture has. The caller frees them. */
-static bool *list_shown(const struct graph_pane *pane)
-{
-    bool *shown = xcalloc(pane->whole.nodes.count + 1, sizeof *shown);
-
-    for (size_t i = 0; i < pane->graph.nodes.count; i++)
-        shown[pane->graph.nodes.items[i].origin] = true;
-    return shown;
-}
-
 static bool has_hidden_edges(const struct graph_pane *pane, const struct graph_node *node)
 {
     const struct graph_cut cut = cut_of(pane);
     const graph_indices *const sides[] = {&node->inputs, &node->outputs};
-    bool *shown = list_shown(pane), has = cut.folds && graph_is_hub(node);
+    bool *shown = graph_part_flags(&pane->graph, &pane->whole),
+         has = cut.folds && graph_is_hub(node);
 
     for (size_t side = 0; side < COUNT_OF(sides); side++)
         for (size_t i = 0; i < sides[side]->count; i++)
@@ -345,103 +325,6 @@ void graph_pane_pan(struct graph_pane *pane, int right, int down)
     pane->scroll = SCROLL_FREE;
 }
 
-static int draw_counts(const struct graph_pane *pane, struct area rule, int x)
-{
-    static const char *const nouns[][2] = {[GRAPH_STAGE] = {"stage", "stages"},
-                                           [GRAPH_BUFFER] = {"buffer", "buffers"},
-                                           [GRAPH_PROCESS] = {"process", "processes"},
-                                           [GRAPH_QUEUE] = {"queue", "queues"}};
-    size_t counts[COUNT_OF(nouns)] = {0}, shown[COUNT_OF(nouns)] = {0}, matches = 0;
-    bool *is_shown = list_shown(pane);
-
-    for (size_t i = 0; i < pane->whole.nodes.count; i++) {
-        counts[pane->whole.nodes.items[i].kind]++;
-        shown[pane->whole.nodes.items[i].kind] += is_shown[i];
-        matches += pane->search[0] && graph_node_matches(&pane->whole.nodes.items[i], pane->search);
-    }
-    free(is_shown);
-    if (pane->search[0])
-        return draw_format(rule, x, 0, matches ? STYLE_ACCENT : STYLE_BAD, " /%s: %zu found ",
-                           pane->search, matches);
-    if (pane->graph.truncated)
-        x = draw_text(rule, x, 0, STYLE_WARNING, " too large, so cut short at");
-    for (size_t kind = 0; kind < COUNT_OF(nouns); kind++) {
-        if (shown[kind] < counts[kind])
-            x = draw_format(rule, x, 0, STYLE_DIM, " %zu of", shown[kind]);
-        if (counts[kind] > 0)
-            x = draw_format(rule, x, 0, STYLE_DIM, " %zu %s ", counts[kind],
-                            nouns[kind][counts[kind] > 1]);
-    }
-    return x;
-}
-
-static void draw_heading(const struct graph_pane *pane, struct area rule)
-{
-    const bool more[] = {pane->x > 0, pane->y > 0,
-                         pane->y + pane->height < pane->picture.layout.height,
-                         pane->x + pane->width < pane->picture.width};
-    static const char *const arrows[] = {"←", "↑", "↓", "→"};
-    struct strbuf text = {0};
-    const int x = draw_rule(rule, STYLE_ACCENT, "Pipeline");
-
-    for (size_t i = 0; i < COUNT_OF(arrows); i++)
-        if (more[i])
-            strbuf_format(&text, "%s%s", text.length ? "" : " more ", arrows[i]);
-    strbuf_format(&text, "%s %s %d/%d ", text.length ? " " : "", level_names[pane->picture.level],
-                  pane->picture.level + 1, LEVEL_COUNT);
-    area_take_right(&rule, 1);
-    if (x + cells_of(text.data) < rule.width)
-        rule.width = draw_text_right(rule, 0, STYLE_DIM, text.data);
-    draw_counts(pane, rule, x + 1);
-    strbuf_free(&text);
-}
-
-static int draw_neighbours(const struct graph_pane *pane, struct area line, int x, const char *word,
-                           const graph_indices *neighbours)
-{
-    for (size_t i = 0; i < neighbours->count && x < line.width; i++) {
-        x = draw_text(line, x, 0, STYLE_DIM, i == 0 ? word : ", ");
-        x = draw_text(line, x, 0, STYLE_PLAIN,
-                      pane->whole.nodes.items[neighbours->items[i]].local_name);
-    }
-    return neighbours->count > 0 ? x + 2 : x;
-}
-
-static void draw_folds(const struct graph_pane *pane, struct area rule)
-{
-    const size_t idle = count_nodes(&pane->whole, graph_is_idle);
-    struct strbuf text = {0};
-
-    if (idle > 0)
-        strbuf_format(&text, "%zu idle queue%s", idle, idle == 1 ? "" : "s");
-    for (size_t i = 0, hubs = 0; i < pane->whole.nodes.count; i++) {
-        const struct graph_node *node = &pane->whole.nodes.items[i];
-
-        if (graph_is_hub(node))
-            strbuf_format(&text, "%s%s%s (%zu)", text.length ? ", " : "",
-                          hubs++ ? "" : "the inputs of ", node->name, node->inputs.count);
-    }
-    if (text.length > 0)
-        draw_format(rule, 1, 0, STYLE_DIM, " folded: %s ", text.data);
-    strbuf_free(&text);
-}
-
-static void draw_status(const struct graph_pane *pane, struct area area)
-{
-    const struct graph_node *node = &pane->whole.nodes.items[selection_in_whole(pane)];
-    const struct area rule = area_take_top(&area, 1);
-
-    draw_fill(rule, STYLE_DIM, U'─');
-    if (fills_are_a_snapshot(pane->frame))
-        draw_text(rule, 1, 0, STYLE_WARNING, " buffer " SNAPSHOT_NOTE " ");
-    else if (!pane->unfolded)
-        draw_folds(pane, rule);
-    area_take_left(&area, 1);
-    graph_node_describe(area_take_top(&area, 1), node);
-    const int x = draw_neighbours(pane, area, 0, "from ", &node->inputs);
-    draw_neighbours(pane, area, x, "to ", &node->outputs);
-}
-
 void graph_pane_draw(struct graph_pane *pane, struct area area)
 {
     const struct area rule = area_take_top(&area, 1);
@@ -470,8 +353,8 @@ void graph_pane_draw(struct graph_pane *pane, struct area area)
             pane->scroll = SCROLL_REVEAL;
     }
     place_window(pane);
-    draw_heading(pane, rule);
+    graph_draw_heading(pane, rule);
     graph_picture_draw(&pane->picture, area,
                        &(struct graph_focus){pane->x, pane->y, pane->selected, pane->search});
-    draw_status(pane, status);
+    graph_draw_status(pane, status);
 }

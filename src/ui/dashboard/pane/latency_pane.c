@@ -5,36 +5,17 @@
 #include "base/text.h"
 #include "output/columns/columns.h"
 #include "ui/dashboard/labels.h"
+#include "ui/dashboard/pane/machine_latency.h"
 
 enum {
-    BUSIEST = 6,     /* processes whose waits are shown */
-    CANDIDATES = 16, /* the busiest of this frame, of which those of the window are chosen */
-    DISK_LIMIT = 8,
-    FRAME_LIMIT = 120,
     DURATION_CELLS = 6,
     OLD_MS = 3000, /* from which the age of the samples is worth a column */
-};
-
-enum rank {
-    RANK_BLANK, /* no samples, or only zeros */
-    RANK_MACHINE,
-    RANK_REPEAT, /* another pane has the same figures */
-    RANK_WATCHED,
-    RANK_SOURCE,
-    RANK_TROUBLE,
-};
-
-struct latency_line {
-    struct latency_row row;
-    enum rank rank;
-    struct trail trail; /* its first step is what Enter opens */
-    int importance;     /* within its rank */
 };
 
 struct latency_pane {
     struct grid grid;
     struct table table;
-    ARRAY(struct latency_line) lines;
+    latency_lines lines;
     struct arena arena;
     size_t source_hint;
     bool is_zoomed, has_old_samples;
@@ -81,127 +62,6 @@ static void add_own_row(struct latency_pane *pane, const struct latency_row *row
     *array_push(&pane->lines) = line;
 }
 
-/* Of the figure in each frame of the window. */
-static struct distribution measure(struct player *player, const struct trail *trail, size_t frames)
-{
-    double values[FRAME_LIMIT];
-    struct tally tally = {0};
-
-    history_read(&player->history, trail, values, frames);
-    for (size_t i = 0; i < frames; i++)
-        if (isfinite(values[i]))
-            tally_add(&tally, values[i]);
-    return tally_finish(&tally);
-}
-
-/* The kernel gives only totals, so each sample is one frame's mean, and the row an estimate. */
-static void add_machine_row(struct latency_pane *pane, struct latency_line line, size_t frames)
-{
-    const struct distribution seen = measure(pane->grid.context, &line.trail, frames);
-
-    line.row = latency_row_of(line.row.name, line.row.source, &seen);
-    line.row.age_ms = NAN;
-    line.row.estimate = true;
-    if (seen.count > 0)
-        *array_push(&pane->lines) = line;
-}
-
-struct candidate {
-    const struct process_row *process;
-    double load;
-};
-
-/* Keeps the list in order, the heaviest first. */
-static void nominate(struct candidate list[CANDIDATES], struct candidate candidate)
-{
-    size_t at = CANDIDATES;
-
-    for (; at > 0 && list[at - 1].load < candidate.load; at--)
-        if (at < CANDIDATES)
-            list[at] = list[at - 1];
-    if (at < CANDIDATES)
-        list[at] = candidate;
-}
-
-static const char *name_of_wait(const struct candidate *list, const struct process_row *process,
-                                struct arena *arena)
-{
-    const char *name = process->name ? process->name : "?";
-
-    for (size_t i = 0; i < BUSIEST && list[i].process; i++)
-        if (list[i].process != process && text_equal(list[i].process->name, process->name))
-            return arena_format(arena, "core wait: %s %d", name, process->pid);
-    return arena_format(arena, "core wait: %s", name);
-}
-
-static bool is_a_stage(const struct frame *frame, int pid)
-{
-    for (size_t i = 0; i < frame->stages.count; i++)
-        if (frame->stages.items[i].pid == pid)
-            return true;
-    return false;
-}
-
-/* Beside a watched pipeline, only its own processes count. */
-static void add_waits(struct latency_pane *pane, const struct frame *frame, size_t frames)
-{
-    const double watched_bonus = 1e6;
-    const bool has_subject = frame_has_subject(frame);
-    struct candidate now[CANDIDATES] = {0}, lately[CANDIDATES] = {0};
-
-    for (size_t i = 0; i < frame->processes.count; i++) {
-        const struct process_row *process = &frame->processes.items[i];
-
-        if (process->watched ||
-            (process->cpu_percent > 0 && (!has_subject || is_a_stage(frame, process->pid))))
-            nominate(now, (struct candidate){process, fmax(process->cpu_percent, 0) +
-                                                          watched_bonus * process->watched});
-    }
-    for (size_t i = 0; i < CANDIDATES && now[i].process; i++) {
-        const struct trail cpu = {{{&process_table, now[i].process}},
-                                  table_spark_column(&process_table)};
-        const struct distribution seen = measure(pane->grid.context, &cpu, frames);
-
-        nominate(lately,
-                 (struct candidate){now[i].process, fmax(seen.mean * (double)seen.count, 0) +
-                                                        watched_bonus * now[i].process->watched});
-    }
-    for (size_t i = 0; i < BUSIEST && lately[i].process; i++) {
-        const struct process_row *process = lately[i].process;
-        const struct latency_line line = {
-            {name_of_wait(lately, process, &pane->arena),
-             arena_format(&pane->arena, "pid %d", process->pid)},
-            process->watched ? RANK_WATCHED : RANK_MACHINE,
-            {{{&process_table, process}}, table_column(&process_table, "waitPerRunMs")}};
-
-        add_machine_row(pane, line, frames);
-    }
-}
-
-static void add_disks(struct latency_pane *pane, const struct system_row *system, size_t frames)
-{
-    for (size_t i = 0; i < system->disks.count && i < DISK_LIMIT; i++) {
-        const struct disk_row *disk = &system->disks.items[i];
-        const struct latency_line line = {
-            {arena_format(&pane->arena, "disk request: %s", disk->name ? disk->name : "?"),
-             SOURCE_PROC},
-            RANK_MACHINE,
-            {{{&system_table}, {&disk_table, disk}}, table_column(&disk_table, "latencyMs")}};
-
-        add_machine_row(pane, line, frames);
-    }
-}
-
-static size_t frames_in_window(const struct history *history, double seconds)
-{
-    size_t frames = 1;
-
-    while (frames < FRAME_LIMIT && frames <= history->index &&
-           history_span(history, frames + 1) < seconds)
-        frames++;
-    return frames;
-}
-
 static bool is_listed(const struct latency_pane *pane, const struct latency_line *line)
 {
     return pane->is_zoomed || pane->grid.filter[0] || line->rank != RANK_REPEAT;
@@ -210,9 +70,8 @@ static bool is_listed(const struct latency_pane *pane, const struct latency_line
 static size_t take_frame(struct grid *grid, int width)
 {
     struct latency_pane *pane = (struct latency_pane *)grid;
-    const struct player *player = grid->context;
+    struct player *player = grid->context;
     const struct frame *frame = player->frame;
-    const size_t frames = frames_in_window(&player->history, frame->window_seconds);
     size_t listed = 0;
 
     (void)width;
@@ -221,10 +80,8 @@ static size_t take_frame(struct grid *grid, int width)
     pane->has_old_samples = false;
     for (size_t i = 0; i < frame->latencies.count; i++)
         add_own_row(pane, &frame->latencies.items[i]);
-    if (frame->system && frame_is_about_machine(frame)) {
-        add_waits(pane, frame, frames);
-        add_disks(pane, frame->system, frames);
-    }
+    if (frame->system && frame_is_about_machine(frame))
+        machine_latency_add(player, &pane->lines, &pane->arena);
     grid_set_rows(grid, ROWS_OF(pane->lines));
     for (size_t i = 0; i < pane->lines.count; i++)
         listed += is_listed(pane, &pane->lines.items[i]);
