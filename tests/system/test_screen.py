@@ -76,6 +76,50 @@ class Screen(Case):
         t.wait("Why", "modeld (pid 403) waits for core 3")
         t.match(r"^  Likely cause {3}\S(.|\n)*^  When {11}\S")
 
+    def test_the_memory_of_a_process_that_was_left_out_as_idle_has_no_holes(self):
+        def frame(second):
+            rows = [scene.process(7, "idler", 0, 50)] if second % 10 == 0 else []
+            return scene.frame(second, processes=rows, omittedProcesses=1, findings=[])
+        t = self.view("--at", 20, frames=[frame(second) for second in range(21)], size=(120, 40))
+        t.press("2", "Enter")
+        t.match(r"RSS MiB 50(?s:.*)│ +█{21} ")
+
+    def test_the_graph_folds_hubs_and_idle_queues_until_all_is_asked_for(self):
+        services = [scene.service(f"queue{n}", 20, 20, "card", 0) for n in range(12)]
+        services.append({"name": "unused", "status": "idle"})
+        t = self.view(frames=[scene.frame(0, services=services, stages=[], buffers=[])])
+        t.press("g")
+        self.assertNotIn("unused", t.wait("folded: 1 idle queue, the inputs of ui (12)"))
+        t.press("a")
+        t.wait_gone("folded")
+        t.wait(" 13 queues")
+
+    def test_the_log_folds_repeats_and_reads_json_as_a_sentence(self):
+        def frame(n):
+            text = json.dumps({"event": "commIssue", "not_alive": ["radarState"], "frame": n})
+            return scene.frame(n, events=[{"kind": "log", "subject": "selfdrived", "count": 1,
+                                           "time": scene.iso(n), "text": text}])
+        t = self.view(frames=[frame(n) for n in range(3)], size=(120, 40))
+        t.press("l")
+        t.match(r"14:02:00 +14:02:02 +3 +log +selfdrived +commIssue; not alive: radarState; fr")
+        t.press("a")
+        t.match(in_order("14:02:02 +log", "14:02:01 +log", "14:02:00 +log"))
+
+    def test_meters_folding_and_the_filters_that_htop_has(self):
+        frame = scene.frame(0, services=[], stages=[], buffers=[], hops=[], latencies=[])
+        frame["system"] |= {"memoryTotalMiB": 8192, "memoryAvailableMiB": 6144,
+                            "swapTotalMiB": 2048, "swapUsedMiB": 512}
+        frame["processes"].append(scene.process(9, "kswapd0", 1, 0, 0, user="root",
+                                                kernelThread=True))
+        t = self.view(frames=[frame])
+        t.match(r"^ 0 ■+·* +92% +3 off +mem 2\.0G/8\.0G +swap 512M/2\.0G")
+        t.press("u", "C-u", "root", "Enter")
+        self.assertNotIn("manager", t.wait("Processes of root", "kswapd0"))
+        t.press("Escape", "K")
+        self.assertNotIn("kswapd0", t.wait("not the kernel's", "manager"))
+        t.press("t", "*")
+        self.assertNotIn("modeld", t.wait("+3 manager"))
+
     def test_zoom_and_the_latency_breakdown(self):
         t = self.view()
         t.wait("15 readout + 60 frame-model + 5 model-plan")
@@ -90,6 +134,9 @@ class Screen(Case):
         t.match(r"0:00\.0 of 0:59\.0 █─+!+─+◇─+")
         for keys, time in (("n", "20"), ("]", "30"), (",", "29"), ("}", "59"), ("N", "20")):
             t.press(keys)
+            t.wait(f"0:{time}.0 of", f"14:02:{time}\n")
+        for typed, time in (("41", "41"), ("14:02:07", "07")):
+            t.press("@", typed, "Enter")
             t.wait(f"0:{time}.0 of", f"14:02:{time}\n")
         t.press("@", "0:24", "Enter", "s")
         name = t.match(r"saved (\S+\.json)").group(1)
