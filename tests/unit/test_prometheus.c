@@ -223,7 +223,7 @@ static void json_is_read_as_samples(void **state)
 static void shelved_series_give_the_same_rows_without_a_copy(void **state)
 {
     static const char text[] =
-        "a_total 5/s\nb_queue_size 1\nb_seconds_sum 2/s\nb_seconds_count 4/s";
+        "a_total 5/s\nb_queue_size 1\nb_seconds_sum 2/s\nb_seconds_count 4/s\nb_sent_total 7/s";
 
     (void)state;
     metrics_rig_run(&rig, 2, text);
@@ -233,7 +233,10 @@ static void shelved_series_give_the_same_rows_without_a_copy(void **state)
     assert_int_equal(copy->stages.count, 2);
     assert_ptr_equal(tracker_named(copy, "a", "a_total"),
                      tracker_named(rig_frame(&rig.base), "a", "a_total"));
+    assert_ptr_equal(tracker_named(copy, "b", "b_sent_total"),
+                     tracker_named(rig_frame(&rig.base), "b", "b_sent_total"));
     assert_false(scrape_as("", "<", 1));
+    assert_close(tracker_named(copy, "b", "rate")->current, 7, 0);
     assert_int_equal(rig.base.frame->latencies.count, 0);
     assert_close(tracker_named(copy, "a", "a_total")->avg, 5, 0);
     assert_close(tracker_named(copy, "b", "b_queue_size")->current, 1, 0);

@@ -24,6 +24,7 @@ struct pipeline {
 
     /* Stages and latencies that were too many to make at each frame; or NULL. */
     const struct frame *shelved;
+    size_t spare_trackers; /* room to leave in the row of each stage */
 
     bool reads_metrics;     /* its source reads the /metrics at the address that is its name */
     bool wants_all_metrics; /* the user asked for them, so those of no node are shown too */

@@ -218,7 +218,9 @@ static void add_node(const struct scene *scene, const struct node *node)
 
     add_mean_cpu(scene, node, &row);
     add_rates(node, &row);
-    arena_array_reserve(&scene->frame->arena, &row.trackers, node->trackers.count);
+    arena_array_reserve(&scene->frame->arena, &row.trackers,
+                        node->trackers.count +
+                            size_min(node->trackers.count, scene->pipeline->spare_trackers));
     for (size_t i = 0; i < node->trackers.count; i++)
         row.trackers.items[row.trackers.count++] =
             add_tracker(scene, node, map_at(&node->trackers, i));
@@ -300,29 +302,31 @@ static bool is_shown(const struct link *link)
            (link->readers.count > 0 && (link->writers.count > 0 || !isnan(link->fill)));
 }
 
-/* `first` is the row of the pipeline's first node. */
-static void add_shelved_stage(const struct scene *scene, struct stage_row row, size_t first)
+/* A shelved row with the name of a node has that node's trackers too. */
+static void add_shelved_stages(const struct scene *scene, size_t first)
 {
+    const struct frame *shelved = scene->pipeline->shelved;
     struct frame *frame = scene->frame;
+    struct map own = {0};
 
-    row.old_ms = reading_old_ms(scene);
-    row.trackers.capacity = 0;
-    if (!map_get_text(&scene->pipeline->nodes, row.name)) {
-        *frame_push(frame, stages) = row;
-        return;
+    arena_array_reserve(&frame->arena, &frame->stages, frame->stages.count + shelved->stages.count);
+    for (size_t i = first; i < frame->stages.count; i++)
+        map_put_text(&own, frame->stages.items[i].name, &frame->stages.items[i]);
+    for (size_t i = 0; i < shelved->stages.count; i++) {
+        struct stage_row row = shelved->stages.items[i];
+        struct stage_row *namesake = map_get_text(&own, row.name);
+
+        row.old_ms = reading_old_ms(scene);
+        row.trackers.capacity = 0;
+        if (namesake)
+            namesake->trackers = row.trackers;
+        else
+            *frame_push(frame, stages) = row;
     }
-    struct stage_row *own = &frame->stages.items[first];
-    while (strcmp(own->name, row.name) != 0)
-        own++;
-    if (own->trackers.count == 0) {
-        own->trackers = row.trackers;
-        return;
-    }
-    arena_array_reserve(&frame->arena, &own->trackers, own->trackers.count + row.trackers.count);
-    for (size_t i = 0; i < row.trackers.count; i++)
-        own->trackers.items[own->trackers.count++] = row.trackers.items[i];
+    map_free(&own, NULL);
 }
 
+/* `first` is the row of the pipeline's first node. */
 static void add_shelved(const struct scene *scene, size_t first)
 {
     const struct frame *shelved = scene->pipeline->shelved;
@@ -330,8 +334,7 @@ static void add_shelved(const struct scene *scene, size_t first)
     frame_add_lender(scene->frame, shelved);
     if (shelved->holders == 2) /* the pipeline, and this frame */
         scene->frame->lent_bytes += shelved->arena.bytes;
-    for (size_t i = 0; i < shelved->stages.count; i++)
-        add_shelved_stage(scene, shelved->stages.items[i], first);
+    add_shelved_stages(scene, first);
     for (size_t i = 0; i < shelved->latencies.count; i++) {
         struct latency_row *row = frame_push(scene->frame, latencies);
 

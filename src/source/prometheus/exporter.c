@@ -165,11 +165,14 @@ bool exporter_publish(struct exporter *exporter)
     exporter->changes_published = exporter->choice.changes;
     if (exporter->shelf)
         pipeline_unlist(pipeline, LISTED_BY_NAME);
-    pipeline_shelve(pipeline, exporter->rows);
-    exporter->rows = NULL;
+    pipeline_shelve(pipeline, NULL);
     pipeline->is_guess = exporter->choice.guess != NULL;
     mapped_stages_publish(&exporter->stages, &exporter->tally, pipeline, exporter->time);
     pipeline_mark_read(pipeline, exporter->time);
+    if (exporter->rows)
+        shelf_join(exporter->shelf, exporter->rows, pipeline);
+    pipeline_shelve(pipeline, exporter->rows);
+    exporter->rows = NULL;
     tell_of_map(exporter);
     set_state(exporter);
     return true;

@@ -26,7 +26,7 @@ struct exporter {
     struct error error;
     struct reply_counts counts;
     struct stage_tally tally;
-    const struct frame *rows; /* of the shelf */
+    struct frame *rows; /* of the shelf */
     size_t rows_cut;
 
     struct map_choice choice;

@@ -20,5 +20,10 @@ void shelf_free(struct shelf *shelf);
  * Its stages and latencies as of `time`. Each list is cut to `most_rows`, of which the latencies
  * are the slowest, and `*cut` counts what is left out. The frame owns all that it points to.
  */
-const struct frame *shelf_rows(struct shelf *shelf, nanos time, nanos wall_offset, size_t most_rows,
-                               size_t *cut);
+struct frame *shelf_rows(struct shelf *shelf, nanos time, nanos wall_offset, size_t most_rows,
+                         size_t *cut);
+/*
+ * On the loop, while `mapped` has no shelved rows: puts the trackers of each of its stages before
+ * those of the row of that name, so that frames can borrow them as one list.
+ */
+void shelf_join(const struct shelf *shelf, struct frame *rows, const struct pipeline *mapped);

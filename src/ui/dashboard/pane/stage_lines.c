@@ -10,6 +10,10 @@
 #include "ui/dashboard/labels.h"
 
 enum {
+    MORE_THAN_FIT = 2000 /* lines, on any terminal; an endpoint can have a hundred times as many */
+};
+
+enum {
     PLACE_LIMIT = 2 * GRAPH_NODE_LIMIT
 };
 
@@ -86,8 +90,9 @@ static size_t count_lines(const struct stage_lines *lines, enum tracker_choice c
 {
     size_t count = 0;
 
-    for (size_t i = 0; i < lines->stages.count; i++) {
-        const size_t trackers = count_chosen(lines->stages.items[i].row, choice, per_stage);
+    for (size_t i = 0; i < lines->stages.count && count < MORE_THAN_FIT; i++) {
+        const size_t trackers =
+            count_chosen(lines->stages.items[i].row, choice, size_min(per_stage, MORE_THAN_FIT));
 
         count += trackers ? trackers : 1;
     }
