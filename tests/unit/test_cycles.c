@@ -359,6 +359,32 @@ static void a_moments_wait_after_the_rest_is_not_the_rest(void **state)
     script_free(script);
 }
 
+/* Python's threads ask for its lock every 5 ms, and the holder need not pause as it lets go. */
+static void timeouts_beside_a_busy_thread_are_waits_for_an_interpreter(void **state)
+{
+    struct script *script = start(8);
+    struct actor *sampler = script_thread(script, "sampler"), *sort = script_thread(script, "sort");
+
+    (void)state;
+    while (sampler->time < END) {
+        script_sleep_until(script, sampler, sampler->time - sampler->time % PERIOD + PERIOD);
+        if (sampler->time > sort->time + SECOND) {
+            script_sleep_until(script, sort, sampler->time - MILLISECOND);
+            actor_compute(sort, 150 * MILLISECOND);
+            for (int i = 0; i < 20; i++) {
+                actor_compute(sampler, 20 * MICROSECOND);
+                actor_wait_until(sampler, sampler->time + 5070 * MICROSECOND, POSTURE_TIMED_WAIT,
+                                 NULL);
+            }
+        }
+        actor_compute(sampler, MILLISECOND);
+    }
+    script_sleep_until(script, sort, END);
+    script_play(script, VANTAGE_SWITCHES, LENGTH);
+    assert_first(script, FINDING_LOCK_WAIT, "sampler", "that sort held while it computed");
+    script_free(script);
+}
+
 static void time_that_the_hypervisor_took_is_not_computing(void **state)
 {
     (void)state;
@@ -511,6 +537,7 @@ int main(void)
         cmocka_unit_test(a_loop_that_keeps_time_and_skips_beats_is_neither_blamed_nor_well),
         cmocka_unit_test(the_usual_rest_of_a_source_makes_nobody_late),
         cmocka_unit_test(a_moments_wait_after_the_rest_is_not_the_rest),
+        cmocka_unit_test(timeouts_beside_a_busy_thread_are_waits_for_an_interpreter),
         cmocka_unit_test(time_that_the_hypervisor_took_is_not_computing),
         cmocka_unit_test(a_slow_worker_is_blamed_and_not_the_source_or_the_heartbeat),
         cmocka_unit_test(a_thread_that_spins_for_paced_input_is_not_blamed),

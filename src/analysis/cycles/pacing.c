@@ -1,5 +1,7 @@
 #include "analysis/cycles/pacing.h"
 
+#include <ctype.h>
+
 #include "model/threads/wakers.h"
 
 #define MOST_OWN_DEPENDENCE 0.03
@@ -64,6 +66,16 @@ bool pacing_rests_on_a_timer(const struct thread_log *log)
            (rest == POSTURE_SLEEPING || rest == POSTURE_TIMED_WAIT || rest == POSTURE_POLLING);
 }
 
+/* Workers that share a queue have one name but for a number, and go at one pace. */
+static bool are_fellow_workers(const struct thread_log *a, const struct thread_log *b)
+{
+    const size_t stem = strcspn(a->comm, "0123456789");
+
+    return a->comm[stem] && strncmp(a->comm, b->comm, stem) == 0 &&
+           isdigit((unsigned char)b->comm[stem]) &&
+           fabs(pace_of(a) / pace_of(b) - 1) < 1 - FEWEST_TURNS;
+}
+
 static bool has_other_leader(const struct thread_logs *threads, const struct thread_log *log,
                              const struct thread_log *excluded)
 {
@@ -71,7 +83,8 @@ static bool has_other_leader(const struct thread_logs *threads, const struct thr
         const struct thread_log *other = thread_log_at(threads, i);
 
         if (other != log && other != excluded && other->pid == log->pid &&
-            pacing_rests_on_a_timer(other) && is_in_step(log, other, USUAL_TURNS) &&
+            !(excluded && are_fellow_workers(other, excluded)) && pacing_rests_on_a_timer(other) &&
+            is_in_step(log, other, USUAL_TURNS) &&
             (other->habit.usual_rest == POSTURE_POLLING || pacing_is_own(threads, other)))
             return true;
     }

@@ -13,6 +13,7 @@
 enum {
     HANDOVER_SPELLS = 8,
     INTERPRETER_TRIES = 200,
+    FEWEST_TRIES_IN_A_RUN = 3,
 };
 
 /* How long the thread ran between `time` and its nearest wait, forward (1) or back (-1). */
@@ -152,20 +153,50 @@ static bool is_neighbour(const struct thread_logs *threads, const struct thread_
                      (tid == log->rhythm.partner && share_a_period(log, other)));
 }
 
-static bool is_interpreter_timeout(const struct thread_log *log, size_t index)
+/* On a shared core, any stage of a chain can seem to have woken any other. */
+static bool is_guessed_in_chain(const struct thread_logs *threads, const struct thread_log *log,
+                                size_t index, int waker)
+{
+    const struct thread_log *other = thread_log_find(threads, waker);
+
+    return spell_at(log, index)->other == UNKNOWN_THREAD && other && share_a_period(log, other);
+}
+
+/* The first must be exact to count as one; a later one may have been slow to get a core. */
+static bool is_interpreter_timeout(const struct thread_log *log, size_t index, bool is_first)
 {
     const nanos excess = spell_length(log, index) - INTERPRETER_INTERVAL;
 
-    return excess > -INTERPRETER_INTERVAL / 50 && excess < INTERPRETER_INTERVAL / 10;
+    return excess > -INTERPRETER_INTERVAL / 50 &&
+           excess < (is_first ? INTERPRETER_INTERVAL / 10 : 2 * INTERPRETER_INTERVAL);
 }
 
-/* The holder that ends a run of such timeouts, with no work between them; or NO_THREAD. */
+/* Another thread of its process that did not wait at all during that spell; or NO_THREAD. */
+static int busy_sibling(const struct thread_logs *threads, const struct thread_log *log,
+                        size_t index)
+{
+    const nanos start = spell_at(log, index)->start;
+
+    for (size_t i = 0; i < threads->logs.count; i++) {
+        const struct thread_log *other = thread_log_at(threads, i);
+
+        if (other != log && other->pid == log->pid && other->spells.count > 0 &&
+            work_until_wait(other, spell_index_at(other, start), start, 1) >=
+                INTERPRETER_INTERVAL &&
+            last_run_in(other, (struct period){start, spell_end(log, index)}) != SIZE_MAX)
+            return other->tid;
+    }
+    return NO_THREAD;
+}
+
+/* The holder that ends a run of such timeouts with no work between them, or works through it. */
 static int interpreter_holder(const struct thread_logs *threads, const struct thread_log *log,
                               size_t index)
 {
     nanos work = 0;
+    size_t tries = 0;
 
-    for (size_t i = index, tries = 0; i + 1 < log->spells.count && tries < INTERPRETER_TRIES; i++) {
+    for (size_t i = index; i + 1 < log->spells.count && tries < INTERPRETER_TRIES; i++) {
         const enum phase phase = spell_at(log, i)->phase;
 
         work += phase == PHASE_RUNNING ? spell_length(log, i) : 0;
@@ -177,12 +208,14 @@ static int interpreter_holder(const struct thread_logs *threads, const struct th
         const int waker = waker_of(threads, log, i);
         if (waker != NO_THREAD)
             return is_neighbour(threads, log, waker) ? NO_THREAD : waker;
-        if (!is_interpreter_timeout(log, i))
+        if (!is_interpreter_timeout(log, i, tries == 0))
             break;
         work = 0;
         tries++;
     }
-    return NO_THREAD;
+    return tries >= FEWEST_TRIES_IN_A_RUN && spell_at(log, index)->other == UNKNOWN_THREAD
+               ? busy_sibling(threads, log, index)
+               : NO_THREAD;
 }
 
 static void explain_wait(const struct thread_logs *threads, const struct thread_log *log,
@@ -198,7 +231,8 @@ static void explain_wait(const struct thread_logs *threads, const struct thread_
         stint->kind = DELAY_LOCK;
     else if (stint->other != NO_THREAD)
         stint->kind = is_transfer || posture == POSTURE_POLLING || posture == POSTURE_JOINING ||
-                              is_neighbour(threads, log, stint->other)
+                              is_neighbour(threads, log, stint->other) ||
+                              is_guessed_in_chain(threads, log, index, stint->other)
                           ? DELAY_STAGE
                           : DELAY_LOCK;
     else if (posture == POSTURE_PEER_WAIT)
