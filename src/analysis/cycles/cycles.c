@@ -92,12 +92,13 @@ static bool can_be_rest(const struct thread_logs *threads, const struct thread_l
     const struct rhythm *rhythm = &log->rhythm;
     const bool is_punctual = distance_from_due(log, spell_end(log, index)) <= punctuality(rhythm);
     const bool is_done = work >= rhythm->least_work;
+    const bool is_full_length = 5 * spell_length(log, index) >= 4 * rhythm->rest;
 
     if (!is_ended_wait(log, index) ||
         (!is_punctual && MUCH_SHORTER * spell_length(log, index) < rhythm->rest))
         return false;
     if (has_usual_waker(log, index))
-        return is_punctual || is_done || is_ended_by_pacer(threads, log, index);
+        return (is_punctual && is_full_length) || is_done || is_ended_by_pacer(threads, log, index);
     /* Another thread can stand in for the pacer, as in a pool or an event loop; a timer cannot. */
     return is_done && spell_at(log, index)->other != NO_THREAD &&
            (is_punctual || rhythm->pacer != NO_THREAD);

@@ -3,6 +3,7 @@
 #include "analysis/live/ranking.h"
 #include "base/text.h"
 
+#define TIME_TO_NOTICE (2 * SECOND) /* a trouble that was there before the watching began */
 #define NEARBY (2 * SECOND)
 
 const char *const why_verdict_names[] = {"all-well", "cause", "cannot-tell", "elsewhere", NULL};
@@ -236,6 +237,8 @@ static const char *name_of_process(const struct frame *frame, int pid)
 
 void why_measure(struct why_report *report, const struct frame *frame, nanos previous)
 {
+    const bool may_hide_trouble = report->episodes && frame->time < report->from + TIME_TO_NOTICE;
+
     for (size_t i = 0; i < report->answers.count; i++) {
         struct answer *answer = &report->answers.items[i];
         const int pid = answer->focus.pid;
@@ -244,7 +247,7 @@ void why_measure(struct why_report *report, const struct frame *frame, nanos pre
             answer->process = arena_strdup(&report->frame->arena, name_of_process(frame, pid));
         if (is_during(&answer->episode, previous, frame->time))
             means_add(&answer->troubled, frame, answer->focus);
-        else if (i < WHY_MEASURED_LIMIT && !is_disturbed(report, pid, frame))
+        else if (i < WHY_MEASURED_LIMIT && !may_hide_trouble && !is_disturbed(report, pid, frame))
             means_add(&answer->healthy, frame, answer->focus);
     }
 }

@@ -192,10 +192,11 @@ static void add_node(const struct scene *scene, const struct node *node)
 {
     const struct link *input = node->standing.fullest_input;
     const bool is_counted = input && input->unit == UNIT_ITEMS && !isnan(input->fill);
+    const char *state = state_of(scene, node);
     struct stage_row row = {
         .name = node->name,
         .source = scene->pipeline->source->name,
-        .state = state_of(scene, node),
+        .state = state,
         .cpu_user_percent = node->cpu.user,
         .cpu_system_percent = node->cpu.system,
         .input_full = is_counted ? fmin(node->standing.most_stock, input->fill) : NAN,
@@ -209,7 +210,7 @@ static void add_node(const struct scene *scene, const struct node *node)
         .rate_hz = node->rate_hz,
         .bytes_per_second = node->bytes_per_second,
         .input_state = input_state_of(node),
-        .activity = node->sets_pace ? "sets the pace" : node->occupation.text,
+        .activity = node->sets_pace && !state ? "sets the pace" : node->occupation.text,
         .class_name = node->profile.class_name,
         .cores = node->profile.cores,
         .threads = node->tids.count > 0 ? (int)node->tids.count : -1,

@@ -3,6 +3,7 @@
 #include "analysis/live/ranking.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "output/frame/log_words.h"
 #include "output/table/table_text.h"
 
 enum {
@@ -302,7 +303,8 @@ static size_t write_events(struct page *page, bool log_lines, size_t most)
                 others += frame->events.items[j].count > 1 ? frame->events.items[j].count : 1;
         add_time(page, event->time);
         strbuf_format(&page->line, ": %s%s%s", log_lines ? event->subject : "",
-                      log_lines ? ": " : "", event->text);
+                      log_lines ? ": " : "",
+                      log_line_in_words(event->text, &page->report->frame->arena));
         if (others > 0)
             strbuf_format(&page->line, " (and %ld more)", others);
         end_line(page, "Events");

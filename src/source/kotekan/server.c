@@ -228,8 +228,9 @@ static void describe(struct server *server)
     if (server->problems[ENDPOINT_BUFFERS])
         source_state_set(server->state, SOURCE_ERROR, "%s", server->problems[ENDPOINT_BUFFERS]);
     else if (!pipeline->stale)
-        source_state_set(server->state, SOURCE_AVAILABLE, "%zu stages, %zu buffers%s%s", stages,
-                         pipeline->links.count, problem ? "; " : "", problem ? problem : "");
+        source_state_set(server->state, SOURCE_AVAILABLE, "%zu stage%s, %zu buffer%s%s%s", stages,
+                         plural(stages), pipeline->links.count, plural(pipeline->links.count),
+                         problem ? "; " : "", problem ? problem : "");
 }
 
 void server_receive(struct server *server, struct model *model, enum endpoint endpoint,
