@@ -49,6 +49,11 @@ void *arena_alloc(struct arena *arena, size_t size)
     return memset(take(arena, size, ALIGNMENT), 0, size);
 }
 
+void *arena_copy(struct arena *arena, const void *bytes, size_t size)
+{
+    return memcpy(take(arena, size, ALIGNMENT), bytes, size);
+}
+
 char *arena_strndup(struct arena *arena, const char *text, size_t length)
 {
     char *copy = take(arena, length + 1, 1);

@@ -16,6 +16,7 @@ void arena_reserve(struct arena *arena, size_t size);
 __attribute__((returns_nonnull)) void *arena_alloc(struct arena *arena, size_t size);
 /* NULL stays NULL. */
 char *arena_strdup(struct arena *arena, const char *text);
+void *arena_copy(struct arena *arena, const void *bytes, size_t size);
 char *arena_strndup(struct arena *arena, const char *text, size_t length);
 PRINTF_LIKE(2) char *arena_format(struct arena *arena, const char *format, ...);
 void arena_free(struct arena *arena);

@@ -42,6 +42,26 @@ struct frame *frame_clone(const struct frame *frame)
     return copy;
 }
 
+/* Sorting a thousand rows would cost more than copying the frame, so most are ruled out first. */
+static void keep_busiest(struct listing *busy, size_t wanted)
+{
+    const size_t count = busy->rows.count;
+    double *loads = xcalloc(count, sizeof *loads);
+
+    for (size_t i = 0; i < count; i++)
+        loads[i] = ((const struct process_row *)busy->rows.items[i])->cpu_percent;
+
+    const double least = percentile_of(loads, count, 1 - (double)wanted / (double)count);
+
+    busy->rows.count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (((const struct process_row *)busy->rows.items[i])->cpu_percent >= least)
+            busy->rows.items[busy->rows.count++] = busy->rows.items[i];
+    if (busy->rows.count > wanted)
+        listing_sort(busy, (struct ordering){0});
+    free(loads);
+}
+
 struct frame *frame_clone_thinned(const struct frame *frame, size_t busiest)
 {
     struct frame thinned = *frame;
@@ -57,7 +77,7 @@ struct frame *frame_clone_thinned(const struct frame *frame, size_t busiest)
             *array_push(&busy.rows) = process;
     }
     if (busy.rows.count > busiest)
-        listing_sort(&busy, (struct ordering){0});
+        keep_busiest(&busy, busiest);
     for (size_t i = 0; i < busy.rows.count && i < busiest; i++)
         *array_push(&thinned.processes) = *(const struct process_row *)busy.rows.items[i];
     thinned.omitted_processes = (frame->omitted_processes > 0 ? frame->omitted_processes : 0) +

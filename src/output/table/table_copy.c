@@ -5,7 +5,8 @@
 #include <math.h>
 
 enum {
-    PADDING = 8 /* the most that aligning one allocation wastes */
+    PADDING = 8,              /* the most that aligning one allocation wastes */
+    TABLE_POINTER_LIMIT = 64, /* columns of text or of rows, in one table */
 };
 
 void table_clear_row(const struct table *table, void *row)
@@ -41,34 +42,77 @@ static struct rows nested_rows(const struct column *column, const void *row)
     return (struct rows){.items = object, .count = object != NULL};
 }
 
+/* The columns that lead elsewhere. Most of a long list's time would go in passing the others. */
+struct pointers {
+    const struct column *columns[TABLE_POINTER_LIMIT];
+    size_t count;
+};
+
+static void find_pointers(const struct table *table, struct pointers *pointers)
+{
+    pointers->count = 0;
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i].type <= COLUMN_PATH || table->columns[i].type >= COLUMN_TEXTS) {
+            if (pointers->count == TABLE_POINTER_LIMIT)
+                abort();
+            pointers->columns[pointers->count++] = &table->columns[i];
+        }
+}
+
+static const char *text_of(const struct column *column, const void *row)
+{
+    return *(const char *const *)column_field(column, row);
+}
+
+/* Neighbours often share a text, such as their user's name, and then their copies do too. */
+static bool repeats(const struct column *column, const char *row, size_t index, size_t row_size)
+{
+    return index > 0 && text_of(column, row) == text_of(column, row - row_size);
+}
+
+static void own_nested(const struct column *column, void *row, struct arena *arena);
+
+/* `copies` holds the bytes of the rows already, and may be those. */
+static void own_rows(const struct table *table, struct rows rows, char *copies, struct arena *arena)
+{
+    const char *row = rows.items;
+    struct pointers pointers;
+
+    find_pointers(table, &pointers);
+    for (size_t i = 0; i < rows.count; i++, row += table->row_size, copies += table->row_size)
+        for (size_t j = 0; j < pointers.count; j++) {
+            const struct column *column = pointers.columns[j];
+
+            if (column->type >= COLUMN_TEXTS)
+                own_nested(column, copies, arena);
+            else
+                *(const char **)(void *)(copies + column->offset) =
+                    repeats(column, row, i, table->row_size)
+                        ? text_of(column, copies - table->row_size)
+                        : arena_strdup(arena, text_of(column, row));
+        }
+}
+
 static void own_nested(const struct column *column, void *row, struct arena *arena)
 {
     const struct table *table = item_table(column);
     const struct rows rows = nested_rows(column, row);
     const size_t bytes = rows.count * table->row_size;
-    char *items = bytes ? memcpy(arena_alloc(arena, bytes), rows.items, bytes) : NULL;
+    char *items = bytes ? arena_copy(arena, rows.items, bytes) : NULL;
     const struct rows copy = {items, rows.count, rows.count};
 
-    for (size_t at = 0; at < bytes; at += table->row_size)
-        table_own_row(table, items + at, arena);
+    if (items)
+        own_rows(table, rows, items, arena);
     /* An object is a bare pointer, and `struct rows` begins with one. */
-    memcpy((char *)row + column->offset, &copy,
-           column->type == COLUMN_OBJECT ? sizeof copy.items : sizeof copy);
+    if (column->type == COLUMN_OBJECT)
+        memcpy((char *)row + column->offset, &copy, sizeof copy.items);
+    else
+        memcpy((char *)row + column->offset, &copy, sizeof copy);
 }
 
 void table_own_row(const struct table *table, void *row, struct arena *arena)
 {
-    for (size_t i = 0; i < table->column_count; i++) {
-        const struct column *column = &table->columns[i];
-
-        if (column->type <= COLUMN_PATH) {
-            const char **text = (const char **)(void *)((char *)row + column->offset);
-
-            *text = arena_strdup(arena, *text);
-        } else if (column->type >= COLUMN_TEXTS) {
-            own_nested(column, row, arena);
-        }
-    }
+    own_rows(table, (struct rows){row, 1, 1}, row, arena);
 }
 
 static const char *with_replaced(const char *text, const char *old, const char *replacement,
@@ -100,31 +144,36 @@ void table_replace_text(const struct table *table, void *row, const char *old,
     }
 }
 
+static size_t bytes_behind(const struct table *table, struct rows rows);
+
 static size_t nested_bytes(const struct column *column, const void *row)
 {
     const struct table *table = item_table(column);
     const struct rows rows = nested_rows(column, row);
-    size_t bytes = rows.count ? rows.count * table->row_size + PADDING : 0;
 
-    for (size_t i = 0; i < rows.count; i++)
-        bytes += table_owned_bytes(table, table_row(table, rows, i));
+    return rows.count ? rows.count * table->row_size + PADDING + bytes_behind(table, rows) : 0;
+}
+
+static size_t bytes_behind(const struct table *table, struct rows rows)
+{
+    const char *row = rows.items;
+    struct pointers pointers;
+    size_t bytes = 0;
+
+    find_pointers(table, &pointers);
+    for (size_t i = 0; i < rows.count; i++, row += table->row_size)
+        for (size_t j = 0; j < pointers.count; j++) {
+            const struct column *column = pointers.columns[j];
+
+            if (column->type >= COLUMN_TEXTS)
+                bytes += nested_bytes(column, row);
+            else if (text_of(column, row) && !repeats(column, row, i, table->row_size))
+                bytes += strlen(text_of(column, row)) + 1;
+        }
     return bytes;
 }
 
 size_t table_owned_bytes(const struct table *table, const void *row)
 {
-    size_t bytes = 0;
-
-    for (size_t i = 0; i < table->column_count; i++) {
-        const struct column *column = &table->columns[i];
-
-        if (column->type <= COLUMN_PATH) {
-            const char *text = *(const char *const *)column_field(column, row);
-
-            bytes += text ? strlen(text) + 1 : 0;
-        } else if (column->type >= COLUMN_TEXTS) {
-            bytes += nested_bytes(column, row);
-        }
-    }
-    return bytes;
+    return bytes_behind(table, (struct rows){row, 1, 1});
 }
