@@ -14,13 +14,21 @@
 /* What the user is looking at, which sources keep fresher or read more deeply. */
 struct attention {
     ARRAY(int) visible_pids;
-    int opened_pid;                             /* 0 for none */
-    bool threads;                               /* the threads of the visible processes are shown */
-    bool all_groups;                            /* the cgroups of the whole machine are shown */
+    bool is_partial;  /* only those rows are seen, so the others may lag by a few frames */
+    bool is_recorded; /* but all rows go into a file */
+    size_t busiest;   /* that many of the busiest will be among the next frame's; SIZE_MAX if any */
+    int opened_pid;   /* 0 for none */
+    bool threads;     /* the threads of the visible processes are shown */
+    bool all_groups;  /* the cgroups of the whole machine are shown */
     bool every_thread;                          /* those of all processes are wanted */
     bool disk_rates;                            /* so is what each process reads and writes */
     ARRAY(struct message_listener *) listeners; /* for the whole messages of a bus */
 };
+
+static inline bool attention_allows_lag(const struct attention *attention)
+{
+    return attention->is_partial && !attention->is_recorded;
+}
 
 struct poll_record {
     nanos time;
@@ -50,6 +58,7 @@ struct model {
     ARRAY(struct source_state *) sources;
     struct machine machine;
     struct map processes; /* of struct process, by pid */
+    bool processes_lag;   /* some were not wholly read for the last frame */
     struct watchlist watchlist;
     struct groups groups;
     struct ring deaths; /* of struct death */

@@ -160,12 +160,16 @@ static void write_process(struct fake_proc *fake, struct fake_process *process, 
 
 static void pass_time(struct fake_proc *fake, nanos elapsed)
 {
+    int tasks = fake->foreign_tasks;
+
     fake->clock.now += elapsed;
     for (size_t i = 0; i < FAKE_PROCESS_LIMIT; i++)
-        if (fake->processes[i].pid)
+        if (fake->processes[i].pid) {
             write_process(fake, &fake->processes[i], to_seconds(elapsed));
+            tasks += count_threads(&fake->processes[i]);
+        }
     fake_proc_write(fake, "/proc/stat", "cpu  1 2 3 4\n%sprocesses %d\n", fake->cores, fake->forks);
-    fake_proc_write(fake, "/proc/loadavg", "0.50 1.25 2.00 1/90 %d\n", fake->last_pid);
+    fake_proc_write(fake, "/proc/loadavg", "0.50 1.25 2.00 1/%d %d\n", tasks, fake->last_pid);
     model_set_time(&fake->model, &fake->clock.clock);
 }
 

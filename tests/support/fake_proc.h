@@ -39,6 +39,7 @@ struct fake_proc {
     const struct frame *frame; /* the last one */
     struct fake_process processes[FAKE_PROCESS_LIMIT];
     int forks, last_pid;
+    int foreign_tasks; /* on the host, if the machine is a container */
     const char *cores; /* the cpuN lines of /proc/stat */
     bool impatient;    /* frames do not wait for the command lines */
     struct map files;

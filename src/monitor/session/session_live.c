@@ -146,7 +146,10 @@ static void wait_live(struct session *session, struct waitset *set)
 static bool wake_live(struct session *session, const struct waitset *set)
 {
     struct live *live = as_live(session);
-    const struct model *model = monitor_model(live->monitor);
+    struct model *model = monitor_model(live->monitor);
+
+    model->attention.is_recorded = live->trace || live->flight;
+
     const struct frame *frame = monitor_wake(live->monitor, set);
     const struct poll_record *poll = ring_newest(&model->polls);
 
@@ -163,10 +166,18 @@ static const struct frame *load_live(struct session *session, size_t index)
     return index + 1 == session->state.end ? frame_hold(as_live(session)->newest) : NULL;
 }
 
+/* A capture holds every row, so a frame in which some lag is taken again. */
 static void save_live(struct session *session, const struct frame *frame)
 {
-    session_submit(session,
-                   monitor_capture(as_live(session)->monitor, frame, &session->config->capture),
+    struct live *live = as_live(session);
+    struct model *model = monitor_model(live->monitor);
+
+    if (frame == live->newest && model->processes_lag) {
+        model->attention.is_recorded = true;
+        session_hurry(session);
+        frame = live->newest;
+    }
+    session_submit(session, monitor_capture(live->monitor, frame, &session->config->capture),
                    frame->time);
 }
 

@@ -52,14 +52,6 @@ static bool has_several_cores(const struct system_row *system)
     return online > 1;
 }
 
-static bool is_pinned(struct proc_context *context, int pid)
-{
-    char buffer[AFFINITY_SIZE];
-    const char *affinity = placement_affinity(context, pid, pid, buffer);
-
-    return affinity && placement_is_one_core(affinity);
-}
-
 /* On a busy machine everything waits, which is a fault only for one that was given a core. */
 static void nominate_waiters(struct proc_context *context)
 {
@@ -69,7 +61,7 @@ static void nominate_waiters(struct proc_context *context)
         struct task *task = map_at(&model->processes, i);
 
         if (task->process.row.wait_percent >= NOTABLE_WAIT_PERCENT && !task->kernel_thread &&
-            is_pinned(context, task->process.row.pid)) {
+            placement_is_pinned(context, task->process.row.pid)) {
             inspection_require(model, &task->process, INSPECT_WAITING);
             count++;
         }

@@ -7,6 +7,7 @@
 struct fork_mark {
     double forks; /* NaN if unknown */
     int last_pid; /* 0 if unknown */
+    double tasks; /* that there are; NaN if unknown */
 };
 
 struct discovery {

@@ -47,6 +47,14 @@ const char *placement_affinity(struct proc_context *context, int pid, int tid,
     return list && scan_word(&list, ' ', out, AFFINITY_SIZE) ? out : NULL;
 }
 
+bool placement_is_pinned(struct proc_context *context, int pid)
+{
+    char buffer[AFFINITY_SIZE];
+    const char *affinity = placement_affinity(context, pid, pid, buffer);
+
+    return affinity && placement_is_one_core(affinity);
+}
+
 /* The busiest other watched process with a thread that may run only on those cores. */
 static const struct process *resident_of(const struct model *model, const struct task *mover,
                                          const char *affinity)

@@ -14,6 +14,9 @@ const char *placement_affinity(struct proc_context *context, int pid, int tid,
 /* Updates the thread's row from its `stat` and its affinity, and notes a change. */
 void placement_follow(struct proc_context *context, struct task *task, struct thread *thread);
 
+/* Whether its first thread may run on one core only. */
+bool placement_is_pinned(struct proc_context *context, int pid);
+
 static inline bool placement_is_one_core(const char *affinity)
 {
     return !strpbrk(affinity, ",-");

@@ -22,8 +22,8 @@
 #include "source/proc/network/sockets.h"
 #include "source/proc/rates.h"
 #include "source/proc/stops.h"
+#include "source/proc/sweep.h"
 #include "source/proc/targets.h"
-#include "source/proc/tasks.h"
 #include "source/proc/watches.h"
 #include "source/proc/writers.h"
 #include "wire/proc/proc_scan.h"
@@ -35,10 +35,11 @@ struct proc_source {
     struct source source;
     struct proc_context context;
     struct source_state *state;
-    bool capturing, pressure;
+    bool capturing, pressure, has_ledger;
     nanos poll_period;
 
     struct tasks tasks;
+    struct sweep sweep;
     struct watches watches;
     struct namespaces namespaces;
     struct targets targets;
@@ -92,6 +93,24 @@ static void attach(struct proc_source *proc)
     context->model->captured.page_bytes = context->page_bytes;
 }
 
+static struct fork_mark read_forks(struct proc_source *proc)
+{
+    return ledger_own_mark(&proc->sweep.ledger, &proc->context, gauges_read_forks(&proc->context));
+}
+
+static void locate_ledger(struct proc_source *proc)
+{
+    struct proc_context *context = &proc->context;
+    struct task *first = task_find(context->model, 1);
+
+    if (proc->has_ledger || !first || context->model->processes.count <= CROWD)
+        return;
+    groups_place(&proc->groups, context, first);
+    ledger_locate(&proc->sweep.ledger, context, proc->groups.hierarchies,
+                  first->process.membership);
+    proc->has_ledger = true;
+}
+
 static void follow_command(struct proc_source *proc, bool some_new)
 {
     if (watches_have_command(&proc->watches, proc->context.model))
@@ -117,12 +136,12 @@ static void sample_for_capture(struct proc_source *proc, struct model *model)
 
     if (command) {
         refresh_descendants(proc, model);
-        follow_command(proc, tasks_discover(&proc->tasks, context, gauges_read_forks(context)));
+        follow_command(proc, tasks_discover(&proc->tasks, context, read_forks(proc)));
     }
     if (targets_sample(&proc->targets, context, command) == 0 && !command &&
         model->captured.seen.count == 0) {
-        tasks_sample(&proc->tasks, context, proc->poll_period);
-        tasks_discover(&proc->tasks, context, gauges_read_forks(context));
+        sweep_poll(&proc->sweep, &proc->tasks, context, proc->poll_period);
+        tasks_discover(&proc->tasks, context, read_forks(proc));
     }
 }
 
@@ -140,7 +159,8 @@ static void list_processes(struct proc_source *proc, struct fork_mark mark)
 {
     struct proc_context *context = &proc->context;
 
-    tasks_observe(&proc->tasks, context);
+    locate_ledger(proc);
+    sweep_frame(&proc->sweep, &proc->tasks, context, mark);
     follow_command(proc, tasks_discover(&proc->tasks, context, mark));
     if (!proc->tasks.trouble)
         watches_follow_explicit(context);
@@ -157,7 +177,8 @@ static void measure(struct proc_source *proc, struct model *model)
 
     context->interval =
         proc_is_baseline(context, context->measured_at) ? model->now - context->measured_at : 0;
-    list_processes(proc, gauges_read(context, proc->pressure));
+    list_processes(
+        proc, ledger_own_mark(&proc->sweep.ledger, context, gauges_read(context, proc->pressure)));
     rates_measure(context);
     inspector_measure(context);
     inspector_choose(context);
@@ -220,7 +241,7 @@ static void proc_frame(struct source *source, struct model *model)
     if (model->now - context->measured_at >= SHORTEST_INTERVAL) {
         measure(proc, model);
     } else {
-        list_processes(proc, gauges_read_forks(context));
+        list_processes(proc, read_forks(proc));
         inspector_choose(context);
     }
     deaths_prepare(context);
@@ -309,6 +330,7 @@ static bool proc_open(const struct source_config *config, struct model *model,
     };
     proc_files_init(&proc->context.files, config->root ? config->root : "");
     tasks_init(&proc->tasks, config->eager);
+    ledger_init(&proc->sweep.ledger);
     read_units(&proc->context);
     attach(proc);
     proc->pressure = gauges_open(&proc->context);

@@ -64,22 +64,25 @@ static nanos read_wait(struct proc_context *context, struct task *task, bool oft
 static bool deserves_baseline(const struct proc_context *context, const struct task *task)
 {
     const struct process *process = &task->process;
+    const struct model *model = context->model;
 
-    if (task->visible || task_in_state(task, 'R') || task_is_swept(context, task))
+    if (task->visible || task_in_state(task, 'R'))
         return true;
+    if (task_is_swept(context, task))
+        return !attention_allows_lag(&model->attention) || model->processes.count <= CROWD;
     return context->interval == 0 && proc_tick_seconds(context, process->reading.ticks) >
                                          to_seconds(proc_age(context, process)) / 1000;
 }
 
-static void measure_wait(struct proc_context *context, struct task *task, nanos elapsed,
-                         bool ran_before, struct budgets *budgets)
+static void measure_wait(struct proc_context *context, struct task *task, nanos elapsed, bool often,
+                         struct budgets *budgets)
 {
     struct process_row *row = &task->process.row;
     const nanos before = task->waited;
     const uint32_t turns_before = task->turns;
 
     row->wait_per_run_ms = NAN;
-    if (!task->ran) {
+    if (!task->ran && !task->lag.since) {
         /* A wait is added to the total only when it ends. */
         const bool starved = task_in_state(task, 'R') && task->runnable_before;
 
@@ -90,7 +93,7 @@ static void measure_wait(struct proc_context *context, struct task *task, nanos 
             task->waited = read_wait(context, task, false, budgets);
         return;
     }
-    task->waited = read_wait(context, task, ran_before, budgets);
+    task->waited = read_wait(context, task, often, budgets);
     row->wait_percent = elapsed > 0 && before >= 0 && task->waited >= before
                             ? fmin(100 * to_seconds(task->waited - before) / to_seconds(elapsed),
                                    100.0 * fmax(1, row->thread_count))
@@ -143,6 +146,23 @@ static double unseen_children_seconds(struct task *task)
     return unseen;
 }
 
+/* What comes from files is a mean over the time for which they lagged. */
+static void measure_from_files(struct proc_context *context, struct task *task, bool ran_before,
+                               struct budgets *budgets)
+{
+    struct process *process = &task->process;
+    const nanos since = task->lag.since ? task->lag.since : task->rated.time;
+    const nanos elapsed = proc_is_baseline(context, since) ? process->reading.time - since : 0;
+    const double by_children = unseen_children_seconds(task);
+
+    process->row.children_cpu_percent = elapsed > 0 ? 100 * by_children / to_seconds(elapsed) : NAN;
+    if (process->inspection)
+        task->waited = -1;
+    else
+        measure_wait(context, task, elapsed, ran_before && !task->lag.since, budgets);
+    task->lag = (struct lag){0};
+}
+
 static void measure(struct proc_context *context, struct task *task, struct budgets *budgets)
 {
     struct process *process = &task->process;
@@ -155,15 +175,10 @@ static void measure(struct proc_context *context, struct task *task, struct budg
     if (used == 0 && elapsed > 0 && elapsed < TICKLESS_UPDATE && task_in_state(task, 'R') &&
         proc_is_tickless(context, process->row.core))
         return;
-    const double by_children = unseen_children_seconds(task);
-
     process->row.cpu_percent = elapsed > 0 ? 100 * used / to_seconds(elapsed) : NAN;
-    process->row.children_cpu_percent = elapsed > 0 ? 100 * by_children / to_seconds(elapsed) : NAN;
     task->ran = used != 0;
-    if (process->inspection)
-        task->waited = -1;
-    else
-        measure_wait(context, task, elapsed, ran_before, budgets);
+    if (!task->lags)
+        measure_from_files(context, task, ran_before, budgets);
     if (context->model->attention.disk_rates || task->has_disk_totals)
         measure_disk_rates(context, task);
     task->rated = process->reading;

@@ -58,7 +58,7 @@ static bool recall_target(const struct model *model, int pid, struct target_read
 {
     const struct process *process = process_find(model, pid);
 
-    if (!process || process->reading.time < model->now)
+    if (!process || process->reading.time < model->now || ((const struct task *)process)->lags)
         return false;
     *out = (struct target_reading){process->start_ticks, process->reading, process->row.rss_mib};
     text_copy(out->comm, sizeof out->comm, process->comm);

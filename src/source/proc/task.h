@@ -5,9 +5,15 @@
 #include "wire/proc/proc_task.h"
 #include "wire/socket_diag.h"
 
+/* The last moment at which a process's files were known to be up to date. */
+struct lag {
+    nanos since, cpu_time;
+};
+
 struct task {
     struct process process;
     struct process_reading rated;     /* at the last frame that gave rates */
+    struct lag lag;                   /* all zero again once rates have been taken over it */
     nanos waited;                     /* for a core, by then; negative if that was not read */
     double children_shown_seconds;    /* CPU time of those that ended, shown as their own */
     nanos placed_at;                  /* when its cgroups were last read; or 0 */
@@ -26,6 +32,8 @@ struct task {
     bool visible : 1;         /* on screen */
     bool descendant : 1;      /* of the command that is being captured */
     bool child_ended : 1;     /* in the frame's interval */
+    bool lags : 1;            /* it has run since its files were read */
+    bool uncovered : 1;       /* by the ledger */
     bool has_disk_totals : 1;
     bool command_asked : 1;
     bool command_aged : 1; /* it has run since its command line was read */

@@ -5,13 +5,8 @@
 #include "model/system/activity.h"
 
 enum {
-    ANCESTOR_LIMIT = 32,
-    TIME_READ_EVERY = 32,             /* idle processes */
-    IDLE_READS_PER_SECOND = 20 * 1000 /* in a capture of the busiest */
+    ANCESTOR_LIMIT = 32
 };
-
-/* For this long a new process may still be giving itself a title or a user. */
-#define YOUTH (3 * SECOND)
 
 /* Two of these come before the first screen. */
 #define SLICE (7 * MILLISECOND)
@@ -80,17 +75,27 @@ static bool take_program(const struct model *model, struct task *task, const str
     return stat->kernel_thread ? !task->process.row.user : renamed || replaced;
 }
 
+static struct process_reading last_whole_reading(const struct task *task)
+{
+    const struct process_reading *reading = &task->process.reading;
+
+    return task->lags ? (struct process_reading){task->lag.since, task->lag.cpu_time,
+                                                 reading->ticks, reading->reaped_seconds}
+                      : *reading;
+}
+
 static void take_stat(struct tasks *tasks, struct proc_context *context, struct task *task,
                       const struct task_stat *stat, struct process_reading reading)
 {
     struct process *process = &task->process;
-    const struct process_reading before = process->reading;
+    const struct process_reading before = last_whole_reading(task);
     const double rss_before_mib = process->row.rss_mib;
     const bool ended_before = task_has_ended(task);
 
     reading.ticks = stat->user_ticks + stat->system_ticks;
     reading.reaped_seconds = (double)stat->reaped_ticks / (double)context->ticks_per_second;
     process->reading = reading;
+    task->lags = false;
     process->row.parent_pid = stat->parent_pid;
     process->row.thread_count = stat->thread_count;
     process->row.core = stat->core;
@@ -108,13 +113,13 @@ static void take_stat(struct tasks *tasks, struct proc_context *context, struct 
 
     const bool ran = before.time > LONG_AGO &&
                      (reading.cpu_time > before.cpu_time || reading.ticks != before.ticks);
-    const bool young = task->born && context->model->now - process->first_seen < YOUTH;
 
     if (ran)
         activity_record(process, &before, rss_before_mib);
     task->command_aged |= ran;
     if (take_program(context->model, task, stat) ||
-        (task->command_aged && (young || task_is_swept(context, task))))
+        (task->command_aged &&
+         (task_is_young(context->model, task) || task_is_swept(context, task))))
         read_identity(tasks, context, task);
 }
 
@@ -135,10 +140,16 @@ static bool means_gone(int cause)
            cause == ENOTDIR;
 }
 
-static void read_task(struct tasks *tasks, struct proc_context *context, struct task *task,
-                      nanos cpu_time, bool often)
+static struct process_reading read_clocks(const struct proc_context *context, int pid)
 {
-    const struct process_reading reading = {clock_now(context->clock), cpu_time};
+    const nanos cpu_time = proc_cpu_time(context, pid);
+
+    return (struct process_reading){clock_now(context->clock), cpu_time};
+}
+
+void tasks_read(struct tasks *tasks, struct proc_context *context, struct task *task,
+                struct process_reading reading, bool often)
+{
     struct task_stat stat = {0};
     const int cause = read_stat(context, task->process.row.pid, often, &stat);
 
@@ -160,13 +171,12 @@ static void read_task(struct tasks *tasks, struct proc_context *context, struct 
 
 void tasks_refresh(struct tasks *tasks, struct proc_context *context, struct task *task)
 {
-    read_task(tasks, context, task, proc_cpu_time(context, task->process.row.pid), true);
+    tasks_read(tasks, context, task, read_clocks(context, task->process.row.pid), true);
 }
 
 static bool add_task(struct tasks *tasks, struct proc_context *context, int pid)
 {
-    const nanos cpu_time = proc_cpu_time(context, pid);
-    const struct process_reading reading = {clock_now(context->clock), cpu_time};
+    const struct process_reading reading = read_clocks(context, pid);
     struct task_stat stat = {0};
     const int cause = read_stat(context, pid, false, &stat);
 
@@ -218,60 +228,6 @@ bool tasks_discover(struct tasks *tasks, struct proc_context *context, struct fo
     return added;
 }
 
-/* `time` is kept nearly current, since a long pass would otherwise bend the rates. */
-static void observe(struct tasks *tasks, struct proc_context *context, struct task *task,
-                    bool closely, bool swept, nanos *time)
-{
-    const nanos cpu_time = proc_cpu_time(context, task->process.row.pid);
-    const bool moved = cpu_time < 0 || cpu_time != task->process.reading.cpu_time;
-
-    if (moved || closely || swept) {
-        read_task(tasks, context, task, cpu_time, closely || (moved && task->ran));
-        *time = clock_now(context->clock);
-    } else {
-        task->process.reading.time = *time;
-    }
-}
-
-void tasks_observe(struct tasks *tasks, struct proc_context *context)
-{
-    const struct model *model = context->model;
-    nanos time = model->now;
-
-    for (size_t i = 0; i < model->processes.count; i++) {
-        struct task *task = map_at(&model->processes, i);
-        const bool swept = task_is_swept(context, task);
-        /* These states end without the process having to run. */
-        const bool closely = task->visible || task->process.inspection ||
-                             task_in_state(task, 'R') || task_in_state(task, 'D');
-
-        if (i % TIME_READ_EVERY == 0)
-            time = clock_now(context->clock);
-        observe(tasks, context, task, closely, swept, &time);
-        if (swept)
-            activity_expire(&task->process, model->now);
-    }
-}
-
-void tasks_sample(struct tasks *tasks, struct proc_context *context, nanos poll_period)
-{
-    const struct model *model = context->model;
-    const double reads_per_second =
-        (double)model->processes.count / fmax(to_seconds(poll_period), 0.02);
-    const size_t turns = 1 + (size_t)(reads_per_second / IDLE_READS_PER_SECOND);
-    nanos time = model->now;
-
-    tasks->polls++;
-    for (size_t i = 0; i < model->processes.count; i++) {
-        struct task *task = map_at(&model->processes, i);
-
-        if (i % TIME_READ_EVERY == 0)
-            time = clock_now(context->clock);
-        if (!task->gone && (task->process.activity || (i + tasks->polls) % turns == 0))
-            observe(tasks, context, task, false, false, &time);
-    }
-}
-
 static bool is_orphaned(const struct model *model, const struct task *task)
 {
     const struct task *parent = task_find(model, task->process.row.parent_pid);
@@ -315,7 +271,7 @@ void tasks_remove_gone(struct tasks *tasks, struct proc_context *context)
         if (task->gone)
             hand_time_to_parent(context, task);
         else if (is_orphaned(model, task))
-            read_task(tasks, context, task, proc_cpu_time(context, task->process.row.pid), false);
+            tasks_read(tasks, context, task, read_clocks(context, task->process.row.pid), false);
     }
     processes_remove_if(model, is_gone, NULL);
     tasks->some_ended = false;

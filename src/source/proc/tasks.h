@@ -1,7 +1,4 @@
-/*
- * The list of processes. One that has not run costs a read of its CPU-time clock, which does not
- * go through a file; its `stat` is read again only once in SWEEP_FRAMES.
- */
+/* The list of processes, and the reading of one. */
 #pragma once
 
 #include "source/proc/commands.h"
@@ -9,7 +6,8 @@
 #include "source/proc/users.h"
 
 enum {
-    SWEEP_FRAMES = 28
+    SWEEP_FRAMES = 28,
+    CROWD = 256, /* processes; with no more than that, sparing the idle ones saves nothing */
 };
 
 struct tasks {
@@ -20,7 +18,6 @@ struct tasks {
     size_t next_unread;
     bool in_slices; /* until the first list has been read, the loop is given back in between */
     nanos discovered_at;
-    unsigned polls;
     bool some_ended;
     int trouble; /* an errno that kept a process from being read since the last frame, or 0 */
 };
@@ -32,12 +29,17 @@ bool tasks_discover(struct tasks *tasks, struct proc_context *context, struct fo
 bool tasks_read_unread(struct tasks *tasks, struct proc_context *context);
 /* Reads one process afresh. If it has ended, it is only marked as gone. */
 void tasks_refresh(struct tasks *tasks, struct proc_context *context, struct task *task);
-/* Brings all up to date for a frame. */
-void tasks_observe(struct tasks *tasks, struct proc_context *context);
-/* The same for a poll, at which those that never ran take turns if they are many. */
-void tasks_sample(struct tasks *tasks, struct proc_context *context, nanos poll_period);
+/* The same when its clock has been read. `often` is as for proc_read_often. */
+void tasks_read(struct tasks *tasks, struct proc_context *context, struct task *task,
+                struct process_reading reading, bool often);
 void tasks_remove_gone(struct tasks *tasks, struct proc_context *context);
 void tasks_free(struct tasks *tasks);
+
+/* For this long a new process may still be giving itself a title or a user. */
+static inline bool task_is_young(const struct model *model, const struct task *task)
+{
+    return task->born && model->now - task->process.first_seen < 3 * SECOND;
+}
 
 static inline bool task_is_swept(const struct proc_context *context, const struct task *task)
 {

@@ -25,6 +25,11 @@ bool load_line_parse(const char *line, struct load_line *load)
     for (size_t i = 0; i < COUNT_OF(load->load); i++)
         if (!scan_decimal(&line, &load->load[i]))
             return false;
+
+    const char *total = strchr(line, '/');
+    int tasks;
+
+    load->tasks = total && scan_id(&(const char *){total + 1}, &tasks) ? (double)tasks : NAN;
     return scan_skip(&line, 1) && scan_id(&line, &load->last_pid);
 }
 

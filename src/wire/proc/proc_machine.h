@@ -19,6 +19,7 @@ struct cpu_line {
 struct load_line {
     double load[3];
     int last_pid;
+    double tasks; /* processes and threads; NaN if not given */
 };
 
 struct disk_line {

@@ -13,6 +13,7 @@ enum {
 };
 
 #define MEMBERSHIP_GOOD_FOR (2 * SECOND)
+#define IDLE_MEMBERSHIP_GOOD_FOR (300 * SECOND)
 #define SETTING_GOOD_FOR (5 * SECOND)
 
 struct membership_notes {
@@ -95,7 +96,7 @@ static struct membership *add_membership(struct group_reader *reader, struct map
     return membership;
 }
 
-static void place(struct group_reader *reader, struct proc_context *context, struct task *task)
+void groups_place(struct group_reader *reader, struct proc_context *context, struct task *task)
 {
     struct process *process = &task->process;
 
@@ -114,6 +115,12 @@ static void place(struct group_reader *reader, struct proc_context *context, str
     process->row.unit = process->membership->unit;
 }
 
+static bool is_spared(const struct proc_context *context, const struct task *task)
+{
+    return context->model->processes_lag &&
+           context->model->now - task->placed_at < IDLE_MEMBERSHIP_GOOD_FOR;
+}
+
 /* Version 1 shows a process that is ending in the root, from when its memory has gone. */
 static bool is_due(const struct proc_context *context, const struct task *task)
 {
@@ -123,9 +130,11 @@ static bool is_due(const struct proc_context *context, const struct task *task)
         return false;
     if (row->detail)
         return !task->placed_at || context->model->now - task->placed_at >= MEMBERSHIP_GOOD_FOR;
-    return (context->model->attention.all_groups || task->visible ||
-            row->cpu_percent >= BUSY_PERCENT) &&
-           (!task->placed_at || task_is_swept(context, task));
+    if (task->visible || row->cpu_percent >= BUSY_PERCENT)
+        return !task->placed_at || task_is_swept(context, task);
+    /* A group's figures do not depend on which of its members are known, if they are idle. */
+    return context->model->attention.all_groups &&
+           (!task->placed_at || (task_is_swept(context, task) && !is_spared(context, task)));
 }
 
 static void place_processes(struct group_reader *reader, struct proc_context *context)
@@ -138,7 +147,7 @@ static void place_processes(struct group_reader *reader, struct proc_context *co
         const bool is_close = task->process.row.detail;
 
         if (is_due(context, task) && (is_close || placed++ < PLACED_PER_FRAME))
-            place(reader, context, task);
+            groups_place(reader, context, task);
 
         struct membership_notes *notes = (struct membership_notes *)task->process.membership;
         if (notes) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "source/proc/limits/group_files.h"
+#include "source/proc/task.h"
 
 struct group_reader {
     struct hierarchy hierarchies[CONTROLLER_COUNT];
@@ -13,6 +14,8 @@ struct group_reader {
     nanos real_time_read_at;
 };
 
+/* Reads which groups the process is in. */
+void groups_place(struct group_reader *reader, struct proc_context *context, struct task *task);
 void groups_follow(struct group_reader *reader, struct proc_context *context);
 /* Also takes the groups out of the model. */
 void groups_free(struct group_reader *reader, struct model *model);

@@ -58,11 +58,11 @@ static struct fork_mark read_load(struct proc_context *context, double forks)
     struct load_line load;
 
     if (!text || !load_line_parse(text, &load))
-        load = (struct load_line){{NAN, NAN, NAN}};
+        load = (struct load_line){{NAN, NAN, NAN}, .tasks = NAN};
     system->load1 = load.load[0];
     system->load5 = load.load[1];
     system->load15 = load.load[2];
-    return (struct fork_mark){forks, load.last_pid};
+    return (struct fork_mark){forks, load.last_pid, load.tasks};
 }
 
 static void read_memory(struct proc_context *context)

@@ -10,6 +10,7 @@ enum {
     NAME_WIDTH = 15,
     DEEPEST_SHOWN = 12,
     INDENT = 2,
+    ROWS_AHEAD = 4,  /* below the last one shown, and kept as fresh */
     GIST_CELLS = 20, /* that one process may need in the gist */
 };
 
@@ -318,6 +319,22 @@ void process_pane_fold_all(struct process_pane *pane)
     pane->grid.stale = true;
 }
 
+/*
+ * In the order of CPU, any frame may bring other rows into view. In another order a row comes when
+ * it has just been read, or from just below.
+ */
+static size_t busiest_to_come(struct process_pane *pane)
+{
+    struct grid *grid = &pane->grid;
+
+    if (grid_count(grid) <= grid->height ||
+        grid_sort_column(grid)->offset != offsetof(struct process_row, cpu_percent))
+        return 0;
+    return grid->filter[0] || grid->ordering.reversed || pane->choice.tree || pane->choice.user
+               ? SIZE_MAX
+               : grid->top + grid->height;
+}
+
 void process_pane_attend(struct process_pane *pane, struct attention *attention)
 {
     struct grid *grid = &pane->grid;
@@ -328,8 +345,12 @@ void process_pane_attend(struct process_pane *pane, struct attention *attention)
     for (size_t i = 0; i < process_table.column_count; i++)
         attention->disk_rates |= process_column_is_disk_rate(&process_table.columns[i]) &&
                                  grid_shows(grid, &process_table.columns[i]);
+    attention->is_partial = true;
+    attention->busiest = busiest_to_come(pane);
     attention->visible_pids.count = 0;
-    for (size_t i = grid->top; i < grid->top + grid->height && i < grid_count(grid); i++) {
+
+    const size_t ahead = attention->busiest > 0 || attention->threads ? 0 : ROWS_AHEAD;
+    for (size_t i = grid->top; i < grid->top + grid->height + ahead && i < grid_count(grid); i++) {
         const struct process_row *row = grid_row(grid, i);
         const int pid = is_thread(row) ? row->parent_pid : row->pid;
 
