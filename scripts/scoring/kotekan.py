@@ -42,7 +42,7 @@ def live(name: str, answer: Answer, beyond: float = -1,
     return [over(delay) for delay in delays]
 
 
-def polled(name: str, answer: Answer, *options: str) -> Case:
+def polled(name: str, answer: Answer, *options: str, delay: int = 0) -> Case:
     """A scenario that was polled once a second, with its last poll held for one more."""
     def run(rig: Rig) -> Report:
         replies: list[dict[str, Any]] = [
@@ -54,8 +54,8 @@ def polled(name: str, answer: Answer, *options: str) -> Case:
         replies.append({"unixMs": replies[-1]["unixMs"] + 1500, "path": None})
         with lzma.open(rig.dir / "replies.xz", "wt", preset=0) as lines:
             lines.writelines(json.dumps(reply) + "\n" for reply in replies)
-        return watch(rig, rig.dir / "replies.xz", 0, -0.5, *options)
-    return Case(name, run, answer)
+        return watch(rig, rig.dir / "replies.xz", delay, -0.5, *options)
+    return Case(name + f"-{delay}ms" * (delay > 0), run, answer)
 
 
 def dump(name: str, folder: Path, pattern: str, answer: Answer) -> Case:
@@ -88,6 +88,7 @@ CASES = [
     dump("input_stops.dump", LIVE, "input_stops.dump.json", Cause("/gen", "starved", "stopped")),
     *live("deep_hung", Cause("/write", "hung", r"grows by (10|9\.\d) frames.*the watchdog fires in",
                              alone_since(5))),
+    *live("deep_hung", Cause("/write", "hung"), delays=(250, 500)),
     *live("hung_before_attach", Cause("/write", "hung", "", alone_since(-24.7, 2)),
           delays=ALL_DELAYS),
     *live("late_frames", Cause("/writer", "dropping", "too late")),
@@ -95,13 +96,15 @@ CASES = [
     *live("chime_receiver", Cause("/buffer_send/.*", "dropping", "bufferSend.*is down or slow",
                                   are_the_two_senders)),
     polled("a_healthy", None),
-    polled("b_slow_consumer", Cause("/science/beamform", "bottleneck")),
+    *[polled("b_slow_consumer", Cause("/science/beamform", "bottleneck"), delay=delay)
+      for delay in ALL_DELAYS],
     polled("c_starved", Cause("/gen", "starved"), "--expect", "/gen=47"),
     polled("e1_never_started", Blind("not running")),
     polled("e2_stop_restart", Cause(".*", "source-lost", "not running")),
     polled("f_crash_dump", Cause("/science/beamform", HOLDS_UP)),
     dump("f_crash_dump.dump", POLLED, "f_crash_dump/dump/*", Cause("/science/beamform", HOLDS_UP)),
-    polled("g_big", Cause("/node/gpu_2/link_1/calibrate", "bottleneck")),
+    *[polled("g_big", Cause("/node/gpu_2/link_1/calibrate", "bottleneck"), delay=delay)
+      for delay in (0, 100, 500)],
     polled("h_valve_threads", Cause("/disk", "bottleneck")),
     polled("i_chord_ring", Cause("/to_ring", "bottleneck", "behind the ring")),
 ]

@@ -174,6 +174,38 @@ static void a_held_frame_is_no_backlog(void **state)
     rig_close(&rig);
 }
 
+/* A frame comes at each reading. /quick takes it at once, and /slow takes every other time. */
+static void each_reader_of_a_buffer_has_its_own_rate(void **state)
+{
+    enum {
+        SLOTS = 64
+    };
+
+    (void)state;
+    start();
+    for (int i = 0; i < 60; i++) {
+        char full[SLOTS + 1] = "", none[SLOTS + 1] = "";
+
+        for (int slot = 0; slot < SLOTS; slot++) {
+            full[slot] = slot >= i / 2 && slot <= i ? '1' : '0';
+            none[slot] = '0';
+        }
+        char *body = xformat(
+            "{'b':{'num_frames':%d,'num_full_frame':%d,'frames':'%s','last_frame_arrival_time':%f,"
+            "'producers':{'/a':{'last_frame_released':%d}},'consumers':"
+            "{'/quick':{'marked_frame_empty':'%s'},'/slow':{'marked_frame_empty':'%s'}}}}",
+            SLOTS, i - i / 2 + 1, full, START_MS / 1000 + 0.1 * (i + 1), i, full, none);
+
+        rig_pass(&rig, 100 * MILLISECOND);
+        rig_reply(&rig, ENDPOINT_BUFFERS, body);
+        rig_frame(&rig);
+        free(body);
+    }
+    assert_close(stage_named(rig.frame, "/quick")->rate_hz, 10, 0.1);
+    assert_close(stage_named(rig.frame, "/slow")->rate_hz, 5, 0.5);
+    rig_close(&rig);
+}
+
 static void a_stage_that_has_left_the_config_leaves_the_table(void **state)
 {
     (void)state;
@@ -560,6 +592,7 @@ int main(void)
         cmocka_unit_test(a_server_whose_clock_is_wrong_or_steps_has_true_ages),
         cmocka_unit_test(gpu_commands_fold_into_their_stage),
         cmocka_unit_test(a_held_frame_is_no_backlog),
+        cmocka_unit_test(each_reader_of_a_buffer_has_its_own_rate),
         cmocka_unit_test(a_stage_that_has_left_the_config_leaves_the_table),
         cmocka_unit_test(lost_packets_are_summed_and_a_reset_is_a_new_baseline),
         cmocka_unit_test(an_unknown_counter_is_a_loss_if_its_name_says_so),

@@ -163,6 +163,17 @@ static void add_mean_cpu(const struct scene *scene, const struct node *node, str
     row->cpu_system_mean_percent = system / count;
 }
 
+/* Items leave a link at the pace of its last reader, and one with no queue keeps up with them. */
+static double reading_hz(const struct link *link, const struct node *node)
+{
+    const struct port *own = port_find(&link->readers, node);
+
+    for (size_t i = 0; own && i < link->readers.count; i++)
+        if (link->readers.items[i].backlog > own->backlog)
+            return own->waits ? link->rate_hz : NAN;
+    return link->history.out_hz;
+}
+
 /* A node of items moves at the rate of its busiest output, or else of its busiest input. */
 static void add_rates(const struct node *node, struct stage_row *row)
 {
@@ -171,7 +182,7 @@ static void add_rates(const struct node *node, struct stage_row *row)
 
     for (size_t i = 0; isnan(node->rate_hz) && !node->load.items && i < links->count; i++) {
         const struct link *link = links->items[i];
-        const double hz = writes ? link->rate_hz : link->history.out_hz;
+        const double hz = writes ? link->rate_hz : reading_hz(link, node);
 
         if (link->unit == UNIT_ITEMS && hz > fmax(row->rate_hz, -1)) {
             row->rate_hz = hz;

@@ -1,5 +1,6 @@
 #include "source/kotekan/buffers.h"
 
+#include "base/strbuf.h"
 #include "base/text.h"
 
 /* -1 for anything but a count or an index. */
@@ -15,39 +16,28 @@ static double count_or_nan(const cJSON *object, const char *key)
     return count_in(object, key) < 0 ? NAN : (double)count_in(object, key);
 }
 
-/* A list of flags, or the text that buffers_pack makes of one. */
-struct flags {
-    const char *packed;
-    const cJSON *item;
-};
-
-static struct flags flags_in(const cJSON *object, const char *key)
+/* A list of flags as text, such as "011", unless buffers_pack has made it that already. */
+static const char *flags_in(const cJSON *object, const char *key, struct strbuf *room)
 {
-    return (struct flags){json_text(object, key), first_item(object, key)};
-}
-
-/* 0 or 1, and -1 after the last. */
-static int next_flag(struct flags *flags)
-{
-    const cJSON *item = flags->item;
-
-    if (flags->packed)
-        return *flags->packed ? *flags->packed++ == '1' : -1;
-    if (!item)
-        return -1;
-    flags->item = item->next;
-    return cJSON_IsTrue(item) || item->valuedouble != 0;
+    for (const cJSON *item = first_item(object, key); item; item = item->next)
+        strbuf_add_text(room, cJSON_IsTrue(item) || item->valuedouble != 0 ? "1" : "0");
+    return json_text(object, key) ? json_text(object, key) : strbuf_text(room);
 }
 
 /* Counts the frames that are full and that the stage is not done with, or else the opposite. */
 static double count_frames(const cJSON *buffer, const cJSON *stage, bool are_full)
 {
-    struct flags full = flags_in(buffer, "frames"), done = flags_in(stage, "marked_frame_empty");
-    int frames = 0, count = 0;
+    struct strbuf rooms[2] = {0};
+    const char *full = flags_in(buffer, "frames", &rooms[0]);
+    const char *done = flags_in(stage, "marked_frame_empty", &rooms[1]);
+    const size_t frames = size_min(strlen(full), strlen(done));
+    const char wanted = are_full ? '1' : '0';
+    size_t count = 0;
 
-    for (int is_full, is_done;
-         (is_full = next_flag(&full)) >= 0 && (is_done = next_flag(&done)) >= 0; frames++)
-        count += is_full == are_full && is_done != are_full;
+    for (size_t i = 0; i < frames; i++)
+        count += full[i] == wanted && done[i] != wanted;
+    strbuf_free(&rooms[0]);
+    strbuf_free(&rooms[1]);
     return frames > 0 ? (double)count : NAN;
 }
 
@@ -148,22 +138,27 @@ static void read_buffer(struct pipeline *pipeline, const cJSON *member, nanos cl
     read_ports(pipeline, member, true, &buffer->readers);
 }
 
+static const char *after_space(const char *text)
+{
+    while (*text == '\n' || *text == ' ')
+        text++;
+    return text;
+}
+
 /* Appends the list at `text` as a string. Returns its end; NULL if it is not of flags. */
 static const char *pack_list(const char *text, char **out)
 {
     char *packed = *out;
-    bool wants_flag = true;
 
     *packed++ = '"';
-    while (*++text != ']') {
-        if (wants_flag && (*text == '0' || *text == '1'))
-            *packed++ = *text, wants_flag = false;
-        else if (!wants_flag && *text == ',')
-            wants_flag = true;
-        else if (*text != '\n' && *text != ' ')
+    do {
+        text = after_space(text + 1);
+        if (*text != '0' && *text != '1')
             return NULL;
-    }
-    if (wants_flag)
+        *packed++ = *text++;
+    } while (*text == ',');
+    text = after_space(text);
+    if (*text != ']')
         return NULL;
     *packed++ = '"';
     *out = packed;
