@@ -83,7 +83,8 @@ ALL_DELAYS = (0, 40, 100, 250, 500)
 CASES = [
     *live("crash", Cause(".*", "source-lost", "", alone_since(5)), beyond=3),
     *live("join_dead_input",
-          Cause("/node_b", "starved", "/merge waits for b_buf.*holds up /node_a"), delays=ALL_DELAYS),
+          Cause("/node_b", "starved", "/merge waits for b_buf.*holds up /node_a"),
+          delays=ALL_DELAYS),
     *live("input_stops", Cause("/gen", "starved", "has stopped", alone_since(7))),
     dump("input_stops.dump", LIVE, "input_stops.dump.json", Cause("/gen", "starved", "stopped")),
     *live("deep_hung", Cause("/write", "hung", r"grows by (10|9\.\d) frames.*the watchdog fires in",

@@ -8,6 +8,7 @@
 
 #include "analysis/live/analysis.h"
 #include "base/text.h"
+#include "source/kotekan/buffers.h"
 #include "source/kotekan/kotekan.h"
 #include "source/kotekan/stage_threads.h"
 
@@ -160,6 +161,26 @@ static void gpu_commands_fold_into_their_stage(void **state)
     assert_close(tracker_named(rig.frame, "/gpu", "copy_u")->avg, 1, 0);
     assert_close(tracker_named(rig.frame, "/gpu", "commands/1/copy_u")->avg, 2, 0);
     rig_close(&rig);
+}
+
+static void only_lists_of_flags_are_packed(void **state)
+{
+    static const char *const rows[][2] = {
+        {"{\"f\":[\n0,\n1,\n1\n]}", "{\"f\":\"011\"}"},
+        {"[[1], [ 0, 1 ]]", "[\"1\", \"01\"]"},
+        {"[] [0,] [10] [0,2] [0.5] [0,1"},
+        {"\"a[0]\\\"[1]\""},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        size_t length = strlen(rows[i][0]);
+        char *packed = buffers_pack(rows[i][0], &length);
+
+        assert_string_equal(packed, rows[i][1] ? rows[i][1] : rows[i][0]);
+        assert_int_equal(length, strlen(packed));
+        free(packed);
+    }
 }
 
 static void a_held_frame_is_no_backlog(void **state)
@@ -591,6 +612,7 @@ int main(void)
         cmocka_unit_test(samples_that_share_a_millisecond_are_each_taken_once),
         cmocka_unit_test(a_server_whose_clock_is_wrong_or_steps_has_true_ages),
         cmocka_unit_test(gpu_commands_fold_into_their_stage),
+        cmocka_unit_test(only_lists_of_flags_are_packed),
         cmocka_unit_test(a_held_frame_is_no_backlog),
         cmocka_unit_test(each_reader_of_a_buffer_has_its_own_rate),
         cmocka_unit_test(a_stage_that_has_left_the_config_leaves_the_table),

@@ -87,8 +87,7 @@ static struct simulation invent(uint64_t *seed, size_t sources)
     return sim;
 }
 
-/* The two sources meet at a join. A delay line's input has room for what it holds, or little more.
- */
+/* The two sources meet at a join. A delay line's input has room for at least what it holds. */
 static struct simulation invent_deep(uint64_t *seed)
 {
     struct simulation sim = invent(seed, 2);
@@ -360,7 +359,7 @@ static const struct trial trials[] = {
     {"deep, input halves", INPUT_HALVES, true, 100, 96},
     {"deep, input halves", INPUT_HALVES, true, 1000, 90},
     {"deep, input never starts", INPUT_NEVER_STARTS, true, 100, 98},
-    {"deep, jammed by its shape", BAD_SHAPE, true, 100, 70},
+    {"deep, jammed by its shape", BAD_SHAPE, true, 100, 92},
 };
 
 static void the_planted_fault_and_no_other_is_named(void **state)
@@ -371,7 +370,7 @@ static void the_planted_fault_and_no_other_is_named(void **state)
         const struct score score = try_out(trial, count, 5);
 
         assert_in_range(score.right, count * trial->least_percent / 100, count);
-        assert_true(score.unexplained == 0 || trial->fault == BAD_SHAPE);
+        assert_int_equal(score.unexplained, 0);
     }
 }
 

@@ -264,6 +264,16 @@ static bool is_stuck(const struct standing *standing, const struct standing *las
     return standing->is_behind && standing->suspect_readings < doubts_allowed;
 }
 
+/* Any healthy node can be seen at work on its one item for a few readings in a row. */
+static bool has_stayed_suspect(const struct standing *standing)
+{
+    const bool may_just_work = !standing->is_behind && !standing->is_saturated &&
+                               standing->least_stock >= 1 && standing->least_stock <= 2;
+
+    return standing->suspect_readings >=
+           (may_just_work ? READINGS_TO_SEE_A_WAIT : READINGS_TO_CONFIRM);
+}
+
 /* `last` is the node's standing at the reading before. */
 static void follow_streaks(struct standing *standing, const struct standing *last, nanos now)
 {
@@ -285,9 +295,7 @@ static void follow_streaks(struct standing *standing, const struct standing *las
         standing->filled_join |= last->filled_join;
     }
     standing->last_congested_at =
-        standing->blocked_readings + standing->suspect_readings >= READINGS_TO_CONFIRM
-            ? now
-            : last->last_congested_at;
+        standing->is_held_up || has_stayed_suspect(standing) ? now : last->last_congested_at;
 }
 
 /* After a whole lap a node's position is the same, so its backlog must tell that it has moved. */
@@ -411,12 +419,7 @@ bool backpressure_is_bottleneck(const struct pipeline *pipeline, const struct no
     if (pipeline->snapshot_at)
         return standing->suspect_readings > 0 && has_piled_up(standing) &&
                now >= standing->suspect_since;
-    /* Any healthy node can be seen at work on its one item for a few readings in a row. */
-    if (standing->suspect_readings <
-        (standing->is_behind || standing->is_saturated ||
-                 !(standing->least_stock >= 1 && standing->least_stock <= 2)
-             ? READINGS_TO_CONFIRM
-             : READINGS_TO_SEE_A_WAIT))
+    if (!has_stayed_suspect(standing))
         return false;
     if (pipeline->assessed_at - standing->suspect_since >= TIME_TO_CONFIRM)
         return standing->touched_full || standing->filled_input || standing->filled_join ||

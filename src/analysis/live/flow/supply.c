@@ -11,6 +11,7 @@
 #define FED_ABOVE 0.9
 
 #define TIME_TO_CONFIRM (2 * SECOND)
+#define TIME_TO_RULE_OUT (5 * SECOND) /* by when any other rule would have named its culprit */
 #define WAIT_MEMORY (2 * SECOND)
 #define SNAPSHOT_SILENCE (5 * SECOND)
 
@@ -389,36 +390,86 @@ static bool is_losing_ground(const struct node *join)
     return false;
 }
 
+static bool is_delayed_too_long(const struct node *join, struct lack lack)
+{
+    return lack.held > 0 && lack.held + SLACK_ITEMS >= join->standing.fullest_input->capacity;
+}
+
+/* The awaited branch begins at a node that nothing holds back. */
+static void judge_free_origin(const struct node_check *check, const struct link *awaited,
+                              struct lack lack)
+{
+    const bool flows = !flow_is_quiet(lack.link) && !check->node->standing.blocked;
+
+    if (lack.writer->unwatched || has_a_queue(lack.writer) ||
+        (flows && !is_losing_ground(check->node)))
+        return;
+    if (flows && is_delayed_too_long(check->node, lack))
+        claim_join(check, awaited, &long_delay);
+    else
+        claim_awaited(check, lack, awaited);
+}
+
+/* Whether the join has long been stuck, and no other kind of node has turned out to be at fault. */
+static bool is_last_suspect(const struct node_check *check)
+{
+    if (check->pipeline->assessed_at - check->node->standing.stuck_since < TIME_TO_RULE_OUT)
+        return false;
+    for (size_t i = 0; i < check->pipeline->nodes.count; i++) {
+        const struct node_check other = check_of(check, map_at(&check->pipeline->nodes, i));
+
+        if (is_culprit(&other) ||
+            (other.node->standing.stuck_readings == 0 && holds(&other, FINDING_STARVED)))
+            return false;
+    }
+    return true;
+}
+
+/* The awaited branch begins at a fork, which the join's own full input may be what holds back. */
+static void judge_held_origin(const struct node_check *check, const struct link *awaited,
+                              struct lack lack)
+{
+    const struct node *join = check->node;
+    const bool is_quiet = flow_is_quiet(awaited);
+
+    if (join->standing.blocked || !(is_quiet || is_losing_ground(join)))
+        return;
+    if ((lack.writer->standing.blocked && walk_leads_only_to(lack.writer, join) &&
+         (is_quiet || is_delayed_too_long(join, lack))) ||
+        (awaited->unit == UNIT_ITEMS && !awaited->is_reported && is_last_suspect(check)))
+        claim_join(check, awaited, is_quiet ? &deadlock : &long_delay);
+}
+
+static bool has_waited_long(const struct node_check *check)
+{
+    const struct pipeline *pipeline = check->pipeline;
+    const struct standing *standing = &check->node->standing;
+
+    if (!standing->blocked && !standing->touched_full)
+        return false;
+    if (pipeline->snapshot_at)
+        return standing->stuck_readings > 0 && check->model->now >= pipeline->snapshot_at;
+    return standing->stuck_readings >= READINGS_TO_CONFIRM &&
+           pipeline->assessed_at - standing->stuck_since >= TIME_TO_CONFIRM;
+}
+
 static void check_wait(const struct node_check *check)
 {
     const struct standing *standing = &check->node->standing;
     const struct link *awaited = standing->blocked ? standing->output : standing->emptiest_input;
-    const bool is_snapshot = check->pipeline->snapshot_at != 0;
 
-    if (standing->stuck_readings < (is_snapshot ? 1 : READINGS_TO_CONFIRM) ||
-        !(standing->blocked || standing->touched_full) ||
-        (is_snapshot ? check->model->now < check->pipeline->snapshot_at
-                     : check->pipeline->assessed_at - standing->stuck_since < TIME_TO_CONFIRM))
+    if (!has_waited_long(check))
         return;
     struct lack lack = lack_at(awaited);
 
-    if (!lack.writer) {
-        if (awaited->unit == UNIT_ITEMS)
-            claim_join(check, awaited, &no_writer);
-    } else if (trace(check, &lack, awaited_input, check->pipeline->assessed_at - WAIT_MEMORY)) {
-        const bool flows = !flow_is_quiet(lack.link) && !standing->blocked;
-
-        if (lack.writer->unwatched || has_a_queue(lack.writer) ||
-            (flows && !is_losing_ground(check->node)))
-            return;
-        if (flows && lack.held + SLACK_ITEMS >= standing->fullest_input->capacity && lack.held > 0)
-            claim_join(check, awaited, &long_delay);
-        else
-            claim_awaited(check, lack, awaited);
-    } else if (lack.writer->standing.blocked && !standing->blocked && flow_is_quiet(awaited) &&
-               walk_leads_only_to(lack.writer, check->node)) {
-        claim_join(check, awaited, &deadlock);
-    }
+    if (!lack.writer && awaited->unit == UNIT_ITEMS)
+        claim_join(check, awaited, &no_writer);
+    if (!lack.writer)
+        return;
+    if (trace(check, &lack, awaited_input, check->pipeline->assessed_at - WAIT_MEMORY))
+        judge_free_origin(check, awaited, lack);
+    else
+        judge_held_origin(check, awaited, lack);
 }
 
 static void check_expected(const struct node_check *check)
