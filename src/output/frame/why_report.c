@@ -132,7 +132,7 @@ static void add_period(struct page *page, const struct episode *episode)
     time_format_span(span, episode->lead.to - episode->lead.from);
     strbuf_add_text(&page->line, episode->holds ? "since " : "at ");
     add_time(page, episode->lead.from);
-    if (episode->lead.to > episode->lead.from)
+    if (episode->lead.to - episode->lead.from >= MILLISECOND)
         strbuf_format(&page->line, episode->holds ? ", for %s so far" : ", for %s", span);
 }
 

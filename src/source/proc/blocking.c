@@ -23,6 +23,7 @@ enum {
 #define REST_AFTER_DISK_USE (5 * SECOND)
 #define REST_AFTER_GUESS (30 * SECOND)
 #define FILE_GOOD_FOR SECOND
+#define FILE_KEPT_FOR (5 * SECOND)
 
 static bool may_block(const struct thread *thread)
 {
@@ -56,14 +57,15 @@ static void name_file(struct proc_context *context, const struct process *proces
     const char *link = wait.fd >= 0 ? proc_read_link(files, "/proc/%d/fd/%d", pid, wait.fd) : NULL;
     char path[PLACE_SIZE], device[64];
 
-    if (wait.kind == WAIT_RUNNING)
+    /* A short wait can be over by now, which says nothing against the file that was found before. */
+    if (!link || link[0] != '/')
         return;
     task_notes(process)->file_named_at = context->model->now;
-    text_copy(path, sizeof path, link && link[0] == '/' ? link : "");
+    text_copy(path, sizeof path, link);
 
-    const char *disk = path[0] && !text_starts_with(path, "/dev/")
-                           ? proc_descriptor_disk(files, pid, wait.fd, device, sizeof device)
-                           : NULL;
+    const char *disk = text_starts_with(path, "/dev/")
+                           ? NULL
+                           : proc_descriptor_disk(files, pid, wait.fd, device, sizeof device);
     if (disk)
         snprintf(blockage->file, sizeof blockage->file, "the disk %s (%s)", disk, path);
     else
@@ -207,7 +209,7 @@ static void review_process(struct proc_context *context, struct process *process
     blockage->percent = worst ? worst->row.blocked_percent : 0;
     if (worst) {
         blockage->is_background = is_helper(process, worst);
-        if (blockage->tid != worst->row.tid)
+        if (blockage->tid != worst->row.tid || now - task_notes(process)->file_named_at > FILE_KEPT_FOR)
             blockage->file[0] = '\0';
         blockage->tid = worst->row.tid;
         text_copy(blockage->thread, sizeof blockage->thread, worst->stat.comm);
