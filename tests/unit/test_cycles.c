@@ -385,6 +385,33 @@ static void timeouts_beside_a_busy_thread_are_waits_for_an_interpreter(void **st
     script_free(script);
 }
 
+static void a_sleep_blocks_an_event_loop_but_not_a_client_that_polls(void **state)
+{
+    (void)state;
+    FOR_EACH_LEVEL(level)
+    {
+        for (int uses_epoll = 0; uses_epoll <= 1; uses_epoll++) {
+            struct script *script = start(10);
+            struct actor *loop = script_thread(script, "loop");
+
+            loop->totals.is_in_epoll = uses_epoll;
+            for (int cycle = 1; loop->time < END; cycle++) {
+                actor_wait_until(loop, loop->time + PERIOD, POSTURE_POLLING, NULL);
+                actor_compute(loop,
+                              MILLISECOND + (nanos)random_below(&script->random, PERIOD / 50));
+                if (cycle % 100 == 0)
+                    script_sleep_until(script, loop, loop->time + 300 * MILLISECOND);
+            }
+            script_play(script, level, LENGTH);
+            if (uses_epoll)
+                assert_first(script, FINDING_BOTTLENECK, "loop", "loop slept");
+            else
+                assert_all_well(script);
+            script_free(script);
+        }
+    }
+}
+
 static void time_that_the_hypervisor_took_is_not_computing(void **state)
 {
     (void)state;
@@ -538,6 +565,7 @@ int main(void)
         cmocka_unit_test(the_usual_rest_of_a_source_makes_nobody_late),
         cmocka_unit_test(a_moments_wait_after_the_rest_is_not_the_rest),
         cmocka_unit_test(timeouts_beside_a_busy_thread_are_waits_for_an_interpreter),
+        cmocka_unit_test(a_sleep_blocks_an_event_loop_but_not_a_client_that_polls),
         cmocka_unit_test(time_that_the_hypervisor_took_is_not_computing),
         cmocka_unit_test(a_slow_worker_is_blamed_and_not_the_source_or_the_heartbeat),
         cmocka_unit_test(a_thread_that_spins_for_paced_input_is_not_blamed),

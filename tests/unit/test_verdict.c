@@ -145,12 +145,13 @@ static void what_made_nothing_late_is_a_note_only_if_that_is_known(void **state)
     assert_verdict(budget, 1, "c", WHY_CANNOT_TELL, "p99");
 }
 
-static void progress_must_be_kept_for_most_of_the_time(void **state)
+static void progress_must_be_kept_for_most_of_the_time_and_to_the_end(void **state)
 {
     (void)state;
     assert_verdict(NULL, 0, "eeeeeeeegggccc", WHY_ALL_WELL, "bus");
     assert_verdict(NULL, 0, "ccccgccccc", WHY_ALL_WELL, "bus");
     assert_verdict(NULL, 0, "ccccccgggg", WHY_CANNOT_TELL, "it is still");
+    assert_verdict(NULL, 0, "ccccccccccccgg", WHY_CANNOT_TELL, "it is still");
     assert_verdict(NULL, 0, "ggggggggcc", WHY_CANNOT_TELL, "it is still");
     assert_verdict(NULL, 0, "eee", WHY_CANNOT_TELL, "it is still");
     assert_verdict(NULL, 0, "", WHY_CANNOT_TELL, "nothing was watched");
@@ -272,7 +273,7 @@ int main(void)
         cmocka_unit_test(a_long_fault_does_not_swallow_one_that_begins_during_it),
         cmocka_unit_test(a_source_that_is_lost_ends_the_episode_that_led_to_it),
         cmocka_unit_test(what_made_nothing_late_is_a_note_only_if_that_is_known),
-        cmocka_unit_test(progress_must_be_kept_for_most_of_the_time),
+        cmocka_unit_test(progress_must_be_kept_for_most_of_the_time_and_to_the_end),
         cmocka_unit_test(a_share_of_several_threads_is_told_in_threads),
         cmocka_unit_test(an_alarm_does_not_clear_because_its_source_is_lost),
         cmocka_unit_test(a_moment_is_an_offset_or_a_local_time_of_day),

@@ -94,7 +94,7 @@ static bool can_be_rest(const struct thread_logs *threads, const struct thread_l
     const bool is_done = work >= rhythm->least_work;
     const bool is_full_length = 5 * spell_length(log, index) >= 4 * rhythm->rest;
 
-    if (!is_ended_wait(log, index) ||
+    if (!is_ended_wait(log, index) || blocks_an_event_loop(log, index) ||
         (!is_punctual && MUCH_SHORTER * spell_length(log, index) < rhythm->rest))
         return false;
     if (has_usual_waker(log, index))
@@ -174,7 +174,9 @@ static bool is_pause(const struct thread_logs *threads, const struct late_cycle 
 
     if (!root || late->cause.kind == DELAY_STAGE)
         return true;
-    if (late->cause.kind != DELAY_SLEEP || (root->rhythm.period && root->rhythm.pacer))
+    if (late->cause.kind != DELAY_SLEEP ||
+        blocks_an_event_loop(root, spell_index_at(root, late->cause.start)) ||
+        (root->rhythm.period && root->rhythm.pacer))
         return false;
     return work_before(root, spell_index_at(root, late->cause.start)) >=
            root->rhythm.least_last_work;

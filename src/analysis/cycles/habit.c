@@ -86,6 +86,16 @@ static uint64_t commonest_address(const struct thread_log *log, size_t first, en
     return address;
 }
 
+static bool polls_by_epoll(const struct thread_log *log, size_t first)
+{
+    int lead = 0;
+
+    for (size_t i = first; i < log->glances.count; i++)
+        if (glance_at(log, i)->posture == POSTURE_POLLING)
+            lead += glance_at(log, i)->is_in_epoll ? 1 : -1;
+    return lead > 0;
+}
+
 static double signal_rate(const struct thread_log *log, nanos now, uint64_t address)
 {
     const struct glance *from = NULL, *to = NULL;
@@ -113,6 +123,7 @@ static void assess_usual(const struct thread_log *log, nanos now, struct thread_
     double span = 0, ran = 0, waited = 0, turns = 0, count = 0;
 
     habit->usual_rest = commonest_rest(log, first);
+    habit->is_event_loop = habit->usual_rest == POSTURE_POLLING && polls_by_epoll(log, first);
     habit->usual_address = commonest_address(log, first, habit->usual_rest);
     habit->signals_per_second = signal_rate(log, now, habit->usual_address);
     for (size_t i = first + 1; is_resting(habit->usual_rest) && i < log->glances.count; i++) {
@@ -157,15 +168,24 @@ bool habit_assess(struct thread_log *log, nanos now)
 }
 
 /*
- * What a wait at other than the usual rest was for; DELAY_SLEEP if it need be no fault. A thread
- * that rests on a futex may as well wait on another for its input, unless that is a mutex.
+ * What a wait at other than the usual rest was for: DELAY_STAGE if it may be for input or room,
+ * and DELAY_KIND_COUNT if it is as likely to be just another rest.
  */
 static enum delay_kind kind_of_wait(const struct thread_habit *habit, enum posture posture)
 {
+    const enum posture rest = habit->usual_rest;
+
+    if (posture == POSTURE_DISK)
+        return DELAY_IO;
     if (posture == POSTURE_MUTEX_WAIT ||
-        (is_futex_wait(posture) && habit->usual_rest == POSTURE_SLEEPING))
+        (is_futex_wait(posture) && (rest == POSTURE_SLEEPING || habit->is_event_loop)))
         return DELAY_LOCK;
-    return posture == POSTURE_DISK ? DELAY_IO : DELAY_SLEEP;
+    if (habit->is_event_loop)
+        return posture == POSTURE_SLEEPING ? DELAY_SLEEP : DELAY_STAGE;
+    return rest == POSTURE_PEER_WAIT &&
+                   (posture == POSTURE_SLEEPING || posture == POSTURE_TIMED_WAIT)
+               ? DELAY_STAGE
+               : DELAY_KIND_COUNT;
 }
 
 static void divide_stall(const struct thread_log *log, size_t first, size_t last, nanos *parts)
@@ -175,7 +195,7 @@ static void divide_stall(const struct thread_log *log, size_t first, size_t last
     const double span = (double)(to->time - from->time);
     const double computing = fmax(0, (double)(to->ran - from->ran) - habit->usual_running * span);
     const double queued = fmax(0, (double)(to->waited - from->waited) - habit->usual_queued * span);
-    nanos still[DELAY_KIND_COUNT] = {0};
+    nanos still[DELAY_KIND_COUNT + 1] = {0};
 
     parts[DELAY_COMPUTING] = llround(computing);
     parts[DELAY_CORE] = llround(queued);
@@ -187,9 +207,12 @@ static void divide_stall(const struct thread_log *log, size_t first, size_t last
 
     /* Glances can fall into many short waits by chance. Then no turns are missing. */
     const double idle = span - 1e9 * (uint32_t)(to->turns - from->turns) / habit->turns_per_second;
-    const nanos unexplained = llround(fmax(0, idle - computing - queued));
-    parts[DELAY_LOCK] = nanos_min(still[DELAY_LOCK], unexplained);
-    parts[DELAY_IO] = nanos_min(still[DELAY_IO], unexplained - parts[DELAY_LOCK]);
+    nanos unexplained = llround(fmax(0, idle - computing - queued));
+
+    for (enum delay_kind kind = DELAY_LOCK; kind <= DELAY_SLEEP; kind++) {
+        parts[kind] = nanos_min(still[kind], unexplained);
+        unexplained -= parts[kind];
+    }
 }
 
 static bool measure_stall(const struct thread_log *log, size_t first, size_t last,
@@ -202,13 +225,13 @@ static bool measure_stall(const struct thread_log *log, size_t first, size_t las
         .start = glance_at(log, first)->time,
         .period = from_seconds(1 / log->habit.turns_per_second),
         .vantage = VANTAGE_SAMPLES,
-        .is_miss = true,
     };
     divide_stall(log, first, last, stall->parts);
     for (enum delay_kind kind = 0; kind < DELAY_KIND_COUNT; kind++) {
         stall->delay += stall->parts[kind];
         largest = stall->parts[kind] > stall->parts[largest] ? kind : largest;
     }
+    stall->is_miss = largest != DELAY_STAGE;
     stall->cause = (struct stint){stall->start, stall->parts[largest], largest, log->tid, NO_THREAD,
                                   log->core};
     return stall->end - stall->start <= LONGEST_STALL && is_stall(stall->delay, stall->period);

@@ -210,6 +210,7 @@ static void claim_misses(const struct model *model, const struct thread_log *log
 
     claim.since = misses->first;
     claim.severity = claim.share = misses->share;
+    claim.is_own = worst->cause.kind != DELAY_STAGE; /* its words name the cause */
     if (culprit && culprit->source)
         claim.at = subject_of_thread(culprit);
     late_cycle_add_cause(&model->threads, worst, &cause);

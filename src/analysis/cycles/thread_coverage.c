@@ -1,5 +1,6 @@
 /* What the level at which threads are seen leaves out. */
 #include "analysis/cycles/cycles.h"
+#include "analysis/cycles/pacing.h"
 #include "analysis/cycles/thread_rules.h"
 
 static void cover_level(const struct thread_logs *threads, struct frame *frame)
@@ -24,7 +25,7 @@ static void cover_level(const struct thread_logs *threads, struct frame *frame)
             "%s", threads->hindrance[0] ? threads->hindrance : gaps[vantage].reason);
 }
 
-/* A thread that keeps fixed times and now and then skips some may be late, or may be idle. */
+/* A steady thread that now and then skips some turns may be late, or may be idle. */
 static void cover_pauses(const struct thread_log *log, nanos now, struct frame *frame)
 {
     const struct coverage_row row = {log->label, "its pauses", .pid = log->pid,
@@ -42,19 +43,40 @@ static void cover_pauses(const struct thread_log *log, nanos now, struct frame *
             longest = nanos_max(longest, cycle->delay);
         }
     }
-    if (pauses >= FEWEST_STALLS && log->rhythm.keeps_time)
-        coverage_unchecked(frame, row,
-                           "it keeps fixed times, but paused %zu times for up to %.0f ms, which "
-                           "may be by design",
-                           pauses, to_ms(longest));
+    if (pauses >= FEWEST_STALLS && (log->rhythm.keeps_time || log->vantage == VANTAGE_SAMPLES))
+        coverage_unchecked(
+            frame, row,
+            "it works steadily, but paused %zu times for up to %.0f ms, which may be by design",
+            pauses, to_ms(longest));
 }
 
-static void cover_thread(const struct thread_log *log, nanos now, struct frame *frame)
+/* Some runtimes sleep in a timed wait, which to a sample is the same as a wait for input. */
+static void cover_timed_wait(const struct thread_logs *threads, const struct thread_log *log,
+                             struct frame *frame)
+{
+    const struct coverage_row row = {
+        log->label, "its timed waits", .pid = log->pid, .is_essential = true,
+        .remedy = "trace it as root, or give its rate with --expect NAME=HZ"};
+    const struct thread_log *neighbours[2];
+
+    if (log->vantage == VANTAGE_SAMPLES && log->is_steady && !(log->expected_hz > 0) &&
+        log->habit.postures[POSTURE_TIMED_WAIT] >= 0.5 &&
+        pacing_find_neighbours(threads, log, neighbours) &&
+        neighbours[0]->habit.usual_rest == POSTURE_PEER_WAIT &&
+        neighbours[1]->habit.usual_rest == POSTURE_PEER_WAIT)
+        coverage_unchecked(frame, row,
+                           "%s and %s seem to wait for it, and it may be asleep in its work",
+                           neighbours[0]->label, neighbours[1]->label);
+}
+
+static void cover_thread(const struct model *model, const struct thread_log *log,
+                         struct frame *frame)
 {
     struct coverage_row row = {log->label, "its rate", .pid = log->pid, .is_essential = true,
                                .is_early = log->habit.span == 0};
 
-    cover_pauses(log, now, frame);
+    cover_pauses(log, model->now, frame);
+    cover_timed_wait(&model->threads, log, frame);
     if (log->expected_hz > 0 && isnan(log->rate_hz))
         coverage_unchecked(frame, row, "no cycle of it can be seen");
     if (!log->habit.busy_since || log->rests_per_second >= 1)
@@ -73,7 +95,7 @@ void thread_coverage(const struct model *model, struct frame *frame)
 
         has_any |= log->is_steady && !log->is_aside;
         if (!log->is_aside)
-            cover_thread(log, model->now, frame);
+            cover_thread(model, log, frame);
     }
     if (has_any)
         cover_level(&model->threads, frame);

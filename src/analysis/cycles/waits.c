@@ -142,6 +142,14 @@ static enum posture sampled_posture(const struct thread_log *log, size_t index)
     return glance_at(log, next)->posture;
 }
 
+bool blocks_an_event_loop(const struct thread_log *log, size_t index)
+{
+    const enum posture posture =
+        log->habit.is_event_loop ? sampled_posture(log, index) : POSTURE_UNKNOWN;
+
+    return posture > POSTURE_RUNNING && posture != POSTURE_POLLING;
+}
+
 /* Whether items pass between the two. Any other wait for a thread of one's own is for a lock. */
 static bool is_neighbour(const struct thread_logs *threads, const struct thread_log *log, int tid)
 {

@@ -19,3 +19,6 @@ struct stint stint_of(const struct thread_logs *threads, const struct thread_log
 /* Whether the thread that usually ends its rest ended this wait; without wakes, as it finished. */
 bool is_ended_by_pacer(const struct thread_logs *threads, const struct thread_log *log,
                        size_t index);
+
+/* Whether the thread is an event loop, and a sample found it outside the loop during this wait. */
+bool blocks_an_event_loop(const struct thread_log *log, size_t index);

@@ -90,12 +90,16 @@ void coverage_tally_add(struct coverage_tally *tally, const struct frame *frame)
         add_old_frame(tally, frame);
 }
 
-/* A gap before the first check is a start-up, unless it took most of the time. */
+/*
+ * A gap before the first check is a start-up, unless it took most of the time. One at the end is
+ * progress that was not kept.
+ */
 static bool gap_stands(const struct entry *entry, size_t frames)
 {
     if (entry->checks == 0)
         return entry->last_gap == frames || GAP_RARITY * entry->gaps >= frames;
-    return GAP_RARITY * entry->gaps_since_checked >= frames ||
+    return (entry->last_gap == frames && !entry->gap.is_early && entry->gaps_since_checked > 1) ||
+           GAP_RARITY * entry->gaps_since_checked >= frames ||
            entry->gaps > (GAP_RARITY - 1) * entry->checks;
 }
 

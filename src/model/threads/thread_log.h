@@ -60,6 +60,7 @@ struct glance {
     enum posture posture;
     uint64_t address; /* of the futex that it waits on; or 0 */
     uint32_t signals; /* that this futex has had, if it is of a kind that counts them; or 0 */
+    bool is_in_epoll;
 };
 
 /* What the glances add up to. Kept by analysis/cycles/habit.h. */
@@ -75,6 +76,7 @@ struct thread_habit {
 
     /* While nothing holds it up. */
     enum posture usual_rest;
+    bool is_event_loop; /* that rest is in epoll, so all its work waits while it is anywhere else */
     uint64_t usual_address;
     double usual_running, usual_queued, turns_per_second;
     double signals_per_second; /* NaN if unknown */

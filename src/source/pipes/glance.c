@@ -42,5 +42,6 @@ void glance_record(struct sampler *sampler, struct thread_log *log, const struct
         .posture = wait->kind == WAIT_FUTEX ? posture_at_futex(wait) : postures[doing],
         .address = wait->address,
         .signals = wait->signals,
+        .is_in_epoll = wait->kind == WAIT_EPOLL,
     };
 }

@@ -57,7 +57,8 @@ static void name_file(struct proc_context *context, const struct process *proces
     const char *link = wait.fd >= 0 ? proc_read_link(files, "/proc/%d/fd/%d", pid, wait.fd) : NULL;
     char path[PLACE_SIZE], device[64];
 
-    /* A short wait can be over by now, which says nothing against the file that was found before. */
+    /* A short wait can be over by now, which says nothing against the file that was found before.
+     */
     if (!link || link[0] != '/')
         return;
     task_notes(process)->file_named_at = context->model->now;
@@ -209,7 +210,8 @@ static void review_process(struct proc_context *context, struct process *process
     blockage->percent = worst ? worst->row.blocked_percent : 0;
     if (worst) {
         blockage->is_background = is_helper(process, worst);
-        if (blockage->tid != worst->row.tid || now - task_notes(process)->file_named_at > FILE_KEPT_FOR)
+        if (blockage->tid != worst->row.tid ||
+            now - task_notes(process)->file_named_at > FILE_KEPT_FOR)
             blockage->file[0] = '\0';
         blockage->tid = worst->row.tid;
         text_copy(blockage->thread, sizeof blockage->thread, worst->stat.comm);
