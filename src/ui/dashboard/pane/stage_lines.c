@@ -124,14 +124,16 @@ struct making {
     const char *filter;
 };
 
+static bool tracker_matches(const struct tracker_row *tracker, const char *filter)
+{
+    return (tracker->name && strcasestr(tracker->name, filter)) ||
+           (tracker->unit && strcasestr(tracker->unit, filter));
+}
+
 static void add_line(const struct making *making, struct stage_line line, const char *owner)
 {
     if (line.original)
         line.tracker = *line.original;
-    else
-        table_clear_row(&tracker_table, &line.tracker);
-    if (!row_matches(making->table, &line, making->filter))
-        return;
     if (!isnan(line.stage.old_ms)) /* the stage's age says it for all */
         line.tracker.old_ms = NAN;
     line.tracker.name = metric_label(line.tracker.name, owner, &making->lines->names);
@@ -146,18 +148,24 @@ static void add_stage(const struct making *making, struct ranked_stage ranked)
         : stage->name && stage->name[0] != '/'
             ? stage->name
             : frame_source_type(making->lines->frame, stage->source, &making->lines->source_hint);
+    struct stage_line bare = {*stage, .rank = ranked.rank};
     size_t count = 0;
 
+    table_clear_row(&tracker_table, &bare.tracker);
+    const bool matches = row_matches(making->table, &bare, making->filter);
     for (size_t i = 0; i < stage->trackers.count && count < making->per_stage; i++) {
         const struct tracker_row *tracker = &stage->trackers.items[i];
 
-        if (is_chosen(stage, tracker, making->choice, count == 0))
+        if (!is_chosen(stage, tracker, making->choice, count == 0))
+            continue;
+        if (matches || tracker_matches(tracker, making->filter))
             add_line(making,
-                     (struct stage_line){*stage, .original = tracker, ranked.rank, count++ > 0},
+                     (struct stage_line){*stage, .original = tracker, ranked.rank, count > 0},
                      owner);
+        count++;
     }
-    if (count == 0)
-        add_line(making, (struct stage_line){*stage, .rank = ranked.rank}, NULL);
+    if (count == 0 && matches)
+        add_line(making, bare, NULL);
 }
 
 void stage_lines_make(struct stage_lines *lines, enum tracker_choice choice, size_t room,
