@@ -1,4 +1,5 @@
-"""Services that are read through their metrics: the shared samples, nats-server and MediaMTX."""
+"""Services that are read through their metrics: the shared samples, and real servers."""
+import json
 import os
 import re
 import shutil
@@ -65,6 +66,24 @@ def mediamtx(name: str, reader_rate: int, answer: Cause | None) -> Case:
     return Case(name, run, answer, packages=("ffmpeg",))
 
 
+def remote_write(name: str, store_seconds: float, answer: Cause | None) -> Case:
+    """Prometheus has no map, so its stages are guessed."""
+    def run(rig: Rig) -> Report:
+        port, monitor = free_port(), free_port()
+        (rig.dir / "p.yml").write_text(json.dumps({
+            "global": {"scrape_interval": "1s"},
+            "scrape_configs": [{"job_name": "self",
+                                "static_configs": [{"targets": [f"127.0.0.1:{monitor}"]}]}],
+            "remote_write": [{"url": f"http://127.0.0.1:{port}/", "queue_config": {
+                "max_shards": 1, "max_samples_per_send": 100, "capacity": 2500}}]}))
+        rig.serve(f"{rig.program('services.py')} store {port} {store_seconds}", port)
+        rig.serve("prometheus --config.file p.yml --storage.tsdb.path data "
+                  f"--web.listen-address 127.0.0.1:{monitor}", monitor)
+        time.sleep(10)  # it starts to scrape after five
+        return rig.why("--metrics", f"127.0.0.1:{monitor}", "--duration", 10)
+    return Case(name, run, answer, packages=("prometheus",))
+
+
 def tells_of_both_losses(report: Report) -> bool:
     texts = "\n".join(finding["text"] for finding in report["findings"])
     return bool(re.search(r"yard is dropping (39|40|41) packets", texts)
@@ -88,6 +107,9 @@ CASES = [
     Case("unexplained", lambda rig: served(rig, "widgets_total 5/s\nmood 3\n"), Blind("no map")),
     nats("nats", 500, Cause("viewer", "bottleneck|hung", "bytes queued")),
     nats("nats-twin", 100000, None),
+    remote_write("remote-write", 2,
+                 Cause(".*remote_storage", "bottleneck", "samples queued.*guess")),
+    remote_write("remote-write-twin", 0, None),
 ]
 if MEDIAMTX:
     CASES += [mediamtx("mediamtx", 100, Cause("yard to 127.*", "dropping", "reads too slowly")),

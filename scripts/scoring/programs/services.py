@@ -1,6 +1,7 @@
 """Stand-ins and clients for the cases of scoring/metrics.py. Everything is on loopback.
 
 serve FILE PORT         serves the file; a value written N/s grows by N a second
+store PORT SECONDS      accepts whatever is posted, and takes that long over each
 nats-send PORT RATE     publishes RATE kB a second
 nats-take PORT RATE     subscribes under the name viewer, and reads RATE kB a second at most
 rtsp-take PORT RATE     plays the path yard over TCP, and reads RATE kB a second at most
@@ -25,6 +26,16 @@ def serve(path: str, port: str) -> None:
             self.send_response(200)
             self.end_headers()
             self.wfile.write(body.encode())
+    http.server.HTTPServer(("127.0.0.1", int(port)), Handler).serve_forever()
+
+
+def store(port: str, seconds: str) -> None:
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            self.rfile.read(int(self.headers["Content-Length"]))
+            time.sleep(float(seconds))
+            self.send_response(204)
+            self.end_headers()
     http.server.HTTPServer(("127.0.0.1", int(port)), Handler).serve_forever()
 
 
@@ -67,5 +78,5 @@ def rtsp_take(port: str, rate: str) -> None:
     take(peer, rate)
 
 
-{"serve": serve, "nats-send": nats_send, "nats-take": nats_take,
+{"serve": serve, "store": store, "nats-send": nats_send, "nats-take": nats_take,
  "rtsp-take": rtsp_take}[sys.argv[1]](*sys.argv[2:])
