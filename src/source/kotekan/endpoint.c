@@ -11,6 +11,15 @@
 /* No reply is believed to cost less: the server builds each as a tree, and we have to read it. */
 #define LEAST_COST (100 * MICROSECOND)
 #define LEAST_COST_PER_BYTE 25 /* nanoseconds */
+/* Our own time for a reply, and the share of a core that one endpoint of a whole fleet may take. */
+#define READING_COST (250 * MICROSECOND)
+#define READING_COST_PER_BYTE 12 /* nanoseconds */
+#define READING_BUDGET 0.004
+#define STEP_PER_NODE (1500 * MICROSECOND)
+
+enum {
+    FEW_NODES = 10
+};
 
 const struct endpoint_spec endpoints[ENDPOINT_COUNT] = {
     [ENDPOINT_STATUS] = {"/status", SECOND, 5 * SECOND, 1, .essential = true},
@@ -38,6 +47,7 @@ void pacing_init(struct pacing *pacing, nanos frame_period, size_t server_count)
             period = between(period, frame_period, SECOND);
         pacing->paces[i].period = period;
     }
+    pacing->fleet = server_count > FEW_NODES ? server_count : 0;
     pacing_reset(pacing);
 }
 
@@ -108,6 +118,25 @@ nanos pacing_pause(const struct pacing *pacing)
     return unevenness(pacing, pacing->link_delay);
 }
 
+/* /buffers has the verdict, and is held only to its period. */
+static nanos fleet_interval(const struct pacing *pacing, enum endpoint endpoint)
+{
+    const nanos cost = READING_COST + (nanos)pacing->paces[endpoint].bytes * READING_COST_PER_BYTE;
+
+    return endpoint == ENDPOINT_BUFFERS
+               ? 0
+               : nanos_min((nanos)((double)cost * (double)pacing->fleet / READING_BUDGET),
+                           LONGEST_INTERVAL);
+}
+
+/* Waking costs as much as asking, so the requests to a fleet go out together. */
+static nanos in_step(const struct pacing *pacing, nanos time)
+{
+    const nanos step = (nanos)pacing->fleet * STEP_PER_NODE;
+
+    return step > 0 ? (time + step - 1) / step * step : time;
+}
+
 void pacing_record(struct pacing *pacing, enum endpoint endpoint, nanos asked, nanos taken,
                    size_t bytes)
 {
@@ -125,13 +154,15 @@ void pacing_record(struct pacing *pacing, enum endpoint endpoint, nanos asked, n
     recorded->costs[0] = cost;
     recorded->asked = asked;
     recorded->turns++;
+    recorded->bytes = bytes;
 
     const double share = fair_share(pacing);
     for (enum endpoint i = 0; i < ENDPOINT_COUNT; i++) {
         struct pace *pace = &pacing->paces[i];
         const double affordable = usual_cost(pace) / (share * endpoints[i].weight);
 
-        pace->interval = between(pace->period, from_seconds(affordable / 1e9), LONGEST_INTERVAL);
+        pace->interval = between(nanos_max(pace->period, fleet_interval(pacing, i)),
+                                 from_seconds(affordable / 1e9), LONGEST_INTERVAL);
     }
 }
 
@@ -142,8 +173,8 @@ nanos pacing_due(const struct pacing *pacing, enum endpoint endpoint)
     if (pace->asked == LONG_AGO)
         return LONG_AGO;
     if (endpoint != ENDPOINT_BUFFERS)
-        return pace->asked + pace->interval;
+        return in_step(pacing, pace->asked + pace->interval);
     const nanos interval = nanos_max(pace->interval, pacing->link_delay * 3 / 2);
 
-    return pace->asked + interval * 3 / 4 + unevenness(pacing, interval);
+    return in_step(pacing, pace->asked + interval * 3 / 4 + unevenness(pacing, interval));
 }

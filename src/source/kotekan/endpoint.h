@@ -37,14 +37,16 @@ struct pacing {
         nanos asked;    /* LONG_AGO if it is wanted at once */
         nanos costs[3]; /* the latest first */
         nanos interval;
+        size_t bytes; /* of the last reply */
         unsigned turns;
     } paces[ENDPOINT_COUNT];
     /* /status costs the server next to nothing, so the time that it takes is the link's. */
     nanos status_times[4]; /* the latest first; NEVER for none */
     nanos link_delay;
+    size_t fleet; /* the number of nodes, if they are many; else 0 */
 };
 
-/* With many nodes the quickest polls are slowed, for the sake of our own CPU. */
+/* With many nodes the polls are slowed, for the sake of our own CPU. */
 void pacing_init(struct pacing *pacing, nanos frame_period, size_t server_count);
 /* Forgets the costs, and makes everything due. */
 void pacing_reset(struct pacing *pacing);

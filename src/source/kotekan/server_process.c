@@ -11,6 +11,7 @@ struct search {
     struct server_process *local; /* only for the loop */
     struct proc_files files;
     int port, pid;
+    bool found_another; /* which will hold the port for as long as the server answers */
 };
 
 static void run_search(struct job *job)
@@ -21,6 +22,7 @@ static void run_search(struct job *job)
     /* What listens may be a tunnel to another machine. */
     if (listener.is_named || listener_has_thread(&search->files, listener.pid, "rest_server"))
         search->pid = listener.pid;
+    search->found_another = listener.pid && !search->pid;
 }
 
 static void finish_search(struct job *job)
@@ -29,6 +31,8 @@ static void finish_search(struct job *job)
 
     search->local->searching = false;
     search->local->pid = search->pid;
+    if (search->found_another)
+        search->local->next_search += LONGEST_INTERVAL;
 }
 
 static void release_search(struct job *job)

@@ -84,7 +84,8 @@ struct listener listener_find(struct proc_files *files, int port, const char *na
     struct sockets sockets = {0};
 
     add_listening(files->root, "tcp", port, &sockets);
-    add_listening(files->root, "tcp6", port, &sockets);
+    if (sockets.count == 0) /* a table with no listener is dear: the kernel goes on to all others */
+        add_listening(files->root, "tcp6", port, &sockets);
     return sockets.count > 0 ? find_holder(files, &sockets, name) : (struct listener){0};
 }
 
