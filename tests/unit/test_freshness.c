@@ -330,6 +330,58 @@ static void another_order_has_all_files_read_at_once(void **state)
     rig_end(rig);
 }
 
+enum {
+    WATCHED = 130 /* of four threads each, which is more than are all read in each frame */
+};
+
+static const struct thread_row *thread_row(const struct fake_proc *fake, int pid, size_t index)
+{
+    return &fake_proc_row(fake, pid)->detail->threads.items[index];
+}
+
+static void watch_many_threads(struct fake_proc *fake)
+{
+    for (int pid = FIRST_PID; pid < FIRST_PID + WATCHED * FAKE_THREAD_LIMIT;
+         pid += FAKE_THREAD_LIMIT) {
+        struct fake_process *process = fake_proc_spawn(fake, pid, "server");
+
+        for (int i = 1; i < FAKE_THREAD_LIMIT; i++)
+            fake_proc_add_thread(process, pid + i, "worker")->cpu_percent = 0.1;
+        watchlist_add(&fake->model.watchlist, WATCH_EXPLICIT, pid);
+    }
+    fake_proc_start(fake);
+    fake->model.attention.is_partial = true;
+    fake_proc_run(fake, 3);
+}
+
+static void quiet_threads_take_turns_until_one_works_waits_or_ends(void **state)
+{
+    struct fake_proc *fake = *state;
+
+    watch_many_threads(fake);
+    assert_true(fake->model.processes_lag);
+    /* Of two neighbours, only one has its turn in any frame. */
+    for (size_t i = 1; i <= 2; i++) {
+        fake->processes[i].threads[i].cpu_percent = 30;
+        fake->processes[2 + i].threads[i].wait_percent = 40;
+    }
+    fake->processes[7].threads[3].tid = 0;
+    remove(fake_proc_path(fake, "/proc/124/task/127/stat"));
+    remove(fake_proc_path(fake, "/proc/124/task/127/schedstat"));
+    fake_proc_run(fake, 1);
+    for (size_t i = 1; i <= 2; i++)
+        assert_close(thread_row(fake, fake->processes[i].pid, i)->cpu_percent, 30, 0.01);
+    assert_int_equal(fake_proc_row(fake, 124)->detail->threads.count, 3);
+    fake_proc_run(fake, 2);
+    for (size_t i = 1; i <= 2; i++)
+        assert_close(thread_row(fake, fake->processes[2 + i].pid, i)->wait_percent, 40, 0.01);
+    assert_close(thread_row(fake, fake->processes[9].pid, 1)->cpu_percent, 0.1, 0.001);
+
+    fake->model.attention.is_recorded = true;
+    fake_proc_run(fake, 1);
+    assert_false(fake->model.processes_lag);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -341,6 +393,7 @@ int main(void)
         FAKE_PROC_TEST(what_comes_from_files_is_a_mean_over_their_lag),
         FAKE_PROC_TEST(a_pinned_process_that_waits_is_found_though_it_is_not_shown),
         FAKE_PROC_TEST(another_order_has_all_files_read_at_once),
+        FAKE_PROC_TEST(quiet_threads_take_turns_until_one_works_waits_or_ends),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -89,6 +89,7 @@ void inspector_measure(struct proc_context *context)
 {
     const struct watchlist *list = &context->model->watchlist;
 
+    threads_plan(context);
     for (size_t i = 0; i < list->inspected.count; i++) {
         struct process *process = list->inspected.items[i];
 

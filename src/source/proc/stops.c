@@ -55,12 +55,29 @@ static void take_look(struct proc_context *context, const struct process *proces
     stoppage->now = cause;
 }
 
+/* Short stops that harm a manager's process soon make a finding, and then every look is taken. */
+static bool seems_to_go_on(struct proc_context *context, const struct process *process)
+{
+    struct stop_looks *looks = &task_notes(process)->stop_looks;
+    const nanos before = looks->cpu_time;
+
+    if (process->inspection->around.stoppage.since || context->model->findings.open.count > 0 ||
+        !process_is_managed(context->model, process->row.pid))
+        return false;
+    looks->cpu_time = proc_cpu_time(context, process->row.pid);
+    return before > 0 && looks->cpu_time > before;
+}
+
 static void look_at(const struct group_reader *groups, struct proc_context *context,
                     const struct process *process)
 {
     const struct cgroup *group = membership_group(process->membership, CONTROLLER_FREEZER);
     struct task_stat stat;
 
+    if (seems_to_go_on(context, process)) {
+        take_look(context, process, STOP_NONE);
+        return;
+    }
     if (!task_stat_parse(proc_read_often(&context->files, "/proc/%d/stat", process->row.pid),
                          &stat))
         return;

@@ -5,6 +5,11 @@
 enum {
     THREAD_SWEEP_FRAMES = 5,
     THREAD_LIMIT = 2048, /* of one process */
+    THREADS_ALWAYS_READ = 512,
+    THREADS_A_TURN = 400,
+    QUIET_STAT_EVERY = 5, /* turns */
+    QUIET_CPU_PERCENT = 1,
+    QUIET_WAIT_PERCENT = NOTABLE_WAIT_PERCENT / 2,
 };
 
 #define WAIT_SMOOTHED_OVER (1500 * MILLISECOND)
@@ -19,18 +24,62 @@ bool threads_read_stat(struct proc_context *context, int pid, int tid, struct ta
            stat->pid == tid;
 }
 
-static void read_schedstat(struct proc_context *context, int pid, int tid,
+/* Whether its files are read only at its turn, so that keeping them open would not pay. */
+static bool is_quiet(const struct proc_context *context, const struct task *task,
+                     const struct thread *thread)
+{
+    return context->thread_turns > 0 && !(task->process.inspection->reasons & INSPECT_SHOWN) &&
+           task->process.row.thread_count > 1 && thread->row.cpu_percent < QUIET_CPU_PERCENT &&
+           thread->row.wait_percent < QUIET_WAIT_PERCENT && thread->stat.state == 'S' &&
+           !thread->seen_blocked && !task_stat_is_real_time(&thread->stat) &&
+           proc_is_baseline(context, thread->totals.time);
+}
+
+static const char *read_file(struct proc_context *context, int pid, int tid, const char *name,
+                             bool often)
+{
+    return often ? proc_read_often(&context->files, "/proc/%d/task/%d/%s", pid, tid, name)
+                 : proc_read(&context->files, "/proc/%d/task/%d/%s", pid, tid, name);
+}
+
+static void read_schedstat(struct proc_context *context, int pid, int tid, bool often,
                            struct thread_totals *totals)
 {
     struct task_schedstat schedstat;
 
-    if (!task_schedstat_parse(
-            proc_read_often(&context->files, "/proc/%d/task/%d/schedstat", pid, tid), &schedstat))
+    if (!task_schedstat_parse(read_file(context, pid, tid, "schedstat", often), &schedstat))
         schedstat = (struct task_schedstat){-1, -1};
     totals->time = clock_now(context->clock);
     totals->ran = schedstat.ran;
     totals->waited = schedstat.waited;
     totals->turns = (uint32_t)schedstat.turns;
+}
+
+static void take_ticks(struct thread *thread)
+{
+    thread->totals.user_ticks = thread->stat.user_ticks;
+    thread->totals.system_ticks = thread->stat.system_ticks;
+    thread->totals.io_delay_ticks = thread->stat.io_delay_ticks;
+}
+
+/* One that goes on waking, and hardly runs or waits, is neither stuck nor worth its `stat`. */
+static bool read_quiet_totals(struct proc_context *context, int pid, struct thread *thread)
+{
+    const int tid = thread->row.tid;
+    const struct thread_totals before = thread->totals, *after = &thread->totals;
+    const unsigned turn = ((unsigned)tid + context->frame_number) / context->thread_turns;
+
+    read_schedstat(context, pid, tid, false, &thread->totals);
+
+    const nanos a_percent = (after->time - before.time) / 100;
+    if (after->ran > before.ran && after->ran - before.ran < QUIET_CPU_PERCENT * a_percent &&
+        after->waited - before.waited < QUIET_WAIT_PERCENT * a_percent &&
+        before.io_delay_ticks == 0 && turn % QUIET_STAT_EVERY != 0)
+        return true;
+    if (!task_stat_parse(read_file(context, pid, tid, "stat", false), &thread->stat))
+        return false;
+    take_ticks(thread);
+    return true;
 }
 
 /* Returns false if the thread has ended. */
@@ -47,7 +96,7 @@ static bool read_totals(struct proc_context *context, const struct task *task,
                      ((unsigned)tid + context->frame_number) % THREAD_SWEEP_FRAMES == 0;
 
     if (due || task->ran || process->reading.cpu_time < 0)
-        read_schedstat(context, pid, tid, &thread->totals);
+        read_schedstat(context, pid, tid, true, &thread->totals);
     else
         thread->totals.time = process->reading.time;
     if (alone)
@@ -55,9 +104,7 @@ static bool read_totals(struct proc_context *context, const struct task *task,
     else if ((due || thread->totals.ran != before.ran || (before.ran < 0 && task->ran)) &&
              !threads_read_stat(context, pid, tid, &thread->stat))
         return false;
-    thread->totals.user_ticks = thread->stat.user_ticks;
-    thread->totals.system_ticks = thread->stat.system_ticks;
-    thread->totals.io_delay_ticks = thread->stat.io_delay_ticks;
+    take_ticks(thread);
     return true;
 }
 
@@ -138,12 +185,35 @@ static bool runs_alone(const struct thread *thread, double seconds)
                : thread->row.cpu_percent >= FLAT_OUT_PERCENT && thread->row.wait_percent < 1;
 }
 
-static bool measure(struct proc_context *context, struct task *task, struct thread *thread)
+/* A quiet thread that turns out busy became so in this frame, or its process would have told. */
+static void date_burst(const struct proc_context *context, struct thread *thread,
+                       double usual_percent, double seconds)
 {
+    struct thread_row *row = &thread->row;
+
+    if (!(row->cpu_percent > usual_percent) || context->interval == 0)
+        return;
+
+    const double excess = (row->cpu_percent - usual_percent) * seconds;
+    const double scale =
+        fmin(usual_percent + excess / to_seconds(context->interval), 100) / row->cpu_percent;
+
+    if (scale * row->cpu_percent < QUIET_CPU_PERCENT)
+        return;
+    row->cpu_percent *= scale;
+    row->user_percent *= scale;
+    row->system_percent *= scale;
+}
+
+static bool measure(struct proc_context *context, struct task *task, struct thread *thread,
+                    bool quiet)
+{
+    const double usual_percent = thread->row.cpu_percent;
     const struct thread_totals before = thread->totals;
     const bool runnable_before = thread->stat.state == 'R';
 
-    if (!read_totals(context, task, thread))
+    if (quiet ? !read_quiet_totals(context, task->process.row.pid, thread)
+              : !read_totals(context, task, thread))
         return false;
     if (awaits_count(context, thread, &before)) {
         thread->totals = before;
@@ -155,6 +225,8 @@ static bool measure(struct proc_context *context, struct task *task, struct thre
                                : NAN;
 
     measure_running(context, thread, &before, seconds);
+    if (quiet)
+        date_burst(context, thread, usual_percent, seconds);
     measure_waiting(thread, &before, runnable_before, seconds);
     thread->runs_alone = runs_alone(thread, seconds);
     thread->has_rested |= thread->row.cpu_percent + thread->row.wait_percent < FLAT_OUT_PERCENT &&
@@ -199,7 +271,7 @@ static void add_new_threads(struct proc_context *context, struct task *task)
 
         if (known > 0 && bsearch(&thread, notes->threads.items, known, sizeof thread, by_tid))
             continue;
-        if (measure(context, task, &thread))
+        if (measure(context, task, &thread, false))
             *array_push(&notes->threads) = thread;
     }
     if (notes->threads.count > 1)
@@ -207,22 +279,61 @@ static void add_new_threads(struct proc_context *context, struct task *task)
     array_free(&tids);
 }
 
-void threads_measure(struct proc_context *context, struct task *task)
+void threads_plan(struct proc_context *context)
+{
+    const struct model *model = context->model;
+    size_t count = 0;
+
+    for (size_t i = 0; i < model->watchlist.inspected.count; i++)
+        count += task_notes(model->watchlist.inspected.items[i])->threads.count;
+    context->thread_turns =
+        attention_allows_lag(&model->attention) && count > THREADS_ALWAYS_READ
+            ? (unsigned)size_min((count - 1) / THREADS_A_TURN + 1, THREAD_SWEEP_FRAMES)
+            : 0;
+}
+
+/* Those that are due, or else those that were not. Returns the CPU of all, as far as is known. */
+static double measure_some(struct proc_context *context, struct task *task, bool due)
 {
     struct task_notes *notes = task_notes(&task->process);
     size_t kept = 0;
+    double percent = 0;
 
-    task->threaded |= task->process.row.thread_count > 1;
     for (size_t i = 0; i < notes->threads.count; i++) {
         struct thread *thread = &notes->threads.items[i];
+        const bool quiet = is_quiet(context, task, thread);
+        const bool is_chosen =
+            due ? !quiet ||
+                      ((unsigned)thread->row.tid + context->frame_number) % context->thread_turns == 0
+                : thread->lags;
 
-        if (measure(context, task, thread))
-            notes->threads.items[kept++] = *thread;
-        else
+        thread->lags = due && !is_chosen;
+        if (is_chosen && !measure(context, task, thread, quiet)) {
             free(thread->affinity);
+            continue;
+        }
+        context->model->processes_lag |= thread->lags;
+        percent += fmax(thread->row.cpu_percent, 0);
+        if (kept++ < i)
+            notes->threads.items[kept - 1] = *thread;
     }
     notes->threads.count = kept;
-    if (kept < THREAD_LIMIT && (int)kept != task->process.row.thread_count)
+    return percent;
+}
+
+/* The process's clock covers all of its threads, so it tells when one that was left out is busy. */
+void threads_measure(struct proc_context *context, struct task *task)
+{
+    const struct task_notes *notes = task_notes(&task->process);
+    const struct process_row *row = &task->process.row;
+
+    task->threaded |= row->thread_count > 1;
+
+    const double unexplained = row->cpu_percent - measure_some(context, task, true);
+    if (context->thread_turns > 0 &&
+        (!(unexplained < QUIET_CPU_PERCENT / 2.0) || (int)notes->threads.count != row->thread_count))
+        measure_some(context, task, false);
+    if (notes->threads.count < THREAD_LIMIT && (int)notes->threads.count != row->thread_count)
         add_new_threads(context, task);
 }
 

@@ -9,6 +9,8 @@ enum {
     FLAT_OUT_PERCENT = 85,     /* running or waiting to, from which it counts as never resting */
 };
 
+/* For the screen, shares the quiet threads out among frames if very many are inspected. */
+void threads_plan(struct proc_context *context);
 /* Brings the notes' threads up to date. Those that have not run are read only now and then. */
 void threads_measure(struct proc_context *context, struct task *task);
 /* Of all threads together. */

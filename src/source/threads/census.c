@@ -11,6 +11,11 @@
 /* GStreamer names the thread that empties a queue after that queue's source pad. */
 #define FED_THREAD_PATTERN "*queue*:src*"
 
+enum {
+    CROWD_OF_LOGS = 64,
+    QUIET_REST_EVERY = 5, /* frames, for a thread that hardly runs among a crowd */
+};
+
 static bool is_plain_program(const struct model *model, const struct process *process)
 {
     const struct watch *watch = watchlist_find(&model->watchlist, process->row.pid);
@@ -63,6 +68,11 @@ static void count_rests(const struct census *census, struct thread_log *log, nan
     const struct thread_habit *habit = &log->habit;
     const bool is_needed = habit->running + habit->queued >= 0.2 ||
                            (habit->usual_rest == POSTURE_SLEEPING && log->rhythm.period == 0);
+
+    if (is_needed && census->is_crowded && log->cpu_percent < 1 && !log->is_real_time &&
+        ((unsigned)log->tid + census->takings) % QUIET_REST_EVERY != 0)
+        return;
+
     const char *status =
         is_needed ? proc_read(census->files, "/proc/%d/task/%d/status", log->pid, log->tid) : NULL;
 
@@ -157,6 +167,8 @@ static bool drop_if_unlisted(void *value, void *context)
 void census_take(struct census *census, struct model *model)
 {
     census->is_cut = false;
+    census->is_crowded = model->threads.logs.count > CROWD_OF_LOGS;
+    census->takings++;
     for (size_t i = 0; i < model->watchlist.inspected.count; i++)
         if (is_wanted(census, model, model->watchlist.inspected.items[i]))
             count_process(census, model, model->watchlist.inspected.items[i]);

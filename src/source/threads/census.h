@@ -9,6 +9,8 @@ struct census {
     struct proc_files *files;
     const struct source_state *state; /* whose pipeline gets the nodes of threads */
     bool takes_daemons;               /* those of a bus, and a server's */
+    unsigned takings;
+    bool is_crowded;
     bool is_cut;                      /* there were more than THREAD_LOG_LIMIT */
 };
 
