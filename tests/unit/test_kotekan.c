@@ -603,9 +603,27 @@ static void damaged_replies_do_no_harm(void **state)
     rig_close(&rig);
 }
 
+static void a_fleet_is_asked_for_large_replies_seldom_and_for_buffers_often(void **state)
+{
+    struct pacing one, fleet;
+    const nanos asked = 960 * SECOND;
+
+    (void)state;
+    pacing_init(&one, SECOND, 1);
+    pacing_init(&fleet, SECOND, 64);
+    for (struct pacing *pacing = &one; pacing; pacing = pacing == &one ? &fleet : NULL) {
+        pacing_record(pacing, ENDPOINT_BUFFERS, asked, MILLISECOND, 8000);
+        pacing_record(pacing, ENDPOINT_TRACKERS, asked, 6 * MILLISECOND, 250000);
+    }
+    assert_true(pacing_due(&one, ENDPOINT_TRACKERS) == asked + SECOND);
+    assert_close(to_seconds(pacing_due(&fleet, ENDPOINT_TRACKERS) - asked), 52, 0.1);
+    assert_true(pacing_due(&fleet, ENDPOINT_BUFFERS) < asked + SECOND);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_fleet_is_asked_for_large_replies_seldom_and_for_buffers_often),
         cmocka_unit_test(a_third_of_a_second_is_seen_and_a_blip_is_not),
         cmocka_unit_test(a_very_slow_stage_is_not_hung_once_it_has_been_seen_to_move),
         cmocka_unit_test(a_source_is_starved_below_its_rate_but_not_at_it),

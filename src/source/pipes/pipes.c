@@ -12,8 +12,9 @@
 /* Shares of one core, which together stay under 0.5%. */
 #define LOOK_BUDGET 0.003
 #define SURVEY_BUDGET 0.001
-#define WAKE_COST (45 * MICROSECOND) /* of the loop, around a look */
-#define SURVEY_CREDIT (30 * SECOND)  /* so the first few surveys need not wait for their budget */
+#define WAKE_COST (45 * MICROSECOND)   /* of the loop, around a look */
+#define THREAD_COST (15 * MICROSECOND) /* at most, in a look */
+#define SURVEY_CREDIT (30 * SECOND)    /* so the first few surveys need not wait for their budget */
 
 #define LOOKS_SPAN (2 * SECOND)
 #define LOST_MEMORY (60 * SECOND)
@@ -170,11 +171,16 @@ static void survey_if_due(struct pipes *pipes)
 }
 
 /*
- * A look can be cut into by the scheduler, so its cost is followed from below. The period varies,
- * so that it cannot fall into step with the pipeline's own.
+ * A look can be cut into by the scheduler, so its cost is followed from below, unless the number of
+ * threads accounts for a leap. The period varies, so that it cannot fall into step with the
+ * pipeline's own.
  */
-static void schedule_look(struct pipes *pipes, nanos cost)
+static void schedule_look(struct pipes *pipes, nanos cost, size_t threads)
 {
+    const nanos accounted = nanos_min(cost, (nanos)threads * THREAD_COST);
+
+    if (accounted > 2 * (pipes->look_cost + WAKE_COST))
+        pipes->look_cost = accounted;
     pipes->look_cost += (nanos_min(cost, 8 * pipes->look_cost + WAKE_COST) - pipes->look_cost) / 16;
     pipes->look_period = nanos_max(paces[pipes->roster.is_watched].look_period,
                                    (nanos)((double)(pipes->look_cost + WAKE_COST) / LOOK_BUDGET));
@@ -188,13 +194,19 @@ static void look(struct pipes *pipes)
     const nanos started = clock_now(pipes->clock);
     const struct roster *roster = &pipes->roster;
     const bool goes_on = has_shown_member(roster);
+    size_t threads = 0;
 
-    for (size_t i = 0; i < roster->members.count; i++)
-        if (member_is_shown(roster, map_at(&roster->members, i)))
-            sampler_look(&pipes->sampler, map_at(&roster->members, i), pipes->model);
+    for (size_t i = 0; i < roster->members.count; i++) {
+        struct member *member = map_at(&roster->members, i);
+
+        if (member_is_shown(roster, member)) {
+            sampler_look(&pipes->sampler, member, pipes->model);
+            threads += member->threads.count;
+        }
+    }
     if (pipes->looks++ % LOOKS_A_READING == 0 || !goes_on)
         take_reading(pipes);
-    schedule_look(pipes, clock_now(pipes->clock) - started);
+    schedule_look(pipes, clock_now(pipes->clock) - started, threads);
     if (!goes_on)
         pipes->next_look = NEVER;
 }

@@ -2,7 +2,7 @@
 
 #include <limits.h>
 
-#include "source/proc/task.h"
+#include "source/proc/threads.h"
 #include "wire/proc/proc_scan.h"
 
 enum {
@@ -72,14 +72,17 @@ static void look_at(const struct group_reader *groups, struct proc_context *cont
                     const struct process *process)
 {
     const struct cgroup *group = membership_group(process->membership, CONTROLLER_FREEZER);
+    const int pid = process->row.pid;
     struct task_stat stat;
 
     if (seems_to_go_on(context, process)) {
         take_look(context, process, STOP_NONE);
         return;
     }
-    if (!task_stat_parse(proc_read_often(&context->files, "/proc/%d/stat", process->row.pid),
-                         &stat))
+    /* A process's own `stat` adds up all of its threads, to give the state of the first. */
+    if (process->row.thread_count > 1
+            ? !threads_read_stat(context, pid, pid, &stat)
+            : !task_stat_parse(proc_read_often(&context->files, "/proc/%d/stat", pid), &stat))
         return;
     const bool may_be_frozen =
         group && stat.state == (groups->hierarchies[CONTROLLER_FREEZER].is_unified ? 'S' : 'D');

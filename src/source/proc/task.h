@@ -80,7 +80,7 @@ struct thread {
     nanos settled_at;  /* until then it may still be choosing its own placement */
     bool ran;          /* in the last frame, for all that is known */
     bool seen_blocked; /* at the last frame, or for much of it */
-    bool lags; /* it was not read for the last frame, and its figures stand */
+    bool lags;         /* it was not read for the last frame, and its figures stand */
     bool has_rested;
     bool runs_alone; /* when its time was last counted, it had its core to itself */
     double sustained_wait_percent, io_delay_percent;

@@ -302,10 +302,10 @@ static double measure_some(struct proc_context *context, struct task *task, bool
     for (size_t i = 0; i < notes->threads.count; i++) {
         struct thread *thread = &notes->threads.items[i];
         const bool quiet = is_quiet(context, task, thread);
-        const bool is_chosen =
-            due ? !quiet ||
-                      ((unsigned)thread->row.tid + context->frame_number) % context->thread_turns == 0
-                : thread->lags;
+        const bool is_chosen = due ? !quiet || ((unsigned)thread->row.tid + context->frame_number) %
+                                                       context->thread_turns ==
+                                                   0
+                                   : thread->lags;
 
         thread->lags = due && !is_chosen;
         if (is_chosen && !measure(context, task, thread, quiet)) {
@@ -330,8 +330,8 @@ void threads_measure(struct proc_context *context, struct task *task)
     task->threaded |= row->thread_count > 1;
 
     const double unexplained = row->cpu_percent - measure_some(context, task, true);
-    if (context->thread_turns > 0 &&
-        (!(unexplained < QUIET_CPU_PERCENT / 2.0) || (int)notes->threads.count != row->thread_count))
+    if (context->thread_turns > 0 && (!(unexplained < QUIET_CPU_PERCENT / 2.0) ||
+                                      (int)notes->threads.count != row->thread_count))
         measure_some(context, task, false);
     if (notes->threads.count < THREAD_LIMIT && (int)notes->threads.count != row->thread_count)
         add_new_threads(context, task);

@@ -13,8 +13,15 @@
 
 enum {
     CROWD_OF_LOGS = 64,
-    QUIET_REST_EVERY = 5, /* frames, for a thread that hardly runs among a crowd */
+    QUIET_TURNS = 5,
 };
+
+bool census_has_turn(const struct thread_logs *threads, const struct thread_log *log,
+                     unsigned round)
+{
+    return threads->logs.count <= CROWD_OF_LOGS || !(log->cpu_percent < 1) || log->is_real_time ||
+           ((unsigned)log->tid + round) % QUIET_TURNS == 0;
+}
 
 static bool is_plain_program(const struct model *model, const struct process *process)
 {
@@ -63,14 +70,14 @@ static bool is_real_time(const struct thread_row *row)
 
 /* `status` is the dearest file of a thread, so it is read only where the count decides something.
  */
-static void count_rests(const struct census *census, struct thread_log *log, nanos now)
+static void count_rests(const struct census *census, const struct thread_logs *threads,
+                        struct thread_log *log, nanos now)
 {
     const struct thread_habit *habit = &log->habit;
     const bool is_needed = habit->running + habit->queued >= 0.2 ||
                            (habit->usual_rest == POSTURE_SLEEPING && log->rhythm.period == 0);
 
-    if (is_needed && census->is_crowded && log->cpu_percent < 1 && !log->is_real_time &&
-        ((unsigned)log->tid + census->takings) % QUIET_REST_EVERY != 0)
+    if (is_needed && !census_has_turn(threads, log, census->takings))
         return;
 
     const char *status =
@@ -141,7 +148,7 @@ static void count_process(struct census *census, struct model *model, const stru
         describe(process, row, model->now, log);
         log->is_aside = is_aside;
         log->is_minor = has_real_time && !log->is_real_time;
-        count_rests(census, log, model->now);
+        count_rests(census, &model->threads, log, model->now);
     }
     threads_name(model, process, census->state);
 }
@@ -167,7 +174,6 @@ static bool drop_if_unlisted(void *value, void *context)
 void census_take(struct census *census, struct model *model)
 {
     census->is_cut = false;
-    census->is_crowded = model->threads.logs.count > CROWD_OF_LOGS;
     census->takings++;
     for (size_t i = 0; i < model->watchlist.inspected.count; i++)
         if (is_wanted(census, model, model->watchlist.inspected.items[i]))

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "source/threads/allowance.h"
+#include "source/threads/census.h"
 #include "source/threads/intake.h"
 #include "source/threads/tap.h"
 #include "wire/proc/proc_scan.h"
@@ -32,6 +33,7 @@ struct tracer {
     double recorded, recorded_seconds; /* switches since the last review, and over how long */
     double stranger_rate;
     struct tracing_allowance allowance;
+    unsigned reviews;
     nanos next_review, read_at, lost_at;
 };
 
@@ -139,6 +141,10 @@ static void count_turns(struct tracer *tracer, struct thread_log *log)
 {
     struct task_schedstat totals;
 
+    if (log->turns.known && log->switches_per_second > 0 &&
+        !census_has_turn(&tracer->model->threads, log, tracer->reviews) &&
+        !(tracer->tap && tap_has(tracer->tap, log->tid)))
+        return;
     log->switches_per_second = 0;
     if ((log->cpu_percent != 0 || !log->turns.known) &&
         task_schedstat_parse(
@@ -218,6 +224,7 @@ static void review(struct tracer *tracer)
     const bool lacks_one = choose_threads(tracer, wanted);
 
     update_rates(tracer);
+    tracer->reviews++;
     tracer->next_review = now + (is_first ? FIRST_REVIEW_AFTER : REVIEW_EVERY);
     if (!lacks_one)
         tracer->reopen_delay /= 2;
