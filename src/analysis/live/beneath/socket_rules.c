@@ -85,9 +85,10 @@ void socket_rules(const struct model *model, struct findings *findings)
             continue;
         judge_datagrams(process, findings);
         judge_retransmissions(process, findings);
+        /* A server's buffers tell whether a socket holds it up, and which of its stages. */
+        if (watchlist_has_server(&model->watchlist, process->row.pid))
+            continue;
         judge_nagle(process, findings);
-        /* A server's own stages tell which of them the reader holds up. */
-        if (!watchlist_has_server(&model->watchlist, process->row.pid))
-            judge_peer(process, findings);
+        judge_peer(process, findings);
     }
 }
