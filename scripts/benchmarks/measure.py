@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Iterator, Mapping, Sequence
 
 Argv = Sequence[object]
+# A pipe that a load inherited would make it part of the benchmark's own pipeline.
+UNCONNECTED = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in range(3)]
 
 
 def cpu_seconds(pid: int) -> float:
@@ -105,7 +107,8 @@ def running(argv: Argv, count: int = 1) -> Iterator[list[int]]:
     pids: list[int] = []
     try:
         for _ in range(count):
-            pids.append(os.posix_spawnp(str(argv[0]), [str(word) for word in argv], os.environ))
+            pids.append(os.posix_spawnp(str(argv[0]), [str(word) for word in argv], os.environ,
+                                        file_actions=UNCONNECTED))
         yield pids
     finally:
         for pid in pids:

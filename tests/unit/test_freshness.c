@@ -347,6 +347,7 @@ static void watch_many_threads(struct fake_proc *fake)
 
         for (int i = 1; i < FAKE_THREAD_LIMIT; i++)
             fake_proc_add_thread(process, pid + i, "worker")->cpu_percent = 0.1;
+        process->write_bytes_per_second = 1000;
         watchlist_add(&fake->model.watchlist, WATCH_EXPLICIT, pid);
     }
     fake_proc_start(fake);
@@ -376,6 +377,8 @@ static void quiet_threads_take_turns_until_one_works_waits_or_ends(void **state)
     for (size_t i = 1; i <= 2; i++)
         assert_close(thread_row(fake, fake->processes[2 + i].pid, i)->wait_percent, 40, 0.01);
     assert_close(thread_row(fake, fake->processes[9].pid, 1)->cpu_percent, 0.1, 0.001);
+    assert_close(fake_proc_row(fake, fake->processes[9].pid)->detail->write_bytes_per_second, 1000,
+                 0.01);
 
     fake->model.attention.is_recorded = true;
     fake_proc_run(fake, 1);

@@ -20,7 +20,8 @@ struct proc_context {
     unsigned frame_number;
     nanos measured_at;     /* the last frame that gave rates or their baseline; LONG_AGO at first */
     unsigned thread_turns; /* the frames among which quiet threads are shared out; 0 for none */
-    nanos interval;        /* since then; 0 if no rate may span it */
+    size_t spare_descriptors; /* for those to hold */
+    nanos interval;           /* since then; 0 if no rate may span it */
 };
 
 /* Whether a rate may be taken from a reading of that time. */

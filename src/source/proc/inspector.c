@@ -64,13 +64,18 @@ static void measure_disk_use(struct proc_context *context, const struct task *ta
     const struct process *process = &task->process;
     struct process_detail *detail = &process->inspection->detail;
     struct task_notes *notes = task_notes(process);
-    const bool still = !task->ran && process->reading.cpu_time >= 0 && !isnan(notes->written_bytes);
+    const bool still = !notes->has_unread_use && !isnan(notes->written_bytes);
     const double faults = (double)notes->stat.major_faults;
     const double written =
         still ? notes->written_bytes : writers_bytes_of(context, process->row.pid);
+    const double frames =
+        notes->use_read_at < context->measured_at
+            ? (double)(context->model->now - notes->use_read_at) / (double)context->interval
+            : 1;
 
-    detail->major_faults_per_second = proc_rate(context, notes->major_faults, faults);
-    detail->write_bytes_per_second = proc_rate(context, notes->written_bytes, written);
+    detail->major_faults_per_second = proc_rate(context, notes->major_faults, faults) / frames;
+    detail->write_bytes_per_second = proc_rate(context, notes->written_bytes, written) / frames;
+    notes->use_read_at = context->model->now;
     notes->major_faults = faults;
     notes->written_bytes = written;
 }
@@ -79,9 +84,15 @@ static void measure(struct proc_context *context, struct task *task)
 {
     threads_measure(context, task);
     if (task->process.row.detail) {
+        struct task_notes *notes = task_notes(&task->process);
+
         measure_memory(context, task);
+        notes->has_unread_use |= task->ran || task->process.reading.cpu_time < 0;
+        if (threads_can_wait(context, task))
+            return;
         measure_disk_use(context, task);
         descriptors_measure(context, task);
+        notes->has_unread_use = false;
     }
 }
 

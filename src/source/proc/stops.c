@@ -6,7 +6,8 @@
 #include "wire/proc/proc_scan.h"
 
 enum {
-    PROCESSES_A_LOOK = 8
+    PROCESSES_A_LOOK = 8,
+    PROCESSES_A_SPARING_LOOK = 3, /* while their threads take turns, and none has stopped */
 };
 
 #define LOOK_PERIOD (24 * MILLISECOND)
@@ -129,7 +130,11 @@ void stops_look(struct stops *stops, const struct group_reader *groups,
 
     if (model->now < stops->next_look && model->now - stops->looked_at < LOOK_PERIOD * 3 / 2)
         return;
-    for (size_t i = 0, looked = 0; i < list->inspected.count && looked < PROCESSES_A_LOOK; i++) {
+
+    const size_t most = context->thread_turns > 0 && stops->next_look == NEVER
+                            ? PROCESSES_A_SPARING_LOOK
+                            : PROCESSES_A_LOOK;
+    for (size_t i = 0, looked = 0; i < list->inspected.count && looked < most; i++) {
         const struct process *process =
             list->inspected.items[stops->turn++ % list->inspected.count];
 

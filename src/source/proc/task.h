@@ -77,6 +77,7 @@ struct thread {
     struct thread_totals totals;
     struct thread_row row; /* borrows its text from here */
     char *affinity;
+    int schedstat_fd;  /* -1 unless it takes turns with very many others */
     nanos settled_at;  /* until then it may still be choosing its own placement */
     bool ran;          /* in the last frame, for all that is known */
     bool seen_blocked; /* at the last frame, or for much of it */
@@ -116,8 +117,10 @@ typedef ARRAY(struct connection) connection_list;
 struct task_notes {
     struct task_stat stat; /* the process's own, as last read */
     ARRAY(struct thread) threads;
-    double major_faults, written_bytes; /* at the last frame */
-    double rss_mib;                     /* when its memory was last split into kinds */
+    double major_faults, written_bytes; /* at `use_read_at` */
+    nanos use_read_at;
+    bool has_unread_use; /* it may have run since then */
+    double rss_mib;      /* when its memory was last split into kinds */
     struct memory_reading memory;
     int handle; /* see wire/proc/process_handle.h; -1 for none */
     nanos probe_until;

@@ -1,5 +1,7 @@
 #include "source/proc/threads.h"
 
+#include <unistd.h>
+
 #include "source/proc/placement.h"
 
 enum {
@@ -7,7 +9,7 @@ enum {
     THREAD_LIMIT = 2048, /* of one process */
     THREADS_ALWAYS_READ = 512,
     THREADS_A_TURN = 400,
-    QUIET_STAT_EVERY = 5, /* turns */
+    QUIET_STAT_EVERY = 6, /* turns */
     QUIET_CPU_PERCENT = 1,
     QUIET_WAIT_PERCENT = NOTABLE_WAIT_PERCENT / 2,
 };
@@ -24,7 +26,7 @@ bool threads_read_stat(struct proc_context *context, int pid, int tid, struct ta
            stat->pid == tid;
 }
 
-/* Whether its files are read only at its turn, so that keeping them open would not pay. */
+/* Whether its files are read only at its turn. */
 static bool is_quiet(const struct proc_context *context, const struct task *task,
                      const struct thread *thread)
 {
@@ -35,24 +37,41 @@ static bool is_quiet(const struct proc_context *context, const struct task *task
            proc_is_baseline(context, thread->totals.time);
 }
 
-static const char *read_file(struct proc_context *context, int pid, int tid, const char *name,
-                             bool often)
-{
-    return often ? proc_read_often(&context->files, "/proc/%d/task/%d/%s", pid, tid, name)
-                 : proc_read(&context->files, "/proc/%d/task/%d/%s", pid, tid, name);
-}
-
-static void read_schedstat(struct proc_context *context, int pid, int tid, bool often,
+static void take_schedstat(const struct proc_context *context, const char *text,
                            struct thread_totals *totals)
 {
     struct task_schedstat schedstat;
 
-    if (!task_schedstat_parse(read_file(context, pid, tid, "schedstat", often), &schedstat))
+    if (!task_schedstat_parse(text, &schedstat))
         schedstat = (struct task_schedstat){-1, -1};
     totals->time = clock_now(context->clock);
     totals->ran = schedstat.ran;
     totals->waited = schedstat.waited;
     totals->turns = (uint32_t)schedstat.turns;
+}
+
+/* Opening the file takes three times as long as reading it. */
+static const char *read_held_schedstat(struct proc_context *context, int pid, struct thread *thread)
+{
+    struct proc_files *files = &context->files;
+
+    if (thread->schedstat_fd < 0 && context->spare_descriptors > 0) {
+        thread->schedstat_fd =
+            proc_open_file(files, "/proc/%d/task/%d/schedstat", pid, thread->row.tid);
+        context->spare_descriptors--;
+    }
+
+    const char *text =
+        thread->schedstat_fd >= 0 ? proc_read_open(files, thread->schedstat_fd) : NULL;
+
+    return text ? text : proc_read(files, "/proc/%d/task/%d/schedstat", pid, thread->row.tid);
+}
+
+static void release(struct thread *thread)
+{
+    if (thread->schedstat_fd >= 0)
+        close(thread->schedstat_fd);
+    free(thread->affinity);
 }
 
 static void take_ticks(struct thread *thread)
@@ -69,14 +88,15 @@ static bool read_quiet_totals(struct proc_context *context, int pid, struct thre
     const struct thread_totals before = thread->totals, *after = &thread->totals;
     const unsigned turn = ((unsigned)tid + context->frame_number) / context->thread_turns;
 
-    read_schedstat(context, pid, tid, false, &thread->totals);
+    take_schedstat(context, read_held_schedstat(context, pid, thread), &thread->totals);
 
     const nanos a_percent = (after->time - before.time) / 100;
     if (after->ran > before.ran && after->ran - before.ran < QUIET_CPU_PERCENT * a_percent &&
         after->waited - before.waited < QUIET_WAIT_PERCENT * a_percent &&
         before.io_delay_ticks == 0 && turn % QUIET_STAT_EVERY != 0)
         return true;
-    if (!task_stat_parse(read_file(context, pid, tid, "stat", false), &thread->stat))
+    if (!task_stat_parse(proc_read(&context->files, "/proc/%d/task/%d/stat", pid, tid),
+                         &thread->stat))
         return false;
     take_ticks(thread);
     return true;
@@ -96,7 +116,9 @@ static bool read_totals(struct proc_context *context, const struct task *task,
                      ((unsigned)tid + context->frame_number) % THREAD_SWEEP_FRAMES == 0;
 
     if (due || task->ran || process->reading.cpu_time < 0)
-        read_schedstat(context, pid, tid, true, &thread->totals);
+        take_schedstat(context,
+                       proc_read_often(&context->files, "/proc/%d/task/%d/schedstat", pid, tid),
+                       &thread->totals);
     else
         thread->totals.time = process->reading.time;
     if (alone)
@@ -267,6 +289,7 @@ static void add_new_threads(struct proc_context *context, struct task *task)
     for (size_t i = 0; i < tids.count && notes->threads.count < THREAD_LIMIT; i++) {
         struct thread thread = {.row = {.tid = tids.items[i], .blocked_percent = NAN},
                                 .totals = {LONG_AGO, -1, -1},
+                                .schedstat_fd = -1,
                                 .settled_at = settling_time(context->model, task)};
 
         if (known > 0 && bsearch(&thread, notes->threads.items, known, sizeof thread, by_tid))
@@ -282,14 +305,32 @@ static void add_new_threads(struct proc_context *context, struct task *task)
 void threads_plan(struct proc_context *context)
 {
     const struct model *model = context->model;
-    size_t count = 0;
+    size_t count = 0, held = 0;
 
-    for (size_t i = 0; i < model->watchlist.inspected.count; i++)
-        count += task_notes(model->watchlist.inspected.items[i])->threads.count;
+    for (size_t i = 0; i < model->watchlist.inspected.count; i++) {
+        const struct task_notes *notes = task_notes(model->watchlist.inspected.items[i]);
+
+        count += notes->threads.count;
+        for (size_t j = 0; j < notes->threads.count; j++)
+            held += notes->threads.items[j].schedstat_fd >= 0;
+    }
     context->thread_turns =
         attention_allows_lag(&model->attention) && count > THREADS_ALWAYS_READ
             ? (unsigned)size_min((count - 1) / THREADS_A_TURN + 1, THREAD_SWEEP_FRAMES)
             : 0;
+
+    const size_t allowed = context->thread_turns > 0 && context->native ? proc_files_widen() : 0;
+    context->spare_descriptors = allowed - size_min(allowed, held);
+}
+
+bool threads_can_wait(const struct proc_context *context, const struct task *task)
+{
+    const struct process *process = &task->process;
+
+    return context->thread_turns > 0 && process->row.cpu_percent < QUIET_CPU_PERCENT &&
+           !(process->inspection->reasons & INSPECT_SHOWN) &&
+           process->inspection->began < context->measured_at &&
+           ((unsigned)process->row.pid + context->frame_number) % context->thread_turns != 0;
 }
 
 /* Those that are due, or else those that were not. Returns the CPU of all, as far as is known. */
@@ -309,7 +350,7 @@ static double measure_some(struct proc_context *context, struct task *task, bool
 
         thread->lags = due && !is_chosen;
         if (is_chosen && !measure(context, task, thread, quiet)) {
-            free(thread->affinity);
+            release(thread);
             continue;
         }
         context->model->processes_lag |= thread->lags;
@@ -383,6 +424,6 @@ double threads_wait_per_run_ms(const struct task_notes *notes)
 void threads_free(struct task_notes *notes)
 {
     for (size_t i = 0; i < notes->threads.count; i++)
-        free(notes->threads.items[i].affinity);
+        release(&notes->threads.items[i]);
     array_free(&notes->threads);
 }

@@ -11,6 +11,8 @@ enum {
 
 /* For the screen, shares the quiet threads out among frames if very many are inspected. */
 void threads_plan(struct proc_context *context);
+/* Whether what is added up over all threads of a quiet process waits for its turn too. */
+bool threads_can_wait(const struct proc_context *context, const struct task *task);
 /* Brings the notes' threads up to date. Those that have not run are read only now and then. */
 void threads_measure(struct proc_context *context, struct task *task);
 /* Of all threads together. */

@@ -18,6 +18,8 @@ enum {
     WHOLE_BELOW = 1024,
     DESCRIPTORS_LEFT_ALONE = 128,
     KEPT_MOST = 512,
+    ORDINARY_MOST = 2048, /* descriptors, with all that are kept */
+    HELD_MOST = 4096,
 };
 
 struct kept_file {
@@ -52,6 +54,21 @@ static size_t descriptors_to_spare(void)
     const rlim_t half = (limit.rlim_cur - DESCRIPTORS_LEFT_ALONE) / 2;
 
     return half < KEPT_MOST ? (size_t)half : KEPT_MOST;
+}
+
+size_t proc_files_widen(void)
+{
+    const rlim_t wanted = ORDINARY_MOST + HELD_MOST;
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_max <= ORDINARY_MOST)
+        return 0;
+
+    const rlim_t allowed = limit.rlim_max < wanted ? limit.rlim_max : wanted;
+    if (limit.rlim_cur < allowed &&
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){allowed, limit.rlim_max}) != 0)
+        return 0;
+    return (size_t)allowed - ORDINARY_MOST;
 }
 
 void proc_files_init(struct proc_files *files, const char *root)
@@ -124,6 +141,11 @@ static const char *read_descriptor(struct strbuf *content, int fd)
     }
     errno = EFBIG;
     return NULL;
+}
+
+const char *proc_read_open(struct proc_files *files, int fd)
+{
+    return read_descriptor(&files->content, fd);
 }
 
 static void keep(struct proc_files *files, const char *path, int fd)

@@ -36,6 +36,14 @@ PRINTF_LIKE(2) const char *proc_read_often(struct proc_files *files, const char 
 /* Closes the files that have not been read since the last call. */
 void proc_files_tidy(struct proc_files *files);
 
+/* The content of a file that proc_open_file opened. */
+const char *proc_read_open(struct proc_files *files, int fd);
+/*
+ * Raises the limit on descriptors if it may, and returns how many the caller can hold. Each takes a
+ * page of the kernel's memory.
+ */
+size_t proc_files_widen(void);
+
 /* The first line of a file, without its end. */
 PRINTF_LIKE(2) const char *proc_read_line(struct proc_files *files, const char *format, ...);
 PRINTF_LIKE(2) const char *proc_read_link(struct proc_files *files, const char *format, ...);

@@ -49,7 +49,7 @@ void descriptors_measure(struct proc_context *context, const struct task *task)
     struct allowance *allowance = &process->inspection->around.descriptors;
     struct task_notes *notes = task_notes(process);
     const nanos now = context->model->now;
-    const bool may_have_changed = task->ran || process->reading.cpu_time < 0 || !allowance->time;
+    const bool may_have_changed = notes->has_unread_use || !allowance->time;
     double count = may_have_changed ? count_by_size(context, process->row.pid) : allowance->used;
 
     if (isnan(count) && !is_listing_due(allowance, notes, now))
