@@ -18,7 +18,14 @@ HEADER_BYTES = 384
 @contextlib.contextmanager
 def forked(work: Callable[[], None], count: int = 1) -> Iterator[list[int]]:
     """That many processes doing `work`, for as long as the block lasts. Yields their pids."""
-    workers = [multiprocessing.get_context("fork").Process(target=work) for _ in range(count)]
+    def work_apart() -> None:
+        """The pipes that it inherits would join it to its siblings, as a pipeline."""
+        os.closerange(3, 4096)
+        for fd in range(3):
+            os.dup2(os.open(os.devnull, os.O_RDWR), fd)
+        work()
+
+    workers = [multiprocessing.get_context("fork").Process(target=work_apart) for _ in range(count)]
     try:
         for worker in workers:
             worker.start()

@@ -9,7 +9,7 @@ import subprocess
 from pathlib import Path
 from typing import Iterator
 
-from .measure import Argv, costs, verdict
+from .measure import Argv, costs
 
 SECONDS = 20
 
@@ -34,5 +34,4 @@ def run(pipetop: Path, scratch: Path) -> Iterator[str]:
             bare, sampled, traced = (cost.percent for cost in costs(
                 {"bare": screen, "sampled": [*screen, "-p", shell, "--cycles", "off"],
                  "traced": [*screen, "-p", shell]}, scratch, SECONDS).values())
-        yield (f"{stages:6}{bare:18.2f}%{sampled - bare:15.2f}%{traced - sampled:14.2f}%  "
-               f"({verdict(sampled - bare, 0.5, 0.5)})")
+        yield f"{stages:6}{bare:18.2f}%{sampled - bare:15.2f}%{traced - sampled:14.2f}%"

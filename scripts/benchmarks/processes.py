@@ -93,6 +93,6 @@ def run_waking(pipetop: Path, scratch: Path) -> Iterator[str]:
 def run_watched(pipetop: Path, scratch: Path) -> Iterator[str]:
     with running([build("waker", scratch), 32, 2], 64) as pids:
         cost = costs({"pipetop": [pipetop, "-p", ",".join(map(str, pids))]}, scratch, 30,
-                     7.5)["pipetop"]
+                     17.5)["pipetop"]
     yield (f"64 watched processes of 32 threads that wake twice a second: {cost.percent:.2f}% of "
            f"a core ({verdict(cost.percent, 2, 1)}), peak {cost.peak_mb:.1f} MB")

@@ -184,6 +184,8 @@ static void schedule_look(struct pipes *pipes, nanos cost, size_t threads)
     pipes->look_cost += (nanos_min(cost, 8 * pipes->look_cost + WAKE_COST) - pipes->look_cost) / 16;
     pipes->look_period = nanos_max(paces[pipes->roster.is_watched].look_period,
                                    (nanos)((double)(pipes->look_cost + WAKE_COST) / LOOK_BUDGET));
+    if (pipes->look_period > LOOKS_SPAN) /* too slow for a verdict in any case */
+        pipes->look_period *= 3;
     pipes->jitter = pipes->jitter * 1664525 + 1013904223;
     pipes->next_look = pipes->model->now + pipes->look_period / 2 +
                        pipes->look_period * (pipes->jitter >> 22) / 1024;
