@@ -412,6 +412,73 @@ static void a_sleep_blocks_an_event_loop_but_not_a_client_that_polls(void **stat
     }
 }
 
+/* It rests in `rest` at 50 Hz. From 4 s on it waits in `trouble` for `wait` after each turn. */
+static struct script *script_change(enum posture rest, enum posture trouble, nanos wait)
+{
+    struct script *script = start(11);
+    struct actor *worker = script_thread(script, "worker");
+
+    worker->totals.is_in_epoll = rest == POSTURE_POLLING;
+    while (worker->time < END) {
+        const bool has_changed = worker->time > SCRIPT_START + 4 * SECOND;
+
+        actor_wait_until(worker, worker->time + (has_changed ? wait : 2 * PERIOD),
+                         has_changed ? trouble : rest, NULL);
+        actor_compute(worker, MILLISECOND);
+    }
+    script_play(script, VANTAGE_SAMPLES, LENGTH);
+    return script;
+}
+
+static void a_thread_that_falls_from_its_usual_pace_is_found_by_samples(void **state)
+{
+    static const struct {
+        enum posture rest, trouble;
+        nanos wait;
+        enum finding_kind kind;
+        const char *words;
+    } cases[] = {
+        {POSTURE_PEER_WAIT, POSTURE_PEER_WAIT, 3 * PERIOD},
+        {POSTURE_PEER_WAIT, POSTURE_PEER_WAIT, 10 * PERIOD, FINDING_LATE, "has slowed"},
+        {POSTURE_TIMED_WAIT, POSTURE_TIMED_WAIT, 20 * PERIOD, FINDING_LATE, "has slowed"},
+        {POSTURE_POLLING, POSTURE_POLLING, LENGTH, FINDING_LATE, "all but stopped"},
+        {POSTURE_POLLING, POSTURE_PEER_WAIT, LENGTH, FINDING_HUNG, "its event loop"},
+        {POSTURE_PEER_WAIT, POSTURE_TIMED_WAIT, 10 * PERIOD, FINDING_BOTTLENECK, "no longer waits"},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct script *script = script_change(cases[i].rest, cases[i].trouble, cases[i].wait);
+
+        if (cases[i].words)
+            assert_first(script, cases[i].kind, "worker", cases[i].words);
+        else
+            assert_all_well(script);
+        script_free(script);
+    }
+}
+
+static void a_light_loop_that_waits_for_a_files_lock_is_late(void **state)
+{
+    (void)state;
+    FOR_EACH_LEVEL(level)
+    {
+        struct script *script = start(12);
+        struct actor *writer = script_thread(script, "writer");
+
+        for (int cycle = 1; writer->time < END; cycle++) {
+            script_sleep_until(script, writer, writer->time + 2 * PERIOD);
+            actor_compute(writer, 30 * MICROSECOND);
+            if (cycle % 50 == 0)
+                actor_wait_until(writer, writer->time + 400 * MILLISECOND, POSTURE_FILE_LOCK, NULL);
+            actor_compute(writer, 30 * MICROSECOND);
+        }
+        script_play(script, level, LENGTH);
+        assert_first(script, FINDING_LOCK_WAIT, "writer", "waited for a lock");
+        script_free(script);
+    }
+}
+
 static void time_that_the_hypervisor_took_is_not_computing(void **state)
 {
     (void)state;
@@ -566,6 +633,8 @@ int main(void)
         cmocka_unit_test(a_moments_wait_after_the_rest_is_not_the_rest),
         cmocka_unit_test(timeouts_beside_a_busy_thread_are_waits_for_an_interpreter),
         cmocka_unit_test(a_sleep_blocks_an_event_loop_but_not_a_client_that_polls),
+        cmocka_unit_test(a_thread_that_falls_from_its_usual_pace_is_found_by_samples),
+        cmocka_unit_test(a_light_loop_that_waits_for_a_files_lock_is_late),
         cmocka_unit_test(time_that_the_hypervisor_took_is_not_computing),
         cmocka_unit_test(a_slow_worker_is_blamed_and_not_the_source_or_the_heartbeat),
         cmocka_unit_test(a_thread_that_spins_for_paced_input_is_not_blamed),

@@ -128,7 +128,7 @@ static void damaged_text_never_gives_a_descriptor_that_cannot_be(void **state)
 
         const struct thread_wait wait =
             wait_from_syscall(strbuf_text(&text), round % 2 ? CALLS_GENERIC : CALLS_X86_64);
-        assert_true(wait.kind <= WAIT_CHILD && wait.fd >= -1 && wait.other_fd >= -1);
+        assert_true(wait.kind <= WAIT_FILE_LOCK && wait.fd >= -1 && wait.other_fd >= -1);
         assert_int_equal(wait_from_wchan(strbuf_text(&text)).fd, -1);
         epoll_target_parse(strbuf_text(&text), &target);
         assert_true(target.fd >= 0);

@@ -94,7 +94,7 @@ static bool can_be_rest(const struct thread_logs *threads, const struct thread_l
     const bool is_done = work >= rhythm->least_work;
     const bool is_full_length = 5 * spell_length(log, index) >= 4 * rhythm->rest;
 
-    if (!is_ended_wait(log, index) || blocks_an_event_loop(log, index) ||
+    if (!is_ended_wait(log, index) || is_no_rest(log, index) ||
         (!is_punctual && MUCH_SHORTER * spell_length(log, index) < rhythm->rest))
         return false;
     if (has_usual_waker(log, index))
@@ -175,7 +175,7 @@ static bool is_pause(const struct thread_logs *threads, const struct late_cycle 
     if (!root || late->cause.kind == DELAY_STAGE)
         return true;
     if (late->cause.kind != DELAY_SLEEP ||
-        blocks_an_event_loop(root, spell_index_at(root, late->cause.start)) ||
+        is_no_rest(root, spell_index_at(root, late->cause.start)) ||
         (root->rhythm.period && root->rhythm.pacer))
         return false;
     return work_before(root, spell_index_at(root, late->cause.start)) >=
@@ -220,7 +220,7 @@ static void judge(const struct thread_logs *threads, const struct thread_log *lo
     late->delay = late->end - late->start - (ends_late ? usual : 0);
     lateness_explain(threads, log, ends_late, late);
     if (!ends_late && !(log->expected_hz > 0) && is_pause(threads, late))
-        cycle->is_late = log->rhythm.keeps_time;
+        cycle->is_late = log->rhythm.keeps_time || is_long_pause(late->delay, period);
     else
         late->is_miss = is_miss(log, late, ends_late);
 }

@@ -24,3 +24,9 @@ static inline bool is_stall(nanos delay, nanos period)
 {
     return delay >= nanos_max(50 * MILLISECOND, 3 * period);
 }
+
+/* Whether a pause is longer than chance makes one, even where items come at random. */
+static inline bool is_long_pause(nanos delay, nanos period)
+{
+    return delay >= nanos_max(150 * MILLISECOND, 7 * period);
+}

@@ -91,6 +91,18 @@ static bool check_mutex(const struct thread_logs *threads, const struct thread_l
     return leader != 0;
 }
 
+static void check_event_loop(const struct thread_log *log, nanos now, struct findings *findings)
+{
+    const struct claim claim = claim_of_wait(log, FINDING_HUNG, now);
+    char span[TIME_TEXT_SIZE];
+
+    if (log->habit.is_event_loop && !log->is_aside && log->lock_holder == 0 &&
+        ((const struct glance *)ring_newest(&log->glances))->posture != POSTURE_JOINING)
+        findings_claim(findings, &claim,
+                       "%s is hung: it has waited %s for another thread, outside its event loop",
+                       log->label, time_format_span(span, now - claim.since));
+}
+
 static void check_process(const struct model *model, int pid, struct findings *findings)
 {
     const struct thread_logs *threads = &model->threads;
@@ -106,6 +118,7 @@ static void check_process(const struct model *model, int pid, struct findings *f
         if (log->pid != pid || !is_stuck(log, model->now))
             continue;
         stuck++;
+        check_event_loop(log, model->now, findings);
         has_ring |= check_mutex(threads, log, model->now, findings);
         if (!last || last->tid == pid || log->habit.moved_at > last->habit.moved_at)
             last = log;

@@ -7,12 +7,14 @@
 #define ASSESS_EVERY (450 * MILLISECOND)
 #define SHARES_SPAN (2 * SECOND)
 #define SHORTEST_SPAN (700 * MILLISECOND)
+#define SHORTEST_STEADY_RUN (300 * MILLISECOND)
 #define USUAL_SPAN (8 * SECOND)
 /* What lasts longer is a state, and shows in the shares. */
 #define LONGEST_STALL (3 * SECOND)
 
 enum {
-    FEWEST_USUAL_GLANCES = 8
+    FEWEST_USUAL_GLANCES = 8,
+    CONDITION_SIZE = 64, /* bytes; one condition variable has several futexes */
 };
 
 static bool is_resting(enum posture posture)
@@ -51,6 +53,11 @@ static void assess_shares(const struct thread_log *log, nanos now, struct thread
         habit->busy_since = from->time;
 }
 
+static bool is_fresh(const struct thread_log *log, size_t index)
+{
+    return index > 0 && glance_at(log, index)->turns != glance_at(log, index - 1)->turns;
+}
+
 /* Only a rest that is new since the glance before has a vote, so a long stall has just one. */
 static enum posture commonest_rest(const struct thread_log *log, size_t first)
 {
@@ -60,7 +67,7 @@ static enum posture commonest_rest(const struct thread_log *log, size_t first)
     for (size_t i = first + 1; i < log->glances.count; i++) {
         const struct glance *glance = glance_at(log, i);
 
-        if (is_resting(glance->posture) && glance->turns != glance_at(log, i - 1)->turns &&
+        if (is_resting(glance->posture) && is_fresh(log, i) &&
             ++votes[glance->posture] > votes[most])
             most = glance->posture;
     }
@@ -77,13 +84,31 @@ static uint64_t commonest_address(const struct thread_log *log, size_t first, en
     for (size_t i = first; i < log->glances.count; i++) {
         const struct glance *glance = glance_at(log, i);
 
-        if (glance->posture != posture)
+        if (glance->posture != posture || (lead > 0 && !is_fresh(log, i)))
             continue;
         if (lead == 0)
             address = glance->address & ~UINT64_C(7);
         lead += address == (glance->address & ~UINT64_C(7)) ? 1 : -1;
     }
     return address;
+}
+
+static bool is_near(uint64_t address, uint64_t other)
+{
+    return (address > other ? address - other : other - address) < CONDITION_SIZE;
+}
+
+static bool keeps_address(const struct thread_log *log, size_t first)
+{
+    unsigned all = 0, near = 0;
+
+    for (size_t i = first; i < log->glances.count; i++) {
+        if (glance_at(log, i)->posture == log->habit.usual_rest && is_fresh(log, i)) {
+            all++;
+            near += is_near(glance_at(log, i)->address, log->habit.usual_address);
+        }
+    }
+    return log->habit.usual_address && 4 * near >= 3 * all;
 }
 
 static bool polls_by_epoll(const struct thread_log *log, size_t first)
@@ -123,8 +148,10 @@ static void assess_usual(const struct thread_log *log, nanos now, struct thread_
     double span = 0, ran = 0, waited = 0, turns = 0, count = 0;
 
     habit->usual_rest = commonest_rest(log, first);
-    habit->is_event_loop = habit->usual_rest == POSTURE_POLLING && polls_by_epoll(log, first);
+    if (habit->usual_rest != POSTURE_UNKNOWN) /* else it has been stuck for all of that time */
+        habit->is_event_loop = habit->usual_rest == POSTURE_POLLING && polls_by_epoll(log, first);
     habit->usual_address = commonest_address(log, first, habit->usual_rest);
+    habit->keeps_address = keeps_address(log, first);
     habit->signals_per_second = signal_rate(log, now, habit->usual_address);
     for (size_t i = first + 1; is_resting(habit->usual_rest) && i < log->glances.count; i++) {
         const struct glance *from = glance_at(log, i - 1), *to = glance_at(log, i);
@@ -167,25 +194,28 @@ bool habit_assess(struct thread_log *log, nanos now)
     return true;
 }
 
-/*
- * What a wait at other than the usual rest was for: DELAY_STAGE if it may be for input or room,
- * and DELAY_KIND_COUNT if it is as likely to be just another rest.
- */
-static enum delay_kind kind_of_wait(const struct thread_habit *habit, enum posture posture)
+static bool is_usual_rest(const struct thread_habit *habit, const struct glance *glance)
 {
-    const enum posture rest = habit->usual_rest;
+    return glance->posture == habit->usual_rest &&
+           (!habit->keeps_address || is_near(glance->address, habit->usual_address));
+}
+
+/* What a long wait was for. It is DELAY_STAGE if it may be for input or room, or by design. */
+static enum delay_kind kind_of_wait(const struct thread_habit *habit, const struct glance *glance)
+{
+    const enum posture rest = habit->usual_rest, posture = glance->posture;
+    const bool is_timed_elsewhere = rest == POSTURE_TIMED_WAIT && habit->keeps_address &&
+                                    !is_near(glance->address, habit->usual_address);
 
     if (posture == POSTURE_DISK)
         return DELAY_IO;
-    if (posture == POSTURE_MUTEX_WAIT ||
-        (is_futex_wait(posture) && (rest == POSTURE_SLEEPING || habit->is_event_loop)))
+    if (is_usual_rest(habit, glance))
+        return DELAY_STAGE;
+    if (posture == POSTURE_MUTEX_WAIT || posture == POSTURE_FILE_LOCK ||
+        (is_futex_wait(posture) &&
+         (rest == POSTURE_SLEEPING || habit->is_event_loop || is_timed_elsewhere)))
         return DELAY_LOCK;
-    if (habit->is_event_loop)
-        return posture == POSTURE_SLEEPING ? DELAY_SLEEP : DELAY_STAGE;
-    return rest == POSTURE_PEER_WAIT &&
-                   (posture == POSTURE_SLEEPING || posture == POSTURE_TIMED_WAIT)
-               ? DELAY_STAGE
-               : DELAY_KIND_COUNT;
+    return habit->is_event_loop && posture == POSTURE_SLEEPING ? DELAY_SLEEP : DELAY_STAGE;
 }
 
 static void divide_stall(const struct thread_log *log, size_t first, size_t last, nanos *parts)
@@ -195,14 +225,14 @@ static void divide_stall(const struct thread_log *log, size_t first, size_t last
     const double span = (double)(to->time - from->time);
     const double computing = fmax(0, (double)(to->ran - from->ran) - habit->usual_running * span);
     const double queued = fmax(0, (double)(to->waited - from->waited) - habit->usual_queued * span);
-    nanos still[DELAY_KIND_COUNT + 1] = {0};
+    nanos still[DELAY_KIND_COUNT] = {0};
 
     parts[DELAY_COMPUTING] = llround(computing);
     parts[DELAY_CORE] = llround(queued);
     /* A wait is taken to reach halfway to the glances on either side. */
     for (size_t i = first + 1; i < last; i++)
         if (is_resting(glance_at(log, i)->posture))
-            still[kind_of_wait(habit, glance_at(log, i)->posture)] +=
+            still[kind_of_wait(habit, glance_at(log, i))] +=
                 (glance_at(log, i + 1)->time - glance_at(log, i - 1)->time) / 2;
 
     /* Glances can fall into many short waits by chance. Then no turns are missing. */
@@ -213,6 +243,20 @@ static void divide_stall(const struct thread_log *log, size_t first, size_t last
         parts[kind] = nanos_min(still[kind], unexplained);
         unexplained -= parts[kind];
     }
+}
+
+/* Whether it took turns without a break up to that glance, unlike a thread that works in bursts. */
+static bool was_turning(const struct thread_log *log, size_t last, nanos period)
+{
+    const nanos end = glance_at(log, last)->time;
+    nanos turned = end;
+
+    for (size_t i = last; i > 0 && !is_stall(turned - glance_at(log, i)->time, period); i--) {
+        turned = is_fresh(log, i) ? glance_at(log, i)->time : turned;
+        if (end - turned >= SHORTEST_STEADY_RUN && is_long_pause(end - turned, period))
+            return true;
+    }
+    return false;
 }
 
 static bool measure_stall(const struct thread_log *log, size_t first, size_t last,
@@ -234,7 +278,39 @@ static bool measure_stall(const struct thread_log *log, size_t first, size_t las
     stall->is_miss = largest != DELAY_STAGE;
     stall->cause = (struct stint){stall->start, stall->parts[largest], largest, log->tid, NO_THREAD,
                                   log->core};
-    return stall->end - stall->start <= LONGEST_STALL && is_stall(stall->delay, stall->period);
+    return stall->end - stall->start <= LONGEST_STALL && is_stall(stall->delay, stall->period) &&
+           (stall->is_miss ||
+            (is_long_pause(stall->delay, stall->period) && was_turning(log, first, stall->period)));
+}
+
+/* The share of that time for which the thread ran, by the glances on either side. */
+static double share_run(const struct thread_log *log, struct period period)
+{
+    const size_t first = ring_first_after(&log->glances, period.from);
+    const size_t last = ring_first_after(&log->glances, period.to - 1);
+
+    if (first == 0 || last == log->glances.count)
+        return 0;
+    return (double)(glance_at(log, last)->ran - glance_at(log, first - 1)->ran) /
+           (double)(glance_at(log, last)->time - glance_at(log, first - 1)->time);
+}
+
+void habit_guess_holder(const struct thread_logs *threads, const struct thread_log *log,
+                        struct late_cycle *stall)
+{
+    const double waited = (double)stall->parts[DELAY_LOCK] / (double)(stall->end - stall->start);
+
+    for (size_t i = 0; stall->cause.kind == DELAY_LOCK && i < threads->logs.count; i++) {
+        const struct thread_log *other = thread_log_at(threads, i);
+
+        if (other != log && other->pid == log->pid && other->habit.running < waited / 2 &&
+            share_run(other, (struct period){stall->start, stall->end}) > waited / 2) {
+            stall->cause.other = other->tid;
+            stall->holder = (struct stint){stall->start,    stall->parts[DELAY_LOCK],
+                                           DELAY_COMPUTING, other->tid,
+                                           NO_THREAD,       other->core};
+        }
+    }
 }
 
 bool habit_next_stall(struct thread_log *log, struct late_cycle *stall)
@@ -242,10 +318,10 @@ bool habit_next_stall(struct thread_log *log, struct late_cycle *stall)
     struct thread_habit *habit = &log->habit;
     const size_t next = ring_first_after(&log->glances, habit->judged_until);
     size_t rested =
-        next > 0 && glance_at(log, next - 1)->posture == habit->usual_rest ? next - 1 : SIZE_MAX;
+        next > 0 && is_usual_rest(habit, glance_at(log, next - 1)) ? next - 1 : SIZE_MAX;
 
     for (size_t i = next; habit->turns_per_second >= 1 && i < log->glances.count; i++) {
-        if (glance_at(log, i)->posture != habit->usual_rest)
+        if (!is_usual_rest(habit, glance_at(log, i)) || !is_fresh(log, i))
             continue;
         habit->judged_until = glance_at(log, i)->time;
         if (rested != SIZE_MAX && measure_stall(log, rested, i, stall))

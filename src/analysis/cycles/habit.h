@@ -15,3 +15,7 @@ bool habit_assess(struct thread_log *log, nanos now);
  * and its parts come from the totals at the glances before and after it.
  */
 bool habit_next_stall(struct thread_log *log, struct late_cycle *stall);
+
+/* Takes a thread that mostly rests, but computed through that wait for a lock, for its holder. */
+void habit_guess_holder(const struct thread_logs *threads, const struct thread_log *log,
+                        struct late_cycle *stall);

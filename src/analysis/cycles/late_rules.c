@@ -210,7 +210,10 @@ static void claim_misses(const struct model *model, const struct thread_log *log
 
     claim.since = misses->first;
     claim.severity = claim.share = misses->share;
-    claim.is_own = worst->cause.kind != DELAY_STAGE; /* its words name the cause */
+    /* Its words name the cause, unless that lies behind another stage. */
+    claim.is_own =
+        worst->cause.kind != DELAY_STAGE ||
+        (worst->cause.other > 0 && !thread_log_find(&model->threads, worst->cause.other));
     if (culprit && culprit->source)
         claim.at = subject_of_thread(culprit);
     late_cycle_add_cause(&model->threads, worst, &cause);

@@ -49,7 +49,8 @@ static bool is_in_step(const struct thread_log *log, const struct thread_log *le
     const double turns =
         (log->rhythm.period > 0 ? pace_of(log) : log->habit.turn_rate) / pace_of(leader);
 
-    return turns >= FEWEST_TURNS && turns <= most_turns;
+    /* A leader whose cycles are unknown may itself take two turns for each. */
+    return turns >= (leader->rate_hz > 0 ? FEWEST_TURNS : FEWEST_TURNS / 2) && turns <= most_turns;
 }
 
 bool pacing_is_waiter(const struct thread_logs *threads, const struct thread_log *log)

@@ -1,5 +1,6 @@
 /* A thread that computes all the time, queues for an interpreter, or never gets through its queue.
  */
+#include "analysis/cycles/decline.h"
 #include "analysis/cycles/habit.h"
 #include "analysis/cycles/pacing.h"
 #include "analysis/cycles/thread_rules.h"
@@ -172,6 +173,22 @@ static void check_all_cores(const struct crew *crew, struct findings *findings)
     claim_text(findings, claim, 1, &text);
 }
 
+/* A wait for input that has a timeout looks like a sleep once no input comes. */
+static bool may_time_out(const struct thread_log *log)
+{
+    return log->usual.rest == POSTURE_TIMED_WAIT && log->habit.postures[POSTURE_TIMED_WAIT] >= 0.5;
+}
+
+/* It used to wait for input without a timeout, and has slowed since it took to sleeping instead. */
+static bool sleeps_instead(const struct thread_log *log, nanos now)
+{
+    const double *postures = log->habit.postures;
+
+    return decline_has_lasted(log, now) && log->habit.turn_rate >= 1 &&
+           (log->usual.rest == POSTURE_PEER_WAIT || log->usual.rest == POSTURE_READING) &&
+           postures[POSTURE_SLEEPING] + postures[POSTURE_TIMED_WAIT] >= SATURATED_SHARE;
+}
+
 /* What shows that a thread which always sleeps has input waiting, and does not just set the pace.
  */
 static bool add_sign_of_backlog(const struct thread_logs *threads, const struct thread_log *log,
@@ -181,7 +198,7 @@ static bool add_sign_of_backlog(const struct thread_logs *threads, const struct 
 
     if (log->is_fed && log->habit.postures[POSTURE_SLEEPING] >= 0.5)
         strbuf_add_text(text, "it never finds its queue empty");
-    else if (log->rate_hz < FALLEN_TO * log->fed_hz)
+    else if (log->rate_hz < FALLEN_TO * log->fed_hz && !may_time_out(log))
         strbuf_format(text, "it no longer waits for input, as it did at %.3g Hz", log->fed_hz);
     else if (!log->rhythm.keeps_time && pacing_find_neighbours(threads, log, neighbours))
         strbuf_format(text, "%s and %s %s for it while it waits for neither", neighbours[0]->label,
@@ -191,15 +208,20 @@ static bool add_sign_of_backlog(const struct thread_logs *threads, const struct 
 }
 
 static void check_sleeping(const struct thread_logs *threads, const struct thread_log *log,
-                           struct findings *findings)
+                           nanos now, struct findings *findings)
 {
     const double *postures = log->habit.postures;
     struct claim claim = claim_on_thread(log, FINDING_BOTTLENECK);
     struct strbuf text = {0}, sign = {0};
 
-    if (!pacing_is_own(threads, log) || !add_sign_of_backlog(threads, log, &sign))
+    if (log->vantage == VANTAGE_SAMPLES && sleeps_instead(log, now)) {
+        strbuf_add_text(&sign, "it has slowed and no longer waits for input");
+        claim.since = log->usual.low_since;
+    } else if (pacing_is_own(threads, log) && add_sign_of_backlog(threads, log, &sign)) {
+        claim.confirm = 3 * SECOND / 2;
+    } else {
         return;
-    claim.confirm = 3 * SECOND / 2;
+    }
     claim.advice = "look for a delay, a timeout or a limit on its rate";
     strbuf_format(&text, "%s is the bottleneck", log->label);
     add_rate(log, &text);
@@ -221,7 +243,7 @@ static void check_crew(const struct model *model, int pid, struct findings *find
 
         if (log->pid == pid && !log->is_aside) {
             has_culprit |= check_computing(&crew, log, model->now, findings);
-            check_sleeping(crew.threads, log, findings);
+            check_sleeping(crew.threads, log, model->now, findings);
         }
     }
     if (!has_culprit && !crew.busiest->is_aside && !check_interpreter(&crew, findings))

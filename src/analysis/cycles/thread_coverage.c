@@ -38,12 +38,13 @@ static void cover_pauses(const struct thread_log *log, nanos now, struct frame *
          i < log->late_cycles.count; i++) {
         const struct late_cycle *cycle = late_cycle_at(log, i);
 
-        if (!cycle->is_miss && is_stall(cycle->delay, cycle->period)) {
+        if (!cycle->is_miss &&
+            (log->rhythm.keeps_time ? is_stall : is_long_pause)(cycle->delay, cycle->period)) {
             pauses++;
             longest = nanos_max(longest, cycle->delay);
         }
     }
-    if (pauses >= FEWEST_STALLS && (log->rhythm.keeps_time || log->vantage == VANTAGE_SAMPLES))
+    if (pauses >= FEWEST_STALLS)
         coverage_unchecked(
             frame, row,
             "it works steadily, but paused %zu times for up to %.0f ms, which may be by design",

@@ -9,6 +9,7 @@
 
 rule late_rules;       /* missed cycles, and their cause */
 rule saturation_rules; /* threads that never have time to spare */
+rule decline_rules;    /* threads that fall from their usual pace */
 rule deadlock_rules;   /* threads that wait for what will not come */
 
 coverage_rule thread_coverage; /* what the level at which they are seen leaves out */

@@ -1,6 +1,7 @@
 #include "analysis/cycles/threads.h"
 
 #include "analysis/cycles/cycles.h"
+#include "analysis/cycles/decline.h"
 #include "analysis/cycles/habit.h"
 #include "analysis/cycles/pacing.h"
 #include "model/threads/late_cycle_words.h"
@@ -9,6 +10,7 @@
 #define EVENT_BURST (1 * SECOND)
 /* A turn on a core that takes less does no more than look at a flag or a clock. */
 #define LEAST_REAL_WORK (200 * MICROSECOND)
+#define SLOWEST_WORKING_PERIOD (45 * MILLISECOND)
 #define STEADY_SHARE 0.95
 
 enum {
@@ -68,13 +70,21 @@ static void add_sample(struct node *node, const char *name, nanos time, nanos le
     tracker->current_at = time;
 }
 
+/* A loop that does next to nothing may be a heartbeat, but not if it is quick or has a use. */
+static bool minds_a_stall(const struct thread_log *log, const struct late_cycle *cycle)
+{
+    return !log->is_minor && !log->pool && is_long_pause(cycle->delay, cycle->period) &&
+           (log->is_steady || cycle->period <= SLOWEST_WORKING_PERIOD);
+}
+
 static void note_late_cycle(struct model *model, struct thread_log *log,
                             const struct late_cycle *cycle)
 {
     const struct late_cycle *newest = ring_newest(&log->late_cycles);
     struct strbuf text = {0};
 
-    if (!thread_has_deadline(log) || (newest && newest->end > cycle->end))
+    if (!(thread_has_deadline(log) || minds_a_stall(log, cycle)) ||
+        (newest && newest->end > cycle->end))
         return;
     *(struct late_cycle *)timed_ring_push(&log->late_cycles, cycle->end) = *cycle;
     if (cycle->end < log->cycles.quiet_until)
@@ -116,9 +126,12 @@ static void follow_stalls(struct model *model, struct thread_log *log)
 {
     struct late_cycle stall;
 
-    while (habit_next_stall(log, &stall))
-        if (!is_told_by_cycles(log, &stall) && stall.start > model->last_gap)
-            note_late_cycle(model, log, &stall);
+    while (habit_next_stall(log, &stall)) {
+        if (is_told_by_cycles(log, &stall) || stall.start <= model->last_gap)
+            continue;
+        habit_guess_holder(&model->threads, log, &stall);
+        note_late_cycle(model, log, &stall);
+    }
 }
 
 /* The rate fades for a while after the waiting has stopped, and that is not remembered. */
@@ -137,6 +150,13 @@ static bool is_alone(const struct thread_logs *threads, const struct thread_log 
     return true;
 }
 
+/* Its usual work is remembered for some seconds after the last. */
+static bool idles_on_timeouts(const struct thread_log *log)
+{
+    return !is_followed(log) && !log->is_real_time && !(log->expected_hz > 0) &&
+           log->habit.running < log->habit.turn_rate * to_seconds(LEAST_REAL_WORK) / 2;
+}
+
 /* A timeout that finds nothing to do is no progress, nor is a heartbeat beside threads that hang.
  */
 static bool works_steadily(const struct thread_logs *threads, const struct thread_log *log)
@@ -146,7 +166,8 @@ static bool works_steadily(const struct thread_logs *threads, const struct threa
     if (!(log->habit.turn_rate >= 1 && log->habit.turns_per_second >= 1) &&
         !(is_followed(log) && log->rate_hz * to_seconds(log->rhythm.period) > 0.5))
         return false;
-    return thread_has_deadline(log) || (rest == POSTURE_SLEEPING && is_alone(threads, log)) ||
+    return (thread_has_deadline(log) && !idles_on_timeouts(log)) ||
+           (rest == POSTURE_SLEEPING && is_alone(threads, log)) ||
            ((rest == POSTURE_PEER_WAIT || log->vantage == VANTAGE_WAKES) &&
             pacing_is_waiter(threads, log));
 }
@@ -162,6 +183,7 @@ void threads_follow(struct model *model)
         if (habit_assess(log, model->now)) {
             remember_supply(threads, log);
             log->is_steady = works_steadily(threads, log);
+            decline_follow(log);
         }
         cycles_review(threads, log);
     }

@@ -142,12 +142,13 @@ static enum posture sampled_posture(const struct thread_log *log, size_t index)
     return glance_at(log, next)->posture;
 }
 
-bool blocks_an_event_loop(const struct thread_log *log, size_t index)
+bool is_no_rest(const struct thread_log *log, size_t index)
 {
-    const enum posture posture =
-        log->habit.is_event_loop ? sampled_posture(log, index) : POSTURE_UNKNOWN;
+    const enum posture posture = sampled_posture(log, index);
 
-    return posture > POSTURE_RUNNING && posture != POSTURE_POLLING;
+    if (posture == POSTURE_FILE_LOCK)
+        return log->habit.usual_rest != posture;
+    return log->habit.is_event_loop && posture > POSTURE_RUNNING && posture != POSTURE_POLLING;
 }
 
 /* Whether items pass between the two. Any other wait for a thread of one's own is for a lock. */
@@ -235,7 +236,7 @@ static void explain_wait(const struct thread_logs *threads, const struct thread_
     stint->other = posture == POSTURE_SLEEPING ? NO_THREAD : waker_of(threads, log, index);
     if (stint->other == NO_THREAD && posture != POSTURE_SLEEPING)
         stint->other = interpreter_holder(threads, log, index);
-    if (posture == POSTURE_MUTEX_WAIT)
+    if (posture == POSTURE_MUTEX_WAIT || posture == POSTURE_FILE_LOCK)
         stint->kind = DELAY_LOCK;
     else if (stint->other != NO_THREAD)
         stint->kind = is_transfer || posture == POSTURE_POLLING || posture == POSTURE_JOINING ||

@@ -20,5 +20,5 @@ struct stint stint_of(const struct thread_logs *threads, const struct thread_log
 bool is_ended_by_pacer(const struct thread_logs *threads, const struct thread_log *log,
                        size_t index);
 
-/* Whether the thread is an event loop, and a sample found it outside the loop during this wait. */
-bool blocks_an_event_loop(const struct thread_log *log, size_t index);
+/* Whether a sample in this wait found it at a file's lock, or outside its event loop. */
+bool is_no_rest(const struct thread_log *log, size_t index);

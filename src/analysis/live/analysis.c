@@ -22,7 +22,7 @@ static rule *const rules[] = {
     machine_rules,
     late_rules,
     saturation_rules,
-    deadlock_rules,
+    decline_rules, deadlock_rules,
     source_rules,
 };
 

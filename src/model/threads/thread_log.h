@@ -10,6 +10,7 @@ enum {
     THREAD_COMM_SIZE = 16,
     THREAD_LABEL_SIZE = 80,
     THREAD_LOG_LIMIT = 256,
+    PACE_WINDOWS = 4,
 };
 
 enum phase {
@@ -46,6 +47,7 @@ enum posture {
     POSTURE_PEER_WAIT,  /* for another thread, however long that takes */
     POSTURE_MUTEX_WAIT,
     POSTURE_JOINING, /* for a thread or a child to end */
+    POSTURE_FILE_LOCK,
     POSTURE_READING, /* a pipe, a socket or a device */
     POSTURE_WRITING,
     POSTURE_DISK,
@@ -78,10 +80,20 @@ struct thread_habit {
     enum posture usual_rest;
     bool is_event_loop; /* that rest is in epoll, so all its work waits while it is anywhere else */
     uint64_t usual_address;
+    bool keeps_address; /* nearly all those rests are on that one futex */
     double usual_running, usual_queued, turns_per_second;
     double signals_per_second; /* NaN if unknown */
 
     nanos judged_until; /* stalls have been sought up to this glance */
+};
+
+/* Its pace while that was last regular. Kept by analysis/cycles/decline.h. */
+struct usual_pace {
+    struct glance last;
+    double windows[PACE_WINDOWS]; /* turns a second in each of the last, the newest first */
+    double turn_rate;             /* 0 until it has been regular */
+    enum posture rest;
+    nanos low_since; /* 0 unless it is far below that rate */
 };
 
 /* A thread's usual cycle: it is woken, does its work, and rests. */
@@ -138,6 +150,7 @@ struct thread_log {
     nanos traced_until; /* where the newest spell is known to reach */
 
     struct thread_habit habit;
+    struct usual_pace usual;
     struct rhythm rhythm;
     struct cycle_progress cycles;
     double rate_hz; /* of cycles or items; NaN if unknown */
@@ -151,6 +164,7 @@ struct stranger {
     int tid, pid;
     char name[THREAD_LABEL_SIZE];
     nanos seen_at;
+    nanos worked_until; /* if it was watched, and kept a regular pace until it ended; else 0 */
 };
 
 /* NULL if there is none. */

@@ -229,7 +229,7 @@ static void add_figure(struct strbuf *line, enum why_figure figure, double value
     char number[NUMBER_TEXT_SIZE];
 
     if (figure == WHY_BYTES)
-        strbuf_format(line, "%sB%s", number_bytes(number, value, 5), figures[figure].unit);
+        strbuf_format(line, "%s%s", number_bytes(number, value, 5), figures[figure].unit);
     else if (figures[figure].of_threads && value >= 105)
         strbuf_format(line, "%.1f %s", value / 100, figures[figure].of_threads);
     else

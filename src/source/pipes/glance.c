@@ -7,6 +7,7 @@ static const enum posture postures[DOING_COUNT] = {
     [DOING_DISK] = POSTURE_DISK,       [DOING_STARVED] = POSTURE_READING,
     [DOING_SLEEP] = POSTURE_SLEEPING,  [DOING_DEVICE] = POSTURE_READING,
     [DOING_POLL] = POSTURE_POLLING,    [DOING_CHILD] = POSTURE_POLLING,
+    [DOING_PEER] = POSTURE_FILE_LOCK,
 };
 
 /* By `wchan` there is no address, and a timeout cannot be ruled out. */

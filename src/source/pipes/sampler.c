@@ -196,6 +196,7 @@ static enum doing doing_of(const struct look *look, struct thread_wait wait)
     static const enum doing plain[] = {
         [WAIT_UNKNOWN] = DOING_UNKNOWN, [WAIT_RUNNING] = DOING_COMPUTE, [WAIT_DISK] = DOING_DISK,
         [WAIT_SLEEP] = DOING_SLEEP,     [WAIT_POLL] = DOING_POLL,       [WAIT_CHILD] = DOING_CHILD,
+        [WAIT_FILE_LOCK] = DOING_PEER,
     };
 
     if (wait.kind >= WAIT_READ && wait.kind <= WAIT_TRANSFER && wait.fd < 0)

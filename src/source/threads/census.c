@@ -165,6 +165,7 @@ static bool drop_if_unlisted(void *value, void *context)
     struct stranger *stranger = stranger_note(&model->threads, log->tid, model->now);
     if (stranger) {
         stranger->pid = log->pid;
+        stranger->worked_until = log->usual.turn_rate > 0 ? log->habit.moved_at : 0;
         text_copy(stranger->name, sizeof stranger->name, log->label);
     }
     thread_log_free(log);

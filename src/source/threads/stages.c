@@ -21,6 +21,7 @@ static const char *const occupations[POSTURE_COUNT] = {
     [POSTURE_PEER_WAIT] = "waits for another thread",
     [POSTURE_MUTEX_WAIT] = "waits for a lock",
     [POSTURE_JOINING] = "waits for another to end",
+    [POSTURE_FILE_LOCK] = "waits for a file's lock",
     [POSTURE_READING] = "waits to read",
     [POSTURE_WRITING] = "waits to write",
     [POSTURE_DISK] = "waits for a disk",

@@ -70,6 +70,8 @@ static const struct call {
     {{202, 98},    WAIT_FUTEX, NONE, NONE}, /* futex */
     {{61, 260},    WAIT_CHILD, NONE, NONE}, /* wait4 */
     {{247, 95},    WAIT_CHILD, NONE, NONE}, /* waitid */
+    {{73, 32},     WAIT_FILE_LOCK, NONE, NONE}, /* flock */
+    {{72, 25},     WAIT_FILE_LOCK, NONE, NONE}, /* fcntl, which waits for nothing else */
 };
 
 /* Names change between kernels, so a part of one is enough. The first that matches counts. */
@@ -93,6 +95,7 @@ static const struct {
     {"poll", WAIT_POLL}, {"select", WAIT_POLL}, {"accept", WAIT_POLL},
     {"futex", WAIT_FUTEX},
     {"do_wait", WAIT_CHILD},
+    {"locks_lock", WAIT_FILE_LOCK}, {"fcntl_setlk", WAIT_FILE_LOCK},
     {"io_schedule", WAIT_DISK}, {"folio_wait", WAIT_DISK}, {"wait_on_page", WAIT_DISK},
     {"balance_dirty", WAIT_DISK}, {"jbd2", WAIT_DISK}, {"submit_bio", WAIT_DISK},
     {"rq_qos", WAIT_DISK}, {"blk_", WAIT_DISK}, {"dio_", WAIT_DISK},

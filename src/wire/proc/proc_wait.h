@@ -17,6 +17,7 @@ enum wait_kind {
     WAIT_EPOLL, /* for those that `fd` lists */
     WAIT_FUTEX,
     WAIT_CHILD,
+    WAIT_FILE_LOCK,
 };
 
 struct thread_wait {

@@ -314,7 +314,8 @@ static void add_wait(const struct node *waiter, const struct link *awaited, stru
 {
     strbuf_format(text, " waits for %s", awaited->name);
     if (waiter->standing.is_behind) {
-        strbuf_add_text(text, ", with ");
+        strbuf_add_text(text, waiter->standing.fullest_input->unit == UNIT_BYTES ? ", while "
+                                                                                 : ", with ");
         node_add_backlog(waiter, text);
         link_add_forecast(waiter->standing.fullest_input, text);
     }
@@ -348,22 +349,25 @@ static void claim_awaited(const struct node_check *check, struct lack lack,
 struct flaw {
     const char *words; /* follow that input's name */
     const char *advice;
+    bool is_own_doing; /* the join could end it, and no more evidence is needed */
 };
 
 #define ENLARGE "enlarge the full buffer, to hold all that is on the other branch"
 static const struct flaw no_writer = {"has no writer",
                                       "give that input a writer, or take it from this stage"};
 static const struct flaw deadlock = {"gets no more until that has room", ENLARGE};
+static const struct flaw unread = {"gets no more until that is read",
+                                   "read both at once, with a thread for each or with poll", true};
 static const struct flaw long_delay = {"is delayed by more frames than that holds", ENLARGE};
 
 static void claim_join(const struct node_check *check, const struct link *awaited,
                        const struct flaw *flaw)
 {
-    struct claim claim = claim_on(check, FINDING_STARVED);
+    struct claim claim = claim_on(check, flaw->is_own_doing ? FINDING_HUNG : FINDING_STARVED);
     struct strbuf text = text_on(check);
 
     claim.since = onset_of_wait(check->node, awaited);
-    claim.confirm = TIME_TO_CONFIRM;
+    claim.confirm = flaw->is_own_doing ? 0 : TIME_TO_CONFIRM;
     claim.share = 1;
     claim.is_own = true;
     claim.is_fatal = backpressure_trips_watchdog(check->node);
@@ -437,7 +441,10 @@ static void judge_held_origin(const struct node_check *check, const struct link 
     if ((lack.writer->standing.blocked && walk_leads_only_to(lack.writer, join) &&
          (is_quiet || is_delayed_too_long(join, lack))) ||
         (awaited->unit == UNIT_ITEMS && !awaited->is_reported && is_last_suspect(check)))
-        claim_join(check, awaited, is_quiet ? &deadlock : &long_delay);
+        claim_join(check, awaited,
+                   !is_quiet                     ? &long_delay
+                   : awaited->unit == UNIT_BYTES ? &unread
+                                                 : &deadlock);
 }
 
 static bool has_waited_long(const struct node_check *check)
