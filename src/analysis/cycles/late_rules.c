@@ -114,23 +114,28 @@ static struct misses find_run(const struct model *model, const struct thread_log
     return is_a_run(log, &misses, model->now) ? misses : (struct misses){0};
 }
 
-/* Without wakes, the likeliest is the process on that core whose CPU time is nearest to the loss.
+/* Only a real-time process can keep a core for long. Of equals, its CPU time is nearest the loss.
  */
+static double unlikeness(const struct process *process, double share)
+{
+    return fabs(process->row.cpu_percent - 100 * share) + (process->row.kernel_priority < 0 ? 0 : 100);
+}
+
+/* Without wakes, it is the likeliest of the processes that were last on that core. */
 static const struct process *guess_intruder(const struct model *model,
                                             const struct thread_log *victim, double share)
 {
-    const struct process *nearest = NULL;
+    const struct process *likeliest = NULL;
 
     for (size_t i = 0; i < model->processes.count; i++) {
         const struct process *process = map_at(&model->processes, i);
-        const double excess = fabs(process->row.cpu_percent - 100 * share);
 
         if (process->row.core == victim->core && process->row.pid != victim->pid &&
             process->row.cpu_percent >= 50 * share &&
-            (!nearest || excess < fabs(nearest->row.cpu_percent - 100 * share)))
-            nearest = process;
+            (!likeliest || unlikeness(process, share) < unlikeness(likeliest, share)))
+            likeliest = process;
     }
-    return nearest;
+    return likeliest;
 }
 
 static bool is_inversion(const struct thread_logs *threads, const struct late_cycle *cycle)
