@@ -21,7 +21,7 @@ def forked(work: Callable[[], None], count: int = 1) -> Iterator[list[int]]:
     def work_apart() -> None:
         """The pipes that it inherits would join it to its siblings, as a pipeline."""
         os.closerange(3, 4096)
-        for fd in range(3):
+        for fd in range(2):
             os.dup2(os.open(os.devnull, os.O_RDWR), fd)
         work()
 
