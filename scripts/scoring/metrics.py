@@ -81,7 +81,7 @@ def remote_write(name: str, store_seconds: float, answer: Cause | None) -> Case:
                   f"--web.listen-address 127.0.0.1:{monitor}", monitor)
         time.sleep(10)  # it starts to scrape after five
         return rig.why("--metrics", f"127.0.0.1:{monitor}", "--duration", 10)
-    return Case(name, run, answer, packages=("prometheus",))
+    return Case(name, run, answer)
 
 
 def tells_of_both_losses(report: Report) -> bool:

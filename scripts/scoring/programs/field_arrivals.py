@@ -1,0 +1,43 @@
+"""Events arrive at random, 30 a second, or in a burst each second; all are served at once."""
+import itertools
+import queue
+import random
+import sys
+import threading
+import time
+from pathlib import Path
+
+
+def name(text: str) -> None:
+    Path("/proc/thread-self/comm").write_text(text)
+
+
+def sleep_until(due: float) -> None:
+    time.sleep(max(0.0, due - time.monotonic()))
+
+
+def report(due: float) -> None:
+    """Prints how many milliseconds after its due time an item was finished."""
+    print(f"{(time.monotonic() - due) * 1000:.1f}", flush=True)
+
+
+def serve() -> None:
+    name("handler")
+    while True:
+        due = events.get()
+        sum(range(15000))
+        report(due)
+
+
+events: queue.Queue[float] = queue.Queue()
+threading.Thread(target=serve, daemon=True).start()
+name("receiver")
+chance = random.Random(71)
+arrival = time.monotonic()
+for number in itertools.count(1):
+    sleep_until(arrival)
+    events.put(arrival)
+    if sys.argv[1] == "poisson":
+        arrival += chance.expovariate(30)
+    else:
+        arrival += 0.005 if number % 20 else 0.905

@@ -1,0 +1,45 @@
+"""Publishes 40 scans a second over ZeroMQ. Faulty: the viewer needs 70 ms for each."""
+import itertools
+import os
+import struct
+import sys
+import time
+from pathlib import Path
+
+import zmq
+
+
+def name(text: str) -> None:
+    Path("/proc/thread-self/comm").write_text(text)
+
+
+def sleep_until(due: float) -> None:
+    time.sleep(max(0.0, due - time.monotonic()))
+
+
+def report(due: float) -> None:
+    """Prints how many milliseconds after its due time an item was finished."""
+    print(f"{(time.monotonic() - due) * 1000:.1f}", flush=True)
+
+
+address = f"tcp://127.0.0.1:{sys.argv[2]}"
+if os.fork() == 0:
+    name("scan-viewer")
+    inlet = zmq.Context().socket(zmq.SUB)
+    inlet.setsockopt(zmq.RCVHWM, 4)
+    inlet.setsockopt(zmq.RCVBUF, 131072)
+    inlet.setsockopt(zmq.SUBSCRIBE, b"")
+    inlet.connect(address)
+    while True:
+        scan = inlet.recv()
+        time.sleep(0.07 if sys.argv[1] == "faulty" else 0.003)
+        report(struct.unpack_from("d", scan)[0])
+name("lidar")
+outlet = zmq.Context().socket(zmq.PUB)
+outlet.setsockopt(zmq.SNDHWM, 8)
+outlet.setsockopt(zmq.SNDBUF, 131072)
+outlet.bind(address)
+start = time.monotonic()
+for number in itertools.count():
+    sleep_until(start + number / 40)
+    outlet.send(struct.pack("d", start + number / 40) + bytes(48000))
