@@ -53,6 +53,7 @@ struct claim {
     bool is_fatal;      /* its system's watchdog is about to end that system on account of it */
     int thread;         /* the one thread of the subject that the evidence is about; or 0 */
     int culprit_pid;    /* of another process that the evidence names; 0 for none */
+    int dependant_pid;  /* of a process that may be waiting for the subject; 0 for none */
     struct subject at;  /* the node or link to seek its cause from, if that is not the subject */
     const char *advice; /* static text; NULL for that of its kind */
 };

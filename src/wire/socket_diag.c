@@ -96,7 +96,8 @@ static bool read_tcp(const struct nlmsghdr *reply, struct socket_state *state)
     *state = (struct socket_state){
         .inode = message->idiag_inode,
         .received = message->idiag_rqueue,
-        .is_backed_up = info.tcpi_notsent_bytes > info.tcpi_snd_mss,
+        /* Less than a segment may wait for an acknowledgement, but only while one is due. */
+        .is_backed_up = info.tcpi_notsent_bytes > (info.tcpi_unacked ? info.tcpi_snd_mss : 0),
         .local = address_of(message->idiag_family, message->id.idiag_src, message->id.idiag_sport),
         .remote = address_of(message->idiag_family, message->id.idiag_dst, message->id.idiag_dport),
         .unsent = info.tcpi_notsent_bytes,

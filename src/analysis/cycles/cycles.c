@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/cycles/lateness.h"
+#include "analysis/cycles/pacing.h"
 #include "analysis/cycles/rhythm.h"
 #include "analysis/cycles/waits.h"
 
@@ -184,12 +185,15 @@ static bool is_pause(const struct thread_logs *threads, const struct late_cycle 
 
 /* A loop that keeps no fixed times may rest as long as it likes, but not in the midst of its work.
  */
-static bool is_miss(const struct thread_log *log, const struct late_cycle *late, bool ends_late)
+static bool is_miss(const struct thread_logs *threads, const struct thread_log *log,
+                    const struct late_cycle *late, bool ends_late)
 {
     const enum delay_kind kind = late->cause.kind;
     const bool is_own_choice =
         kind == DELAY_STAGE || (!ends_late && (kind == DELAY_SLEEP || kind == DELAY_LOCK));
 
+    if (kind == DELAY_SLEEP && late->cause.tid == log->tid && pacing_has_stand_in(threads, log))
+        return false;
     if (log->rhythm.keeps_time || log->is_real_time || log->expected_hz > 0)
         return late->delay > log->rhythm.rest;
     return !is_own_choice && is_stall(late->delay, late->period);
@@ -222,7 +226,7 @@ static void judge(const struct thread_logs *threads, const struct thread_log *lo
     if (!ends_late && !(log->expected_hz > 0) && is_pause(threads, late))
         cycle->is_late = log->rhythm.keeps_time || is_long_pause(late->delay, period);
     else
-        late->is_miss = is_miss(log, late, ends_late);
+        late->is_miss = is_miss(threads, log, late, ends_late);
 }
 
 /* A thread that waits twice in a cycle can be taken up at the wrong wait after a delay. */

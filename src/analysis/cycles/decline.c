@@ -1,5 +1,6 @@
 #include "analysis/cycles/decline.h"
 
+#include "analysis/cycles/pacing.h"
 #include "analysis/cycles/thread_rules.h"
 
 #define LEAST_TURN_RATE 8.0 /* a second; with fewer, the count of one window is too rough */
@@ -109,8 +110,8 @@ void decline_rules(const struct model *model, struct findings *findings)
     for (size_t i = 0; i < model->threads.logs.count; i++) {
         const struct thread_log *log = thread_log_at(&model->threads, i);
 
-        if (!log->is_aside && !log->pool && decline_has_lasted(log, model->now) &&
-            log->usual.low_since > model->last_gap)
+        if (!log->is_aside && !log->pool && !pacing_has_working_fellow(&model->threads, log) &&
+            decline_has_lasted(log, model->now) && log->usual.low_since > model->last_gap)
             check_decline(model, log, findings);
     }
 }

@@ -67,14 +67,39 @@ bool pacing_rests_on_a_timer(const struct thread_log *log)
            (rest == POSTURE_SLEEPING || rest == POSTURE_TIMED_WAIT || rest == POSTURE_POLLING);
 }
 
-/* Workers that share a queue have one name but for a number, and go at one pace. */
+static size_t stem_length(const char *name)
+{
+    size_t length = strlen(name);
+
+    while (length > 0 && isdigit((unsigned char)name[length - 1]))
+        length--;
+    return length;
+}
+
+/* Workers that share a queue have one name but for a number at its end. */
+static bool are_numbered_alike(const struct thread_log *a, const struct thread_log *b)
+{
+    const size_t stem = stem_length(a->comm);
+
+    return a != b && a->pid == b->pid && a->comm[stem] && stem == stem_length(b->comm) &&
+           strncmp(a->comm, b->comm, stem) == 0;
+}
+
 static bool are_fellow_workers(const struct thread_log *a, const struct thread_log *b)
 {
-    const size_t stem = strcspn(a->comm, "0123456789");
+    return are_numbered_alike(a, b) && fabs(pace_of(a) / pace_of(b) - 1) < 1 - FEWEST_TURNS;
+}
 
-    return a->comm[stem] && strncmp(a->comm, b->comm, stem) == 0 &&
-           isdigit((unsigned char)b->comm[stem]) &&
-           fabs(pace_of(a) / pace_of(b) - 1) < 1 - FEWEST_TURNS;
+bool pacing_has_stand_in(const struct thread_logs *threads, const struct thread_log *log)
+{
+    for (size_t i = 0; log->rhythm.pacer != NO_THREAD && i < threads->logs.count; i++) {
+        const struct thread_log *other = thread_log_at(threads, i);
+
+        if (are_numbered_alike(log, other) &&
+            (other->rhythm.period == 0 || other->rhythm.pacer == log->rhythm.pacer))
+            return true;
+    }
+    return false;
 }
 
 static bool has_other_leader(const struct thread_logs *threads, const struct thread_log *log,
@@ -124,6 +149,31 @@ bool pacing_find_neighbours(const struct thread_logs *threads, const struct thre
     if (!neighbours[0] || !neighbours[1])
         neighbours[neighbours[0] != NULL] = first;
     return neighbours[0] && neighbours[1];
+}
+
+bool pacing_has_working_fellow(const struct thread_logs *threads, const struct thread_log *log)
+{
+    for (size_t i = 0; i < threads->logs.count; i++) {
+        const struct thread_log *other = thread_log_at(threads, i);
+
+        if (are_numbered_alike(log, other) && other->habit.turn_rate >= 1 &&
+            !other->usual.low_since)
+            return true;
+    }
+    return false;
+}
+
+size_t pacing_count_followers(const struct thread_logs *threads, const struct thread_log *log)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < threads->logs.count; i++) {
+        const struct thread_log *other = thread_log_at(threads, i);
+
+        count +=
+            other != log && follows(threads, other, log) && is_in_step(other, log, USUAL_TURNS);
+    }
+    return count;
 }
 
 bool pacing_has_unpaced_thread(const struct thread_logs *threads, int pid)

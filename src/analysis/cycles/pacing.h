@@ -29,3 +29,11 @@ bool pacing_find_neighbours(const struct thread_logs *threads, const struct thre
 
 /* Whether a thread of the process works in turns at a rate that no sleeping thread accounts for. */
 bool pacing_has_unpaced_thread(const struct thread_logs *threads, int pid);
+
+size_t pacing_count_followers(const struct thread_logs *threads, const struct thread_log *log);
+
+/* Whether it is one of several that are handed items, so that another takes the next if it is slow.
+ */
+bool pacing_has_stand_in(const struct thread_logs *threads, const struct thread_log *log);
+/* Whether another of those workers goes on as usual. */
+bool pacing_has_working_fellow(const struct thread_logs *threads, const struct thread_log *log);

@@ -70,6 +70,23 @@ static void cover_timed_wait(const struct thread_logs *threads, const struct thr
                            neighbours[0]->label, neighbours[1]->label);
 }
 
+/* Where the order in which threads began says nothing, a slow stage looks like a source for two. */
+static void cover_sleeper(const struct thread_logs *threads, const struct thread_log *log,
+                          struct frame *frame)
+{
+    const struct coverage_row row = {log->label, "its sleep", .pid = log->pid, .is_essential = true,
+                                     .remedy =
+                                         "give the rate that it should keep with --expect NAME=HZ"};
+
+    if (log->vantage == VANTAGE_WAKES && log->rhythm.period > 0 && !log->rhythm.keeps_time &&
+        !(log->expected_hz > 0) && pacing_is_own(threads, log) &&
+        pacing_count_followers(threads, log) > 1)
+        coverage_unchecked(frame, row,
+                           "several threads wait for it while it sleeps, at %.3g Hz and to no "
+                           "fixed times: it is their source, or their bottleneck",
+                           log->rate_hz);
+}
+
 static void cover_thread(const struct model *model, const struct thread_log *log,
                          struct frame *frame)
 {
@@ -78,6 +95,7 @@ static void cover_thread(const struct model *model, const struct thread_log *log
 
     cover_pauses(log, model->now, frame);
     cover_timed_wait(&model->threads, log, frame);
+    cover_sleeper(&model->threads, log, frame);
     if (log->expected_hz > 0 && isnan(log->rate_hz))
         coverage_unchecked(frame, row, "no cycle of it can be seen");
     if (!log->habit.busy_since || log->rests_per_second >= 1)

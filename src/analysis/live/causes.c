@@ -226,6 +226,15 @@ static bool is_same_place(const struct site *a, const struct site *b)
     return a->link == b->link && a->node == b->node && (a->link || a->node);
 }
 
+/* A child that is killed takes its links with it, so the moment has to show the way. */
+static bool strands_its_parent(const struct site *cause, const struct site *victim)
+{
+    return cause->claim->dependant_pid > 0 &&
+           cause->claim->dependant_pid == victim->claim->subject.pid &&
+           tier_of(victim) == TIER_SYMPTOM &&
+           llabs(victim->finding->since - cause->finding->since) <= SLACK / 2;
+}
+
 static enum path path_between(const struct site *cause, const struct site *victim,
                               const struct walk *walk)
 {
@@ -242,7 +251,7 @@ static enum path path_between(const struct site *cause, const struct site *victi
     /* An eviction is the doing of a queue's readers, and only they suffer from it. */
     if (cause->claim->kind == FINDING_SLOTS || kind == FINDING_SLOTS)
         return finding_is_symptom(kind) ? path_by_links(cause, victim, walk) : PATH_NONE;
-    if (silences_server(cause, victim))
+    if (silences_server(cause, victim) || strands_its_parent(cause, victim))
         return PATH_STOPPED_BENEATH;
     if (ends_server(cause, victim->claim))
         return PATH_SAME_PLACE;

@@ -100,7 +100,7 @@ static void judge_death(const struct model *model, const struct death *death,
     add_death(&text, death->exit_code);
     claim_text(findings,
                &(struct claim){FINDING_PROCESS_DOWN, subject_of_process(death->name, death->pid),
-                               .share = 1, .since = death->time,
+                               .share = 1, .since = death->time, .dependant_pid = death->parent_pid,
                                .is_background = !is_crash(death) && !death->ran_out},
                &text);
 }

@@ -10,7 +10,7 @@ enum {
 
 struct death {
     nanos time;
-    int pid;
+    int pid, parent_pid;
     char name[DEATH_NAME_SIZE];
     int exit_code; /* negative for a signal; 0 also if it is unknown */
 

@@ -63,6 +63,16 @@ static enum level level_by_waits(const struct channel *channel)
     return full > 0 || empty > 0 ? LEVEL_FLOWING : LEVEL_UNKNOWN;
 }
 
+/* It need not have been so for all the readings, or the sender would be blamed in the meantime. */
+static bool is_stopped_up(const struct channel *channel)
+{
+    for (size_t i = 0; i < FEWEST_READINGS; i++)
+        if (i == channel->queued.count || !(channel->backed_up.values[i] > 0) ||
+            channel->queued.values[i] < channel->queued.values[FEWEST_READINGS - 1])
+            return false;
+    return !(recent_rise(&channel->delivered, FEWEST_READINGS - 1) > 0);
+}
+
 /* A queue that is drained now and then falls to a small part of its height. */
 static enum level level_by_queue(const struct channel *channel)
 {
@@ -82,7 +92,7 @@ static enum level level_by_queue(const struct channel *channel)
     const bool grows = 2 * rises >= queued->count && least == queued->values[queued->count - 1] &&
                        queued->values[0] >= least + LEAST_GROWTH;
 
-    if (lasts && backed_up == queued->count)
+    if ((lasts && backed_up == queued->count) || is_stopped_up(channel))
         return LEVEL_FULL;
     if (lasts && (grows || (least >= LARGE_QUEUE && least >= most / 4)))
         return LEVEL_FILLING;

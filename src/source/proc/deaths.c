@@ -96,6 +96,7 @@ void deaths_note(struct proc_context *context, const struct group_reader *groups
         struct death death = {model->now, process->row.pid, .exit_code = exit_code_of(status)};
 
         task->mourned = true;
+        death.parent_pid = process->row.parent_pid;
         text_copy(death.name, sizeof death.name, process->row.name);
         if (status < 0 || death.exit_code == -SIGKILL)
             seek_kill(context, groups, paging, process, &death);

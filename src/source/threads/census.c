@@ -8,8 +8,9 @@
 #include "source/threads/names.h"
 #include "wire/proc/proc_scan.h"
 
-/* GStreamer names the thread that empties a queue after that queue's source pad. */
-#define FED_THREAD_PATTERN "*queue*:src*"
+/* GStreamer names the thread that empties a queue after its source pad. The queue can have any
+ * name. */
+#define FED_THREAD_PATTERN "*:src*"
 
 enum {
     CROWD_OF_LOGS = 64,
