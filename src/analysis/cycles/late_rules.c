@@ -118,7 +118,8 @@ static struct misses find_run(const struct model *model, const struct thread_log
  */
 static double unlikeness(const struct process *process, double share)
 {
-    return fabs(process->row.cpu_percent - 100 * share) + (process->row.kernel_priority < 0 ? 0 : 100);
+    return fabs(process->row.cpu_percent - 100 * share) +
+           (process->row.kernel_priority < 0 ? 0 : 100);
 }
 
 /* Without wakes, it is the likeliest of the processes that were last on that core. */
