@@ -27,6 +27,7 @@ def build(rig: Rig, compiler: str, source: str) -> None:
 
 
 def cpp(name: str, rig: Rig, mode: str) -> str:
+    shutil.copy(PROGRAMS / "field.hpp", rig.dir)
     build(rig, f"g++ -std=c++17 -pthread -o {name}", f"field_{name}.cpp")
     return f"exec ./{name} {mode}"
 

@@ -159,8 +159,9 @@ class RealPrograms(Programs):
             frame = batch.until(says(address, "available"))
             self.assertRegex(source(frame, address)["detail"], r"^\d+ series(; stages .*)?$")
 
-        [found] = wait_for(lambda: self.query(prometheus, 'pipetop_finding{kind="bottleneck"}'))
-        self.assertEqual(found["metric"]["subject"], "/disk")
+        [found] = wait_for(lambda: self.query(
+            prometheus, 'pipetop_finding{kind="bottleneck",subject="/disk"}'))
+        self.assertEqual(found["value"][1], "1")
         self.percentiles_agree(batch, prometheus)
 
     def pipetop_writes_a_finding(self):

@@ -54,12 +54,12 @@ class PlantedCauses(Case):
         self.undisturbed(report["findings"])
         return report
 
-    def assert_first(self, kind, subject):
+    def assert_first(self, kind, subject, verdict="cause"):
         self.await_finding(kind)
         report = self.answer()
         self.assertEqual([(f["kind"], f["subject"]) for f in report["findings"]][:1],
                          [(kind, subject)], report)
-        self.assertEqual(report["verdict"], "cause", report)
+        self.assertEqual(report["verdict"], verdict, report)
         return report
 
     @planted
@@ -88,10 +88,10 @@ class PlantedCauses(Case):
         self.assert_first("blocked", "modeld")
 
     @planted
-    def test_a_changed_affinity(self):
+    def test_a_changed_affinity_that_delays_nothing_is_a_note(self):
         self.launch()
         os.sched_setaffinity(self.model, CORES[:1])
-        self.assert_first("placement", "modeld")
+        self.assert_first("placement", "modeld", verdict="all-well")
 
     @planted
     def test_an_overflowing_udp_socket(self):

@@ -36,7 +36,7 @@ class Live(Case):
         t.press("3")
         t.wait("3 Stages is empty", "--url")
         t.press("?")
-        t.wait("Help")  # a page is as long as what was last drawn
+        t.wait("Help ─ lines 1-22")  # a page is as long as what was last drawn
         t.press("NPage")
         t.wait("--bus DIR")
 
@@ -143,7 +143,7 @@ class Live(Case):
         t.press("z")
         t.wait_gone("PAUSED")
         t.press("?")
-        t.wait("Help")  # a page is as long as what was last drawn
+        t.wait("Help ─ lines 1-22")  # a page is as long as what was last drawn
         t.press("NPage")
         t.match(r"History: .* of up to 2 min \(--history\), using [\d.]+[KM]")
 

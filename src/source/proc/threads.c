@@ -18,6 +18,7 @@ enum {
 /* A program that starts, and a thread that it starts, choose their cores and priorities first. */
 #define PROCESS_SETTLES_IN (20 * SECOND)
 #define THREAD_SETTLES_IN (2 * SECOND)
+#define FIRST_MOMENTS (500 * MILLISECOND) /* of a process that was started together with pipetop */
 
 bool threads_read_stat(struct proc_context *context, int pid, int tid, struct task_stat *stat)
 {
@@ -272,7 +273,9 @@ static int by_tid(const void *left, const void *right)
 static nanos settling_time(const struct model *model, const struct task *task)
 {
     const nanos own = task->process.inspection->began < model->now ? THREAD_SETTLES_IN : 0;
-    const nanos of_process = task->born ? task->process.first_seen + PROCESS_SETTLES_IN : LONG_AGO;
+    const nanos started = from_seconds(task->process.row.start_seconds) - model->boot_offset;
+    const nanos of_process =
+        task->born ? task->process.first_seen + PROCESS_SETTLES_IN : started + FIRST_MOMENTS;
 
     return model->now + own > of_process ? model->now + own : of_process;
 }
