@@ -167,6 +167,9 @@ static void claim_cause(const struct model *model, const struct thread_log *log,
     if (!culprit || causes[worst->cause.kind].kind == FINDING_KIND_COUNT ||
         (worst->cause.kind == DELAY_CORE && is_throttled(model, culprit)))
         return;
+    /* The pipe between two processes is better evidence of a bottleneck than a few cycles. */
+    if (worst->cause.kind == DELAY_SLEEP && culprit->pid != log->pid)
+        return;
 
     struct claim claim = claim_on_thread(culprit, causes[worst->cause.kind].kind);
     const double share = misses->share * (double)misses->top.lost / (double)misses->lost;

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "analysis/cycles/habit.h"
 #include "model/threads/wakers.h"
 
 #define MOST_OWN_DEPENDENCE 0.03
@@ -163,17 +164,22 @@ bool pacing_has_working_fellow(const struct thread_logs *threads, const struct t
     return false;
 }
 
-size_t pacing_count_followers(const struct thread_logs *threads, const struct thread_log *log)
+bool pacing_outworks_followers(const struct thread_logs *threads, const struct thread_log *log)
 {
     size_t count = 0;
 
     for (size_t i = 0; i < threads->logs.count; i++) {
         const struct thread_log *other = thread_log_at(threads, i);
 
-        count +=
-            other != log && follows(threads, other, log) && is_in_step(other, log, USUAL_TURNS);
+        if (other == log || other->pid != log->pid || !follows(threads, other, log) ||
+            !is_in_step(other, log, USUAL_TURNS))
+            continue;
+        if (other->habit.running > log->habit.running ||
+            pacing_dependence(threads, other) < SATURATED_SHARE)
+            return false;
+        count++;
     }
-    return count;
+    return count > 1;
 }
 
 bool pacing_has_unpaced_thread(const struct thread_logs *threads, int pid)

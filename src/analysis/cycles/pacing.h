@@ -30,7 +30,8 @@ bool pacing_find_neighbours(const struct thread_logs *threads, const struct thre
 /* Whether a thread of the process works in turns at a rate that no sleeping thread accounts for. */
 bool pacing_has_unpaced_thread(const struct thread_logs *threads, int pid);
 
-size_t pacing_count_followers(const struct thread_logs *threads, const struct thread_log *log);
+/* Whether several threads wait for it and do less than it, as those of a source seldom do. */
+bool pacing_outworks_followers(const struct thread_logs *threads, const struct thread_log *log);
 
 /* Whether it is one of several that are handed items, so that another takes the next if it is slow.
  */

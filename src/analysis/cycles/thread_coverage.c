@@ -2,6 +2,7 @@
 #include "analysis/cycles/cycles.h"
 #include "analysis/cycles/pacing.h"
 #include "analysis/cycles/thread_rules.h"
+#include "analysis/cycles/threads.h"
 
 static void cover_level(const struct thread_logs *threads, struct frame *frame)
 {
@@ -78,12 +79,12 @@ static void cover_sleeper(const struct thread_logs *threads, const struct thread
                                      .remedy =
                                          "give the rate that it should keep with --expect NAME=HZ"};
 
-    if (log->vantage == VANTAGE_WAKES && log->rhythm.period > 0 && !log->rhythm.keeps_time &&
-        !(log->expected_hz > 0) && pacing_is_own(threads, log) &&
-        pacing_count_followers(threads, log) > 1)
+    if (log->rate_hz > 0 && !log->rhythm.keeps_time && !(log->expected_hz > 0) &&
+        thread_has_deadline(log) && pacing_is_own(threads, log) &&
+        pacing_outworks_followers(threads, log))
         coverage_unchecked(frame, row,
-                           "several threads wait for it while it sleeps, at %.3g Hz and to no "
-                           "fixed times: it is their source, or their bottleneck",
+                           "several threads wait for it while it sleeps, at %.3g Hz: it is their "
+                           "source, or their bottleneck",
                            log->rate_hz);
 }
 
