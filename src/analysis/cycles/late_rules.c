@@ -18,6 +18,7 @@
 enum {
     FEWEST_MISSES = 3,
     GROUP_LIMIT = 16,
+    FULL_PERCENT = 75, /* of each core, over one frame */
 };
 
 struct misses {
@@ -156,6 +157,29 @@ static bool is_throttled(const struct model *model, const struct thread_log *log
     return process && process->inspection && throttled_percent(model, process) > 0;
 }
 
+static bool fills_its_cores(const struct model *model, const struct thread_log *log)
+{
+    const struct process *process = process_find(model, log->pid);
+
+    return process && log->cores > 0 && process->row.cpu_percent >= FULL_PERCENT * log->cores;
+}
+
+/* Whether another rule has better evidence of what lies behind that cycle. */
+static bool is_told_elsewhere(const struct model *model, const struct thread_log *log,
+                              const struct thread_log *culprit, const struct stint *cause)
+{
+    switch (cause->kind) {
+    case DELAY_CORE:
+        return is_throttled(model, culprit);
+    case DELAY_SLEEP: /* by the pipe between the two */
+        return culprit->pid != log->pid;
+    case DELAY_LOCK: /* it waits for workers that can go no faster */
+        return cause->other == NO_THREAD && fills_its_cores(model, culprit);
+    default:
+        return cause->kind == DELAY_STAGE;
+    }
+}
+
 static void claim_cause(const struct model *model, const struct thread_log *log,
                         const struct misses *misses, struct findings *findings)
 {
@@ -164,11 +188,7 @@ static void claim_cause(const struct model *model, const struct thread_log *log,
     const struct thread_log *culprit = thread_log_find(threads, worst->cause.tid);
     struct strbuf text = {0};
 
-    if (!culprit || causes[worst->cause.kind].kind == FINDING_KIND_COUNT ||
-        (worst->cause.kind == DELAY_CORE && is_throttled(model, culprit)))
-        return;
-    /* The pipe between two processes is better evidence of a bottleneck than a few cycles. */
-    if (worst->cause.kind == DELAY_SLEEP && culprit->pid != log->pid)
+    if (!culprit || is_told_elsewhere(model, log, culprit, &worst->cause))
         return;
 
     struct claim claim = claim_on_thread(culprit, causes[worst->cause.kind].kind);
@@ -181,7 +201,7 @@ static void claim_cause(const struct model *model, const struct thread_log *log,
     if (causes[worst->cause.kind].is_of_process)
         claim.subject = subject_of_process(culprit->process, culprit->pid);
     claim.since = misses->first;
-    claim.severity = 100 * share + (culprit == log);
+    claim.severity = 100 * share * (intruder ? 2 : 1) + (culprit == log);
     claim.share = misses->share;
     claim.is_own = !causes[worst->cause.kind].is_of_process;
     claim.culprit_pid = intruder ? intruder->row.pid : thread_pid(threads, worst->cause.other);

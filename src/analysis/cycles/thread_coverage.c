@@ -52,7 +52,10 @@ static void cover_pauses(const struct thread_log *log, nanos now, struct frame *
             pauses, to_ms(longest));
 }
 
-/* Some runtimes sleep in a timed wait, which to a sample is the same as a wait for input. */
+/*
+ * Some runtimes sleep in a timed wait, which to a sample is the same as a wait for input. A thread
+ * that empties no queue, between two that do, is their source.
+ */
 static void cover_timed_wait(const struct thread_logs *threads, const struct thread_log *log,
                              struct frame *frame)
 {
@@ -64,6 +67,7 @@ static void cover_timed_wait(const struct thread_logs *threads, const struct thr
     if (log->vantage == VANTAGE_SAMPLES && log->is_steady && !(log->expected_hz > 0) &&
         log->habit.postures[POSTURE_TIMED_WAIT] >= 0.5 &&
         pacing_find_neighbours(threads, log, neighbours) &&
+        (log->is_fed || !neighbours[0]->is_fed || !neighbours[1]->is_fed) &&
         neighbours[0]->habit.usual_rest == POSTURE_PEER_WAIT &&
         neighbours[1]->habit.usual_rest == POSTURE_PEER_WAIT)
         coverage_unchecked(frame, row,
