@@ -290,8 +290,10 @@ def private_network() -> None:
 
 
 def connection(sender: tuple[str, Callable[[socket.socket], object]],
-               receiver: tuple[str, Callable[[socket.socket], object]]) -> int:
+               receiver: tuple[str, Callable[[socket.socket], object]],
+               prepare: Callable[[socket.socket], object] = id) -> int:
     with socket.create_server(("127.0.0.1", 0)) as server:
+        prepare(server)
         address = server.getsockname()
         spawn(receiver[0], lambda: receiver[1](server.accept()[0]))
     return spawn(sender[0], lambda: sender[1](socket.create_connection(address)))
@@ -319,14 +321,16 @@ def slow_reader_inside() -> int:
 @scene
 def retransmissions() -> int:
     """A filter at the receiver drops one segment in ten, as a bad radio link would."""
-    def view(peer: socket.socket) -> None:
+    def add_filter(server: socket.socket) -> None:  # as root; its connections inherit it
         steps = [(0x20, 0, 0, 0xfffff038), (0x35, 0, 1, 2 ** 32 // 10 if FAULTY else 0),
                  (0x06, 0, 0, 0xffffffff), (0x06, 0, 0, 0)]  # a random number; keep, or drop
         code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
-        peer.setsockopt(socket.SOL_SOCKET, 26, struct.pack("HP", 4, ctypes.addressof(code)))
+        server.setsockopt(socket.SOL_SOCKET, 26, struct.pack("HP", 4, ctypes.addressof(code)))
+
+    def view(peer: socket.socket) -> None:
         while peer.recv(65536):
             pass
-    return connection(("camera", lambda peer: stream(peer, 1200)), ("viewer", view))
+    return connection(("camera", lambda peer: stream(peer, 1200)), ("viewer", view), add_filter)
 
 
 @scene

@@ -173,7 +173,8 @@ static bool is_pause(const struct thread_logs *threads, const struct late_cycle 
 {
     const struct thread_log *root = thread_log_find(threads, late->cause.tid);
 
-    if (!root || late->cause.kind == DELAY_STAGE)
+    if (!root || late->cause.kind == DELAY_STAGE ||
+        (late->cause.kind == DELAY_IO && root->habit.usual_rest == POSTURE_READING))
         return true;
     if (late->cause.kind != DELAY_SLEEP ||
         is_no_rest(root, spell_index_at(root, late->cause.start)) ||
