@@ -18,8 +18,7 @@ enum {
 /* A program that starts, and a thread that it starts, choose their cores and priorities first. */
 #define PROCESS_SETTLES_IN (20 * SECOND)
 #define THREAD_SETTLES_IN (2 * SECOND)
-#define FIRST_MOMENTS (500 * MILLISECOND) /* of a process that was started together with pipetop   \
-                                           */
+#define FIRST_MOMENTS (500 * MILLISECOND) /* of a process that began together with pipetop */
 
 bool threads_read_stat(struct proc_context *context, int pid, int tid, struct task_stat *stat)
 {
