@@ -1,4 +1,4 @@
-"""Runs the cases and prints the score. It fails if a recorded case is not answered as it was."""
+"""Runs the cases and prints the score. It fails if a recorded case is not answered rightly."""
 import argparse
 import importlib
 import os
@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from .case import Case, Outcome, judge
-from .rig import Rig
+from .rig import SAMPLES, Rig
 
 
 def topics() -> dict[str, list[Case]]:
@@ -22,6 +22,8 @@ def topics() -> dict[str, list[Case]]:
 
 def is_wanted(name: str, case: Case, options: argparse.Namespace) -> bool:
     if options.recorded and not case.recorded:
+        return False
+    if SAMPLES and case.recorded and not case.recorded.exists():
         return False
     if case.root_sets_up and os.getuid() != 0:
         return False
@@ -82,8 +84,7 @@ def main() -> int:
         outcomes = pool.map(lambda each: run(f"{each[0]}/{each[1].name}", each[1], options), runs)
         for (topic, case), outcome in zip(runs, outcomes):
             tally[topic, case.answer is None, outcome] += 1
-            broken |= case.recorded and outcome != Outcome.RIGHT and not (
-                case.known_miss and outcome == Outcome.CANNOT_TELL)
+            broken |= bool(case.recorded) and outcome != Outcome.RIGHT
     print_score(tally)
     return int(broken)
 

@@ -1,6 +1,6 @@
 """Where pipetop cannot see, it must say so."""
-from .case import Blind, Case, Report
-from .rig import SHARED, Rig, free_port
+from .case import Blind, Case, Report, of_file
+from .rig import DATA, Rig, free_port
 
 
 def of_process(name: str, line: str, words: str, foreign: bool = False) -> Case:
@@ -17,10 +17,6 @@ def closed_port(option: str) -> Case:
         f"--{option}", f"127.0.0.1:{free_port()}", "--duration", 2), Blind("refused"))
 
 
-def of_file(name: str, path: str, words: str, *options: str) -> Case:
-    return Case(name, lambda rig: rig.why(SHARED / "data" / path, *options), Blind(words), True)
-
-
 CASES = [
     closed_port("url"),
     closed_port("metrics"),
@@ -32,7 +28,7 @@ CASES = [
     of_process("asleep", "sleep 100", "no pipe, socket or cycle"),
     of_process("waits-for-input", "bash -c 'sleep 100 | cat'", "nothing flows"),
     of_process("another-user", "bash -c 'yes | sleep 100'", "no permission", foreign=True),
-    of_file("mistyped-expect", "openpilot/streams/healthy.rlog.zst", "nearest is modelV2",
-            "--expect", "modelv2=20"),
-    of_file("collector-capture", "openpilot/captures/after.json", "no findings"),
+    of_file("mistyped-expect", DATA / "openpilot/streams/healthy.rlog.zst",
+            Blind("nearest is modelV2"), "--expect", "modelv2=20"),
+    of_file("collector-capture", DATA / "openpilot/captures/after.json", Blind("no findings")),
 ]

@@ -3,11 +3,20 @@ import enum
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from .rig import Rig
 
 Report = dict[str, Any]
+
+# Kinds of finding that are equally right.
+HOLDS_UP = "bottleneck|hung"
+SLOW_STAGE = "bottleneck|slow|late"
+
+# Debian's packages.
+GSTREAMER = ("gstreamer1.0-tools", "gstreamer1.0-plugins-base")
+JDK = ("default-jdk-headless",)
 
 
 class Outcome(enum.Enum):
@@ -27,6 +36,11 @@ class Cause:
     also: Callable[[Report], bool] = lambda report: True
 
 
+def cause(subjects: str, kinds: str, words: str = "") -> Cause:
+    """The subject may have an id or a role in brackets."""
+    return Cause(rf"({subjects})(\[.*\])?", kinds, words)
+
+
 @dataclass(frozen=True)
 class Blind:
     """The right answer is "Cannot tell", with these words among its reasons."""
@@ -38,19 +52,22 @@ class Case:
     name: str
     run: Callable[[Rig], Report]
     answer: Cause | Blind | None  # None for a healthy twin, which is "All well"
-    recorded: bool = False  # it needs no idle machine and no outside program, so CI runs it
+    recorded: Path | None = None  # the file that is all that it needs, so CI runs it
     packages: tuple[str, ...] = ()  # of Debian
     needs_root: bool = False
     root_sets_up: bool = False  # but it can then be watched --as-user
-    known_miss: str = ""  # why it is not right yet; CI then asks only that it misleads nobody
 
 
-def names(report: Report, cause: Cause) -> bool:
+def of_file(name: str, path: Path, answer: Cause | Blind | None, *options: str) -> Case:
+    return Case(name, lambda rig: rig.why(path, *options), answer, recorded=path)
+
+
+def names(report: Report, answer: Cause) -> bool:
     first = report["findings"][0]
-    return bool(re.fullmatch(cause.subject, first["subject"])
-                and re.fullmatch(cause.kind, first["kind"])
-                and re.search(cause.words, f"{report['text']}\n{first['text']}")
-                and cause.also(report))
+    return bool(re.fullmatch(answer.subject, first["subject"])
+                and re.fullmatch(answer.kind, first["kind"])
+                and re.search(answer.words, f"{report['text']}\n{first['text']}")
+                and answer.also(report))
 
 
 def judge(case: Case, report: Report) -> Outcome:

@@ -5,15 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from .case import Case, Cause, Report
+from .case import GSTREAMER, JDK, SLOW_STAGE, Case, Cause, Report, cause
 from .rig import PROGRAMS, Rig, free_port, wait_for
 
 SETTLE = 1  # seconds after the first item
 ITEMS = "items.out"
 CPP = ("g++",)
 PYTHON = ("python3",)
-JAVA = ("default-jdk-headless",)
-GSTREAMER = ("gstreamer1.0-tools", "gstreamer1.0-plugins-base")
 FRAMES = ("ffmpeg -nostdin -v error -re -f lavfi -i testsrc=size=160x120:rate=25 "
           "-pix_fmt gray -flush_packets 1 -f rawvideo -")  # 480,000 bytes a second
 
@@ -37,8 +35,13 @@ def java(name: str, rig: Rig, mode: str) -> str:
     return f"exec java -XX:-UsePerfData -Xmx64m -cp . Main {mode}"
 
 
+def script(rig: Rig, name: str) -> str:
+    shutil.copy(PROGRAMS / "field_common.py", rig.dir)
+    return rig.program(f"field_{name}.py")
+
+
 def python(name: str, rig: Rig, mode: str) -> str:
-    return f"exec {rig.program(f'field_{name}.py')} {mode} {free_port()}"
+    return f"exec {script(rig, name)} {mode} {free_port()}"
 
 
 def gateway(rig: Rig, mode: str) -> str:
@@ -59,7 +62,7 @@ def uplink(rig: Rig, mode: str) -> str:
 
 def archive(rig: Rig, mode: str) -> str:
     port = free_port()
-    return (f"{rig.program('field_archiver.py')} {mode} {port} & {FRAMES} | "
+    return (f"{script(rig, 'archiver')} {mode} {port} & {FRAMES} | "
             f"socat -u - TCP4:127.0.0.1:{port},sndbuf=32768,retry=100,interval=0.05")
 
 
@@ -82,10 +85,6 @@ def ask(command: Command, mode: str, options: tuple[str, ...], rig: Rig) -> Repo
     return rig.why("--proc-only", "-p", pid, "--duration", 7, *options)
 
 
-def cause(subjects: str, kinds: str) -> Cause:
-    return Cause(rf"({subjects})(\[.*\])?", kinds)
-
-
 @dataclass(frozen=True)
 class Fault:
     name: str
@@ -94,7 +93,6 @@ class Fault:
     answer: Cause
 
 
-SLOW_STAGE = "bottleneck|slow|late"
 FAULTS = [
     Fault("mixer-lock", partial(cpp, "mixer"), CPP, cause("mixer|preset-saver", "lock-wait")),
     Fault("slam-deadlock", partial(cpp, "slam"), CPP,
@@ -107,7 +105,7 @@ FAULTS = [
     Fault("decoder-killed", partial(python, "loader"), PYTHON,
           cause("decoder", "process-down|source-lost")),
     Fault("gateway-snapshot", gateway, ("nodejs",), cause("gateway|node", "cpu-bound|late")),
-    Fault("ledger-checkpoint", partial(java, "ledger"), JAVA,
+    Fault("ledger-checkpoint", partial(java, "ledger"), JDK,
           cause("ingest|checkpoint", "lock-wait")),
     Fault("overlay-effect", overlay, GSTREAMER, cause("effect:src", SLOW_STAGE)),
     Fault("uplink-limit", uplink, ("ffmpeg", "pv"), cause("pv", "bottleneck|slow")),
@@ -120,8 +118,8 @@ CALM: list[tuple[str, Command, str, tuple[str, ...]]] = [
     ("poisson", partial(python, "arrivals"), "poisson", PYTHON),
     ("bursts", partial(python, "arrivals"), "bursts", PYTHON),
     ("adaptive-rate", partial(cpp, "adaptive"), "", CPP),
-    ("jit-warmup", partial(java, "warmup"), "", JAVA),
-    ("elastic-pool", partial(java, "pool"), "", JAVA),
+    ("jit-warmup", partial(java, "warmup"), "", JDK),
+    ("elastic-pool", partial(java, "pool"), "", JDK),
     ("thumbnails", partial(cpp, "thumbnails"), "", CPP),
     ("batch-poller", partial(python, "poller"), "", PYTHON),
     ("flac-blocks", transcode, "", ("ffmpeg",)),

@@ -7,11 +7,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from .case import Blind, Case, Cause, Report
-from .rig import SHARED, Rig
+from .case import HOLDS_UP, Blind, Case, Cause, Report, of_file
+from .rig import DATA, SHARED, Rig
 
-LIVE, POLLED = SHARED / "data/kotekan-live", SHARED / "data/kotekan"
-HOLDS_UP = "bottleneck|hung"
+LIVE, POLLED = DATA / "kotekan-live", DATA / "kotekan"
 Answer = Cause | Blind | None
 
 
@@ -59,7 +58,7 @@ def polled(name: str, answer: Answer, *options: str, delay: int = 0) -> Case:
 
 
 def dump(name: str, folder: Path, pattern: str, answer: Answer) -> Case:
-    return Case(name, lambda rig: rig.why(next(folder.glob(pattern))), answer, recorded=True)
+    return of_file(name, next(folder.glob(pattern), folder / pattern), answer)
 
 
 def alone_since(seconds: float, tolerance: float = 1) -> Callable[[Report], bool]:

@@ -7,19 +7,17 @@ import socket
 import subprocess
 import threading
 import time
-import urllib.request
 from collections.abc import Callable
 from typing import Any
 
-from .case import Case, Cause, Report
-from .rig import Rig, free_port
+from .case import HOLDS_UP, Case, Cause, Report
+from .rig import DIRECT, Rig, free_port
 
 KOTEKAN = os.environ.get("KOTEKAN", "")
 SAMPLE_SECONDS = 2.56e-6  # of the default telescope
 FRAME_BYTES, LARGE_FRAME_BYTES = 4096, 262144  # the latter soon fill a socket
 HZ = 20
 SETTLING, ONSET, DURATION = 2, 8, 22  # seconds from the start; the senders connect in the first
-HOLDS_UP = "bottleneck|hung"
 Block = dict[str, Any]
 Pace = Callable[[float], float]  # from the seconds since the start to the pause after a frame
 
@@ -96,8 +94,7 @@ class Node:
         self.request("/start", json.dumps(self.config).encode())
 
     def request(self, path: str, body: bytes | None = None) -> None:
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        opener.open(f"http://127.0.0.1:{self.port}{path}", body).close()
+        DIRECT.open(f"http://127.0.0.1:{self.port}{path}", body).close()
 
     def signal_at_onset(self, number: int) -> None:
         threading.Timer(ONSET, self.process.send_signal, [number]).start()

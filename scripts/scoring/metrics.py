@@ -5,12 +5,10 @@ import re
 import shutil
 import sys
 import time
-import urllib.request
 
 from .case import Blind, Case, Cause, Report
-from .rig import SHARED, Rig, free_port, wait_for
+from .rig import DATA, DIRECT, Rig, free_port, wait_for
 
-DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 MEDIAMTX = os.environ.get("MEDIAMTX") or shutil.which("mediamtx")  # conda-forge has it
 
 
@@ -24,7 +22,7 @@ def served(rig: Rig, text: str) -> Report:
 def sample(name: str, answer: Cause | None, *cures: tuple[str, str]) -> list[Case]:
     """With its twin, in which each cure's pattern is replaced."""
     def run(rig: Rig, is_twin: bool) -> Report:
-        text = (SHARED / "data/metrics" / f"{name}.prom").read_text()
+        text = (DATA / "metrics" / f"{name}.prom").read_text()
         for pattern, healthy in cures * is_twin:
             text, count = re.subn(pattern, healthy, text, flags=re.M)
             assert count > 0, pattern

@@ -5,10 +5,9 @@ from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
-from .case import Case, Cause, Report
-from .rig import SHARED, Rig
+from .case import Case, Cause, Report, of_file
+from .rig import DATA, Rig
 
-DATA = SHARED / "data" / "openpilot"
 CAR = Path(__file__).resolve().parents[2] / "tests" / "system" / "car.py"
 Check = Callable[[Report], bool]
 
@@ -38,7 +37,7 @@ def all_of(*checks: Check) -> Check:
 
 
 def log(path: str, answer: Cause | None) -> Case:
-    return Case(Path(path).name, lambda rig: rig.why(DATA / f"{path}.zst"), answer, recorded=True)
+    return of_file(Path(path).name, DATA / "openpilot" / f"{path}.zst", answer)
 
 
 def model_lag(service: str, since: float, *also: Check) -> Cause:

@@ -2,9 +2,8 @@
 import shlex
 import shutil
 
-from .case import Cause
-from .other_threads import (FFMPEG, GSTREAMER, ONE_CORE, as_owner, built, gstreamer, pair,
-                            script)
+from .case import GSTREAMER, Cause
+from .other_threads import FFMPEG, ONE_CORE, as_owner, built, gstreamer, pair, script
 from .rig import PROGRAMS, Rig, free_port, is_listening, wait_for
 
 GST_LAUNCH = r"gst-launch-1\.0"

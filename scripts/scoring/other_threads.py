@@ -5,15 +5,13 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from .case import Case, Cause, Report
+from .case import GSTREAMER, SLOW_STAGE, Case, Cause, Report
 from .rig import PROGRAMS, Rig
 
 Stage = Callable[[Rig, bool], int]  # starts the fault or its twin, and returns the pid to watch
 
 ONE_CORE = f"taskset -c {max(os.sched_getaffinity(0))}"
-GSTREAMER = ("gstreamer1.0-tools", "gstreamer1.0-plugins-base")
 FFMPEG = "ffmpeg -nostdin -loglevel error -filter_threads 1"
-SLOW_STAGE = "bottleneck|slow|late"
 
 
 def mode(faulty: bool) -> str:

@@ -1,11 +1,10 @@
 """Ordinary programs joined by pipes and sockets."""
 import time
 
-from .case import Case, Cause, Report
+from .case import HOLDS_UP, Case, Cause, Report
 from .rig import Rig, free_port
 
 SECONDS = 5
-HOLDS_UP = "bottleneck|hung"
 FRAMES = "-f rawvideo -pix_fmt yuv420p -s 640x360"
 PICTURES = f"ffmpeg -nostdin -v quiet {{}} -f lavfi -i testsrc2=s=640x360:r=25 {FRAMES} -"
 ENCODER = f"(exec -a encoder ffmpeg -v quiet {FRAMES} -i - -c:v libx264 -preset {{}} -f null -)"

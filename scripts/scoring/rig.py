@@ -7,12 +7,17 @@ import socket
 import subprocess
 import tempfile
 import time
+import urllib.request
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
+# A checkout with no ../shared has only the samples that `make check` unpacks.
+SAMPLES = os.environ.get("PIPETOP_SAMPLES")
+DATA = Path(SAMPLES) if SAMPLES else SHARED / "data"
 PROGRAMS = Path(__file__).resolve().parent / "programs"
+DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 NOBODY = 65534
 PATIENCE = 60  # seconds
 

@@ -8,19 +8,17 @@ import time
 from dataclasses import dataclass
 from functools import partial
 
-from .case import Case, Cause, Report
+from .case import GSTREAMER, JDK, SLOW_STAGE, Case, Cause, Report, cause
 from .rig import PROGRAMS, Rig, free_port, wait_for
 
 SETTLE = 1.0  # seconds from the first item
 DURATION = 6
 
 NODE = ("nodejs",)
-JDK = ("default-jdk-headless",)
 PYTHON = ("python3",)
 JAVA = ("exec java -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms256m -Xmx256m "
         "{file} {mode}")
 
-TOO_SLOW = "bottleneck|slow|late"
 STUCK = "hung|blocked|silent"
 LOCKED = "lock-wait|blocked|late"
 
@@ -34,18 +32,14 @@ class Fault:
     answer: Cause
 
 
-def cause(subjects: str, kinds: str, words: str = "") -> Cause:
-    return Cause(rf"({subjects})(\[.*\])?", kinds, words)
-
-
 FAULTS = [
     Fault("node-sync-exec", "runtime_node_exec.js", "exec node {file} {mode}", NODE,
-          cause("telemetry", f"{TOO_SLOW}|blocked")),
+          cause("telemetry", f"{SLOW_STAGE}|blocked")),
     Fault("node-big-flush", "runtime_node_flush.js", "exec node {file} {mode}", NODE,
-          cause("game-server", f"{TOO_SLOW}|cpu-bound")),
+          cause("game-server", f"{SLOW_STAGE}|cpu-bound")),
     Fault("node-back-pressure", "runtime_node_streams.js",
           "node {file} exporter | node {file} redactor | node {file} uploader {mode}", NODE,
-          cause("uploader", TOO_SLOW)),
+          cause("uploader", SLOW_STAGE)),
     Fault("node-worker-hangs", "runtime_node_workers.js", "exec node {file} {mode}", NODE,
           cause("resize-1", f"{STUCK}|lock-wait")),
     # A lock's finding may be about its holder or its victim, if it names the holder or a lock.
@@ -54,9 +48,9 @@ FAULTS = [
     Fault("java-deadlock", "runtime_java_deadlock.java", JAVA, JDK,
           cause("payments|refunds", "hung|lock-wait|blocked")),
     Fault("java-full-gc", "runtime_java_gc.java", JAVA, JDK,
-          cause("VM Thread|housekeeping|matcher", f"{TOO_SLOW}|cpu-bound|lock-wait|blocked",
+          cause("VM Thread|housekeeping|matcher", f"{SLOW_STAGE}|cpu-bound|lock-wait|blocked",
                 "VM Thread|housekeeping|garbage")),
-    Fault("java-stage-slows", "runtime_java_queues.java", JAVA, JDK, cause("enrich", TOO_SLOW)),
+    Fault("java-stage-slows", "runtime_java_queues.java", JAVA, JDK, cause("enrich", SLOW_STAGE)),
     Fault("asyncio-peer-silent", "runtime_py_peer.py",
           "/usr/bin/python3 {file} inventory {mode} {port} & "
           "exec /usr/bin/python3 {file} checkout {mode} {port}", PYTHON,
@@ -68,10 +62,11 @@ FAULTS = [
     Fault("perl-flock-held", "runtime_perl_flock.pl", "exec perl {file} {mode}", ("perl",),
           cause("archiver|spool-writer", f"{LOCKED}|bottleneck", r"archiver|\b(f?lock)")),
     Fault("mqtt-shell-handler", "runtime_mqtt.sh", "exec bash {file} {mode} {port}",
-          ("mosquitto", "mosquitto-clients", "perl"), cause("handler|sleep", TOO_SLOW, "handler")),
+          ("mosquitto", "mosquitto-clients", "perl"),
+          cause("handler|sleep", SLOW_STAGE, "handler")),
     Fault("video-relay-filter", "runtime_video.sh", "exec bash {file} {mode}",
-          ("ffmpeg", "socat", "gstreamer1.0-tools", "gstreamer1.0-plugins-base"),
-          cause(r"filter:src|gst-launch-1\.0", TOO_SLOW)),
+          ("ffmpeg", "socat", *GSTREAMER),
+          cause(r"filter:src|gst-launch-1\.0", SLOW_STAGE)),
 ]
 
 

@@ -8,11 +8,10 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from .case import Case, Cause, Report
+from .case import GSTREAMER, Case, Cause, Report
 from .rig import PROGRAMS, Rig
 
 SECONDS = 7
-GSTREAMER = ("gstreamer1.0-tools", "gstreamer1.0-plugins-base")
 JACK = ("jackd2", "libjack-jackd2-dev")
 
 Starter = Callable[[Rig, bool], int]  # starts the faulty program or its twin, and gives the pid

@@ -3,17 +3,8 @@ import socket
 import sys
 import threading
 import time
-from pathlib import Path
 
-
-def name(text: str) -> None:
-    Path("/proc/thread-self/comm").write_text(text)
-
-
-def report(due: float) -> None:
-    """Prints how many milliseconds after its due time an item was finished."""
-    print(f"{(time.monotonic() - due) * 1000:.1f}", flush=True)
-
+from field_common import name, report
 
 name("archiver")
 connection, _ = socket.create_server(("127.0.0.1", int(sys.argv[2]))).accept()
