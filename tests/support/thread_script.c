@@ -54,6 +54,7 @@ struct actor *script_thread(struct script *script, const char *name)
     struct actor *actor = &script->actors[index];
     struct thread_log *log = thread_log_add(&script->model.threads, SCRIPT_PID, SCRIPT_PID + index);
 
+    text_copy(log->comm, sizeof log->comm, name);
     text_copy(log->label, sizeof log->label, name);
     text_copy(log->process, sizeof log->process, "program");
     log->source = script->pipeline->source;

@@ -123,6 +123,16 @@ static void a_death_does_not_explain_the_trouble_that_came_before_it(void **stat
     assert_ranked("blocked:modeld >slow:model process-down:modeld >silent:odometry");
 }
 
+static void a_killed_child_explains_only_its_own_parents_halt(void **state)
+{
+    (void)state;
+    claim_at(5, (struct claim){FINDING_PROCESS_DOWN, subject_of_process("child", 20), .share = 1,
+                               .dependant_pid = 21});
+    claim_at(5, (struct claim){FINDING_LATE, subject_of_process("parent", 21), .share = 1});
+    claim_at(5, (struct claim){FINDING_LATE, subject_of_process("other", 22), .share = 1});
+    assert_ranked("process-down:child >late:parent late:other");
+}
+
 static void timing_alone_links_nothing(void **state)
 {
     (void)state;
@@ -192,6 +202,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ON_BUS(the_cause_beneath_a_late_service_comes_first),
         ON_BUS(a_cause_that_is_too_small_for_the_delay_explains_nothing),
+        ON_BUS(a_killed_child_explains_only_its_own_parents_halt),
         ON_BUS(timing_alone_links_nothing),
         ON_BUS(a_death_does_not_explain_the_trouble_that_came_before_it),
         ON_BUS(a_time_that_a_daemon_reports_outranks_the_rates_around_it),

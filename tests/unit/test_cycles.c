@@ -316,6 +316,23 @@ static void a_loop_that_keeps_time_and_skips_beats_is_neither_blamed_nor_well(vo
     }
 }
 
+static void one_long_stall_is_no_finding_but_not_well_either(void **state)
+{
+    (void)state;
+    FOR_EACH_LEVEL(level)
+    {
+        for (nanos length = 100 * MILLISECOND; length <= SECOND; length *= 10) {
+            struct script *script = script_loop(DELAY_COMPUTING, length, 100 * SECOND, false);
+
+            script_play(script, level, LENGTH);
+            assert_all_well(script);
+            assert_int_equal(is_unchecked(script->frame, "whether its stall recurs"),
+                             length == SECOND);
+            script_free(script);
+        }
+    }
+}
+
 /* Now and then the sink has little to do with an item, and the next comes off the beat. */
 static void the_usual_rest_of_a_source_makes_nobody_late(void **state)
 {
@@ -479,6 +496,34 @@ static void a_light_loop_that_waits_for_a_files_lock_is_late(void **state)
     }
 }
 
+/* As a collector stops every thread of its runtime. */
+static void a_light_loop_is_late_after_three_periods_behind_a_lock(void **state)
+{
+    (void)state;
+    FOR_EACH_LEVEL(level)
+    {
+        for (nanos wait = 10 * MILLISECOND; wait <= 80 * MILLISECOND; wait *= 8) {
+            struct script *script = start(14);
+            struct actor *loop = script_thread(script, "loop"), *gc = script_thread(script, "gc");
+
+            for (int cycle = 1; loop->time < END; cycle++) {
+                script_sleep_until(script, loop, loop->time + 2 * PERIOD);
+                actor_compute(loop, 30 * MICROSECOND);
+                if (cycle % 50 == 0)
+                    suffer(script, loop, DELAY_LOCK, wait, gc);
+                actor_compute(loop, (nanos)random_below(&script->random, 100 * MICROSECOND));
+            }
+            script_sleep_until(script, gc, END);
+            script_play(script, level, LENGTH);
+            if (wait > 6 * PERIOD)
+                assert_first(script, FINDING_LOCK_WAIT, "loop", "waited for a lock");
+            else
+                assert_all_well(script);
+            script_free(script);
+        }
+    }
+}
+
 static void time_that_the_hypervisor_took_is_not_computing(void **state)
 {
     (void)state;
@@ -543,6 +588,58 @@ static void a_slow_worker_is_blamed_and_not_the_source_or_the_heartbeat(void **s
             script_free(slow);
             script_free(twin);
         }
+    }
+}
+
+/* It sleeps through its work, and was started before the two that wait for it. */
+static void a_sleeper_that_does_more_than_its_followers_may_be_their_bottleneck(void **state)
+{
+    (void)state;
+    for (int is_busiest = 0; is_busiest <= 1; is_busiest++) {
+        struct script *script = start(16);
+        struct actor *sleeper = script_thread(script, "sleeper");
+        struct actor *followers[] = {script_thread(script, "reader"),
+                                     script_thread(script, "sink")};
+
+        while (sleeper->time < END) {
+            script_sleep_until(script, sleeper, sleeper->time + 3 * PERIOD);
+            actor_compute(sleeper, MILLISECOND + (nanos)random_below(&script->random, PERIOD / 20));
+            for (size_t i = 0; i < COUNT_OF(followers); i++) {
+                actor_wait_until(followers[i], sleeper->time - 10 * MICROSECOND, POSTURE_PEER_WAIT,
+                                 sleeper);
+                actor_compute(followers[i], is_busiest ? 100 * MICROSECOND : 3 * MILLISECOND);
+            }
+        }
+        script_play(script, VANTAGE_WAKES, LENGTH);
+        assert_all_well(script);
+        assert_int_equal(is_unchecked(script->frame, "its sleep"), is_busiest);
+        script_free(script);
+    }
+}
+
+static void a_worker_may_idle_while_one_of_the_same_name_goes_on(void **state)
+{
+    (void)state;
+    for (int is_fellow = 0; is_fellow <= 1; is_fellow++) {
+        struct script *script = start(17);
+        struct actor *workers[] = {script_thread(script, "worker-1"),
+                                   script_thread(script, is_fellow ? "worker-2" : "logger")};
+
+        for (size_t i = 0; i < COUNT_OF(workers); i++) {
+            while (workers[i]->time < END) {
+                const bool is_idle = i == 0 && workers[i]->time > SCRIPT_START + 4 * SECOND;
+
+                actor_wait_until(workers[i], workers[i]->time + (is_idle ? LENGTH : 2 * PERIOD),
+                                 POSTURE_POLLING, NULL);
+                actor_compute(workers[i], MILLISECOND);
+            }
+        }
+        script_play(script, VANTAGE_SAMPLES, LENGTH);
+        if (is_fellow)
+            assert_all_well(script);
+        else
+            assert_first(script, FINDING_LATE, "worker-1", "all but stopped");
+        script_free(script);
     }
 }
 
@@ -629,14 +726,18 @@ int main(void)
         cmocka_unit_test(one_late_cycle_is_an_event_and_no_finding),
         cmocka_unit_test(a_loop_without_fixed_times_may_rest_longer_but_not_stall_in_its_work),
         cmocka_unit_test(a_loop_that_keeps_time_and_skips_beats_is_neither_blamed_nor_well),
+        cmocka_unit_test(one_long_stall_is_no_finding_but_not_well_either),
         cmocka_unit_test(the_usual_rest_of_a_source_makes_nobody_late),
         cmocka_unit_test(a_moments_wait_after_the_rest_is_not_the_rest),
         cmocka_unit_test(timeouts_beside_a_busy_thread_are_waits_for_an_interpreter),
         cmocka_unit_test(a_sleep_blocks_an_event_loop_but_not_a_client_that_polls),
         cmocka_unit_test(a_thread_that_falls_from_its_usual_pace_is_found_by_samples),
         cmocka_unit_test(a_light_loop_that_waits_for_a_files_lock_is_late),
+        cmocka_unit_test(a_light_loop_is_late_after_three_periods_behind_a_lock),
         cmocka_unit_test(time_that_the_hypervisor_took_is_not_computing),
         cmocka_unit_test(a_slow_worker_is_blamed_and_not_the_source_or_the_heartbeat),
+        cmocka_unit_test(a_sleeper_that_does_more_than_its_followers_may_be_their_bottleneck),
+        cmocka_unit_test(a_worker_may_idle_while_one_of_the_same_name_goes_on),
         cmocka_unit_test(a_thread_that_spins_for_paced_input_is_not_blamed),
         cmocka_unit_test(a_thread_is_held_to_the_rate_that_the_user_expects),
         cmocka_unit_test(an_expected_rate_finds_cycles_that_have_no_rhythm),

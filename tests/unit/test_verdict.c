@@ -145,6 +145,27 @@ static void what_made_nothing_late_is_a_note_only_if_that_is_known(void **state)
     assert_verdict(budget, 1, "c", WHY_CANNOT_TELL, "p99");
 }
 
+static void all_well_owns_up_to_stray_late_cycles(void **state)
+{
+    struct event_row events[] = {
+        {.kind = EVENT_LATE_CYCLE, .subject = "audio", .time = AT(5), .text = "late", .count = 2},
+        {.kind = EVENT_LOG, .subject = "kernel", .time = AT(6), .text = "a line", .count = 1},
+    };
+    struct coverage_row checked = flow;
+    const struct frame log = {.events = {events, COUNT_OF(events)}, .checked = {&checked, 1}};
+    struct coverage_tally tally = {0};
+
+    (void)state;
+    coverage_tally_add(&tally, &log);
+
+    struct why_report *report =
+        why_begin(&(struct why_question){AT(0), AT(600)}, &log, &log, &tally);
+    why_conclude(report);
+    assert_string_equal(report->answers.items[0].text,
+                        "nothing was late in bus, but for 2 stray cycles");
+    why_free(report);
+}
+
 static void progress_must_be_kept_for_most_of_the_time_and_to_the_end(void **state)
 {
     (void)state;
@@ -273,6 +294,7 @@ int main(void)
         cmocka_unit_test(a_long_fault_does_not_swallow_one_that_begins_during_it),
         cmocka_unit_test(a_source_that_is_lost_ends_the_episode_that_led_to_it),
         cmocka_unit_test(what_made_nothing_late_is_a_note_only_if_that_is_known),
+        cmocka_unit_test(all_well_owns_up_to_stray_late_cycles),
         cmocka_unit_test(progress_must_be_kept_for_most_of_the_time_and_to_the_end),
         cmocka_unit_test(a_share_of_several_threads_is_told_in_threads),
         cmocka_unit_test(an_alarm_does_not_clear_because_its_source_is_lost),

@@ -1,9 +1,10 @@
-/* What a thread waits for, by its syscall and wchan files. */
+/* What a thread waits for, by its syscall and wchan files, and what waits in a socket. */
 #include "../support/support.h"
 
 #include <asm-generic/unistd.h> /* the numbers of aarch64, on any machine */
 #include <stdio.h>
 
+#include "source/pipes/levels.h"
 #include "wire/proc/proc_wait.h"
 
 static struct thread_wait call(enum call_numbers numbers, int number, const char *arguments)
@@ -136,6 +137,26 @@ static void damaged_text_never_gives_a_descriptor_that_cannot_be(void **state)
     }
 }
 
+/* Its window closes while little is queued, after readings in which all was well. */
+static void a_small_socket_is_full_once_nothing_leaves_it(void **state)
+{
+    (void)state;
+    for (int is_read = 0; is_read <= 1; is_read++) {
+        struct channel channel = {.type = "tcp"};
+        struct roster roster = {0};
+
+        map_put(&roster.channels, &channel.key, sizeof channel.key, &channel);
+        for (int reading = 0; reading < READINGS_KEPT; reading++) {
+            recent_add(&channel.queued, reading < 5 ? 0 : 2000);
+            recent_add(&channel.backed_up, reading >= 5);
+            recent_add(&channel.delivered, 1000 * (is_read || reading < 5 ? reading : 5));
+        }
+        levels_judge(&roster);
+        assert_int_equal(channel.level, is_read ? LEVEL_FLOWING : LEVEL_FULL);
+        map_free(&roster.channels, NULL);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -144,6 +165,7 @@ int main(void)
         cmocka_unit_test(wchan_is_known_under_its_old_and_new_names),
         cmocka_unit_test(edge_triggered_interest_says_nothing_of_the_present),
         cmocka_unit_test(damaged_text_never_gives_a_descriptor_that_cannot_be),
+        cmocka_unit_test(a_small_socket_is_full_once_nothing_leaves_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -235,8 +235,12 @@ static void divide_stall(const struct thread_log *log, size_t first, size_t last
             still[kind_of_wait(habit, glance_at(log, i))] +=
                 (glance_at(log, i + 1)->time - glance_at(log, i - 1)->time) / 2;
 
-    /* Glances can fall into many short waits by chance. Then no turns are missing. */
-    const double idle = span - 1e9 * (uint32_t)(to->turns - from->turns) / habit->turns_per_second;
+    /*
+     * Glances can fall into many short waits by chance. Then no turns are missing. The turn that
+     * ends a wait for a lock belongs to no cycle.
+     */
+    const double turns = (uint32_t)(to->turns - from->turns) - (still[DELAY_LOCK] > 0);
+    const double idle = span - 1e9 * turns / habit->turns_per_second;
     nanos unexplained = llround(fmax(0, idle - computing - queued));
 
     for (enum delay_kind kind = DELAY_LOCK; kind <= DELAY_SLEEP; kind++) {
@@ -283,33 +287,38 @@ static bool measure_stall(const struct thread_log *log, size_t first, size_t las
             (is_long_pause(stall->delay, stall->period) && was_turning(log, first, stall->period)));
 }
 
-/* The share of that time for which the thread ran, by the glances on either side. */
-static double share_run(const struct thread_log *log, struct period period)
+/* The share of that time for which it ran or was ready to, by the glances on either side. */
+static double share_runnable(const struct thread_log *log, struct period period)
 {
     const size_t first = ring_first_after(&log->glances, period.from);
     const size_t last = ring_first_after(&log->glances, period.to - 1);
 
     if (first == 0 || last == log->glances.count)
         return 0;
-    return (double)(glance_at(log, last)->ran - glance_at(log, first - 1)->ran) /
-           (double)(glance_at(log, last)->time - glance_at(log, first - 1)->time);
+
+    const struct glance *from = glance_at(log, first - 1), *to = glance_at(log, last);
+    return (double)(to->ran - from->ran + to->waited - from->waited) /
+           (double)(to->time - from->time);
 }
 
 void habit_guess_holder(const struct thread_logs *threads, const struct thread_log *log,
                         struct late_cycle *stall)
 {
-    const double waited = (double)stall->parts[DELAY_LOCK] / (double)(stall->end - stall->start);
+    const nanos wait = stall->parts[DELAY_LOCK];
+    const double least = (double)wait / (double)(stall->end - stall->start) / 2;
+    double most = least;
 
     for (size_t i = 0; stall->cause.kind == DELAY_LOCK && i < threads->logs.count; i++) {
         const struct thread_log *other = thread_log_at(threads, i);
+        const double share = share_runnable(other, (struct period){stall->start, stall->end});
 
-        if (other != log && other->pid == log->pid && other->habit.running < waited / 2 &&
-            share_run(other, (struct period){stall->start, stall->end}) > waited / 2) {
-            stall->cause.other = other->tid;
-            stall->holder = (struct stint){stall->start,    stall->parts[DELAY_LOCK],
-                                           DELAY_COMPUTING, other->tid,
-                                           NO_THREAD,       other->core};
-        }
+        if (other == log || other->pid != log->pid || other->habit.running >= least ||
+            share <= most)
+            continue;
+        most = share;
+        stall->cause.other = other->tid;
+        stall->holder =
+            (struct stint){stall->start, wait, DELAY_COMPUTING, other->tid, NO_THREAD, other->core};
     }
 }
 

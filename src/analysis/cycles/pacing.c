@@ -1,7 +1,5 @@
 #include "analysis/cycles/pacing.h"
 
-#include <ctype.h>
-
 #include "analysis/cycles/habit.h"
 #include "model/threads/wakers.h"
 
@@ -68,22 +66,11 @@ bool pacing_rests_on_a_timer(const struct thread_log *log)
            (rest == POSTURE_SLEEPING || rest == POSTURE_TIMED_WAIT || rest == POSTURE_POLLING);
 }
 
-static size_t stem_length(const char *name)
-{
-    size_t length = strlen(name);
-
-    while (length > 0 && isdigit((unsigned char)name[length - 1]))
-        length--;
-    return length;
-}
-
 /* Workers that share a queue have one name but for a number at its end. */
 static bool are_numbered_alike(const struct thread_log *a, const struct thread_log *b)
 {
-    const size_t stem = stem_length(a->comm);
-
-    return a != b && a->pid == b->pid && a->comm[stem] && stem == stem_length(b->comm) &&
-           strncmp(a->comm, b->comm, stem) == 0;
+    return a != b && a->pid == b->pid && a->comm[thread_stem_length(a)] &&
+           threads_share_a_stem(a, b);
 }
 
 static bool are_fellow_workers(const struct thread_log *a, const struct thread_log *b)

@@ -70,10 +70,16 @@ static void add_sample(struct node *node, const char *name, nanos time, nanos le
     tracker->current_at = time;
 }
 
-/* A loop that does next to nothing may be a heartbeat, but not if it is quick or has a use. */
+/*
+ * A loop that does next to nothing may be a heartbeat, but not if it is quick or has a use. Such a
+ * loop may pause by chance or by choice; a wait for a lock is neither, so a shorter one counts.
+ */
 static bool minds_a_stall(const struct thread_log *log, const struct late_cycle *cycle)
 {
-    return !log->is_minor && !log->pool && is_long_pause(cycle->delay, cycle->period) &&
+    const bool is_locked_out = cycle->is_miss && cycle->cause.kind == DELAY_LOCK;
+
+    return !log->is_minor && !log->pool &&
+           (is_locked_out ? is_stall : is_long_pause)(cycle->delay, cycle->period) &&
            (log->is_steady || cycle->period <= SLOWEST_WORKING_PERIOD);
 }
 

@@ -98,6 +98,17 @@ static void conclude_blindness(const struct frame *frame, struct answer *answer,
     answer->advice = gap->remedy;
 }
 
+static void add_stray_cycles(const struct frame *frame, struct strbuf *text)
+{
+    int count = 0;
+
+    for (size_t i = 0; i < frame->events.count; i++)
+        if (frame->events.items[i].kind == EVENT_LATE_CYCLE)
+            count += frame->events.items[i].count;
+    if (count > 0)
+        strbuf_format(text, ", but for %d stray cycle%s", count, count == 1 ? "" : "s");
+}
+
 static void conclude_quiet(const struct why_report *report, struct answer *answer,
                            struct strbuf *text)
 {
@@ -108,6 +119,7 @@ static void conclude_quiet(const struct why_report *report, struct answer *answe
         answer->verdict = WHY_ALL_WELL;
         strbuf_add_text(text, "nothing was late in ");
         coverage_add_subjects(report->frame, text);
+        add_stray_cycles(report->frame, text);
     } else {
         conclude_blindness(report->frame, answer, text);
     }

@@ -50,6 +50,22 @@ void thread_logs_free(struct thread_logs *threads)
     map_free(&threads->strangers, free);
 }
 
+int thread_stem_length(const struct thread_log *log)
+{
+    size_t length = strlen(log->comm);
+
+    while (length > 1 && strchr("0123456789-_#:. ", log->comm[length - 1]))
+        length--;
+    return (int)length;
+}
+
+bool threads_share_a_stem(const struct thread_log *a, const struct thread_log *b)
+{
+    const int length = thread_stem_length(a);
+
+    return length == thread_stem_length(b) && memcmp(a->comm, b->comm, (size_t)length) == 0;
+}
+
 void thread_log_begin(struct thread_log *log, nanos time, enum phase phase, int core)
 {
     const struct spell *newest = ring_newest(&log->spells);

@@ -172,6 +172,10 @@ struct thread_log *thread_log_find(const struct thread_logs *threads, int tid);
 struct thread_log *thread_log_add(struct thread_logs *threads, int pid, int tid);
 void thread_log_free(void *value);
 
+/* The length of its name without the number at the end. */
+int thread_stem_length(const struct thread_log *log);
+bool threads_share_a_stem(const struct thread_log *a, const struct thread_log *b);
+
 /* A time before the newest spell's start is raised to it. */
 void thread_log_begin(struct thread_log *log, nanos time, enum phase phase, int core);
 /* The index of the spell in which that time falls; of the oldest if it is earlier still. */

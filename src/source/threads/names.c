@@ -10,22 +10,11 @@ enum {
 
 typedef ARRAY(struct thread_log *) log_list;
 
-/* The length of a name without the number at its end. */
-static int stem_length(const char *name)
-{
-    size_t length = strlen(name);
-
-    while (length > 1 && strchr("0123456789-_#:. ", name[length - 1]))
-        length--;
-    return (int)length;
-}
-
 static bool wait_together(const struct thread_log *a, const struct thread_log *b)
 {
     return a->habit.usual_rest == POSTURE_PEER_WAIT && b->habit.usual_rest == POSTURE_PEER_WAIT &&
            a->habit.usual_address && a->habit.usual_address == b->habit.usual_address &&
-           stem_length(a->comm) == stem_length(b->comm) &&
-           memcmp(a->comm, b->comm, (size_t)stem_length(a->comm)) == 0;
+           threads_share_a_stem(a, b);
 }
 
 static size_t count_namesakes(const log_list *logs, const struct thread_log *log)
@@ -76,9 +65,9 @@ static void name_thread(const struct thread_logs *threads, struct thread_log *lo
     const bool is_shared = is_name_shared(threads, log);
 
     if (log->pool && is_shared)
-        snprintf(log->label, size, "%.*s[pool %d]", stem_length(log->comm), log->comm, log->pool);
+        snprintf(log->label, size, "%.*s[pool %d]", thread_stem_length(log), log->comm, log->pool);
     else if (log->pool)
-        snprintf(log->label, size, "%.*s[pool]", stem_length(log->comm), log->comm);
+        snprintf(log->label, size, "%.*s[pool]", thread_stem_length(log), log->comm);
     else if (log->tid == log->pid && is_shared)
         snprintf(log->label, size, "%.48s[main %d]", log->process, log->pid);
     else if (log->tid == log->pid)
