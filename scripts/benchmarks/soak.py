@@ -69,7 +69,8 @@ def watch_for_a_minute(terminals: dict[str, Terminal]) -> dict[str, Holdings]:
         drain(list(terminals.values()), 1)
         for name, terminal in terminals.items():
             samples[name].append(holdings(terminal.process.pid))
-    return {name: Holdings(*map(max, zip(*rows))) for name, rows in samples.items()}
+    return {name: Holdings._make(max(column) for column in zip(*rows))
+            for name, rows in samples.items()}
 
 
 def is_flat(name: str, minutes: list[Holdings]) -> bool:
@@ -79,7 +80,7 @@ def is_flat(name: str, minutes: list[Holdings]) -> bool:
                    for part in (settled[:third], settled[-third:]))
     print(f"{name}: {early[0]:.1f} MB and {early[1]:.0f} descriptors in the first third, "
           f"{late[0]:.1f} MB and {late[1]:.0f} in the last, {late[2]:.0f} of them for tracing")
-    return bool(late[0] <= early[0] * 1.1 and late[1] <= early[1] + 2 and late[2] > 0)
+    return bool(late[0] <= early[0] * 1.1 and late[1] <= early[1] * 1.1 and late[2] > 0)
 
 
 def main(pipetop: Path, minutes: int) -> int:

@@ -21,7 +21,7 @@ NOBODY = 65534
 SECONDS = 20  # two whole slots of the allowance
 UNWATCHED_SECONDS = 3  # before and after
 ROUNDS_A_SECOND = 100
-RATES = (100, 1000, 10000, 100000)
+RATES = (100, 1000, 3000, 10000, 100000)  # near 3,000, bursts use the whole allowance
 
 
 class Target:

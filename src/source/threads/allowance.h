@@ -7,7 +7,7 @@
 
 #include "model/threads/late_cycle.h"
 
-#define ALLOWED_SHARE 0.0045 /* of one core */
+#define ALLOWED_SHARE 0.004 /* of one core; the estimate can be 15% low, and 0.5% is promised */
 #define ALLOWANCE_SLOT (10 * SECOND)
 
 /* Switches a second. */
