@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/jitter.h"
 #include "source/pipes/levels.h"
 #include "source/pipes/publish.h"
 #include "source/pipes/sampler.h"
@@ -172,8 +173,7 @@ static void survey_if_due(struct pipes *pipes)
 
 /*
  * A look can be cut into by the scheduler, so its cost is followed from below, unless the number of
- * threads accounts for a leap. The period varies, so that it cannot fall into step with the
- * pipeline's own.
+ * threads accounts for a leap.
  */
 static void schedule_look(struct pipes *pipes, nanos cost, size_t threads)
 {
@@ -186,9 +186,7 @@ static void schedule_look(struct pipes *pipes, nanos cost, size_t threads)
                                    (nanos)((double)(pipes->look_cost + WAKE_COST) / LOOK_BUDGET));
     if (pipes->look_period > LOOKS_SPAN) /* too slow for a verdict in any case */
         pipes->look_period *= 3;
-    pipes->jitter = pipes->jitter * 1664525 + 1013904223;
-    pipes->next_look = pipes->model->now + pipes->look_period / 2 +
-                       pipes->look_period * (pipes->jitter >> 22) / 1024;
+    pipes->next_look = pipes->model->now + jitter_next(&pipes->jitter, pipes->look_period);
 }
 
 static void look(struct pipes *pipes)

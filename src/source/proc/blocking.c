@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/jitter.h"
 #include "base/text.h"
 #include "source/proc/threads.h"
 #include "wire/proc/proc_descriptors.h"
@@ -117,13 +118,6 @@ static size_t each_suspect(struct proc_context *context, const struct process *p
     return count;
 }
 
-/* The period varies, so that it cannot fall into step with the thread's own. */
-static void schedule(struct blocking *blocking, nanos now)
-{
-    blocking->jitter = blocking->jitter * 1664525 + 1013904223;
-    blocking->next_probe = now + PROBE_PERIOD / 2 + (blocking->jitter >> 4) % PROBE_PERIOD;
-}
-
 void blocking_probe(struct blocking *blocking, struct proc_context *context)
 {
     const struct model *model = context->model;
@@ -137,10 +131,8 @@ void blocking_probe(struct blocking *blocking, struct proc_context *context)
         if (task_notes(process)->probe_until > model->now)
             probed += each_suspect(context, process, probe_thread);
     }
-    if (probed > 0)
-        schedule(blocking, model->now);
-    else
-        blocking->next_probe = NEVER;
+    blocking->next_probe =
+        probed > 0 ? model->now + jitter_next(&blocking->jitter, PROBE_PERIOD) : NEVER;
 }
 
 static double estimate(const struct thread *thread)
@@ -270,6 +262,6 @@ bool blocking_review(struct blocking *blocking, struct proc_context *context)
         some_blocked |= process->row.watched && was_seen_blocked(task_notes(process));
     }
     if (choose(context, true, choose(context, false, 0)) > 0 && blocking->next_probe == NEVER)
-        schedule(blocking, model->now);
+        blocking->next_probe = model->now + jitter_next(&blocking->jitter, PROBE_PERIOD);
     return some_blocked;
 }

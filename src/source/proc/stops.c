@@ -2,6 +2,7 @@
 
 #include <limits.h>
 
+#include "base/jitter.h"
 #include "source/proc/threads.h"
 #include "wire/proc/proc_scan.h"
 
@@ -108,9 +109,7 @@ static bool is_worth_a_look(const struct process *process)
 
 static void schedule(struct stops *stops, nanos now, bool is_needed)
 {
-    stops->jitter = stops->jitter * 1664525 + 1013904223;
-    stops->next_look =
-        is_needed ? now + LOOK_PERIOD / 2 + (stops->jitter >> 4) % LOOK_PERIOD : NEVER;
+    stops->next_look = is_needed ? now + jitter_next(&stops->jitter, LOOK_PERIOD) : NEVER;
 }
 
 static bool some_stop_is_followed(const struct watchlist *list)

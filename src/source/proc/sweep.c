@@ -30,9 +30,10 @@ struct pass {
     nanos shown; /* CPU time, by the clocks that the ledger covers */
 };
 
+/* A sweep reads the clock too, so it is one of the turns. */
 static bool has_turn(const struct proc_context *context, const struct task *task)
 {
-    return ((unsigned)task->process.row.pid + context->frame_number) % LAG_FRAMES == 0;
+    return task_frames_since_sweep(context, task) % LAG_FRAMES == 0;
 }
 
 /* The two states end without the process having to run. */
@@ -120,8 +121,8 @@ static void observe_for_frame(struct pass *pass, struct task *task)
 static bool clock_can_wait(const struct proc_context *context, const struct task *task)
 {
     return !task->ran && !task->lags && !task->uncovered && !has_turn(context, task) &&
-           !task_is_swept(context, task) && task->process.reading.cpu_time >= 0 &&
-           task->process.row.cpu_percent == 0 && !is_looked_at(task);
+           task->process.reading.cpu_time >= 0 && task->process.row.cpu_percent == 0 &&
+           !is_looked_at(task);
 }
 
 static void mark_uncovered(const struct model *model, const id_list *pids, bool uncovered)

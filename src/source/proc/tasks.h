@@ -6,8 +6,8 @@
 #include "source/proc/users.h"
 
 enum {
-    SWEEP_FRAMES = 28,
-    CROWD = 256, /* processes; with no more than that, sparing the idle ones saves nothing */
+    SWEEP_FRAMES = 29, /* a command line comes a frame later, and so within 30 */
+    CROWD = 256,       /* processes; with no more than that, sparing the idle ones saves nothing */
 };
 
 struct tasks {
@@ -41,7 +41,13 @@ static inline bool task_is_young(const struct model *model, const struct task *t
     return task->born && model->now - task->process.first_seen < 3 * SECOND;
 }
 
+static inline unsigned task_frames_since_sweep(const struct proc_context *context,
+                                               const struct task *task)
+{
+    return ((unsigned)task->process.row.pid + context->frame_number) % SWEEP_FRAMES;
+}
+
 static inline bool task_is_swept(const struct proc_context *context, const struct task *task)
 {
-    return ((unsigned)task->process.row.pid + context->frame_number) % SWEEP_FRAMES == 0;
+    return task_frames_since_sweep(context, task) == 0;
 }

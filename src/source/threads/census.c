@@ -1,11 +1,11 @@
 #include "source/threads/census.h"
 
 #include <fnmatch.h>
-#include <stdio.h>
 
 #include "base/text.h"
 #include "model/system/inspection.h"
 #include "source/threads/names.h"
+#include "wire/proc/proc_machine.h"
 #include "wire/proc/proc_scan.h"
 
 /* GStreamer names the thread that empties a queue after its source pad. The queue can have any
@@ -49,20 +49,6 @@ bool census_has_subjects(const struct census *census, const struct model *model)
     return false;
 }
 
-/* Of a list such as "0-2,7". */
-static int count_cores(const char *list)
-{
-    int count = 0, first, last;
-
-    for (; list && scan_id(&list, &first); list += *list == ',') {
-        last = first;
-        if (*list == '-' && (list++, !scan_id(&list, &last)))
-            break;
-        count += last >= first && last - first < INT16_MAX ? last - first + 1 : 0;
-    }
-    return count;
-}
-
 static bool is_real_time(const struct thread_row *row)
 {
     return text_equal(row->policy, "fifo") || text_equal(row->policy, "rr") ||
@@ -101,7 +87,7 @@ static void describe(const struct process *process, const struct thread_row *row
     log->is_real_time = is_real_time(row);
     log->is_fed = fnmatch(FED_THREAD_PATTERN, log->comm, 0) == 0;
     log->core = row->core;
-    log->cores = count_cores(row->affinity);
+    log->cores = row->affinity ? cpu_list_count(row->affinity) : 0;
     log->cpu_percent = row->cpu_percent;
     log->system_share = row->system_percent / row->cpu_percent;
     log->listed_at = now;

@@ -117,7 +117,8 @@ void groups_place(struct group_reader *reader, struct proc_context *context, str
 
 static bool is_spared(const struct proc_context *context, const struct task *task)
 {
-    return context->model->processes_lag &&
+    return attention_allows_lag(&context->model->attention) &&
+           context->model->processes.count > CROWD &&
            context->model->now - task->placed_at < IDLE_MEMBERSHIP_GOOD_FOR;
 }
 

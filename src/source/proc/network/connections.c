@@ -1,5 +1,7 @@
 #include "source/proc/network/connections.h"
 
+#include "base/jitter.h"
+
 #define MEMORY_SECONDS 3.0
 #define LOOK_PERIOD (23 * MILLISECOND)
 #define LOOKED_AT_FOR (3 * SECOND)
@@ -134,12 +136,6 @@ static void find_worst(const struct proc_context *context, const connection_list
     }
 }
 
-static void schedule(struct connections *connections, nanos now)
-{
-    connections->jitter = connections->jitter * 1664525 + 1013904223;
-    connections->next_look = now + LOOK_PERIOD / 2 + (connections->jitter >> 4) % LOOK_PERIOD;
-}
-
 /* Nothing is sent for a process that has not run, unless it was waiting to be. */
 static bool is_active(const struct process *process, const struct connection *connection)
 {
@@ -171,7 +167,7 @@ void connections_review(struct connections *connections, struct proc_context *co
     if (!has_any)
         socket_diag_close(&connections->diag);
     if (wants_looks && connections->next_look == NEVER)
-        schedule(connections, model->now);
+        connections->next_look = model->now + jitter_next(&connections->jitter, LOOK_PERIOD);
 }
 
 void connections_look(struct connections *connections, struct proc_context *context)
@@ -198,8 +194,6 @@ void connections_look(struct connections *connections, struct proc_context *cont
             looked++;
         }
     }
-    if (looked > 0)
-        schedule(connections, model->now);
-    else
-        connections->next_look = NEVER;
+    connections->next_look =
+        looked > 0 ? model->now + jitter_next(&connections->jitter, LOOK_PERIOD) : NEVER;
 }
