@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <langinfo.h>
 #include <math.h>
 #include <strings.h>
@@ -168,6 +169,40 @@ bool text_ends_with(const char *text, const char *suffix)
     const size_t length = strlen(text), suffix_length = strlen(suffix);
 
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+}
+
+static bool has_part_at(const char *text, char first, const char *part)
+{
+    for (const char *at = text; (at = strchr(at, first)); at++) {
+        size_t same = 1;
+
+        while (part[same] && tolower((unsigned char)at[same]) == tolower((unsigned char)part[same]))
+            same++;
+        if (!part[same])
+            return true;
+    }
+    return false;
+}
+
+/* strcasestr spends longer on preparing its search than this does on a name. */
+bool text_contains(const char *text, const char *part)
+{
+    const char lower = (char)tolower((unsigned char)*part),
+               upper = (char)toupper((unsigned char)*part);
+
+    return text && (!*part || has_part_at(text, lower, part) ||
+                    (upper != lower && has_part_at(text, upper, part)));
+}
+
+int text_compare(const char *a, const char *b)
+{
+    size_t same = 0;
+
+    while (a[same] && a[same] == b[same])
+        same++;
+    while (same > 0 && a[same - 1] >= '0' && a[same - 1] <= '9')
+        same--;
+    return strverscmp(a + same, b + same);
 }
 
 bool text_has_extension(const char *path, const char *extension)

@@ -39,6 +39,10 @@ void text_replace(char **slot, const char *text);
 bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
+/* In any case of ASCII's letters. NULL contains nothing. */
+bool text_contains(const char *text, const char *part);
+/* As strverscmp, and quick where both begin alike. */
+int text_compare(const char *a, const char *b);
 /* The extension has its dot, and matches in any case. */
 bool text_has_extension(const char *path, const char *extension);
 /* The position of `text` in a NULL-terminated list, or -1. */

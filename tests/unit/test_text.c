@@ -143,9 +143,29 @@ static void a_slip_finds_the_nearest_name(void **state)
     assert_null(nearest_of(memset(endless, 'v', sizeof endless - 1), NEAREST_FAR));
 }
 
+static void searching_and_ordering_agree_with_the_c_library(void **state)
+{
+    uint64_t seed = 5;
+
+    (void)state;
+    for (int round = 0; round < 20000; round++) {
+        char a[8] = "", b[8] = "";
+
+        for (size_t i = 0; i < sizeof a - 1; i++) {
+            a[i] = "aAb0019."[random_below(&seed, 9)];
+            b[i] = (char)(random_below(&seed, 3) ? a[i] : "aAb0019."[random_below(&seed, 9)]);
+        }
+        assert_int_equal(text_contains(a, b + 4), strcasestr(a, b + 4) != NULL);
+        assert_int_equal(text_compare(a, b) < 0, strverscmp(a, b) < 0);
+        assert_int_equal(text_compare(a, b) > 0, strverscmp(a, b) > 0);
+    }
+    assert_false(text_contains(NULL, ""));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(searching_and_ordering_agree_with_the_c_library),
         cmocka_unit_test(control_characters_never_reach_a_terminal),
         cmocka_unit_test(wide_names_are_cut_between_characters),
         cmocka_unit_test(a_copy_never_splits_a_character),

@@ -300,7 +300,7 @@ bool graph_node_matches(const struct graph_node *node, const char *text)
 {
     for (size_t i = 0; node->kind == GRAPH_STAGE && node->stage && i < node->stage->trackers.count;
          i++)
-        if (strcasestr(or_empty(node->stage->trackers.items[i].name), text))
+        if (text_contains(node->stage->trackers.items[i].name, text))
             return true;
-    return strcasestr(node->name, text) || strcasestr(or_empty(node->state), text);
+    return text_contains(node->name, text) || text_contains(node->state, text);
 }

@@ -59,11 +59,6 @@ const char *column_enum_name(const struct column *column, size_t index)
     return *(const char *const *)(const void *)((const char *)column->names + index * stride);
 }
 
-bool column_is_numeric(const struct column *column)
-{
-    return column->type >= COLUMN_INT && column->type <= COLUMN_BYTES;
-}
-
 double column_number(const struct column *column, const void *row)
 {
     if (column->type == COLUMN_INT)
@@ -130,7 +125,7 @@ int column_compare(const struct column *column, const void *left, const void *ri
     const char *left_text = column_text(column, left), *right_text = column_text(column, right);
 
     if (left_text && right_text)
-        return strverscmp(left_text, right_text);
+        return text_compare(left_text, right_text);
 
     const double a = magnitude(column, left), b = magnitude(column, right);
     return (a > b) - (a < b);

@@ -98,7 +98,10 @@ const struct column *table_spark_column(const struct table *table);
 
 /* For COLUMN_ENUM; NULL just past the last. */
 const char *column_enum_name(const struct column *column, size_t index);
-bool column_is_numeric(const struct column *column);
+static inline bool column_is_numeric(const struct column *column)
+{
+    return column->type >= COLUMN_INT && column->type <= COLUMN_BYTES;
+}
 /* NaN if unknown, or if the column is not numeric. */
 double column_number(const struct column *column, const void *row);
 /* The text of a text, path or enum column; otherwise NULL. */

@@ -7,7 +7,8 @@
 #define LOADING_TIME (4 * MILLISECOND) /* the most that one picture spends on loading frames */
 
 enum {
-    BYTE_LIMIT = 64 << 20
+    BYTE_LIMIT = 64 << 20,
+    SEARCH_LIMIT = 2048, /* rows looked at for one sparkline, in longer lists of trackers */
 };
 
 static void forget(struct history *history, struct past_frame *past)
@@ -69,7 +70,7 @@ static const struct frame *frame_before(struct history *history, size_t age)
     return past->frame;
 }
 
-/* Busy processes change places all the time, so for them a hint is of no use. */
+/* Busy processes change places all the time, so their last place is of no use. */
 static const void *find_process(const struct frame *frame, const struct process_row *wanted)
 {
     const struct process_row *found = frame_find_process(frame, wanted->pid);
@@ -78,7 +79,7 @@ static const void *find_process(const struct frame *frame, const struct process_
 }
 
 static const void *descend(const struct table *outer, const void *row, const struct table *inner,
-                           const void *identity, size_t *hint)
+                           const void *identity, struct row_search *search)
 {
     if (inner == &process_table)
         return find_process(row, identity);
@@ -89,7 +90,11 @@ static const void *descend(const struct table *outer, const void *row, const str
             continue;
         if (column->type == COLUMN_OBJECT)
             return *(const void *const *)column_field(column, row);
-        return rows_find(inner, column_rows(column, row), identity, hint);
+        const struct rows rows = column_rows(column, row);
+        search->patience = inner == &tracker_table && rows.count > SEARCH_LIMIT
+                               ? size_min(search->patience, SEARCH_LIMIT)
+                               : SIZE_MAX;
+        return rows_find(inner, rows, identity, search);
     }
     return NULL;
 }
@@ -115,13 +120,14 @@ static double value_when_absent(const struct frame *frame, const struct trail *t
     return is_share_of_time && was_idle(frame, trail->steps[0].row) ? 0 : NAN;
 }
 
-static double follow(const struct frame *frame, const struct trail *trail, size_t *hints)
+static double follow(const struct frame *frame, const struct trail *trail,
+                     struct row_search *searches)
 {
     const struct table *table = &frame_table;
     const void *row = frame;
 
     for (size_t i = 0; row && i < TRAIL_LENGTH && trail->steps[i].table; i++) {
-        row = descend(table, row, trail->steps[i].table, trail->steps[i].row, &hints[i]);
+        row = descend(table, row, trail->steps[i].table, trail->steps[i].row, &searches[i]);
         table = trail->steps[i].table;
     }
     return row ? column_number(trail->column, row) : value_when_absent(frame, trail);
@@ -141,12 +147,14 @@ static void bridge_idleness(struct history *history, const struct process_row *p
 
 void history_read(struct history *history, const struct trail *trail, double *values, size_t count)
 {
-    size_t hints[TRAIL_LENGTH] = {0};
+    struct row_search searches[TRAIL_LENGTH];
 
+    for (size_t i = 0; i < TRAIL_LENGTH; i++)
+        searches[i] = (struct row_search){.patience = SIZE_MAX};
     for (size_t age = 0; age < count; age++) {
         const struct frame *frame = frame_before(history, age);
 
-        values[count - 1 - age] = frame ? follow(frame, trail, hints) : NAN;
+        values[count - 1 - age] = frame ? follow(frame, trail, searches) : NAN;
     }
     if (is_of_process(trail, offsetof(struct process_row, rss_mib)))
         bridge_idleness(history, trail->steps[0].row, values, count);

@@ -23,14 +23,22 @@ void *row_copy_identity(const struct table *table, const void *row, struct arena
 }
 
 const void *rows_find(const struct table *table, struct rows rows, const void *identity,
-                      size_t *hint)
+                      struct row_search *search)
 {
-    for (size_t tried = 0; tried < rows.count; tried++) {
-        const size_t index = (*hint + tried) % rows.count;
+    const size_t own = ((uintptr_t)identity - (uintptr_t)rows.items) / table->row_size;
+
+    if (own < rows.count) { /* it is itself one of these rows */
+        search->at = own;
+        return identity;
+    }
+    for (size_t tried = 0; tried < rows.count && search->patience > 0;
+         tried++, search->patience--) {
+        const size_t step = tried % 2 ? rows.count - 1 - tried / 2 : tried / 2; /* to either side */
+        const size_t index = (search->at + step) % rows.count;
         const void *row = table_row(table, rows, index);
 
         if (table_compare_identity(table, row, identity) == 0) {
-            *hint = index;
+            search->at = index;
             return row;
         }
     }

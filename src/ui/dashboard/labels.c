@@ -47,18 +47,26 @@ static void drop_ending(struct strbuf *label)
         strbuf_truncate(label, label->length - 2);
 }
 
+const char *metric_without_owner(const char *name, const char *owner)
+{
+    const char *rest = name;
+
+    while (owner && *owner && *owner == *rest) {
+        owner++;
+        rest++;
+    }
+    return owner && !*owner && rest[0] == '_' && rest[1] && rest[1] != '{' ? rest + 1 : name;
+}
+
 /* The metric's own name starts the text, or follows the dot after a stage's. */
 static void add_metric(struct strbuf *label, const char *name, size_t length, const char *owner)
 {
     const char *dot = memrchr(name, '.', length), *own = dot ? dot + 1 : name;
-    const size_t own_length = length - (size_t)(own - name), prefix = owner ? strlen(owner) + 1 : 0;
-    const size_t skipped =
-        owner && own_length > prefix && text_starts_with(own, owner) && own[prefix - 1] == '_'
-            ? prefix
-            : 0;
+    const char *kept = metric_without_owner(own, owner), *end = name + length;
 
+    kept = kept < end ? kept : own;
     strbuf_add(label, name, (size_t)(own - name));
-    strbuf_add(label, own + skipped, own_length - skipped);
+    strbuf_add(label, kept, (size_t)(end - kept));
     drop_ending(label);
 }
 

@@ -9,5 +9,7 @@
  * kotekan_send_time_seconds{peer="a",link="2"} to send_time{a,link=2}. NULL stays NULL.
  */
 const char *metric_label(const char *name, const char *owner, struct arena *arena);
+/* What follows "OWNER_" at the start of the name; or else all of it. */
+const char *metric_without_owner(const char *name, const char *owner);
 /* A path in which each long hexadecimal id is cut to its start, as container tools do. */
 const char *path_label(const char *path, struct arena *arena);

@@ -3,11 +3,8 @@
 #include "base/text.h"
 #include "ui/dashboard/identity.h"
 
-#define SCATTER 2654435761U /* spreads neighbouring numbers apart */
-
 enum {
-    SORTED_AHEAD = 8, /* rows beyond the screen, which scrolling gets for free */
-    PIVOT_SAMPLES = 8,
+    SORTED_AHEAD = 8 /* rows beyond the screen, which scrolling gets for free */
 };
 
 void grid_init(struct grid *grid, const struct table *table, const struct grid_ops *ops,
@@ -77,14 +74,15 @@ bool grid_shows(const struct grid *grid, const struct column *column)
 /* A grid's order with its column looked up, which would otherwise be done for every pair. */
 struct order {
     const struct grid *grid;
-    struct ordering ordering;
+    struct sorter sorter;
     bool is_usual;
 };
 
 static struct order order_of(const struct grid *grid)
 {
-    return (struct order){
-        grid, {grid_sort_column(grid), grid->ordering.reversed}, !grid->ordering.column};
+    const struct ordering ordering = {grid_sort_column(grid), grid->ordering.reversed};
+
+    return (struct order){grid, sorter_of(grid->table, ordering), !grid->ordering.column};
 }
 
 static int rank_of(const struct grid *grid, const void *row)
@@ -94,77 +92,26 @@ static int rank_of(const struct grid *grid, const void *row)
                                   : 0;
 }
 
-static int compare(const struct order *order, const void *left, const void *right)
+static int compare(const void *left, const void *right, void *context)
 {
-    const struct grid *grid = order->grid;
-    const int lead = order->is_usual ? rank_of(grid, right) - rank_of(grid, left) : 0;
+    const struct order *order = context;
+    const int lead = order->is_usual ? rank_of(order->grid, right) - rank_of(order->grid, left) : 0;
 
-    return lead ? lead : ordering_compare(grid->table, order->ordering, left, right);
+    return lead ? lead : sorter_compare(&order->sorter, left, right);
 }
 
-static void swap(const void **rows, size_t a, size_t b)
+static void sort_part(struct grid *grid, size_t from, size_t to)
 {
-    const void *row = rows[a];
+    struct order order = order_of(grid);
 
-    rows[a] = rows[b];
-    rows[b] = row;
-}
-
-/* When only the first few rows are wanted, a low pivot rules most of the others out at once. */
-static size_t choose_pivot(const struct grid *grid, const struct order *order, size_t from,
-                           size_t to)
-{
-    const void **rows = grid->listing.rows.items;
-    const size_t count = to - from;
-    const size_t samples = grid->sorted_to - from < count / PIVOT_SAMPLES ? PIVOT_SAMPLES : 1;
-    size_t pivot = to;
-
-    for (size_t i = 0; i < samples; i++) {
-        const size_t sample = from + ((to + i) * SCATTER >> 8) % count;
-
-        if (pivot == to || compare(order, rows[sample], rows[pivot]) < 0)
-            pivot = sample;
-    }
-    return pivot;
-}
-
-/* Splits [from, to) around one of its rows, and returns where that row belongs. */
-static size_t partition(const struct grid *grid, size_t from, size_t to)
-{
-    const void **rows = grid->listing.rows.items;
-    const struct order order = order_of(grid);
-    size_t low = from + 1, high = to - 1;
-
-    swap(rows, from, choose_pivot(grid, &order, from, to));
-    for (;;) {
-        while (low <= high && compare(&order, rows[low], rows[from]) < 0)
-            low++;
-        while (low <= high && compare(&order, rows[high], rows[from]) > 0)
-            high--;
-        if (low >= high)
-            break;
-        swap(rows, low++, high--);
-    }
-    swap(rows, from, high);
-    return high;
-}
-
-/* Quicksort that leaves alone every part outside the grid's sorted range. */
-static void sort_part(const struct grid *grid, size_t from, size_t to)
-{
-    while (from + 1 < to && from < grid->sorted_to && to > grid->sorted_from) {
-        const size_t middle = partition(grid, from, to);
-
-        sort_part(grid, from, middle);
-        from = middle + 1;
-    }
+    grid->sorted_from = from;
+    grid->sorted_to = to;
+    listing_sort_part(&grid->listing, from, to, compare, &order);
 }
 
 void grid_sort_all(struct grid *grid)
 {
-    grid->sorted_from = 0;
-    grid->sorted_to = grid->listing.rows.count;
-    sort_part(grid, 0, grid->sorted_to);
+    sort_part(grid, 0, grid->listing.rows.count);
 }
 
 /* Where the selected item now is. If it is gone, the cursor stays where it was. */
@@ -172,7 +119,7 @@ static size_t find_selected(const struct grid *grid)
 {
     const void *const *rows = grid->listing.rows.items;
     const size_t count = grid->listing.rows.count;
-    const struct order order = order_of(grid);
+    struct order order = order_of(grid);
     size_t found = 0, rank = 0;
 
     while (found < count && table_compare_identity(grid->table, rows[found], grid->selected) != 0)
@@ -182,8 +129,26 @@ static size_t find_selected(const struct grid *grid)
     if (grid->arranged)
         return found;
     for (size_t i = 0; i < count; i++)
-        rank += compare(&order, rows[i], rows[found]) < 0;
+        rank += compare(rows[i], rows[found], &order) < 0;
     return rank;
+}
+
+/* Most rows of a long list are equal, and telling them apart by identity would take too long. */
+static int compare_for_cut(const void *left, const void *right, void *context)
+{
+    const struct sorter *sorter = context;
+    const int order = sorter_compare_values(sorter, left, right);
+
+    return order ? order : (left > right) - (left < right);
+}
+
+static void cut(struct grid *grid)
+{
+    struct order order = order_of(grid);
+
+    grid->unlisted = order.is_usual ? listing_cut(&grid->listing, GRID_ROW_LIMIT, compare, &order)
+                                    : listing_cut(&grid->listing, GRID_ROW_LIMIT, compare_for_cut,
+                                                  &order.sorter);
 }
 
 static void refresh(struct grid *grid)
@@ -193,6 +158,8 @@ static void refresh(struct grid *grid)
     grid->stale = false;
     grid->sorted_from = grid->sorted_to = 0;
     listing_fill(&grid->listing, grid->table, grid->rows, grid->filter);
+    if (grid->ops->is_limited)
+        cut(grid);
     grid->arranged = grid->ops->arrange && grid->ops->arrange(grid);
     grid->cursor = grid->selected ? find_selected(grid) : 0;
 }
@@ -206,11 +173,9 @@ size_t grid_count(struct grid *grid)
 const void *grid_row(struct grid *grid, size_t position)
 {
     refresh(grid);
-    if (!grid->arranged && (position < grid->sorted_from || position >= grid->sorted_to)) {
-        grid->sorted_from = position > SORTED_AHEAD ? position - SORTED_AHEAD : 0;
-        grid->sorted_to = position + grid->height + SORTED_AHEAD;
-        sort_part(grid, 0, grid->listing.rows.count);
-    }
+    if (!grid->arranged && (position < grid->sorted_from || position >= grid->sorted_to))
+        sort_part(grid, position - size_min(position, SORTED_AHEAD),
+                  position + grid->height + SORTED_AHEAD);
     return grid->listing.rows.items[position];
 }
 

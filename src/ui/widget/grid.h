@@ -12,7 +12,8 @@
 enum {
     GRID_COLUMN_LIMIT = 40, /* of the table and the extras together */
     GRID_EXTRA_LIMIT = 3,
-    GRID_CHROME = 2, /* lines that grid_draw_titled takes for the rule and the titles */
+    GRID_ROW_LIMIT = 2000, /* for trackers, of which an endpoint can have 100 times as many */
+    GRID_CHROME = 2,       /* lines that grid_draw_titled takes for the rule and the titles */
 };
 
 struct grid;
@@ -47,6 +48,7 @@ struct grid_ops {
     /* Until a column is chosen, rows that rank higher come first. It must be quick. */
     int (*rank)(const struct grid *grid, const void *row);
     bool hides_blank;       /* a column appears once a row on screen has had something in it */
+    bool is_limited;        /* only the first GRID_ROW_LIMIT rows of its order are listed */
     const char *when_empty; /* stands in for the rows */
 };
 
@@ -59,8 +61,9 @@ struct grid {
 
     struct rows rows;
     struct listing listing;
-    bool stale;    /* the listing must be made again */
-    bool arranged; /* it is in order throughout */
+    size_t unlisted; /* rows that pass the filter but not the limit; `arrange` may set it */
+    bool stale;      /* the listing must be made again */
+    bool arranged;   /* it is in order throughout */
     size_t sorted_from, sorted_to;
 
     void *selected; /* a copy of the selected row's identity; NULL until the cursor is moved */
@@ -103,7 +106,7 @@ bool grid_shows(const struct grid *grid, const struct column *column);
 /* For `arrange`: puts the whole listing in the grid's order. */
 void grid_sort_all(struct grid *grid);
 
-/* Rows that pass the filter. */
+/* Rows that are listed. */
 size_t grid_count(struct grid *grid);
 /* The row at a position in the present order, which must be below the count. */
 const void *grid_row(struct grid *grid, size_t position);

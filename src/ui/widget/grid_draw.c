@@ -231,15 +231,18 @@ void grid_draw_titled(struct grid *grid, struct area area, const char *title, bo
 {
     const struct area rule = area_take_top(&area, area.height > 2);
     int x = draw_rule(rule, focused ? STYLE_ACCENT : STYLE_BOLD, title);
-    char count[80];
+    char count[128], more[48] = "";
 
     grid_draw(grid, area, focused);
     if (grid->filter[0])
         x = draw_format(rule, x + 1, 0, STYLE_WARNING, " filter: %s ", grid->filter);
     if (grid_count(grid) <= grid->height)
         return;
-    snprintf(count, sizeof count, " %zu-%zu of %zu ", grid->top + 1, visible_end(grid),
-             grid_count(grid));
-    if (x + cells_of(count) < rule.width)
-        draw_text(rule, rule.width - cells_of(count) - 1, 0, STYLE_DIM, count);
+    if (grid->unlisted > 0)
+        snprintf(more, sizeof more, "; filter for %zu more", grid->unlisted);
+    snprintf(count, sizeof count, " %zu-%zu of %zu%s ", grid->top + 1, visible_end(grid),
+             grid_count(grid), more);
+    if (x + cells_of(count) < rule.width || grid->unlisted > 0)
+        draw_text(rule, int_max(0, rule.width - cells_of(count) - 1), 0,
+                  grid->unlisted > 0 ? STYLE_WARNING : STYLE_DIM, count);
 }

@@ -130,6 +130,7 @@ static void destroy(struct view *view)
         message_tree_close(detail->message);
     grid_free(&detail->inner.grid);
     grid_free(&detail->cycles);
+    frame_release(detail->frame);
     arena_free(&detail->arena);
     free(detail);
 }

@@ -245,7 +245,8 @@ static void draw_tracker(const struct grid *grid, struct grid_cell cell)
 static const struct grid_ops tracker_ops = {
     .extras = {HISTORY_EXTRA("SPIKES", NULL, 6, draw_inner_history)},
     .draw_cell = draw_tracker,
-    .hides_blank = true};
+    .hides_blank = true,
+    .is_limited = true};
 
 static void describe_source(struct facts *facts, const struct frame *frame, const void *row)
 {

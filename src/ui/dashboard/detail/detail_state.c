@@ -6,13 +6,13 @@
 static const void *find_row(const struct detail *detail, const struct frame *frame)
 {
     const struct table *table = detail->kind->table;
-    size_t hint = 0;
+    struct row_search search = {.patience = SIZE_MAX};
 
     if (table == &system_table)
         return frame->system;
     if (table == &process_table && detail->pid <= 0) /* it is down, and only its name is known */
         return frame_find_named(frame, table, detail->name, NULL);
-    return rows_find(table, frame_rows(frame, table), detail->identity, &hint);
+    return rows_find(table, frame_rows(frame, table), detail->identity, &search);
 }
 
 /* The first cycles to come take the focus, since they are what a stage is opened for. */
@@ -25,19 +25,30 @@ static void take_cycles(struct detail *detail, const struct stage_row *stage)
     grid_set_rows(&detail->cycles, cycles);
 }
 
+/* Frames share the trackers of a large endpoint, which then need not be listed again. */
+static void take_inner_rows(struct detail *detail)
+{
+    struct grid *grid = &detail->inner.grid;
+    const struct rows rows = detail->row ? detail->kind->inner_rows(detail->row) : (struct rows){0};
+
+    if (rows.items != grid->rows.items || rows.count != grid->rows.count)
+        grid_set_rows(grid, rows);
+}
+
 struct detail *detail_of(struct view *view)
 {
     struct detail *detail = (struct detail *)view;
+    const struct frame *before = detail->frame;
 
-    if (detail->revision == view->player->revision)
+    if (before == view->player->frame)
         return detail;
-    detail->revision = view->player->revision;
-    detail->row = find_row(detail, view->player->frame);
+    detail->frame = frame_hold(view->player->frame);
+    detail->row = find_row(detail, detail->frame);
     if (detail->kind->inner)
-        grid_set_rows(&detail->inner.grid,
-                      detail->row ? detail->kind->inner_rows(detail->row) : (struct rows){0});
+        take_inner_rows(detail);
     if (detail->kind->table == &stage_table)
         take_cycles(detail, detail->row);
+    frame_release(before);
     return detail;
 }
 

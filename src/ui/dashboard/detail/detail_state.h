@@ -19,8 +19,8 @@ struct detail {
     struct arena arena;
     void (*open)(struct view *view, const struct table *table, const void *row); /* another */
 
-    uint64_t revision;
-    const void *row; /* in the player's frame; NULL while that has none */
+    const struct frame *frame; /* held: the one that the rows are of */
+    const void *row;           /* in the player's frame; NULL while that has none */
     struct inner_grid inner;
 
     struct message_tree *message; /* of a service; or NULL, for the reason in `no_message` */

@@ -74,12 +74,14 @@ static bool arrange(struct grid *grid)
 {
     struct stage_pane *pane = (struct stage_pane *)grid;
     const bool asks = asks_about_trackers(pane);
-    bool has_continuations = asks;
 
-    stage_lines_make(&pane->lines, asks || pane->is_zoomed ? EVERY_TRACKER : pane->usual,
-                     asks ? SIZE_MAX : pane->room, &pane->table, grid->filter);
-    for (size_t i = 0; i < pane->lines.list.count; i++)
-        has_continuations |= pane->lines.list.items[i].is_continuation;
+    stage_lines_choose(&pane->lines, asks || pane->is_zoomed ? EVERY_TRACKER : pane->usual,
+                       asks ? SIZE_MAX : pane->room, &pane->table, grid->filter);
+    grid->unlisted =
+        stage_lines_cut(&pane->lines, asks ? GRID_ROW_LIMIT : SIZE_MAX, grid->ordering);
+    stage_lines_make(&pane->lines);
+
+    const bool has_continuations = asks || pane->lines.list.count > pane->lines.stages.count;
     /* A line that has only a tracker would be blank without these columns. */
     for (size_t i = pane->stage_columns; i < COUNT_OF(chosen); i++)
         if (chosen[i].priority == TRACKER_PRIORITY)
@@ -123,11 +125,12 @@ static void note_contents(struct stage_pane *pane)
 static size_t take_frame(struct grid *grid, int width)
 {
     struct stage_pane *pane = (struct stage_pane *)grid;
+    const enum tracker_choice usual =
+        width < ROOMY_WIDTH ? ONE_TRACKER : TRACKERS_SHOWN_NOWHERE_ELSE;
 
-    pane->usual = width < ROOMY_WIDTH ? ONE_TRACKER : TRACKERS_SHOWN_NOWHERE_ELSE;
-    stage_lines_take_frame(&pane->lines, grid_frame(grid));
+    grid->stale |= stage_lines_take_frame(&pane->lines, grid_frame(grid)) || usual != pane->usual;
+    pane->usual = usual;
     note_contents(pane);
-    grid_set_rows(grid, (struct rows){0});
     return stage_lines_count(&pane->lines, pane->usual);
 }
 
@@ -291,7 +294,7 @@ static void fit(struct grid *grid, size_t lines, bool zoomed)
 {
     struct stage_pane *pane = (struct stage_pane *)grid;
 
-    grid->stale |= lines != pane->room || zoomed != pane->is_zoomed;
+    grid->stale |= !asks_about_trackers(pane) && (lines != pane->room || zoomed != pane->is_zoomed);
     pane->is_zoomed = zoomed;
     pane->room = lines;
 }
