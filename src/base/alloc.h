@@ -12,6 +12,22 @@ static inline size_t size_min(size_t a, size_t b)
     return a < b ? a : b;
 }
 
+static inline int int_min(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+static inline int int_max(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+/* `least` wins where the bounds cross. */
+static inline int int_clamp(int value, int least, int most)
+{
+    return int_max(least, int_min(value, most));
+}
+
 /* The handler must not return. Without one, a failed allocation aborts. */
 void alloc_on_failure(void (*handler)(void));
 

@@ -233,6 +233,18 @@ static void a_row_is_sought_to_both_sides_of_its_last_place(void **state)
                          &rows[i]);
 }
 
+static void the_usual_order_of_the_log_is_the_newest_first(void **state)
+{
+    struct screen_rig rig;
+
+    (void)state;
+    screen_open(&rig, fixture_path("screen/frames.json"));
+    struct grid *grid = type(&rig, "l>o");
+    assert_true(column_compare(table_column(grid->table, "time"), grid_row(grid, 0),
+                               grid_row(grid, grid_count(grid) - 1)) > 0);
+    screen_close(&rig);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -241,6 +253,7 @@ int main(void)
         cmocka_unit_test(every_binding_has_a_key_a_help_text_and_one_action),
         cmocka_unit_test(too_many_trackers_are_cut_to_the_start_of_their_order),
         cmocka_unit_test(lines_stand_until_a_stage_or_its_trackers_change),
+        cmocka_unit_test(the_usual_order_of_the_log_is_the_newest_first),
         cmocka_unit_test(a_row_is_sought_to_both_sides_of_its_last_place),
     };
 

@@ -275,7 +275,7 @@ static void write_tally(struct report *report, const struct highlights *highligh
     }
     if (highlights->clear == 0)
         strbuf_format(report->out, "\nNo clear change in %zu figure%s", highlights->judged,
-                      highlights->judged == 1 ? "" : "s");
+                      plural(highlights->judged));
     else
         strbuf_format(report->out, "\n%zu of %zu figures changed clearly", highlights->clear,
                       highlights->judged);

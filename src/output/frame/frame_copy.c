@@ -26,7 +26,7 @@ static bool has_lent_trackers(const struct frame *frame, size_t stage)
 struct frame *frame_clone(const struct frame *frame)
 {
     struct frame *copy = frame_borrow(frame);
-    struct stage_row *stages = xcalloc(frame->stages.count + 1, sizeof *stages);
+    struct stage_row *stages = xcalloc(frame->stages.count, sizeof *stages);
 
     for (size_t i = 0; i < frame->stages.count; i++) {
         stages[i] = frame->stages.items[i];

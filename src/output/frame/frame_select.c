@@ -16,16 +16,6 @@ bool selection_can_sort_by(const char *name)
     return false;
 }
 
-static void keep_chosen(struct listing *listing, const struct process_choice *choice)
-{
-    size_t kept = 0;
-
-    for (size_t i = 0; i < listing->rows.count; i++)
-        if (process_choice_admits(choice, listing->rows.items[i]))
-            listing->rows.items[kept++] = listing->rows.items[i];
-    listing->rows.count = kept;
-}
-
 static void select_rows(struct frame *frame, const struct table *table,
                         const struct selection *selection)
 {
@@ -35,7 +25,7 @@ static void select_rows(struct frame *frame, const struct table *table,
 
     listing_fill(&listing, table, frame_rows(frame, table), selection->filter);
     if (table == &process_table)
-        keep_chosen(&listing, &selection->processes);
+        process_choice_narrow(&selection->processes, &listing);
     if (order || !selection->keep_order)
         listing_sort(&listing, (struct ordering){order});
 

@@ -45,10 +45,20 @@ bool process_choice_check(const struct process_choice *choice, struct error *err
     return true;
 }
 
-bool process_choice_admits(const struct process_choice *choice, const struct process_row *row)
+static bool admits(const struct process_choice *choice, const struct process_row *row)
 {
     return !(choice->hides_kernel && row->is_kernel_thread) &&
            (!choice->user || row->awaited || text_equal(choice->user, row->user));
+}
+
+void process_choice_narrow(const struct process_choice *choice, struct listing *processes)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < processes->rows.count; i++)
+        if (admits(choice, processes->rows.items[i]))
+            processes->rows.items[kept++] = processes->rows.items[i];
+    processes->rows.count = kept;
 }
 
 enum column_choice process_choice_of(const struct process_choice *choice,

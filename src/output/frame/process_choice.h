@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "model/system/process.h"
-#include "output/table/table.h"
+#include "output/table/listing.h"
 
 struct process_choice {
     const char *columns; /* names, with commas between; one that follows a - is left out. Or NULL */
@@ -19,7 +19,8 @@ enum column_choice {
 };
 
 bool process_choice_check(const struct process_choice *choice, struct error *error);
-bool process_choice_admits(const struct process_choice *choice, const struct process_row *row);
+/* Drops the rows of other users, and the kernel's, as chosen. */
+void process_choice_narrow(const struct process_choice *choice, struct listing *processes);
 /* For a column of process_table. */
 enum column_choice process_choice_of(const struct process_choice *choice,
                                      const struct column *column);

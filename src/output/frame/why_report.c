@@ -161,8 +161,7 @@ static bool same_fault(const struct finding_row *a, const struct finding_row *b)
     return a->kind == b->kind && a->pid == b->pid && text_equal(a->subject, b->subject);
 }
 
-/* Each fault once, however many spells it had. `skipped` rows before them have been told already.
- */
+/* Each fault once, however many spells it had. The first `skipped` rows were told already. */
 static void write_findings(struct page *page, const struct finding_row *rows, size_t skipped,
                            size_t count, size_t most, const char *label)
 {
@@ -188,7 +187,8 @@ static int by_onset(const void *left, const void *right)
     return (a->since > b->since) - (a->since < b->since);
 }
 
-/* The last line is kept for an alert for which the system gave up, which has a share. */
+/* The last line goes to an alert at which the system gave up, as its share shows, or to the last.
+ */
 static void write_alerts(struct page *page, const struct finding_row *rows, size_t count)
 {
     ARRAY(struct finding_row) alerts = {0};

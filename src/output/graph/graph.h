@@ -47,8 +47,7 @@ struct graph_node {
     uint32_t group;
     const char *local_name; /* the end of `name`, after its group's prefix */
     const char *short_name; /* the end of that: its last part, if no neighbour shares it */
-    const char
-        *labels[GRAPH_LABEL_COUNT]; /* for a view to shorten those into; NULL if it has not */
+    const char *labels[GRAPH_LABEL_COUNT]; /* those, as a view has shortened them; or NULL */
 
     uint32_t origin;                        /* its index; in a part of a graph, that in the whole */
     bool has_more_inputs, has_more_outputs; /* in a part, some of its edges are left out */

@@ -22,16 +22,6 @@ struct placer {
     struct layers layers;
 };
 
-static int larger(int a, int b)
-{
-    return a > b ? a : b;
-}
-
-static int smaller(int a, int b)
-{
-    return a < b ? a : b;
-}
-
 static struct graph_extent measure(const struct placer *placer, uint32_t node,
                                    enum vertex_kind kind)
 {
@@ -46,8 +36,8 @@ static void add_box(struct placer *placer, struct graph_box box)
     struct graph_layout *layout = placer->layout;
     struct graph_band *band = placer->band;
 
-    band->width = larger(band->width, box.x + box.extent.width);
-    band->height = larger(band->height, box.y + box.extent.height - band->y);
+    band->width = int_max(band->width, box.x + box.extent.width);
+    band->height = int_max(band->height, box.y + box.extent.height - band->y);
     if (box.kind == VERTEX_NODE)
         layout->boxes.items[box.node] = box;
     else if (box.kind != VERTEX_PASSAGE)
@@ -59,7 +49,7 @@ static int highest_row(const vertex_list *vertices)
     int row = vertices->count > 0 ? INT_MAX : 0;
 
     for (size_t i = 0; i < vertices->count; i++)
-        row = smaller(row, vertices->items[i]->row);
+        row = int_min(row, vertices->items[i]->row);
     return row;
 }
 
@@ -105,9 +95,9 @@ static void settle_layer(const struct placer *placer, size_t index, bool by_inpu
         struct vertex *vertex = layer->items[i];
         const int port = vertex->extent.port;
         const int wanted =
-            larger(vertex->row, highest_row(by_inputs ? &vertex->inputs : &vertex->outputs));
+            int_max(vertex->row, highest_row(by_inputs ? &vertex->inputs : &vertex->outputs));
 
-        vertex->row = larger(smaller(wanted, last_row + port), free_row + port);
+        vertex->row = int_max(int_min(wanted, last_row + port), free_row + port);
         if (by_inputs && index > 0)
             step_off_misleading_rows(vertex, layer - 1, &next);
         free_row = vertex->row - port + rows_taken(placer, vertex);
@@ -122,7 +112,7 @@ static void assign_rows(const struct placer *placer)
     int height = 0;
 
     for (size_t i = 0; i < count; i++)
-        height = larger(height, packed_height(placer, &placer->layers.all.items[i]));
+        height = int_max(height, packed_height(placer, &placer->layers.all.items[i]));
     height += height / 4 + 2;
     for (size_t i = 0; i < count; i++)
         settle_layer(placer, i, true, height);
@@ -162,7 +152,7 @@ static int assign_tracks(trunk_list *trunks, int first)
 
         while (track < count && track < TRACK_LIMIT - 1 && bottoms[track] >= trunk->top)
             track++;
-        count = larger(count, track + 1);
+        count = int_max(count, track + 1);
         bottoms[track] = trunk->bottom;
         trunk->track = track;
     }
@@ -194,8 +184,8 @@ static int plan_trunks(struct placer *placer, const vertex_list *layer)
                 **slot = (struct trunk){.top = to->row, .bottom = to->row};
                 *array_push(list) = *slot;
             }
-            (*slot)->top = smaller((*slot)->top, smaller(from->row, to->row));
-            (*slot)->bottom = larger((*slot)->bottom, larger(from->row, to->row));
+            (*slot)->top = int_min((*slot)->top, int_min(from->row, to->row));
+            (*slot)->bottom = int_max((*slot)->bottom, int_max(from->row, to->row));
         }
     }
     return assign_tracks(&fan_ins, assign_tracks(&fan_outs, 0));
@@ -227,9 +217,9 @@ static int place_layer(struct placer *placer, const vertex_list *layer, int x)
     if (layer->count == 0)
         return x;
     for (size_t i = 0; i < layer->count; i++)
-        width = larger(width, layer->items[i]->extent.width);
+        width = int_max(width, layer->items[i]->extent.width);
     const int tracks = plan_trunks(placer, layer);
-    const int tracks_x = x + width + larger(placer->metrics->lead, tracks > 0);
+    const int tracks_x = x + width + int_max(placer->metrics->lead, tracks > 0);
     const int next_x = tracks_x + tracks + 1;
 
     for (size_t i = 0; i < layer->count; i++) {
@@ -267,11 +257,11 @@ static void place_loose(struct placer *placer, const struct graph_group *group)
 {
     const struct graph_band *band = placer->band;
     const int others = placer->layout->width, page = placer->metrics->page_width;
-    const int width = others > 0 && placer->metrics->page_height > 0 ? smaller(others, page) : page;
+    const int width = others > 0 && placer->metrics->page_height > 0 ? int_min(others, page) : page;
     int pitch = 0, x = 0, y = band->y;
 
     for (size_t i = 0; i < group->nodes.count; i++)
-        pitch = larger(pitch, measure(placer, group->nodes.items[i], VERTEX_NODE).width);
+        pitch = int_max(pitch, measure(placer, group->nodes.items[i], VERTEX_NODE).width);
     for (size_t i = 0; i < group->nodes.count; i++, x += pitch + LOOSE_GAP) {
         const uint32_t node = group->nodes.items[i];
 
@@ -300,8 +290,8 @@ static struct place pack(const struct graph_layout *layout, int heading_rows, in
         if (next.y > 0 && next.y + heading_rows + band->height > height)
             next = (struct place){size.x + COLUMN_GAP, 0};
         places[i] = (struct place){next.x, next.y + heading_rows};
-        size = (struct place){larger(size.x, next.x + band->width),
-                              larger(size.y, places[i].y + band->height)};
+        size = (struct place){int_max(size.x, next.x + band->width),
+                              int_max(size.y, places[i].y + band->height)};
         next.y = places[i].y + band->height + (band->height > 1);
     }
     return size;
@@ -376,7 +366,7 @@ void graph_lay_out(struct graph_layout *layout, const struct graph *graph,
             place_loose(&placer, group);
         else
             place_connected(&placer, group, scratch);
-        layout->width = larger(layout->width, placer.band->width);
+        layout->width = int_max(layout->width, placer.band->width);
         layout->height = placer.band->y + placer.band->height;
         y = layout->height + (placer.band->height > 1);
     }

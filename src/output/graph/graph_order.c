@@ -51,9 +51,9 @@ static int by_size(const void *left, const void *right)
 uint32_t *graph_flow_order(const struct graph *graph)
 {
     const size_t count = graph->nodes.count;
-    const struct graph_group **groups = xcalloc(graph->groups.count + 1, sizeof(void *));
-    struct walk walk = {graph, xcalloc(count + 1, sizeof *walk.waiting),
-                        .order = xcalloc(count + 1, sizeof *walk.order)};
+    const struct graph_group **groups = xcalloc(graph->groups.count, sizeof(void *));
+    struct walk walk = {graph, xcalloc(count, sizeof *walk.waiting),
+                        .order = xcalloc(count, sizeof *walk.order)};
 
     for (size_t i = 0; i < count; i++)
         walk.waiting[i] = graph->nodes.items[i].inputs.count;

@@ -148,7 +148,7 @@ static void finish_piece(const struct graph_cut *cut, uint32_t *places, struct g
 
 void graph_cut_take(const struct graph_cut *cut, const graph_indices *nodes, struct graph *part)
 {
-    uint32_t *places = xcalloc(cut->whole->nodes.count + 1, sizeof *places);
+    uint32_t *places = xcalloc(cut->whole->nodes.count, sizeof *places);
 
     *part = (struct graph){.truncated = cut->whole->truncated};
     for (size_t i = 0, first = 0; i <= nodes->count; i++) {
@@ -166,7 +166,7 @@ void graph_cut_take(const struct graph_cut *cut, const graph_indices *nodes, str
 
 bool *graph_part_flags(const struct graph *part, const struct graph *whole)
 {
-    bool *flags = xcalloc(whole->nodes.count + 1, sizeof *flags);
+    bool *flags = xcalloc(whole->nodes.count, sizeof *flags);
 
     for (size_t i = 0; i < part->nodes.count; i++)
         flags[part->nodes.items[i].origin] = true;

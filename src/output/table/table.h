@@ -102,6 +102,12 @@ static inline bool column_is_numeric(const struct column *column)
 {
     return column->type >= COLUMN_INT && column->type <= COLUMN_BYTES;
 }
+/* Its texts tell the rows apart, so they are shortened with regard to one another. */
+static inline bool column_is_name(const struct column *column)
+{
+    return column->type == COLUMN_PATH || (column->type == COLUMN_TEXT && column->identity);
+}
+
 /* NaN if unknown, or if the column is not numeric. */
 double column_number(const struct column *column, const void *row);
 /* The text of a text, path or enum column; otherwise NULL. */

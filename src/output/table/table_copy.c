@@ -1,5 +1,4 @@
-/* The part of output/table/table.h that makes rows: blank ones, and copies that own their content.
- */
+/* The part of table.h that makes rows: blank ones, and copies that own their content. */
 #include "output/table/table.h"
 
 #include <math.h>

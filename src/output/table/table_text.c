@@ -22,15 +22,11 @@ static size_t show_in_full(const struct column *column, const void *row, size_t 
     return column_show(column, row, column_is_numeric(column) ? NUMBER_CELLS : most, out);
 }
 
-static bool is_name(const struct column *column)
-{
-    return column->type == COLUMN_PATH || (column->type == COLUMN_TEXT && column->identity);
-}
-
 /* Sentences and command lines, which take what the other columns leave. */
 static bool is_prose(const struct column *column)
 {
-    return column->type == COLUMN_TEXTS || (column->widest > WIDEST_NAME && !is_name(column));
+    return column->type == COLUMN_TEXTS ||
+           (column->widest > WIDEST_NAME && !column_is_name(column));
 }
 
 struct text_column {
@@ -60,7 +56,7 @@ static struct text_column measure(const struct text_table *table, const struct c
         widest = width > widest ? width : widest;
     }
     strbuf_free(&scratch);
-    if (!is_name(column) && !is_prose(column) && column != listing->table->columns)
+    if (!column_is_name(column) && !is_prose(column) && column != listing->table->columns)
         return (struct text_column){widest, widest};
     return (struct text_column){widest, size_min(widest, share > title ? share : title)};
 }
@@ -125,7 +121,7 @@ static size_t fit(struct text_table *table)
     narrow(table, true);
     narrow(table, false);
     for (size_t i = 0; i <= table->last && table->cells != SIZE_MAX; i++)
-        if (table->columns[i].width && is_name(&table->listing->table->columns[i]))
+        if (table->columns[i].width && column_is_name(&table->listing->table->columns[i]))
             shorten(table, i);
     return hidden;
 }

@@ -63,7 +63,7 @@ static void add_fitted(const struct listing *listing, unsigned priority, size_t 
 
     if (hidden > 0)
         strbuf_format(out, "(%zu more column%s in a wider terminal, a pipe or a file)\n", hidden,
-                      hidden == 1 ? "" : "s");
+                      plural(hidden));
 }
 
 /* A report has room for the same decimals throughout, which lines the figures up. */
@@ -306,7 +306,7 @@ void scope_comparison_write(const struct scope_report *before, const struct scop
                          list_loners(after, &changes, SCOPE_VANISHED), SCOPE_BRIEF_PRIORITY, out);
     if (!all && still.rows.count > 0)
         strbuf_format(out, "\n%zu scope%s did not change; --all shows %s\n", still.rows.count,
-                      still.rows.count == 1 ? "" : "s", still.rows.count == 1 ? "it" : "them");
+                      plural(still.rows.count), still.rows.count == 1 ? "it" : "them");
     else if (!shown)
         strbuf_format(out, "\n%s\n",
                       changes.count ? "no scope matches the filter" : "both traces are empty");

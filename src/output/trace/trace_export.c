@@ -310,10 +310,9 @@ static void survey(struct exporter *exporter)
             exporter->origin = trace->marks.items[i].start;
     for (size_t i = 0; i < trace->tracks.count; i++) {
         const struct track *track = trace->tracks.items[i];
-        const int tid = plain_id(track->id), pid = plain_id(track->process->id);
-        const int larger = tid > pid ? tid : pid;
+        const int larger = int_max(plain_id(track->id), plain_id(track->process->id));
 
-        exporter->last_id = larger > exporter->last_id ? larger : exporter->last_id;
+        exporter->last_id = int_max(exporter->last_id, larger);
     }
 }
 

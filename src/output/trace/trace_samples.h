@@ -1,5 +1,4 @@
-/* The model's samples on a timeline: items of chains, durations that services report, and trackers.
- */
+/* The model's samples on a timeline: items of chains, services' durations, and trackers. */
 #pragma once
 
 #include "model/model.h"

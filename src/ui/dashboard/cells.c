@@ -38,8 +38,7 @@ static enum style style_of_number(const struct column *column, double value)
 enum style cell_style(const struct table *table, const struct column *column, const void *row)
 {
     const int trouble = table->trouble ? table->trouble(row) : 0;
-    /* A blocked stage only waits for another, and a service that is well has got over its counts.
-     */
+    /* Figures are no warning where a stage only waits, a service is well, or nobody watches. */
     const bool is_bystander =
         (table == &stage_table && column->type != COLUMN_SPAN && !column->counts_mishaps) ||
         (table == &service_table && trouble <= 0) ||

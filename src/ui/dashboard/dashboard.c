@@ -42,13 +42,8 @@ static bool pass_on_notices(struct view *view)
     struct notice notice;
     bool any = false;
 
-    for (; session_take_notice(view->player->session, &notice); any = true) {
-        if (notice.is_failure)
-            view_complain(view, "%s", notice.text);
-        else
-            view_notify(view, "%s", notice.text);
-        view_remark_at_exit(view, "%s", notice.text);
-    }
+    for (; session_take_notice(view->player->session, &notice); any = true)
+        view_announce(view, notice.is_failure, notice.text);
     return any;
 }
 

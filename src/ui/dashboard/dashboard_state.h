@@ -11,7 +11,7 @@ struct dashboard {
     const struct session_config *config;
     browser_opener *browse;
     defaults_saver *save_defaults;
-    bool has_drawn_frame; /* after that, the first key ends the focus's following what leads */
+    bool has_drawn_frame; /* the focus follows the foremost pane until then, and until a key */
     bool owns_session;
 };
 

@@ -22,8 +22,7 @@ static void add_period(const struct finding_row *finding, struct strbuf *out)
         strbuf_format(out, "%s to %s: ", since, time_format_local(until, finding->until));
 }
 
-/* A note is never red, nor is what has ended or has a cause elsewhere. */
-static enum style style_of(const struct finding_row *finding)
+enum style finding_style(const struct finding_row *finding)
 {
     return finding->until || finding->cause || finding->is_background ? STYLE_WARNING : STYLE_BAD;
 }
@@ -76,7 +75,7 @@ static int draw_finding(const struct finding_row *finding, const char *tail, str
     const char *text = strbuf_text(&wording.text), *rest = text;
     int y = 0;
 
-    draw_char(area_take_left(&area, INDENT), 1, 0, style_of(finding), '!');
+    draw_char(area_take_left(&area, INDENT), 1, 0, finding_style(finding), '!');
 
     const int last_width = area.width - (*tail ? cells_of(tail) + 3 : 0);
     for (bool is_last = false; !is_last; y++) {
@@ -92,7 +91,7 @@ static int draw_finding(const struct finding_row *finding, const char *tail, str
         } else {
             rest = draw_line_of(line, 0, STYLE_PLAIN, rest);
         }
-        restyle_until(line, start, text + wording.headline_to, style_of(finding));
+        restyle_until(line, start, text + wording.headline_to, finding_style(finding));
         restyle_until(line, start, text + wording.headline_from, STYLE_PLAIN);
     }
     strbuf_free(&wording.text);

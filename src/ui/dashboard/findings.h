@@ -3,6 +3,9 @@
 
 #include "ui/dashboard/player.h"
 
+/* A note is never red, nor is what has ended or has a cause elsewhere. */
+enum style finding_style(const struct finding_row *finding);
+
 /* The most lines that the summary should get on a screen of that height. */
 int findings_lines_for(const struct frame *frame, int height);
 

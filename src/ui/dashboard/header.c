@@ -125,15 +125,14 @@ static void add_self(struct strip *strip, const struct system_row *system)
     char cpu[NUMBER_TEXT_SIZE], memory[NUMBER_TEXT_SIZE];
 
     strip->right = true;
-    if (system && !isnan(system->self_rss_mib))
+    if (!isnan(system->self_rss_mib))
         strip_add(strip, 4, "pipetop", STYLE_PLAIN, "%s%s %s",
                   number_fixed(cpu, system->self_cpu_percent, 1, 4),
                   isnan(system->self_cpu_percent) ? "" : "%",
                   number_bytes(memory, system->self_rss_mib * (1 << 20), 5));
 }
 
-/* The one in which the system says whether it is in control, and what it shows its user; or NULL.
- */
+/* The service that says whether the system is engaged, and what alert it shows; or NULL. */
 static const struct service_row *spokesman_of(const struct frame *frame)
 {
     for (size_t i = 0; i < frame->services.count; i++)
@@ -195,8 +194,8 @@ static void draw_status(const struct player *player, struct area *area)
     const struct frame *frame = player->frame;
     const int height = area->height;
     const bool has_source_line = height >= TALL && source_strip_has_any(frame);
-    const bool has_meters = frame->system && frame->system->cores.count > 0 &&
-                            height >= (frame_has_subject(frame) ? TALL : METERED);
+    const bool has_meters =
+        frame->system->cores.count > 0 && height >= (frame_has_subject(frame) ? TALL : METERED);
     struct area line = area_take_top(area, 1);
     struct strip strip = {0};
     char time[TIME_TEXT_SIZE];
@@ -210,8 +209,7 @@ static void draw_status(const struct player *player, struct area *area)
         add_origin(&strip, frame->origin);
     if (frame->host && *frame->host)
         strip_add_cut(&strip, 5, "", STYLE_BOLD, frame->host, HOST_CELLS);
-    if (frame->system)
-        add_machine(&strip, frame->system, has_meters);
+    add_machine(&strip, frame->system, has_meters);
     if (!has_source_line)
         source_strip_add(&strip, frame, 0);
     if (!state.title || state.follows)

@@ -109,7 +109,7 @@ static bool is_of_process(const struct trail *trail, size_t offset)
 static bool was_idle(const struct frame *frame, const struct process_row *process)
 {
     return frame && frame->omitted_processes > 0 &&
-           !(frame->system && process->start_seconds > frame->system->uptime_seconds);
+           !(process->start_seconds > frame->system->uptime_seconds);
 }
 
 static double value_when_absent(const struct frame *frame, const struct trail *trail)

@@ -8,13 +8,12 @@
 #include "output/columns/columns.h"
 #include "output/frame/log_words.h"
 #include "ui/dashboard/detail/detail.h"
+#include "ui/dashboard/findings.h"
 #include "ui/dashboard/header.h"
 #include "ui/widget/grid.h"
 
 #define CONFIRMATION_TIME (10 * SECOND) /* the most by which a finding is shown after it began */
-#define REPEAT_TIME                                                                                \
-    (30 * SECOND) /* an event that comes again within this goes on the same line                   \
-                   */
+#define REPEAT_TIME (30 * SECOND)       /* an event that comes again within this keeps its line */
 
 enum {
     PREVIEW_HEIGHT = 4,
@@ -69,8 +68,7 @@ static struct entry entry_of_finding(const struct finding_row *finding, struct a
         finding->text,
         finding->pid,
         -1,
-        .style =
-            finding->until || finding->cause || finding->is_background ? STYLE_WARNING : STYLE_BAD,
+        .style = finding_style(finding),
         .is_finding = true,
         .holds = !finding->until,
     };
@@ -258,11 +256,11 @@ struct view *log_view_create(struct player *player)
     static const struct view_ops ops = {
         .keymaps = {&log_keymap, &player_keymap}, draw, grid_of, .wake = wake, .destroy = destroy};
     static const struct grid_ops grid_ops = {.draw_cell = draw_cell,
+                                             .is_usually_reversed = true,
                                              .when_empty = "Nothing has gone wrong so far."};
     struct log_view *log = xcalloc(1, sizeof *log);
 
     log->view = (struct view){&ops, player};
     grid_init(&log->grid, &entry_table, &grid_ops, NULL);
-    log->grid.ordering.reversed = true;
     return &log->view;
 }

@@ -149,17 +149,12 @@ void player_show(struct player *player, size_t index)
     load(player, index);
 }
 
-void player_seek(struct player *player, nanos offset)
-{
-    player->mode = PLAYER_PAUSED;
-    player->sought = offset;
-    advance(player);
-}
-
 void player_go_to(struct player *player, struct time_spec time)
 {
     player->typed = time;
-    player_seek(player, NEVER);
+    player->mode = PLAYER_PAUSED;
+    player->sought = NEVER;
+    advance(player);
 }
 
 void player_catch_up(struct player *player)

@@ -42,9 +42,8 @@ void player_wait(struct player *player, struct waitset *set);
 /* Returns whether the screen should be drawn again. */
 bool player_wake(struct player *player, const struct waitset *set);
 
-/* These pause at the nearest frame that there is; player_seek as soon as the session gets there. */
+/* These pause at the nearest frame that there is; player_go_to once the session gets there. */
 void player_show(struct player *player, size_t index);
-void player_seek(struct player *player, nanos offset);
 void player_go_to(struct player *player, struct time_spec time);
 /* Returns to the present, or goes to the end of a file. */
 void player_catch_up(struct player *player);

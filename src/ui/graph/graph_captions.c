@@ -1,5 +1,6 @@
 #include "ui/graph/graph_captions.h"
 
+#include "base/text.h"
 #include "output/graph/graph_part.h"
 #include "ui/dashboard/cells.h"
 
@@ -73,7 +74,7 @@ static void draw_folds(const struct graph_pane *pane, struct area rule)
     struct strbuf text = {0};
 
     if (idle > 0)
-        strbuf_format(&text, "%zu idle queue%s", idle, idle == 1 ? "" : "s");
+        strbuf_format(&text, "%zu idle queue%s", idle, plural(idle));
     for (size_t i = 0, hubs = 0; i < pane->whole.nodes.count; i++) {
         const struct graph_node *node = &pane->whole.nodes.items[i];
 

@@ -95,8 +95,7 @@ static bool leads_further(const struct trial *trial, const graph_indices *neighb
     return false;
 }
 
-/* What else is at fault, then where a piece broke off, then the rest. GRAPH_NONE if nothing is
- * left. */
+/* What else is at fault, then where a piece broke off, then the rest; or GRAPH_NONE. */
 static uint32_t next_start(const struct trial *trial, bool faults_first)
 {
     const struct graph_node *nodes = trial->cut->whole->nodes.items;

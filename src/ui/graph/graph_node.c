@@ -39,7 +39,7 @@ static const char *name_at(const struct graph_node *node, enum graph_level level
 void graph_label_nodes(struct graph *graph)
 {
     const size_t count = graph->nodes.count <= LABELLED_NODES ? graph->nodes.count : 0;
-    const char **names = xcalloc(count + 1, sizeof *names);
+    const char **names = xcalloc(count, sizeof *names);
 
     for (enum graph_level level = 0; level < LEVEL_COUNT; level++) {
         for (size_t i = 0; i < count; i++)
@@ -176,8 +176,7 @@ static int trackers_shown(const struct graph_node *node)
 {
     if (node->kind != GRAPH_STAGE || !node->stage)
         return 0;
-    return node->stage->trackers.count < TRACKERS_SHOWN ? (int)node->stage->trackers.count
-                                                        : TRACKERS_SHOWN;
+    return (int)size_min(node->stage->trackers.count, TRACKERS_SHOWN);
 }
 
 static int cells_within(const char *text, int limit)

@@ -333,10 +333,9 @@ void graph_pane_draw(struct graph_pane *pane, struct area area)
         draw_rule(rule, STYLE_ACCENT, "Pipeline");
         area_take_left(&area, 1);
         draw_wrapped(area, 0, STYLE_DIM,
-                     pane->frame ? "No stages or queues to draw. They come from processes that are "
-                                   "joined by pipes (-p), kotekan (--url), "
-                                   "a Prometheus endpoint (--metrics) or a message bus (--bus)."
-                                 : "Waiting for the first frame.");
+                     "No stages or queues to draw. They come from processes that are "
+                     "joined by pipes (-p), kotekan (--url), "
+                     "a Prometheus endpoint (--metrics) or a message bus (--bus).");
         return;
     }
     const struct area status = area_take_bottom(&area, area.height < LEAST_ROWS_FOR_STATUS ? 0 : 3);

@@ -5,6 +5,5 @@
 
 extern const struct keymap graph_keymap;
 
-/* Borrows the player. */
-/* It opens on the node with that name, or on the trouble if the name is NULL or unknown. */
+/* Borrows the player. It opens on the node of that name, or if there is none, on the trouble. */
 struct view *graph_view_create(struct player *player, const char *name, const char *source);

@@ -68,19 +68,3 @@ void draw_restyle(struct area area, enum style style);
 
 /* text_width, as a coordinate. */
 int cells_of(const char *text);
-
-static inline int int_min(int a, int b)
-{
-    return a < b ? a : b;
-}
-
-static inline int int_max(int a, int b)
-{
-    return a > b ? a : b;
-}
-
-/* `least` wins where the bounds cross. */
-static inline int int_clamp(int value, int least, int most)
-{
-    return int_max(least, int_min(value, most));
-}

@@ -1,4 +1,5 @@
 /* The keys for a trace's frames, and for a trace that comes from a profiler. */
+#include "base/text.h"
 #include "output/trace/frame_report.h"
 #include "output/trace/mark_report.h"
 #include "ui/trace/trace_screen.h"
@@ -142,7 +143,7 @@ static void explain(struct view *view)
     page_add_text(page, text.data);
     strbuf_clear(&text);
     strbuf_format(&text, "Self time, beside the mean of %zu usual frame%s", slow.compared,
-                  slow.compared == 1 ? "" : "s");
+                  plural(slow.compared));
     if (slow.suspect_count > 0)
         page_add_heading(page, text.data);
     for (size_t i = 0; i < slow.suspect_count; i++)

@@ -259,8 +259,7 @@ static bool pass_on_notices(struct view *view)
     for (; notices->count > 0; ring_drop_oldest(notices, 1)) {
         const struct notice *notice = ring_at(notices, 0);
 
-        (notice->is_failure ? view_complain : view_notify)(view, "%s", notice->text);
-        view_remark_at_exit(view, "%s", notice->text);
+        view_announce(view, notice->is_failure, notice->text);
     }
     return has_any;
 }

@@ -93,7 +93,7 @@ struct usual {
 static struct usual usual_of(const double *values, size_t count, double quantile, double expected)
 {
     const double least_slack = 0.05, slack_in_steps = 4;
-    double *levels = xcalloc(2 * count + 1, sizeof *levels), *steps = levels + count;
+    double *levels = xcalloc(2 * count, sizeof *levels), *steps = levels + count;
     size_t known = 0;
 
     for (size_t i = 0; i < count; i++) {

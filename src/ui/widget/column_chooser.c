@@ -30,7 +30,7 @@ static void list_columns(struct chooser *chooser)
     const struct grid *target = chooser->target;
     size_t count = 0;
 
-    for (size_t i = 0; i < target->table->column_count && i < GRID_COLUMN_LIMIT; i++) {
+    for (size_t i = 0; i < target->table->column_count; i++) {
         const struct column *column = &target->table->columns[i];
         const char *mark = column == target->ordering.column ? "sorted"
                            : grid_shows(target, column)      ? "[x]"

@@ -69,8 +69,8 @@ void facts_add_row(struct facts *facts, const struct table *table, const void *r
     for (size_t i = 0; i < table->column_count; i++) {
         const struct column *column = &table->columns[i];
 
-        if (!column->title || text_index(except, column->key) >= 0 ||
-            column_is_unknown(column, row))
+        if (!column->title || text_equal(column->key, "name") ||
+            (except && text_index(except, column->key) >= 0) || column_is_unknown(column, row))
             continue;
         strbuf_clear(&text);
         if (column_show(column, row, column_is_numeric(column) ? NUMBER_CELLS : TEXT_CELLS, &text))

@@ -17,8 +17,8 @@ void facts_add(struct facts *facts, const char *label, enum style style, const c
 void facts_add_number(struct facts *facts, const char *label, double value, int decimals,
                       const char *unit);
 void facts_add_mib(struct facts *facts, const char *label, double mib);
-/* Every column that has a title and a value, but for those whose keys are in the NULL-terminated
- * list. */
+/* Every known column that has a title, but for the name and the keys in `except`, a list or NULL.
+ */
 void facts_add_row(struct facts *facts, const struct table *table, const void *row,
                    const char *const *except);
 /* Text that is wrapped over at most that many lines. */

@@ -12,7 +12,10 @@ void grid_init(struct grid *grid, const struct table *table, const struct grid_o
 {
     static const struct grid_ops plain;
 
-    *grid = (struct grid){table, ops ? ops : &plain, context, .stale = true};
+    if (table && table->column_count + GRID_EXTRA_LIMIT > GRID_COLUMN_LIMIT)
+        abort();
+    *grid = (struct grid){table, ops ? ops : &plain, context};
+    grid_sort_by(grid, NULL);
 }
 
 void grid_free(struct grid *grid)
@@ -49,7 +52,8 @@ void grid_sort_by(struct grid *grid, const struct column *column)
     const bool is_own =
         column && !grid->ops->rank && text_equal(column->key, grid->table->sort_key);
 
-    grid->ordering = (struct ordering){.column = is_own ? NULL : column};
+    column = is_own ? NULL : column;
+    grid->ordering = (struct ordering){column, !column && grid->ops->is_usually_reversed};
     grid->stale = true;
 }
 

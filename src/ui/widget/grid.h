@@ -47,9 +47,10 @@ struct grid_ops {
     bool (*arrange)(struct grid *grid);
     /* Until a column is chosen, rows that rank higher come first. It must be quick. */
     int (*rank)(const struct grid *grid, const void *row);
-    bool hides_blank;       /* a column appears once a row on screen has had something in it */
-    bool is_limited;        /* only the first GRID_ROW_LIMIT rows of its order are listed */
-    const char *when_empty; /* stands in for the rows */
+    bool hides_blank;         /* a column appears once a row on screen has had something in it */
+    bool is_limited;          /* only the first GRID_ROW_LIMIT rows of its order are listed */
+    bool is_usually_reversed; /* its table's own order is, until another is chosen */
+    const char *when_empty;   /* stands in for the rows */
 };
 
 struct grid {

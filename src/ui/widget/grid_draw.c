@@ -23,9 +23,7 @@ void grid_draw_cell(struct grid_cell cell)
 
 static size_t visible_end(struct grid *grid)
 {
-    const size_t count = grid_count(grid);
-
-    return grid->top + grid->height < count ? grid->top + grid->height : count;
+    return size_min(grid->top + grid->height, grid_count(grid));
 }
 
 static void scroll_to_cursor(struct grid *grid)
@@ -51,7 +49,7 @@ static bool has_value(const struct column *column, const void *row)
 
 static void measure(struct grid *grid, const void *row)
 {
-    for (size_t i = 0; i < grid->table->column_count && i < GRID_COLUMN_LIMIT; i++) {
+    for (size_t i = 0; i < grid->table->column_count; i++) {
         const struct column *column = &grid->table->columns[i];
         int *widest = &grid->columns[i].text_width;
 
@@ -70,9 +68,7 @@ static void measure(struct grid *grid, const void *row)
 
 static bool has_names(const struct slot *slot)
 {
-    return slot->column && slot->column->widest &&
-           (slot->column->type == COLUMN_PATH ||
-            (slot->column->type == COLUMN_TEXT && slot->column->identity));
+    return slot->column && slot->column->widest && column_is_name(slot->column);
 }
 
 static const char **list_names(struct grid *grid, const struct slot *slot, size_t count)
@@ -207,7 +203,7 @@ void grid_draw(struct grid *grid, struct area area, bool focused)
     grid->height = (size_t)area.height;
     scroll_to_cursor(grid);
     /* An age or a forecast passes, and its column with it. */
-    for (size_t i = 0; i < grid->table->column_count && i < GRID_COLUMN_LIMIT; i++)
+    for (size_t i = 0; i < grid->table->column_count; i++)
         grid->columns[i].has_value &= grid->table->columns[i].type != COLUMN_SPAN;
     for (size_t i = grid->top; i < visible_end(grid); i++)
         measure(grid, grid_row(grid, i));

@@ -14,7 +14,7 @@ enum {
 
 static void add_extras(const struct grid *grid, const char *after, struct grid_layout *layout)
 {
-    for (size_t i = 0; i < GRID_EXTRA_LIMIT && layout->count < GRID_COLUMN_LIMIT; i++) {
+    for (size_t i = 0; i < GRID_EXTRA_LIMIT; i++) {
         const struct grid_extra *extra = &grid->ops->extras[i];
 
         if (extra->draw && text_equal(extra->after, after) &&
@@ -55,10 +55,10 @@ static void gather(const struct grid *grid, struct grid_layout *layout)
     const struct column *sorted = grid_sort_column(grid);
 
     layout->count = 0;
-    for (size_t i = 0; i < grid->table->column_count && i < GRID_COLUMN_LIMIT; i++) {
+    for (size_t i = 0; i < grid->table->column_count; i++) {
         const struct column *column = &grid->table->columns[i];
 
-        if (grid_shows(grid, column) && layout->count < GRID_COLUMN_LIMIT)
+        if (grid_shows(grid, column))
             layout->slots[layout->count++] = slot_of(grid, i, sorted);
         add_extras(grid, column->key, layout);
     }

@@ -37,6 +37,8 @@ static void quit(struct view *view)
     view_close(view->stack->views.items[0]);
 }
 
+static void help_toggle(struct view *view);
+
 static const struct binding general_bindings[] = {
     {{K_ESCAPE}, "back", "back to the view below", view_close, .applies = has_view_below},
     {{'?', 'h', K_F1}, "help", "show or hide the help", help_toggle, .is_unlisted = true},
@@ -196,7 +198,8 @@ static void describe_views(struct page *page, const struct stack *stack, bool no
     strbuf_free(&text);
 }
 
-void help_toggle(struct view *view)
+/* Opens the help for the view, or closes the view if it is the help. */
+static void help_toggle(struct view *view)
 {
     if (page_has_title(view, help_title)) {
         view_close(view);

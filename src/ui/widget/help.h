@@ -9,5 +9,3 @@ extern const struct keymap general_keymap;
 /* The binding that takes the key in that view just now, or NULL. */
 const struct binding *view_binding(struct view *view, int key);
 void footer_draw(struct view *view, struct area area);
-/* Opens the help for the view, or closes the view if it is the help. */
-void help_toggle(struct view *view);

@@ -1,6 +1,6 @@
 #include "ui/widget/pane_layout.h"
 
-#include "ui/term/canvas.h"
+#include "base/alloc.h"
 
 /* Cuts the panes without the focus down to `lines`, from the last, until all fit. */
 static int squeeze(struct pane_claim *claims, size_t count, size_t focus, int spare, int lines)

@@ -58,21 +58,17 @@ void view_complain(struct view *view, const char *format, ...)
     va_end(args);
 }
 
-void view_remark_at_exit(struct view *view, const char *format, ...)
+void view_announce(struct view *view, bool is_failure, const char *text)
 {
     struct stack *stack = view->stack;
-    char text[sizeof stack->message.text];
-    va_list args;
 
-    va_start(args, format);
-    vsnprintf(text, sizeof text, format, args);
-    va_end(args);
+    (is_failure ? view_complain : view_notify)(view, "%s", text);
     if (stack->remarks.count == REMARK_LIMIT) {
         free(stack->remarks.items[0]);
         memmove(stack->remarks.items, stack->remarks.items + 1,
                 --stack->remarks.count * sizeof *stack->remarks.items);
     }
-    *array_push(&stack->remarks) = xstrdup(text);
+    *array_push(&stack->remarks) = xstrdup(stack->message.text);
 }
 
 void view_ask(struct view *view, const struct question *question)

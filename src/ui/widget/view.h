@@ -50,8 +50,8 @@ void view_close(struct view *view);
 /* A line in place of the footer, until the next key or for some seconds. */
 PRINTF_LIKE(2) void view_notify(struct view *view, const char *format, ...);
 PRINTF_LIKE(2) void view_complain(struct view *view, const char *format, ...);
-/* A line to be printed when the program has left the screen. */
-PRINTF_LIKE(2) void view_remark_at_exit(struct view *view, const char *format, ...);
+/* One of those, which is printed again when the program has left the screen. */
+void view_announce(struct view *view, bool is_failure, const char *text);
 
 /* Any of the functions may be NULL. */
 struct question {

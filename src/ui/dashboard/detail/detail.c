@@ -31,7 +31,7 @@ static int draw_facts(const struct detail *detail, struct area area)
         kind->describe(&facts, frame, detail->row);
     } else {
         facts_begin(&facts, kind->noun);
-        facts_add_row(&facts, kind->table, detail->row, (const char *const[]){"name", NULL});
+        facts_add_row(&facts, kind->table, detail->row, NULL);
     }
     return facts_height(&facts);
 }

@@ -111,7 +111,7 @@ static bool is_machine(struct view *view)
 
 static struct rows interrupts_of(const struct frame *frame)
 {
-    return frame->system ? ROWS_OF(frame->system->interrupts) : (struct rows){0};
+    return ROWS_OF(frame->system->interrupts);
 }
 
 static void open_interrupts(struct view *view)

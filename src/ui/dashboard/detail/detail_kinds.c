@@ -37,7 +37,7 @@ static void draw_core_history(const struct grid *grid, struct area cell, const v
 /* Of all processes where that has been looked into, and otherwise of the watched ones. */
 static void describe_writer(struct facts *facts, const struct frame *frame)
 {
-    const char *name = frame->system ? frame->system->top_writer : NULL;
+    const char *name = frame->system->top_writer;
     const bool is_of_all = name != NULL;
     double rate = is_of_all ? frame->system->top_writer_bytes_per_second : 0;
     char text[NUMBER_TEXT_SIZE];
@@ -60,9 +60,8 @@ static void describe_writer(struct facts *facts, const struct frame *frame)
 static void describe_disk(struct facts *facts, const struct frame *frame)
 {
     facts_begin(facts, "Disk");
-    facts_add_number(facts, "latency", frame->system ? frame->system->disk_latency_ms : NAN, 1,
-                     " ms");
-    facts_add_mib(facts, "dirty", frame->system ? frame->system->dirty_mib : NAN);
+    facts_add_number(facts, "latency", frame->system->disk_latency_ms, 1, " ms");
+    facts_add_mib(facts, "dirty", frame->system->dirty_mib);
     describe_writer(facts, frame);
 }
 
@@ -123,13 +122,6 @@ static void describe_process(struct facts *facts, const struct frame *frame, con
     describe_neighbours(facts, frame, process);
 }
 
-static struct rows threads_of(const void *row)
-{
-    const struct process_detail *detail = ((const struct process_row *)row)->detail;
-
-    return detail ? ROWS_OF(detail->threads) : (struct rows){0};
-}
-
 /* Running, waiting for a core, blocked and asleep, each by its own letter. */
 static void draw_time_split(const struct grid *grid, struct area cell, const void *row)
 {
@@ -157,7 +149,7 @@ static void describe_service(struct facts *facts, const struct frame *frame, con
 
     (void)frame;
     facts_begin(facts, "Service");
-    facts_add_row(facts, &service_table, row, (const char *const[]){"name", NULL});
+    facts_add_row(facts, &service_table, row, NULL);
     if (service->readings.count > 0)
         facts_begin(facts, "Reports");
     for (size_t i = 0; i < service->readings.count; i++) {
@@ -166,11 +158,6 @@ static void describe_service(struct facts *facts, const struct frame *frame, con
         facts_add(facts, reading->name ? reading->name : "", STYLE_PLAIN, "%s",
                   reading->label ? reading->label : number_any(text, reading->value, 7));
     }
-}
-
-static struct rows subscribers_of(const void *row)
-{
-    return ROWS_OF(((const struct service_row *)row)->subscribers);
 }
 
 static const struct grid_ops subscriber_ops = {.draw_cell = cells_draw,
@@ -217,21 +204,11 @@ static void describe_stage(struct facts *facts, const struct frame *frame, const
     const struct stage_row *stage = row;
 
     facts_begin(facts, "Stage");
-    facts_add_row(facts, &stage_table, row, (const char *const[]){"name", NULL});
+    facts_add_row(facts, &stage_table, row, NULL);
     describe_buffers(facts, frame, stage, true);
     describe_buffers(facts, frame, stage, false);
     if (fills_are_a_snapshot(frame))
         facts_add(facts, "", STYLE_WARNING, "(%s)", SNAPSHOT_NOTE);
-}
-
-static struct rows trackers_of(const void *row)
-{
-    return ROWS_OF(((const struct stage_row *)row)->trackers);
-}
-
-static struct rows backlogs_of(const void *row)
-{
-    return ROWS_OF(((const struct buffer_row *)row)->backlogs);
 }
 
 static const struct grid_ops backlog_ops = {
@@ -254,8 +231,7 @@ static void describe_source(struct facts *facts, const struct frame *frame, cons
 
     (void)frame;
     facts_begin(facts, "Source");
-    facts_add_row(facts, &source_table, row,
-                  (const char *const[]){"name", "detail", "worstFinding", NULL});
+    facts_add_row(facts, &source_table, row, (const char *const[]){"detail", "worstFinding", NULL});
     facts_add_text(facts, "Detail", source->detail, 4);
     facts_add_text(facts, "Finding", source->worst_finding, 4);
 }
@@ -305,11 +281,6 @@ static void describe_machine(struct facts *facts, const struct frame *frame, con
         facts_add(facts, "", STYLE_DIM, "no sensors");
 }
 
-static struct rows cores_of(const void *row)
-{
-    return ROWS_OF(((const struct system_row *)row)->cores);
-}
-
 static void draw_core_load(const struct grid *grid, struct area cell, const void *row)
 {
     const struct core_row *core = row;
@@ -342,7 +313,7 @@ static void describe_slowest(struct facts *facts, const struct frame *frame)
 static void describe_hop(struct facts *facts, const struct frame *frame, const void *row)
 {
     facts_begin(facts, "Hop");
-    facts_add_row(facts, &hop_table, row, (const char *const[]){"name", NULL});
+    facts_add_row(facts, &hop_table, row, NULL);
     describe_slowest(facts, frame);
 }
 
@@ -351,7 +322,7 @@ static void describe_latency(struct facts *facts, const struct frame *frame, con
     const char *name = ((const struct latency_row *)row)->name;
 
     facts_begin(facts, "Latency");
-    facts_add_row(facts, &latency_table, row, (const char *const[]){"name", NULL});
+    facts_add_row(facts, &latency_table, row, NULL);
     if (name && text_starts_with(name, HOP_PREFIX))
         describe_slowest(facts, frame);
 }
@@ -364,36 +335,35 @@ static const struct detail_kind kinds[] = {
       {"Memory %", "memoryPercent", 100},
       {"CPU pressure %", "cpuPressurePercent", 10}},
      &core_table,
-     cores_of,
+
      &core_ops},
     {&process_table,
      "Process",
      describe_process,
      {{"CPU %", "cpuPercent", 10}, {"RSS MiB", "rssMiB"}, {"Waiting %", "waitPercent", 10}},
      &thread_table,
-     threads_of,
+
      &thread_ops},
     {&service_table,
      "Service",
      describe_service,
      {{"Rate, Hz", "rateHz"}, {"Longest gap, ms", "intervalMaxMs"}, {"Age, ms", "ageMs"}},
      &subscriber_table,
-     subscribers_of,
+
      &subscriber_ops},
     {&stage_table,
      "Stage",
      describe_stage,
      {{"User CPU %", "cpuUserPercent", 100}, {"Input, frames", "inputFull"}},
      &tracker_table,
-     trackers_of,
-     &tracker_ops,
-     "current"},
+
+     &tracker_ops},
     {&buffer_table,
      "Buffer",
      NULL,
      {{"Full frames", "fullFrames"}, {"Frames in, a second", "rateHz"}, {"Age, ms", "ageMs"}},
      &backlog_table,
-     backlogs_of,
+
      &backlog_ops},
     {&latency_table,
      "Latency",

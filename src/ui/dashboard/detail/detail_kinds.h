@@ -20,9 +20,7 @@ struct detail_kind {
     } plots[DETAIL_PLOT_LIMIT];
 
     const struct table *inner; /* NULL for none */
-    struct rows (*inner_rows)(const void *row);
     const struct grid_ops *inner_ops;
-    const char *inner_plot; /* the key of a column to plot for the selected inner row, or NULL */
 };
 
 /* The grid of a detail's inner table. Its context is the player. */
@@ -31,8 +29,7 @@ struct inner_grid {
     struct trail trail; /* as far as the row that holds the table */
 };
 
-/* A table without a kind of its own gets one in the arena: its columns, and its sparkline's plot.
- */
+/* A table without a kind of its own gets a plain one, in the arena. */
 const struct detail_kind *detail_kind_of(const struct table *table, struct arena *arena);
 /* The trail that goes on to one of the grid's rows. */
 struct trail inner_trail(const struct inner_grid *inner, const void *row);

@@ -18,20 +18,23 @@ struct plot {
     double factor;
 };
 
-static void choose_unit(struct plot *plot, const struct tracker_row *tracker)
+static struct plot plot_of_tracker(const struct detail *detail, const struct tracker_row *tracker)
 {
-    const struct tracker_row readable = tracker_row_readable(tracker);
+    struct plot plot = {tracker->name, inner_trail(&detail->inner, tracker)};
 
+    plot.trail.column = table_spark_column(&tracker_table);
     if (tracker->unit && unit_in_ms(tracker->unit) > 0) {
-        plot->unit = readable.unit;
-        plot->factor = unit_in_ms(tracker->unit) / unit_in_ms(readable.unit);
+        plot.unit = tracker_row_readable(tracker).unit;
+        plot.factor = unit_in_ms(tracker->unit) / unit_in_ms(plot.unit);
     }
+    return plot;
 }
 
 static size_t choose_plots(struct detail *detail, struct plot plots[PLOT_LIMIT])
 {
     const struct detail_kind *kind = detail->kind;
-    const void *selected = kind->inner_plot ? grid_selected(&detail->inner.grid) : NULL;
+    const void *selected =
+        kind->inner == &tracker_table ? grid_selected(&detail->inner.grid) : NULL;
     size_t count = 0;
 
     for (const char *field;
@@ -40,13 +43,8 @@ static size_t choose_plots(struct detail *detail, struct plot plots[PLOT_LIMIT])
             (struct plot){strchr(field, '.') ? strchr(field, '.') + 1 : field, .field = field};
     if (count > 0)
         return count;
-    if (selected) {
-        plots[count] = (struct plot){table_text(kind->inner, selected, "name"),
-                                     inner_trail(&detail->inner, selected)};
-        if (kind->inner == &tracker_table)
-            choose_unit(&plots[count], selected);
-        plots[count++].trail.column = table_column(kind->inner, kind->inner_plot);
-    }
+    if (selected)
+        plots[count++] = plot_of_tracker(detail, selected);
     for (size_t i = 0; i < DETAIL_PLOT_LIMIT && kind->plots[i].key; i++) {
         const struct column *column = table_column(kind->table, kind->plots[i].key);
 

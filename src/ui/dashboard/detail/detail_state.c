@@ -25,11 +25,23 @@ static void take_cycles(struct detail *detail, const struct stage_row *stage)
     grid_set_rows(&detail->cycles, cycles);
 }
 
+static struct rows inner_rows(const struct detail *detail)
+{
+    const struct table *table = detail->kind->table;
+    const void *row = detail->row;
+
+    if (row && table == &process_table) {
+        table = &process_detail_table;
+        row = ((const struct process_row *)row)->detail;
+    }
+    return row ? column_rows(table_column(table, detail->kind->inner->key), row) : (struct rows){0};
+}
+
 /* Frames share the trackers of a large endpoint, which then need not be listed again. */
 static void take_inner_rows(struct detail *detail)
 {
     struct grid *grid = &detail->inner.grid;
-    const struct rows rows = detail->row ? detail->kind->inner_rows(detail->row) : (struct rows){0};
+    const struct rows rows = inner_rows(detail);
 
     if (rows.items != grid->rows.items || rows.count != grid->rows.count)
         grid_set_rows(grid, rows);

@@ -48,7 +48,7 @@ static void preview_bytes(const struct capnp_value *value, bool hidden, struct s
         strbuf_format(out, "\"%s\"", capnp_text_copy(text, sizeof text, bytes));
         return;
     }
-    strbuf_format(out, "%zu byte%s ", bytes.length, bytes.length == 1 ? "" : "s");
+    strbuf_format(out, "%zu byte%s ", bytes.length, plural(bytes.length));
     if (!hidden)
         capnp_add_hex(out, (struct capnp_text){bytes.bytes, size_min(bytes.length, PREVIEW_BYTES)});
 }

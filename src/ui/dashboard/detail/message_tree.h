@@ -1,5 +1,4 @@
-/* The part of a service's detail that shows its newest message, and plots the fields chosen in it.
- */
+/* The part of a service's detail that shows its newest message, and plots fields of it. */
 #pragma once
 
 #include "ui/dashboard/player.h"

@@ -80,7 +80,7 @@ static size_t take_frame(struct grid *grid, int width)
     pane->has_old_samples = false;
     for (size_t i = 0; i < frame->latencies.count; i++)
         add_own_row(pane, &frame->latencies.items[i]);
-    if (frame->system && frame_is_about_machine(frame))
+    if (frame_is_about_machine(frame))
         machine_latency_add(player, &pane->lines, &pane->arena);
     grid_set_rows(grid, ROWS_OF(pane->lines));
     for (size_t i = 0; i < pane->lines.count; i++)

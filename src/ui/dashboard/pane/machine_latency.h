@@ -21,5 +21,5 @@ struct latency_line {
 
 typedef ARRAY(struct latency_line) latency_lines;
 
-/* They are made from the window's frames. The frame on screen must have a machine. */
+/* They are made from the window's frames. */
 void machine_latency_add(struct player *player, latency_lines *lines, struct arena *names);

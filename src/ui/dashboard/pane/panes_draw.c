@@ -1,5 +1,6 @@
 #include "ui/dashboard/pane/panes_draw.h"
 
+#include "base/text.h"
 #include "ui/widget/pane_layout.h"
 
 enum {
@@ -29,7 +30,7 @@ static void draw_folded(struct panes *panes, size_t pane, struct area line)
     if (lines > 0 && pane_kinds[pane].summarise)
         pane_kinds[pane].summarise(panes->grids[pane], line.width - 2, &gist);
     else
-        strbuf_format(&gist, "%d row%s", lines, lines == 1 ? "" : "s");
+        strbuf_format(&gist, "%d row%s", lines, plural((uint64_t)lines));
     draw_char(line, draw_format(line, 0, 0, STYLE_PLAIN, " %s", strbuf_text(&gist)), 0, STYLE_PLAIN,
               ' ');
     strbuf_free(&gist);

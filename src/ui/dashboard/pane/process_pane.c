@@ -86,17 +86,6 @@ static void widen_names(struct process_pane *pane)
     *width = int_max(*width, NAME_WIDTH + INDENT * int_min((int)depth, DEEPEST_SHOWN));
 }
 
-static void keep_chosen(struct process_pane *pane)
-{
-    struct listing *listing = &pane->grid.listing;
-    size_t kept = 0;
-
-    for (size_t i = 0; i < listing->rows.count; i++)
-        if (process_choice_admits(&pane->choice, listing->rows.items[i]))
-            listing->rows.items[kept++] = listing->rows.items[i];
-    listing->rows.count = kept;
-}
-
 static int *find_folded(const struct process_pane *pane, const struct process_row *row)
 {
     for (size_t i = 0; i < pane->folded.count && !is_thread(row); i++)
@@ -130,7 +119,7 @@ static bool arrange(struct grid *grid)
 
     pane->branches.count = 0;
     if (pane->choice.user || pane->choice.hides_kernel)
-        keep_chosen(pane);
+        process_choice_narrow(&pane->choice, &grid->listing);
     if (!pane->choice.tree && !pane->choice.threads)
         return false;
     if (pane->choice.threads)

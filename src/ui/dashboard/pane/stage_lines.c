@@ -103,7 +103,8 @@ static bool repeats_column(const struct stage_row *stage, const char *name)
            (text_equal(name, "busy") && !isnan(stage->busy_percent));
 }
 
-/* The Latency pane has the durations, so one may ride on a server's stage but gets no line. */
+/* The Latency pane has the durations, so one is shown only on the first line of a server's stage.
+ */
 static bool is_chosen(const struct stage_row *stage, const struct tracker_row *tracker,
                       enum tracker_choice choice, bool is_first)
 {

@@ -192,8 +192,7 @@ static void draw_fill_of(const struct grid *grid, struct area cell, const void *
         draw_bar(cell, style_of_stage(stage), stage->input_full / stage->input_frames);
 }
 
-/* While all is well, what a stage sleeps of its own time is dim, or each timer would be a full bar.
- */
+/* The sleep of a healthy stage is dim, or every timer would show as a full bar. */
 static void draw_shares(const struct grid *grid, struct area cell, const void *row)
 {
     const struct stage_row *stage = row;
