@@ -80,7 +80,7 @@ def run(pipetop: Path, scratch: Path) -> Iterator[str]:
         assert server.stdout
         port = server.stdout.readline().split()[5]
         try:
-            for series, stages in (5_000, 100), (199_000, 100), (199_000, 1):
+            for series, stages in (5_000, 10), (199_000, 100), (199_000, 1):
                 yield from measure(pipetop, scratch, port, series, stages)
         finally:
             server.kill()
