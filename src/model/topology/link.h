@@ -170,6 +170,12 @@ static inline bool link_may_lap(const struct link *link)
     return link->wraps && link->history.lapless_bits < LAPLESS_BITS;
 }
 
+/* Whether anything is known to have been put in, before pipetop attached or since. */
+static inline bool link_has_flowed(const struct link *link)
+{
+    return link->history.moves > 0 || link->arrived != LONG_AGO;
+}
+
 /* How long nothing had been put in, at the last reading. */
 static inline nanos link_silence(const struct link *link)
 {

@@ -148,7 +148,7 @@ static nanos shortest_silence(const struct model *model, struct link *const *lin
     nanos silence = NEVER;
 
     for (size_t i = 0; i < count; i++)
-        if (links[i]->history.moves > 0 || links[i]->arrived != LONG_AGO)
+        if (link_has_flowed(links[i]))
             silence = nanos_min(silence, model->now - links[i]->history.moved_at);
     return silence;
 }
@@ -215,10 +215,12 @@ static void cover_flow(const struct model *model, const struct pipeline *pipelin
 
     for (size_t i = 0; i < pipeline->nodes.count; i++)
         working += node_shows_progress(model, map_at(&pipeline->nodes, i));
-    for (size_t i = 0; i < pipeline->links.count; i++)
-        if (!link_shows_progress(model, map_at(&pipeline->links, i)) &&
-            !((const struct link *)map_at(&pipeline->links, i))->is_reported)
-            roll_add(&still, ((const struct link *)map_at(&pipeline->links, i))->name);
+    for (size_t i = 0; i < pipeline->links.count; i++) {
+        const struct link *link = map_at(&pipeline->links, i);
+
+        if (!link_shows_progress(model, link) && !link->is_reported)
+            roll_add(&still, link->name);
+    }
     for (size_t i = 0; pipeline->readings >= FEWEST_READINGS && i < pipeline->nodes.count; i++)
         if (heads_a_still_chain(model, map_at(&pipeline->nodes, i)))
             cover_still_chain(model, map_at(&pipeline->nodes, i), frame);

@@ -141,7 +141,7 @@ struct arrival flow_follow(struct link *link, nanos now)
     history->read_at = now;
     history->progress = link->progress;
     history->fill = link->fill;
-    if (link->unit == UNIT_ITEMS && !link->stream && !isnan(link->progress))
+    if (link->unit == UNIT_ITEMS && !isnan(link->progress))
         measure_rates(link);
     return arrival;
 }
