@@ -52,6 +52,14 @@ static inline nanos nanos_max(nanos a, nanos b)
     return a > b ? a : b;
 }
 
+/* For qsort: of times, or of items that begin with one. */
+static inline int nanos_compare(const void *left, const void *right)
+{
+    const nanos a = *(const nanos *)left, b = *(const nanos *)right;
+
+    return (a > b) - (a < b);
+}
+
 static inline double to_seconds(nanos time)
 {
     return (double)time / 1e9;

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "model/capture/captured_process.h"
-#include "model/expectation.h"
 #include "model/frame.h"
 #include "model/system/death.h"
 #include "model/system/watchlist.h"
@@ -29,6 +28,12 @@ static inline bool attention_allows_lag(const struct attention *attention)
 {
     return attention->is_partial && !attention->is_recorded;
 }
+
+/* The rate that the user expects of a service or a node. */
+struct expectation {
+    const char *name;
+    double hz;
+};
 
 struct poll_record {
     nanos time;
@@ -79,10 +84,13 @@ void model_record_poll(struct model *model, uint32_t missed, nanos delay);
 /* The longest that a poll in the period ran after its slot; NaN if there was none. */
 double model_worst_delay_ms(const struct model *model, struct period period);
 
-/* The user's expectation for that name, or else `fallback`. */
+/* The user's last expectation for that name, or else `fallback`. */
 static inline double model_expected_hz(const struct model *model, const char *name, double fallback)
 {
-    return expectations_find(model->expectations, model->expectation_count, name, fallback);
+    for (size_t i = model->expectation_count; i-- > 0;)
+        if (strcmp(model->expectations[i].name, name) == 0)
+            return model->expectations[i].hz;
+    return fallback;
 }
 
 static inline nanos model_wall_time(const struct model *model, nanos monotonic)

@@ -9,8 +9,7 @@
 
 /* Over the spread: a figure that drifts steadily moves by 1.4 spreads from one half to the next. */
 #define SPREAD_MARGIN 2.0
-/* The shares of the parts in which a change must show, and in which a doubling or a halving must.
- */
+/* Shares of the parts: in which any change must show, and a doubling or a halving. */
 #define STEADY_CHANGE_SHARE 0.7
 #define LARGE_CHANGE_SHARE 0.3
 /* Runs differ by this much, for reasons that do not vary within one: clocks, layout, heat. */
@@ -24,10 +23,7 @@ struct side {
 
 static double part_at(const struct figure *figure, double quantile)
 {
-    const double position = (double)(figure->part_count - 1) * quantile;
-    const double below = figure->parts[(size_t)position];
-
-    return below + (figure->parts[(size_t)ceil(position)] - below) * (position - floor(position));
+    return percentile_of(figure->parts, figure->part_count, quantile);
 }
 
 /* Fewer parts tell less, and long parts hide noise that the other side's short ones have. */

@@ -78,7 +78,6 @@ static struct figure prototype_of(struct figures *figures, const struct measure 
     const struct unit *unit = unit_of(measure);
 
     return (struct figure){
-        .samples = NAN,
         .resolution = fmax(unit->resolution, measure->resolution),
         .unit = measure->unit ? arena_strdup(&figures->arena, measure->unit) : unit->symbol,
         .direction = measure->direction,
@@ -146,11 +145,9 @@ void figures_add_distribution(struct figures *figures, const struct measure *mea
     add(figures, measure,
         (struct figure){.value = samples,
                         .alone = samples,
-                        .samples = NAN,
                         .unit = "",
                         .pid = measure->pid,
                         .statistic = STATISTIC_COUNT});
-    figure.samples = samples;
     for (figure.statistic = STATISTIC_MIN; figure.statistic <= STATISTIC_MAX; figure.statistic++) {
         figure.value = statistic_of(values, figure.statistic);
         figure.alone = statistic_of(measure->alone ? measure->alone : values, figure.statistic);

@@ -47,10 +47,9 @@ struct figure {
     const char *name;
     double value;        /* NaN without data */
     double alone;        /* the same without a process's children */
-    double samples;      /* behind the value; NaN if that does not apply */
     double resolution;   /* a smaller change may come from the way of measuring alone */
     double scatter;      /* its noise, roughly, from the spread of its samples; NaN if unknown */
-    const double *parts; /* in rising order: see analysis/capture/parts.h */
+    double *parts; /* in no order: see analysis/capture/parts.h */
     size_t part_count;
     const char *unit;
     const char *preferred; /* names a better measure of the same thing; or NULL */

@@ -64,13 +64,6 @@ void parts_free(struct parts *parts)
     arena_free(&parts->arena);
 }
 
-static int ascending(const void *left, const void *right)
-{
-    const double a = *(const double *)left, b = *(const double *)right;
-
-    return (a > b) - (a < b);
-}
-
 static void attach(struct figure *figure, const cJSON *list, struct arena *arena)
 {
     double *values = arena_alloc(arena, PART_LIMIT * sizeof *values);
@@ -79,7 +72,6 @@ static void attach(struct figure *figure, const cJSON *list, struct arena *arena
     for (const cJSON *item = list->child; item && count < PART_LIMIT; item = item->next)
         if (cJSON_IsNumber(item) && isfinite(item->valuedouble))
             values[count++] = item->valuedouble;
-    qsort(values, count, sizeof *values, ascending);
     figure->parts = values;
     figure->part_count = count;
 }

@@ -22,7 +22,8 @@ static rule *const rules[] = {
     machine_rules,
     late_rules,
     saturation_rules,
-    decline_rules, deadlock_rules,
+    decline_rules,
+    deadlock_rules,
     source_rules,
 };
 

@@ -2,6 +2,7 @@
 #include "analysis/live/beneath/throttle_rules.h"
 #include "analysis/live/process_claims.h"
 #include "analysis/live/rules.h"
+#include "base/text.h"
 
 enum {
     FULL_CORE_PERCENT = 85,
@@ -43,7 +44,7 @@ static void blame_own_threads(struct strbuf *text, struct claim *claim,
                       rival->count, percent, rival->name);
     if (cores > 0 && contention->eager_threads > cores) {
         strbuf_format(text, ": it has %d busy threads for %d core%s", contention->eager_threads,
-                      cores, cores == 1 ? "" : "s");
+                      cores, plural((uint64_t)cores));
         claim->advice = "run no more busy threads than it has cores, or allow it more cores";
     }
     if (cores > 0 && contention->eager_threads > USUAL_THREADS_PER_CORE * cores) {

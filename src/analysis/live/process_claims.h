@@ -8,16 +8,6 @@
 /* An end or a restart is over at once, so it is shown for this long. */
 #define END_SHOWN_FOR (10 * SECOND)
 
-/* It is recent, or the process is still missed. */
-static inline bool death_is_current(const struct model *model, const struct death *death)
-{
-    for (size_t i = 0; i < model->watchlist.watches.count; i++)
-        if (model->watchlist.watches.items[i].pid == death->pid &&
-            model->watchlist.watches.items[i].down_since)
-            return true;
-    return model->now - death->time < END_SHOWN_FOR;
-}
-
 static inline struct claim claim_on(const struct process *process, enum finding_kind kind,
                                     nanos since)
 {

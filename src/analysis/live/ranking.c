@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+/* How far apart two findings of an old log can lie and still be one story. */
 #define SLACK (2 * SECOND)
 
 struct entry {

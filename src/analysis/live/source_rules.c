@@ -10,7 +10,7 @@ static void claim_loss(const struct model *model, const struct source_state *sou
                        struct findings *findings)
 {
     const struct pipeline *pipeline = pipeline_of(model, source);
-    const bool was_there = source->available_at;
+    const bool was_there = source->available_at, is_bus = strcmp(source->type, SOURCE_BUS) == 0;
     /* A server that stops answering is given up on only after a while. */
     const nanos heard_at = pipeline && pipeline->readings
                                ? nanos_min(pipeline->read_at, source->available_at)
@@ -23,8 +23,8 @@ static void claim_loss(const struct model *model, const struct source_state *sou
                                    .share = 1,
                                    .is_own = was_there,
                                    .is_background = !was_there},
-                   "%s%s%s %s: %s", strcmp(source->type, SOURCE_BUS) ? source->type : "the",
-                   strcmp(source->type, SOURCE_BUS) ? " at " : " ", source->name,
+                   "%s%s%s %s: %s", is_bus ? "the" : source->type,
+                   is_bus ? " " : " at ", source->name,
                    was_there ? "was lost" : "has not been reached", source->detail);
 }
 

@@ -65,7 +65,7 @@ static uint32_t path_of(struct grouper *grouper, const struct nesting_level *par
         return step->to;
     strbuf_clear(path);
     if (parent)
-        strbuf_format(path, "%s" SCOPE_PATH_SEPARATOR,
+        strbuf_format(path, "%s/",
                       trace_name_at(&grouper->paths, parent->mark));
     strbuf_add_text(path, trace_name_at(grouper->trace, span->name));
     step = arena_alloc(&grouper->arena, sizeof *step);
@@ -151,13 +151,6 @@ static void group_async(struct grouper *grouper, uint32_t *labels)
     }
 }
 
-static int compare_durations(const void *left, const void *right)
-{
-    const nanos a = *(const nanos *)left, b = *(const nanos *)right;
-
-    return (a > b) - (a < b);
-}
-
 static void spread_by_digit(const nanos *from, nanos *to, size_t count, int shift)
 {
     size_t next[DIGIT_VALUES + 1] = {0};
@@ -176,7 +169,7 @@ static void sort_durations(struct group *group)
     const size_t count = group->durations.count;
 
     if (count < FEW_DURATIONS) {
-        qsort(group->durations.items, count, sizeof(nanos), compare_durations);
+        qsort(group->durations.items, count, sizeof(nanos), nanos_compare);
         return;
     }
     nanos *spare = xreallocarray(NULL, count, sizeof *spare);

@@ -4,8 +4,6 @@
 #include "base/error.h"
 #include "model/trace/trace.h"
 
-#define SCOPE_PATH_SEPARATOR "/"
-
 enum scope_grouping {
     SCOPES_BY_NAME,
     SCOPES_BY_PATH, /* the names of the enclosing spans, then its own */

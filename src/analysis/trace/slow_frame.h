@@ -14,8 +14,7 @@ enum suspect_role {
     SUSPECT_BYSTANDER, /* it went on at its usual pace, and so grew with the frame */
 };
 
-/* A scope that took more of the frame than it usually does. Times are self times, in nanoseconds.
- */
+/* A scope that took more of the frame than it usually does. Self times, in nanoseconds. */
 struct suspect {
     char name[SUSPECT_TEXT_SIZE];
     char thread[SUSPECT_TEXT_SIZE]; /* on which it took longest */

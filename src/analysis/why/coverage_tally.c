@@ -57,8 +57,7 @@ static void add_gap(struct coverage_tally *tally, const struct coverage_row *row
     entry->last_gap = tally->frames;
 }
 
-/* A frame of release 1.0.0 does not say what was checked, but a service's rate speaks for itself.
- */
+/* A frame of release 1.0.0 does not say what was checked, so its services' rates must. */
 static void add_old_frame(struct coverage_tally *tally, const struct frame *frame)
 {
     const struct coverage_row row = {"the file", "its progress", "the rates of its services",

@@ -12,6 +12,5 @@ struct coverage_tally {
 
 /* Frames come in order of time. */
 void coverage_tally_add(struct coverage_tally *tally, const struct frame *frame);
-/* Gives the frame the rows that hold for the run as a whole, in its own arena, and frees the tally.
- */
+/* Gives the frame its own copy of the rows that hold for the whole run. Frees the tally. */
 void coverage_tally_finish(struct coverage_tally *tally, struct frame *frame);

@@ -63,7 +63,7 @@ static bool have_one_head(const struct story *a, const struct story *b)
            text_equal(a->rows->source, b->rows->source);
 }
 
-/* The story began no earlier than the leader. */
+/* For a story that began no earlier than the leader. */
 static bool belongs_with(const struct story *story, const struct story *leader)
 {
     const struct episode *episode = &leader->episode;

@@ -50,8 +50,7 @@ struct why_report {
     size_t services, stages, watched; /* what there was to look at */
 };
 
-/* `log` holds findings and events; `latest` is the frame at the question's end. Finishes the tally.
- */
+/* `log` has the findings and events; `latest` is at the question's end. Finishes the tally. */
 struct why_report *why_begin(const struct why_question *question, const struct frame *log,
                              const struct frame *latest, struct coverage_tally *tally);
 /* `previous` is the time of the frame before: a frame's figures describe the time between. */

@@ -19,7 +19,7 @@ struct metric_summary {
     bool in_version_1; /* the others are written only as published */
     struct distribution seen, published;
     bool is_field;         /* the user followed it */
-    struct tally *tallies; /* this and its likes are in use until the summary is finished */
+    struct tally *tallies; /* all tallies are used up when the summary is finished */
 };
 
 struct label_count {

@@ -142,7 +142,6 @@ void captured_busiest(const struct model *model, struct period period,
     candidate_list list = gather(model, period);
 
     out->ticks_per_second = model->captured.ticks_per_second;
-    out->page_bytes = model->captured.page_bytes;
     for (size_t i = range.first; i < range.end; i++)
         captured_add_round(out, &(struct target_round){.time = round_time(rounds, i)});
     if (list.count > 1)

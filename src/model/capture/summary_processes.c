@@ -25,7 +25,7 @@ static void sum_rounds(struct sampling_summary *sum, const struct ring *rounds,
 
 /* Finds or adds it; NULL beyond the limit. */
 static struct process_summary *row_for(struct capture_summary *summary,
-                                       const struct captured_process *process, nanos now)
+                                       const struct captured_process *process, nanos first_seen)
 {
     for (size_t i = 0; i < summary->processes.count; i++) {
         struct process_summary *row = &summary->processes.items[i];
@@ -39,7 +39,7 @@ static struct process_summary *row_for(struct capture_summary *summary,
     struct process_summary *row = arena_push(&summary->arena, &summary->processes);
     *row = (struct process_summary){.pid = process->pid,
                                     .start_ticks = process->start_ticks,
-                                    .first_seen = now,
+                                    .first_seen = first_seen,
                                     .tallies = summary_tallies(summary, 2 * (size_t)USAGE_COUNT)};
     return row;
 }

@@ -96,7 +96,7 @@ struct inspection {
     void (*free_notes)(void *notes);
 };
 
-/* It is watched, or a stage of what is. It must be inspected. */
+/* Whether an inspected process is watched, or is a stage of a watched pipeline. */
 static inline bool process_is_judged(const struct process *process)
 {
     return process->inspection->reasons & (INSPECT_WATCHED | INSPECT_STAGE);

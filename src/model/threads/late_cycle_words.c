@@ -26,7 +26,8 @@ static const struct {
     [DELAY_STOPPED] = {"was stopped", "stopped"},
 };
 
-void stint_add_deed(const struct thread_logs *threads, const struct stint *stint,
+/* What a stint was, with no subject: "waited for core 2 behind kworker/2:1". */
+static void stint_add_deed(const struct thread_logs *threads, const struct stint *stint,
                     struct strbuf *text)
 {
     const char *other = thread_name(threads, stint->other);

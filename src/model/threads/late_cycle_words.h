@@ -14,9 +14,6 @@ void late_cycle_add_cause(const struct thread_logs *threads, const struct late_c
 /* The whole account: how late, the parts, and the cause. */
 void late_cycle_add_account(const struct thread_logs *threads, const struct thread_log *log,
                             const struct late_cycle *cycle, struct strbuf *text);
-/* What a stint was, with no subject: "waited for core 2 behind kworker/2:1". */
-void stint_add_deed(const struct thread_logs *threads, const struct stint *stint,
-                    struct strbuf *text);
 
 /* Gives the stage the worst cycles of its thread in the minute up to `until`, the worst first. */
 void late_cycles_snapshot(const struct model *model, const struct source_state *source, nanos until,

@@ -59,10 +59,11 @@ void nodes_take_cpu(struct model *model)
             const struct process *process =
                 node->is_process || node->tids.count > 0 ? process_find(model, node->pid) : NULL;
 
-            if (process && process->inspection)
+            if (process && process->inspection) {
                 take_cpu(node, &process->inspection->detail);
-            if (process && process->inspection && node->profile.class_name && !node->is_process)
-                restore_names(node, process->inspection);
+                if (node->profile.class_name && !node->is_process)
+                    restore_names(node, process->inspection);
+            }
             keep_sample(node, model->now);
         }
     }

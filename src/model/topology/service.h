@@ -120,8 +120,7 @@ enum health_checks {
 struct service {
     const char *name; /* its link's */
     struct bus *bus;
-    struct link
-        *link; /* its publisher, which outlives the process, and the readers that are alive */
+    struct link *link; /* has its publisher, dead or alive, and its living readers */
     double expected_hz;      /* nominal: 0 on demand, NaN if unknown; see service_expected_hz */
     bool always_captured;    /* a capture lists it even if no message ever came */
     bool present;            /* it has a queue or has sent something; only then does it get a row */

@@ -43,6 +43,12 @@ static inline nanos span_end(const struct span *span)
     return span->start + span->duration;
 }
 
+/* The last moment that it is known to reach: its end if it is whole, and else its start. */
+static inline nanos span_reach(const struct span *span)
+{
+    return span->kind == SPAN_WHOLE ? span_end(span) : span->start;
+}
+
 static inline void span_set_note(struct span *span, uint32_t note)
 {
     span->note = note & SPAN_NOTE_MASK;

@@ -165,8 +165,7 @@ void trace_settle(struct trace *trace);
 void trace_keep_newest(struct trace *trace, size_t count);
 /* Keeps a trace that grows fast between `count` and twice that, and within its other limits. */
 void trace_make_room(struct trace *trace, size_t count);
-/* Part of settling: moves the threads that have another clock beside the rest. True if any moved.
- */
+/* Part of settling: moves threads with another clock beside the rest. True if any moved. */
 bool trace_align_clocks(struct trace *trace);
 /* The lists of the tracks, then the others; NULL after the last. */
 span_list *trace_list_at(struct trace *trace, size_t index);

@@ -20,13 +20,6 @@ struct cluster {
 typedef ARRAY(struct extent) extent_list;
 typedef ARRAY(struct cluster) cluster_list;
 
-static int compare_extents(const void *left, const void *right)
-{
-    const nanos a = ((const struct extent *)left)->first, b = ((const struct extent *)right)->first;
-
-    return (a > b) - (a < b);
-}
-
 static struct extent extent_of(struct track *track)
 {
     struct extent extent = {INT64_MAX, INT64_MIN, track};
@@ -36,7 +29,7 @@ static struct extent extent_of(struct track *track)
 
         extent.first = nanos_min(extent.first, span->start);
         extent.last =
-            nanos_max(extent.last, span->kind == SPAN_WHOLE ? span_end(span) : span->start);
+            nanos_max(extent.last, span_reach(span));
     }
     return extent;
 }
@@ -128,7 +121,7 @@ bool trace_align_clocks(struct trace *trace)
         if (trace->tracks.items[i]->spans.count > 0)
             *array_push(&extents) = extent_of(trace->tracks.items[i]);
     if (extents.count > 1)
-        qsort(extents.items, extents.count, sizeof *extents.items, compare_extents);
+        qsort(extents.items, extents.count, sizeof *extents.items, nanos_compare);
 
     cluster_list clusters = find_clusters(&extents);
     const bool differ = clusters.count > 1;

@@ -25,14 +25,7 @@ static nanos freshness(const struct sieve *sieve, const struct span *span)
 {
     if (span->kind == SPAN_BEGIN && sieve->spare_open)
         return NEVER;
-    return span->kind == SPAN_WHOLE ? span_end(span) : span->start;
-}
-
-static int compare_times(const void *left, const void *right)
-{
-    const nanos a = *(const nanos *)left, b = *(const nanos *)right;
-
-    return (a > b) - (a < b);
+    return span_reach(span);
 }
 
 static nanos choose_horizon(struct trace *trace, const struct sieve *sieve, size_t count)
@@ -46,7 +39,7 @@ static nanos choose_horizon(struct trace *trace, const struct sieve *sieve, size
     for (size_t i = 0; (list = trace_list_at(trace, i)); i++, at -= list->count)
         for (; at < list->count; at += stride)
             *array_push(&sample) = freshness(sieve, &list->items[at]);
-    qsort(sample.items, sample.count, sizeof *sample.items, compare_times);
+    qsort(sample.items, sample.count, sizeof *sample.items, nanos_compare);
 
     const nanos horizon =
         sample.items[sample.count - 1 - size_min(count / stride, sample.count - 1)];

@@ -87,10 +87,9 @@ static void widen_range(struct trace *trace, const span_list *spans)
 {
     for (size_t i = 0; i < spans->count; i++) {
         const struct span *span = &spans->items[i];
-        const nanos end = span->kind == SPAN_WHOLE ? span_end(span) : span->start;
 
         trace->first = nanos_min(trace->first, span->start);
-        trace->last = nanos_max(trace->last, end);
+        trace->last = nanos_max(trace->last, span_reach(span));
     }
     trace->held += spans->count;
 }

@@ -49,13 +49,6 @@ static size_t rising_length(const sample_list *samples)
     return length;
 }
 
-static int compare_times(const void *left, const void *right)
-{
-    const nanos a = ((const struct sample *)left)->time, b = ((const struct sample *)right)->time;
-
-    return (a > b) - (a < b);
-}
-
 /* They come as a ring is stored. Turning it back keeps the order within one millisecond too. */
 static void put_in_order(sample_list *samples)
 {
@@ -67,7 +60,7 @@ static void put_in_order(sample_list *samples)
     reverse(samples->items + oldest, samples->count - oldest);
     reverse(samples->items, samples->count);
     if (rising_length(samples) < samples->count)
-        qsort(samples->items, samples->count, sizeof *samples->items, compare_times);
+        qsort(samples->items, samples->count, sizeof *samples->items, nanos_compare);
 }
 
 void trackers_list_samples(const cJSON *entry, sample_list *samples)

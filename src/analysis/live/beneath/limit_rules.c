@@ -88,7 +88,7 @@ static void judge_limit(const struct process *process, const struct limit *limit
     const bool is_full = allowance->full_since, is_growing = !is_full && allowance->per_second > 0;
     struct claim claim =
         claim_on(process, FINDING_AT_LIMIT,
-                 is_full ? allowance->full_since : is_growing * allowance->growing_since);
+                 is_growing ? allowance->growing_since : allowance->full_since);
     struct strbuf text = {0};
 
     if (!is_tight(limit))
@@ -226,6 +226,16 @@ static void judge_eviction(const struct process *process, struct findings *findi
     if (blocked >= 1)
         strbuf_format(&text, "; it is blocked %.0f%% of the time", blocked);
     claim_text(findings, &claim, &text);
+}
+
+/* Whether the death is recent, or a watch still misses the process. */
+static bool death_is_current(const struct model *model, const struct death *death)
+{
+    for (size_t i = 0; i < model->watchlist.watches.count; i++)
+        if (model->watchlist.watches.items[i].pid == death->pid &&
+            model->watchlist.watches.items[i].down_since)
+            return true;
+    return model->now - death->time < END_SHOWN_FOR;
 }
 
 static void judge_death(const struct death *death, struct findings *findings)

@@ -12,8 +12,7 @@ enum {
     NEARLY_HOT_BY = 10, /* degrees */
 };
 
-/* A quota stops a thread for tens of milliseconds on end, so a small share already makes it late.
- */
+/* A quota stops a thread for tens of milliseconds on end, so a small share makes it late. */
 static const double quota_lost_percent[] = {8, 4};
 static const double real_time_lost_percent[] = {3, 1.5};
 
@@ -96,7 +95,7 @@ static void judge_quota(const struct process *process, struct findings *findings
                   group->quota.allowed_ms, group->quota.period_ms, quota_percent(&group->quota),
                   group->throttling.cut_percent, lost);
     if (process->row.cpu_percent < group->cpu_percent / 2)
-        strbuf_format(&text, "; others in the group use most of that quota");
+        strbuf_add_text(&text, "; others in the group use most of that quota");
     claim_text(findings, &claim, &text);
 }
 

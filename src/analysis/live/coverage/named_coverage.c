@@ -1,5 +1,6 @@
 /* Whether what the user named, with -p, a command or --expect, is there and shows progress. */
 #include "analysis/live/coverage/progress.h"
+#include "analysis/live/flow/node_words.h"
 #include "analysis/live/rules.h"
 #include "base/nearest.h"
 #include "base/text.h"
@@ -74,8 +75,7 @@ static void explain_stillness(const struct clan *clan, struct coverage_row gap, 
     strbuf_add_text(&text, clan->has_links ? "nothing flows in its pipes and sockets"
                                            : "no pipe, socket or cycle shows whether it keeps up");
     if (occupation->text && occupation->share > 0)
-        strbuf_format(&text, "; it %s %.0f%% of the time", occupation->text,
-                      100 * occupation->share);
+        node_add_occupation(clan->node, false, &text);
     gap.remedy = clan->has_links
                      ? "look at what feeds it, or watch it while it works"
                      : "watch it while it works, or give its rate with --expect NAME=HZ";

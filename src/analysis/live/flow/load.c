@@ -75,7 +75,7 @@ static bool keeps_items_waiting(const struct node *node)
            !(mean_queue(node) < 2);
 }
 
-/* A node that cannot pass items on says why it drops them only by what follows it. */
+/* Drops that have no reason of their own are for want of room at a later node. */
 static bool overflows(const struct node *node)
 {
     return node->drop_rate > 0 && !node->loss.reason;

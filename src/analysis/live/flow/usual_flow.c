@@ -96,7 +96,7 @@ static void learn_pause(struct link *link, struct arrival arrival)
     }
 }
 
-/* The median rate of the steps before those, and how far below it the slowest tenth begins. */
+/* Learns the median rate before the recent steps. Returns its lead over the slowest tenth. */
 static double learn_rate(struct link *link, size_t recent_steps)
 {
     double rates[STEPS_COMPARED];
@@ -114,7 +114,7 @@ static double learn_rate(struct link *link, size_t recent_steps)
     return link->history.usual_rate - percentile_of(rates, count, 0.1);
 }
 
-/* When the run of slow steps began, if all of those are in it; else 0. One pause is no fall. */
+/* When the run of slow steps began, if it has that many; else 0. One pause is no fall. */
 static nanos find_fall(const struct link *link, size_t steps)
 {
     const struct link_history *history = &link->history;
@@ -130,7 +130,7 @@ static nanos find_fall(const struct link *link, size_t steps)
     return since;
 }
 
-/* An alarm needs more evidence of that than a figure on the screen does. */
+/* An alarm needs more evidence than the screen does that no lap went unseen. */
 static bool is_surely_lapless(const struct link *link)
 {
     return !link->wraps || link->history.lapless_bits >= 2 * LAPLESS_BITS;

@@ -17,7 +17,7 @@
 /* The system may yet say that it is starting, when invalid messages are to be expected. */
 #define INVALID_FROM_THE_FIRST_CONFIRMATION (1200 * MILLISECOND)
 
-/* In this round. */
+/* Whether that kind has been claimed of the service in this round. */
 static bool is_found(const struct check *check, enum finding_kind kind)
 {
     const struct finding *finding =
@@ -257,12 +257,12 @@ void service_check_flow(const struct check *check)
 {
     const enum health_checks checks = service_health_checks(check->model, check->service);
 
-    if (checks != CHECK_NONE && check->hz > 0)
+    if (checks == CHECK_NONE)
+        return;
+    if (check->hz > 0)
         check_declared_death(check);
-    if (checks != CHECK_NONE) {
-        check_silence(check);
-        check_validity(check);
-    }
+    check_silence(check);
+    check_validity(check);
     if (checks == CHECK_STEADY && check->seen_hz > 0)
         check_rate(check);
 }

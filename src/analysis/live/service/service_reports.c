@@ -92,8 +92,7 @@ static double baseline_of(const struct check *check, const struct metric *metric
     return before.count >= FEWEST_FOR_THINNED_MEAN ? before.mean : NAN;
 }
 
-/* A cycle that overruns its period waits for the next, so more output is lost than it overruns by.
- */
+/* A cycle that overruns its period waits for the next, and so loses more than the overrun. */
 static double share_of_output(const struct check *check, const struct excess *excess)
 {
     const struct series *intervals = &check->service->intervals;
