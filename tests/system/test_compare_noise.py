@@ -69,6 +69,29 @@ class Verdicts(Files):
         shown = list(table(self.pipetop("compare", *logs).stdout))
         self.assertIn(MODEL + ".mean", shown[:3])
 
+    def test_the_busiest_processes_are_not_judged_in_captures_of_a_server(self):
+        def report(selection, server, bus, *args):
+            before, after = sample(), sample()
+            for capture, size in (before, 100), (after, 200):
+                instance(capture, "card")["rssMiB"] = steady(size)
+                capture["processes"]["selection"] = selection
+                capture["stages"] = [{"name": "ingest", "source": server}]
+                if not bus:
+                    capture["frame"]["services"] = []
+            instance(after, "modeld")["requestedName"] = "cron"
+            return self.compare(before, after, *args)
+
+        grown = "process.card.rssMiB.mean"
+        self.assertNotIn("process.", report("busiest", "host:9100", False))
+        saved = json.loads(report("busiest", "host:9100", False, "--format", "json"))
+        self.assertEqual(row(saved["metrics"], metric="process.card.rssMiB.max")["delta"], 100)
+        self.assertIn(grown, table(report("busiest", "host:9100", False, "--filter", "card")))
+        for twin in (("watched", "host:9100", False), ("busiest", "proc", False),
+                     ("busiest", "host:9100", True)):
+            text = report(*twin)
+            self.assertRegex(table(text)[grown], "worse$")
+            self.assertIn("Only after: process.cron\n", text)
+
     def test_without_parts_the_spread_of_the_samples_is_the_noise(self):
         def verdict(**spread):
             before, after = sample(), sample()

@@ -1,5 +1,7 @@
 #include "analysis/capture/comparison.h"
 
+#include "base/text.h"
+
 #define LENGTH_SLACK 0.05
 
 static bool is_comparable(const struct comparison *comparison, const char *name)
@@ -22,6 +24,34 @@ static struct figure side_of(const struct figures *own, const struct figures *ot
     return figure;
 }
 
+static bool shows_a_server(const struct frame *frame)
+{
+    for (size_t i = 0; i < frame->stages.count; i++)
+        if (!source_is_machine(frame->stages.items[i].source))
+            return true;
+    return false;
+}
+
+static bool are_of_a_server(const struct frame *before, const struct frame *after)
+{
+    return before && after && before->services.count + after->services.count == 0 &&
+           (shows_a_server(before) || shows_a_server(after));
+}
+
+static bool watched_it(const struct comparand *side, const struct figure *figure)
+{
+    const char *selection = json_text(json_member(side->document, "processes"), "selection");
+
+    return figures_find(side->figures, figure->name) && !text_equal(selection, "busiest");
+}
+
+/* With no process watched, a capture holds the busiest, which say nothing of a server. */
+static bool is_of_a_bystander(const struct comparison *comparison, const struct figure *figure)
+{
+    return figure->pid > 0 && are_of_a_server(comparison->before.frame, comparison->after.frame) &&
+           !watched_it(&comparison->before, figure) && !watched_it(&comparison->after, figure);
+}
+
 static void add_row(struct comparison *comparison, const struct figure *figure)
 {
     const struct figures *old = comparison->before.figures, *new = comparison->after.figures;
@@ -41,6 +71,8 @@ static void add_row(struct comparison *comparison, const struct figure *figure)
         return;
     if ((row.flags & FIGURE_OBSERVER) || is_comparable(comparison, figure->preferred))
         row.flags &= ~(unsigned)FIGURE_JUDGED;
+    if (is_of_a_bystander(comparison, figure))
+        row.flags &= ~(unsigned)(FIGURE_JUDGED | FIGURE_PRESENCE);
     comparison_judge(comparison, &row, &before, &after);
     *arena_push(&comparison->arena, &comparison->rows) = row;
 }
