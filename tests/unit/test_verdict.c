@@ -70,6 +70,17 @@ static void assert_verdict(struct finding_row *rows, size_t count, const char *f
     why_free(report);
 }
 
+static void the_victims_pid_is_given_though_the_culprits_begins_with_it(void **state)
+{
+    struct finding_row row = {FINDING_HUNG, "a", .pid = 41, .since = AT(1), .until = AT(9),
+                              .text = "a waits for b (pid 412)"};
+
+    (void)state;
+    assert_verdict(&row, 1, "c", WHY_CAUSE, "a (pid 41) waits for b (pid 412)");
+    row.text = "a waits for b (pid 412) and for itself (pid 41)";
+    assert_verdict(&row, 1, "c", WHY_CAUSE, "a waits for b");
+}
+
 static void the_worst_episode_leads_and_not_the_earliest(void **state)
 {
     struct finding_row rows[] = {
@@ -288,6 +299,7 @@ static void any_text_is_a_moment_or_a_refusal(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_victims_pid_is_given_though_the_culprits_begins_with_it),
         cmocka_unit_test(the_worst_episode_leads_and_not_the_earliest),
         cmocka_unit_test(spells_of_one_fault_are_one_episode_told_by_its_worst),
         cmocka_unit_test(a_passing_trouble_does_not_speak_for_a_lasting_one),

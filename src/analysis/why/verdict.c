@@ -1,6 +1,7 @@
 /* The verdicts, in words. */
 #include "analysis/why/why.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 #include "base/text.h"
@@ -26,6 +27,15 @@ static bool computes_too_long(const struct answer *answer)
     return !(held_back > running) && (running >= MOSTLY_RUNNING || running >= usual * 1.5 + 10);
 }
 
+/* For words that end in a number: "pid 41" is not in "pid 412". */
+static bool mentions(const char *text, const char *words)
+{
+    for (const char *at = text; (at = strstr(at, words)); at++)
+        if (!isdigit((unsigned char)at[strlen(words)]))
+            return true;
+    return false;
+}
+
 /* The finding's words, with the pid after its subject unless they have it already. */
 static void add_with_pid(struct strbuf *text, const struct finding_row *row, const char *process)
 {
@@ -36,7 +46,7 @@ static void add_with_pid(struct strbuf *text, const struct finding_row *row, con
 
     snprintf(pid, sizeof pid, "pid %d", row->pid);
     snprintf(tag, sizeof tag, "[%d]", row->pid);
-    if (row->pid <= 0 || strstr(row->text, pid) || strstr(row->text, tag)) {
+    if (row->pid <= 0 || mentions(row->text, pid) || strstr(row->text, tag)) {
         strbuf_add_text(text, row->text);
         return;
     }
