@@ -73,7 +73,6 @@ static struct tcp_sending sending_of(const struct tcp_info *info)
         .busy_us = info->tcpi_busy_time,
         .closed_us = info->tcpi_rwnd_limited,
         .segment_bytes = info->tcpi_snd_mss,
-        .round_trip_us = info->tcpi_rtt,
         .timeouts = info->tcpi_retransmits,
         .is_pending = info->tcpi_unacked > 0 || info->tcpi_notsent_bytes > 0,
         .holds_small_write = info->tcpi_notsent_bytes > 0 &&

@@ -24,7 +24,7 @@ struct tcp_address {
 struct tcp_sending {
     uint32_t segments, resent, duplicates; /* the last were resent, and had arrived after all */
     uint64_t busy_us, closed_us;           /* with data to send; and no room at the receiver */
-    uint32_t segment_bytes, round_trip_us;
+    uint32_t segment_bytes;
     unsigned timeouts;      /* in a row */
     bool is_pending;        /* something is unsent or unacknowledged */
     bool holds_small_write; /* only because the one before is unacknowledged */

@@ -50,7 +50,7 @@ enum tcp_fault {
 struct tcp_trouble {
     nanos since;    /* 0 if none has it */
     double percent; /* of the segments that it sends again, or else of the time */
-    double per_second, round_trip_ms;
+    double per_second;
     unsigned timeouts; /* in a row, with no answer */
     char peer[56];
 };
