@@ -72,8 +72,9 @@ static void assert_verdict(struct finding_row *rows, size_t count, const char *f
 
 static void the_victims_pid_is_given_though_the_culprits_begins_with_it(void **state)
 {
-    struct finding_row row = {FINDING_HUNG, "a", .pid = 41, .since = AT(1), .until = AT(9),
-                              .text = "a waits for b (pid 412)"};
+    struct finding_row row = {FINDING_HUNG,   "a",
+                              .pid = 41,      .since = AT(1),
+                              .until = AT(9), .text = "a waits for b (pid 412)"};
 
     (void)state;
     assert_verdict(&row, 1, "c", WHY_CAUSE, "a (pid 41) waits for b (pid 412)");

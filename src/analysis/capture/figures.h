@@ -45,11 +45,11 @@ enum figure_flag {
 
 struct figure {
     const char *name;
-    double value;        /* NaN without data */
-    double alone;        /* the same without a process's children */
-    double resolution;   /* a smaller change may come from the way of measuring alone */
-    double scatter;      /* its noise, roughly, from the spread of its samples; NaN if unknown */
-    double *parts; /* in no order: see analysis/capture/parts.h */
+    double value;      /* NaN without data */
+    double alone;      /* the same without a process's children */
+    double resolution; /* a smaller change may come from the way of measuring alone */
+    double scatter;    /* its noise, roughly, from the spread of its samples; NaN if unknown */
+    double *parts;     /* in no order: see analysis/capture/parts.h */
     size_t part_count;
     const char *unit;
     const char *preferred; /* names a better measure of the same thing; or NULL */

@@ -23,9 +23,8 @@ static void claim_loss(const struct model *model, const struct source_state *sou
                                    .share = 1,
                                    .is_own = was_there,
                                    .is_background = !was_there},
-                   "%s%s%s %s: %s", is_bus ? "the" : source->type,
-                   is_bus ? " " : " at ", source->name,
-                   was_there ? "was lost" : "has not been reached", source->detail);
+                   "%s%s%s %s: %s", is_bus ? "the" : source->type, is_bus ? " " : " at ",
+                   source->name, was_there ? "was lost" : "has not been reached", source->detail);
 }
 
 void source_rules(const struct model *model, struct findings *findings)

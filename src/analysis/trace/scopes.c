@@ -65,8 +65,7 @@ static uint32_t path_of(struct grouper *grouper, const struct nesting_level *par
         return step->to;
     strbuf_clear(path);
     if (parent)
-        strbuf_format(path, "%s/",
-                      trace_name_at(&grouper->paths, parent->mark));
+        strbuf_format(path, "%s/", trace_name_at(&grouper->paths, parent->mark));
     strbuf_add_text(path, trace_name_at(grouper->trace, span->name));
     step = arena_alloc(&grouper->arena, sizeof *step);
     *step = wanted;

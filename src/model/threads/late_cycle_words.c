@@ -28,7 +28,7 @@ static const struct {
 
 /* What a stint was, with no subject: "waited for core 2 behind kworker/2:1". */
 static void stint_add_deed(const struct thread_logs *threads, const struct stint *stint,
-                    struct strbuf *text)
+                           struct strbuf *text)
 {
     const char *other = thread_name(threads, stint->other);
 

@@ -120,7 +120,7 @@ enum health_checks {
 struct service {
     const char *name; /* its link's */
     struct bus *bus;
-    struct link *link; /* has its publisher, dead or alive, and its living readers */
+    struct link *link;       /* has its publisher, dead or alive, and its living readers */
     double expected_hz;      /* nominal: 0 on demand, NaN if unknown; see service_expected_hz */
     bool always_captured;    /* a capture lists it even if no message ever came */
     bool present;            /* it has a queue or has sent something; only then does it get a row */

@@ -28,8 +28,7 @@ static struct extent extent_of(struct track *track)
         const struct span *span = &track->spans.items[i];
 
         extent.first = nanos_min(extent.first, span->start);
-        extent.last =
-            nanos_max(extent.last, span_reach(span));
+        extent.last = nanos_max(extent.last, span_reach(span));
     }
     return extent;
 }

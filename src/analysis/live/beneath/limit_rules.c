@@ -86,9 +86,8 @@ static void judge_limit(const struct process *process, const struct limit *limit
     const struct allowance *allowance = limit->allowance;
     const double share = allowance_share(allowance);
     const bool is_full = allowance->full_since, is_growing = !is_full && allowance->per_second > 0;
-    struct claim claim =
-        claim_on(process, FINDING_AT_LIMIT,
-                 is_growing ? allowance->growing_since : allowance->full_since);
+    struct claim claim = claim_on(process, FINDING_AT_LIMIT,
+                                  is_growing ? allowance->growing_since : allowance->full_since);
     struct strbuf text = {0};
 
     if (!is_tight(limit))

@@ -25,7 +25,7 @@ bool was_held_back(const struct node_check *check, nanos since)
 }
 
 bool lack_trace(const struct node_check *check, struct lack *lack, input_choice *choose,
-                  nanos since)
+                nanos since)
 {
     for (int step = 0; step < WALK_LIMIT && lack->writer; step++) {
         const struct node_check writer = check_of(check, lack->writer);
@@ -61,8 +61,7 @@ static bool is_quiet_beside(const struct link *input, const struct link *output)
     return flow_is_quiet(input) || input->history.moved_at <= output->history.moved_at;
 }
 
-const struct link *quiet_input(const struct node *node, const struct link *output,
-                                      nanos since)
+const struct link *quiet_input(const struct node *node, const struct link *output, nanos since)
 {
     const struct link *latest = NULL;
     bool is_fed = false;
@@ -115,8 +114,7 @@ void node_add_origin(const struct node *node, struct strbuf *text)
         node_add_occupation(node, false, text);
 }
 
-void lack_add_silence(const struct node_check *check, const struct link *link,
-                        struct strbuf *text)
+void lack_add_silence(const struct node_check *check, const struct link *link, struct strbuf *text)
 {
     const nanos now = check->pipeline->snapshot_at ? check->model->now : link->history.read_at;
     const double usual =

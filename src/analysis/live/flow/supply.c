@@ -73,7 +73,8 @@ static void check_stop(const struct node_check *check, struct lack lack)
     const struct link *watched = lack.link;
 
     if (!(flow_has_stopped(watched) || stopped_unseen(check, watched)) ||
-        !lack_trace(check, &lack, quiet_input, check->pipeline->assessed_at - THROUGHPUT_SHORTEST_SPAN))
+        !lack_trace(check, &lack, quiet_input,
+                    check->pipeline->assessed_at - THROUGHPUT_SHORTEST_SPAN))
         return;
     const struct node_check origin = check_of(check, lack.writer);
     const nanos since = lack.link->history.moved_at;

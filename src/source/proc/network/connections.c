@@ -129,9 +129,9 @@ static void find_worst(const struct proc_context *context, const connection_list
 
         if (percent < notable_percent[fault] || percent <= trouble->percent)
             continue;
-        *trouble = (struct tcp_trouble){
-            since, percent, connection->resent / connection->seconds,
-            sending->timeouts >= UNANSWERED_FROM ? sending->timeouts : 0};
+        *trouble =
+            (struct tcp_trouble){since, percent, connection->resent / connection->seconds,
+                                 sending->timeouts >= UNANSWERED_FROM ? sending->timeouts : 0};
         tcp_address_format(trouble->peer, &connection->state.remote);
     }
 }
