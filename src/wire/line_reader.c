@@ -8,12 +8,9 @@ static ssize_t read_more(struct line_reader *reader, struct error *error)
 {
     struct strbuf *held = &reader->held;
 
-    if (reader->start > 0) {
-        memmove(held->data, held->data + reader->start, held->length - reader->start);
-        strbuf_truncate(held, held->length - reader->start);
-        reader->offset += reader->start;
-        reader->start = 0;
-    }
+    strbuf_drop_front(held, reader->start);
+    reader->offset += reader->start;
+    reader->start = 0;
     reader->searched = held->length;
 
     const ssize_t got = stream_read(reader->stream, strbuf_room(held, READ_STEP), READ_STEP, error);

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "wire/unicode.h"
 
 enum family_type {
     TYPE_UNKNOWN,
@@ -367,7 +368,7 @@ bool metrics_open(struct metrics_reader *reader, const char *text, size_t length
 {
     const char *end = text + length;
 
-    text += text_starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
+    text += text_starts_with(text, UTF8_MARK) ? strlen(UTF8_MARK) : 0;
     const char first = text[strspn(text, " \t\r\n")];
     const char *end_mark = find_end_mark(text, end);
     if (first == '<' || first == '{' || first == '[')

@@ -75,9 +75,24 @@ void metrics_add_unescaped(struct strbuf *out, struct slice value);
 void metrics_add_labels(struct strbuf *out, const struct metrics_sample *sample,
                         const struct metrics_label *omitted);
 
+static inline struct slice slice_of(const char *text)
+{
+    return (struct slice){text, strlen(text)};
+}
+
+static inline bool slice_equal(struct slice a, struct slice b)
+{
+    return a.length == b.length && memcmp(a.start, b.start, a.length) == 0;
+}
+
 static inline bool slice_is(struct slice slice, const char *text)
 {
-    return slice.length == strlen(text) && memcmp(slice.start, text, slice.length) == 0;
+    return slice_equal(slice, slice_of(text));
+}
+
+static inline bool slice_has(struct slice slice, const char *part)
+{
+    return memmem(slice.start, slice.length, part, strlen(part)) != NULL;
 }
 
 static inline bool slice_ends_with(struct slice slice, const char *suffix)

@@ -60,15 +60,11 @@ static void convert_utf16(struct strbuf *text, bool big_endian)
 
 void unicode_to_utf8(struct strbuf *text)
 {
-    static const char mark[] = "\xef\xbb\xbf";
     size_t skipped = 0;
 
     if (unicode_is_utf16(text->data, text->length))
         convert_utf16(text, starts_as_utf16(text, true));
-    while (text_starts_with(strbuf_text(text) + skipped, mark))
-        skipped += strlen(mark);
-    if (skipped > 0) {
-        memmove(text->data, text->data + skipped, text->length - skipped);
-        strbuf_truncate(text, text->length - skipped);
-    }
+    while (text_starts_with(strbuf_text(text) + skipped, UTF8_MARK))
+        skipped += strlen(UTF8_MARK);
+    strbuf_drop_front(text, skipped);
 }

@@ -42,9 +42,11 @@ void trace_free(struct trace *trace)
     arena_free(&trace->name_arena);
 }
 
-static void check_text_limit(struct trace *trace)
+void trace_limit_names(struct trace *trace, size_t count, size_t bytes)
 {
-    if (trace->text_bytes + trace->name_arena.bytes > TRACE_TEXT_LIMIT)
+    if (count > TRACE_NAME_LIMIT)
+        trace->over_limit = "a million distinct names";
+    else if (bytes > TRACE_TEXT_LIMIT)
         trace->over_limit = "256 MiB of distinct names";
 }
 
@@ -52,7 +54,7 @@ static void check_text_limit(struct trace *trace)
 static char *keep_text(struct trace *trace, struct trace_text text)
 {
     trace->text_bytes += text.length + sizeof(struct note);
-    check_text_limit(trace);
+    trace_limit_names(trace, 0, trace->text_bytes + trace->name_arena.bytes);
     return memcpy(arena_alloc(&trace->arena, text.length + 1), text.data, text.length);
 }
 
@@ -68,9 +70,7 @@ uint32_t trace_name(struct trace *trace, struct trace_text name)
     entry = arena_alloc(&trace->name_arena, sizeof *entry + name.length + 1);
     entry->index = (uint32_t)trace->names.count;
     map_put(&trace->names, memcpy(entry->text, name.data, name.length), name.length, entry);
-    check_text_limit(trace);
-    if (entry->index > TRACE_NAME_LIMIT)
-        trace->over_limit = "a million distinct names";
+    trace_limit_names(trace, entry->index, trace->text_bytes + trace->name_arena.bytes);
     return entry->index;
 }
 

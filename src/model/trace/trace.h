@@ -144,6 +144,8 @@ struct trace_process *trace_process(struct trace *trace, struct trace_text id);
 struct track *trace_track(struct trace *trace, struct trace_process *process, struct trace_text id);
 uint32_t trace_note(struct trace *trace, struct track *track, struct trace_text category,
                     struct trace_text arguments);
+/* Sets `over_limit` if so many names, or bytes of them, are too many for one trace. */
+void trace_limit_names(struct trace *trace, size_t count, size_t bytes);
 /* For a name that was not known at first: from the next settling on, its spans have the other. */
 void trace_replace_name(struct trace *trace, struct trace_text stand_in, struct trace_text name);
 /* Sets the name of a process or a track. */

@@ -131,9 +131,8 @@ static struct recording *dump_open(const char *const *paths, size_t count,
     if (!document)
         return NULL;
 
-    const char *slash = strrchr(paths[0], '/');
     struct dump *dump = xmalloc(sizeof *dump);
-    *dump = (struct dump){.name = xstrdup(slash ? slash + 1 : paths[0]), .document = document};
+    *dump = (struct dump){.name = xstrdup(basename(paths[0])), .document = document};
     take_samples(dump);
     dump->recording = span_of(dump);
     return &dump->recording;

@@ -11,6 +11,6 @@ enum {
 
 extern const struct source_type kotekan_source;
 
-/* Opens it, for a search that looks at that port of 127.0.0.1. */
+/* The opener, with the port of 127.0.0.1 that a search looks at. */
 bool kotekan_open_searching(const struct source_config *config, int port, struct model *model,
                             struct source **source, struct error *error);

@@ -64,11 +64,6 @@ struct tally_of_loss {
     char key[]; /* the stage, a NUL, the metric, and whether it is intended */
 };
 
-static bool mentions(struct slice name, const char *word, size_t length)
-{
-    return memmem(name.start, name.length, word, length) != NULL;
-}
-
 /* kotekan declares some of its counters as gauges, so the name must tell a count from a level. */
 static bool names_a_loss(const struct metrics_sample *sample)
 {
@@ -79,7 +74,7 @@ static bool names_a_loss(const struct metrics_sample *sample)
     bool is_loss = false;
 
     for (size_t i = 0; i < COUNT_OF(words); i++)
-        is_loss |= mentions(sample->name, words[i], strlen(words[i]));
+        is_loss |= slice_has(sample->name, words[i]);
     for (size_t i = 0; i < COUNT_OF(levels); i++)
         is_loss &= !slice_ends_with(sample->name, levels[i]);
     return is_loss && (sample->role == METRICS_COUNTER || sample->role == METRICS_GAUGE);
@@ -96,8 +91,9 @@ static const struct loss *loss_in(const struct metrics_sample *sample)
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (slice_is(sample->name, known[i].metric))
             return &known[i].loss;
+    /* The name may have the unit in the singular. */
     while (loss < &unknown_losses[COUNT_OF(unknown_losses) - 1] &&
-           !mentions(sample->name, loss->unit, strlen(loss->unit) - 1))
+           !memmem(sample->name.start, sample->name.length, loss->unit, strlen(loss->unit) - 1))
         loss++;
     return names_a_loss(sample) ? loss : NULL;
 }

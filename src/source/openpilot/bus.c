@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "base/text.h"
 #include "model/topology/service_intake.h"
 #include "source/openpilot/log/rlog.h"
 #include "source/openpilot/queue_folder.h"
@@ -51,7 +52,7 @@ static void describe(const struct bus_reader *bus)
     struct strbuf text = {0};
 
     if (folder->open_count > 0)
-        strbuf_format(&text, "%zu queue%s", folder->open_count, folder->open_count > 1 ? "s" : "");
+        strbuf_format(&text, "%zu queue%s", folder->open_count, plural(folder->open_count));
     else if (folder->problem)
         strbuf_format(&text, "cannot read %s: %s", folder->path, strerror(folder->problem));
     else

@@ -14,8 +14,8 @@ struct daemon_type {
     const char *name; /* in the newest release */
     unsigned eras;
     const char *const *pacers; /* the services that set its pace; both lists end with NULL */
-    const char *const
-        *checked; /* those whose faults it passes on as invalid, or raises alerts for */
+    /* Those whose faults it passes on as invalid, or raises alerts for. */
+    const char *const *checked;
 };
 
 /* By the manager's list, since forks keep a release's number long after they have left it. */

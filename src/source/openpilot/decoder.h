@@ -24,8 +24,7 @@ struct channel {
     bool publisher_traced;     /* through its queue, so the catalog need not guess */
 };
 
-/* What the daemon that engages openpilot has said: see supervisor.h. Times are LONG_AGO for never.
- */
+/* What the daemon that engages openpilot has said: see supervisor.h. LONG_AGO is never. */
 struct supervisor {
     nanos heard_at;        /* any message of its */
     nanos initialising_at; /* if its latest events say that it is */

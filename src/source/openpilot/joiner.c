@@ -81,7 +81,7 @@ static struct item_timing timing_of(const struct joiner *joiner, const struct pe
     return timing;
 }
 
-/* It is not if pipetop may have missed the message, or if nothing was bound to send it. */
+/* An item is not lost if pipetop may have missed the message, or if none was bound to come. */
 static bool is_lost(const struct joiner *joiner, const struct pending_item *item)
 {
     const struct service *service = hop_to(joiner, item->next)->service;

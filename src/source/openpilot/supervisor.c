@@ -136,8 +136,7 @@ void supervisor_hear_state(const struct delivery *delivery, unsigned engagement,
     const struct bus *bus = delivery->service->bus;
     const bool gives_up =
         supervisor->engagement == ENGAGEMENT_SOFT_DISABLING && engagement == ENGAGEMENT_DISABLED;
-    /* The screen shows one alert at a time, and for longer than it holds: the events know better.
-     */
+    /* The screen shows one alert at a time, and for too long, so the events come first. */
     const bool has_events = supervisor->initialised_at > delivery->model->now - WORD_GOOD_FOR;
 
     supervisor->heard_at = delivery->service->last_sent_at;
@@ -166,12 +165,11 @@ static bool is_supervised(const char *name)
 
 static bool add_grounds(struct strbuf *text, const cJSON *names, const char *fault)
 {
-    const cJSON *name;
     size_t count = 0;
 
-    cJSON_ArrayForEach(name, names) if (is_supervised(cJSON_GetStringValue(name)) &&
-                                        count++ < GROUNDS_NAMED)
-        strbuf_format(text, "%s%s", count > 1 ? ", " : "", name->valuestring);
+    for (const cJSON *name = names ? names->child : NULL; name; name = name->next)
+        if (is_supervised(cJSON_GetStringValue(name)) && count++ < GROUNDS_NAMED)
+            strbuf_format(text, "%s%s", count > 1 ? ", " : "", name->valuestring);
     if (count > GROUNDS_NAMED)
         strbuf_format(text, " and %zu more", count - GROUNDS_NAMED);
     if (count > 0)
@@ -200,11 +198,10 @@ static void note_grounds(const struct delivery *delivery, const cJSON *line)
 static bool accuses(const struct decoder *decoder, const cJSON *names,
                     const struct channel *channel)
 {
-    const cJSON *name;
-
-    cJSON_ArrayForEach(name,
-                       names) if (is_supervised(cJSON_GetStringValue(name)) &&
-                                  wiring_find(decoder, name->valuestring) == channel) return true;
+    for (const cJSON *name = names ? names->child : NULL; name; name = name->next)
+        if (is_supervised(cJSON_GetStringValue(name)) &&
+            wiring_find(decoder, name->valuestring) == channel)
+            return true;
     return false;
 }
 

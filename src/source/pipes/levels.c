@@ -17,11 +17,6 @@ enum {
     INFERENCE_DEPTH = 8,
 };
 
-static bool is_backed_up(const struct channel *channel)
-{
-    return channel->level >= LEVEL_FILLING;
-}
-
 double member_unsure_share(const struct member *member)
 {
     return member->shares[DOING_POLL] + member->shares[DOING_PEER] + member->shares[DOING_LOCK];
@@ -32,7 +27,7 @@ bool member_is_backed_up(const struct member *member, bool at_output)
     for (size_t i = 0; i < member->ends.count; i++) {
         const struct end *end = member->ends.items[i];
 
-        if (end->in_use && end->writes == at_output && is_backed_up(end->channel))
+        if (end->in_use && end->writes == at_output && channel_is_backed_up(end->channel))
             return true;
     }
     return false;
@@ -150,8 +145,7 @@ static bool presses_on(const struct roster *roster, const struct end *writer,
            reader->fd == 0 && member_unsure_share(writer->member) >= 0.5;
 }
 
-/* Among processes that all hold both sides, leaves in use only this reader and who presses on it.
- */
+/* Among processes that all hold both sides, leaves in use only the reader and who presses on it. */
 static bool narrow_to(const struct roster *roster, const struct end *reader)
 {
     struct channel *channel = reader->channel;

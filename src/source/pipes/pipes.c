@@ -78,7 +78,7 @@ static void take_reading(struct pipes *pipes)
         proc_files_tidy(&pipes->sampler.files);
 }
 
-static bool has_young_seed(const struct survey *survey)
+static bool has_young_candidate(const struct survey *survey)
 {
     for (size_t i = 0; survey->is_thorough && i < survey->candidates.count; i++)
         if (survey->candidates.items[i].is_young)
@@ -91,7 +91,7 @@ static void finish_survey(struct job *job)
     struct survey *survey = (struct survey *)job;
     struct pipes *pipes = ((struct own_survey *)job)->pipes;
     const nanos now = pipes->model->now;
-    const bool is_partial = has_young_seed(survey);
+    const bool is_partial = has_young_candidate(survey);
     const nanos period = paces[survey->is_thorough].survey_period / (is_partial ? 3 : 1);
 
     roster_merge(&pipes->roster, survey, pipes->model);

@@ -19,6 +19,7 @@ enum {
 
 static const struct {
     const char *text, *advice;
+    bool is_unsure; /* it may really be waiting for input or for room */
 } occupations[DOING_COUNT] = {
     [DOING_STOPPED] = {"is stopped", "resume it with kill -CONT, or from its debugger"},
     [DOING_COMPUTE] = {"computes",
@@ -27,11 +28,12 @@ static const struct {
     [DOING_SLEEP] = {"sleeps", "look for a delay or a limit on its rate"},
     [DOING_DEVICE] = {"waits for a device",
                       "the device sets the pace: send it less, or use a faster one"},
-    [DOING_PEER] = {"waits for a lock", "take a stack trace of it, to see which lock"},
-    [DOING_POLL] = {"sleeps in poll", "look for a limit on its rate, or for what else it polls"},
+    [DOING_PEER] = {"waits for a lock", "take a stack trace of it, to see which lock", true},
+    [DOING_POLL] = {"sleeps in poll", "look for a limit on its rate, or for what else it polls",
+                    true},
     [DOING_CHILD] = {"waits for its children", "it starts a command for each item: speed that up"},
     [DOING_LOCK] = {"waits for a lock or a timer",
-                    "take a stack trace of it, to see what it waits for"},
+                    "take a stack trace of it, to see what it waits for", true},
 };
 
 struct scene {
@@ -61,11 +63,6 @@ bool member_is_shown(const struct roster *roster, const struct member *member)
     return roster->is_watched;
 }
 
-static bool is_active(const struct channel *channel)
-{
-    return channel->has_carried || channel->level >= LEVEL_FILLING;
-}
-
 /* A socket shows the way in which it is used, and a parent's or a log's pipe only if it is. */
 static bool is_worth_showing(const struct roster *roster, const struct channel *channel)
 {
@@ -85,9 +82,9 @@ static bool is_worth_showing(const struct roster *roster, const struct channel *
     }
     if (!is_inside || (!joins_two && !roster->is_watched))
         return false;
-    if (!joins_two && strcmp(channel->type, "tcp") != 0 && channel->ends.items[0]->has_both_sides)
+    if (!joins_two && !channel_is_tcp(channel) && channel->ends.items[0]->has_both_sides)
         return false;
-    return is_active(channel) || is_awaited || is_plain;
+    return channel->has_carried || channel_is_backed_up(channel) || is_awaited || is_plain;
 }
 
 static bool has_namesake(const struct roster *roster, const struct member *member)
@@ -159,7 +156,7 @@ static const char *remote_occupation(const struct scene *scene, const struct cha
 static struct port stranger_at(const struct scene *scene, const struct channel *channel,
                                bool writes)
 {
-    const bool is_tcp = strcmp(channel->type, "tcp") == 0;
+    const bool is_tcp = channel_is_tcp(channel);
     const bool is_remote = is_tcp && !(writes ? channel->sender_inode : channel->receiver_inode);
     char address[SOCKET_ADDRESS_SIZE];
     char *name =
@@ -177,7 +174,7 @@ static struct port stranger_at(const struct scene *scene, const struct channel *
     node->occupation.advice =
         is_remote ? "run pipetop there, or check the link" : "run pipetop as root";
     free(name);
-    return (struct port){node, NAN, .is_behind = !writes && channel->level >= LEVEL_FILLING};
+    return (struct port){node, NAN, .is_behind = !writes && channel_is_backed_up(channel)};
 }
 
 /* Of several that share a queue, only those are behind that take far less than the quickest. */
@@ -233,7 +230,7 @@ static struct port port_of(const struct scene *scene, const struct end *end)
 {
     const struct member *member = end->member;
     const struct shares shares = shares_of(member);
-    const bool is_backed_up = end->channel->level >= LEVEL_FILLING;
+    const bool is_backed_up = channel_is_backed_up(end->channel);
     const bool is_awaited =
         end->wait_share >= 0.5 || (member->shares[DOING_STARVED] < 0.5 && end->channel->moved > 0);
 
@@ -335,13 +332,10 @@ static void describe_occupation(const struct member *member, struct node *node)
     enum doing most = DOING_BLOCKED;
     char *text = NULL;
 
-    for (enum doing doing = 0; doing < DOING_COUNT; doing++) {
-        const bool is_unsure = doing == DOING_POLL || doing == DOING_PEER || doing == DOING_LOCK;
-
-        if (occupations[doing].text && (is_unsure_own || !is_unsure) &&
+    for (enum doing doing = 0; doing < DOING_COUNT; doing++)
+        if (occupations[doing].text && (is_unsure_own || !occupations[doing].is_unsure) &&
             member->shares[doing] > (most == DOING_BLOCKED ? 0 : member->shares[most]))
             most = doing;
-    }
     if (member->awaited && member->awaiting == most && (most == DOING_DISK || most == DOING_DEVICE))
         text = xformat("waits for %s", member->awaited);
     if (most == DOING_BLOCKED && member->shares[DOING_STARVED] >= MOSTLY_WAITING &&
@@ -354,7 +348,7 @@ static void describe_occupation(const struct member *member, struct node *node)
     text_replace(&node->occupation.text, isnan(node->shares.busy) ? NULL
                                          : text                   ? text
                                                                   : occupations[most].text);
-    node->occupation.is_unsure = most == DOING_POLL || most == DOING_PEER || most == DOING_LOCK;
+    node->occupation.is_unsure = occupations[most].is_unsure;
     node->occupation.share = member->shares[most];
     node->occupation.advice = occupations[most].advice;
     free(text);

@@ -42,6 +42,16 @@ bool channel_is_pipe(const struct channel *channel)
     return channel->key.type < DESCRIPTOR_SOCKET;
 }
 
+bool channel_is_tcp(const struct channel *channel)
+{
+    return text_equal(channel->type, "tcp");
+}
+
+bool channel_is_backed_up(const struct channel *channel)
+{
+    return channel->level >= LEVEL_FILLING;
+}
+
 static void free_member(void *value)
 {
     struct member *member = value;

@@ -33,12 +33,6 @@ enum doing {
     DOING_COUNT,
 };
 
-enum sight {
-    SIGHT_SYSCALL,
-    SIGHT_WCHAN, /* which says what kind of thing a thread waits at, but not which */
-    SIGHT_NONE,
-};
-
 /* The last readings of a total or a level, the newest first. NaN where it was unknown. */
 struct recent {
     double values[READINGS_KEPT];
@@ -85,8 +79,8 @@ struct member {
     ARRAY(struct slot) slots;
     ARRAY(struct looked_thread) threads;
 
-    enum sight sight;
-    nanos cpu_time; /* at the last look; negative if unknown */
+    bool has_only_wchan; /* which says what kind of thing a thread waits at, but not which */
+    nanos cpu_time;      /* at the last look; negative if unknown */
     unsigned look_count;
     looks doing[DOING_COUNT];
     int awaited_fd; /* the file or device that it was last seen waiting for; -1 for none */
@@ -140,6 +134,9 @@ void roster_free(struct roster *roster);
 /* NULL if the descriptor is no pipe or socket that is known. */
 const struct slot *member_slot(const struct member *member, int fd);
 bool channel_is_pipe(const struct channel *channel);
+bool channel_is_tcp(const struct channel *channel);
+/* Whether it is full or filling. */
+bool channel_is_backed_up(const struct channel *channel);
 
 void recent_add(struct recent *recent, double value);
 /* NaN if there is no value, or one is unknown. */

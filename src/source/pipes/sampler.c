@@ -75,13 +75,13 @@ static struct thread_wait read_wait(const struct look *look)
 {
     struct member *member = look->member;
 
-    if (member->sight == SIGHT_SYSCALL) {
+    if (!member->has_only_wchan) {
         const char *text = proc_read_often(&look->sampler->files, "/proc/%d/task/%d/syscall",
                                            member->pid, look->tid);
         const struct thread_wait wait = wait_from_syscall(text ? text : "", CALLS_NATIVE);
 
         if (!text && (errno == EACCES || errno == EPERM))
-            member->sight = SIGHT_WCHAN;
+            member->has_only_wchan = true;
         if (wait.kind != WAIT_UNKNOWN)
             return wait;
     }
@@ -308,7 +308,7 @@ static bool ask_socket(struct sampler *sampler, const struct channel *channel, b
 {
     const uint64_t inode = sender ? channel->sender_inode : channel->receiver_inode;
 
-    if (!inode || strcmp(channel->type, "tcp") != 0)
+    if (!inode || !channel_is_tcp(channel))
         return inode && socket_diag_unix(&sampler->diag, inode, state);
     return socket_diag_tcp(&sampler->diag, sender ? channel->sender : channel->receiver,
                            sender ? channel->receiver : channel->sender, state);
@@ -319,7 +319,7 @@ static void read_socket(struct sampler *sampler, struct channel *channel)
     struct socket_state sender = {0}, receiver = {0};
     const bool has_sender = ask_socket(sampler, channel, true, &sender);
     const bool has_receiver = ask_socket(sampler, channel, false, &receiver);
-    const bool is_counted = (has_sender || has_receiver) && strcmp(channel->type, "tcp") == 0;
+    const bool is_counted = (has_sender || has_receiver) && channel_is_tcp(channel);
 
     /* What waits at the sender while the receiver has nothing is held up by the network. */
     if (is_counted && has_receiver && receiver.received == 0)

@@ -73,11 +73,6 @@ static double least_of_the_busiest(const struct model *model, int self_pid)
     return least;
 }
 
-static int by_pid(const void *left, const void *right)
-{
-    return ((const struct candidate *)left)->pid - ((const struct candidate *)right)->pid;
-}
-
 void seeds_fill(struct survey *survey, const struct model *model, int self_pid)
 {
     const double uptime = to_seconds(model->now + model->boot_offset);
@@ -105,7 +100,4 @@ void seeds_fill(struct survey *survey, const struct model *model, int self_pid)
                                is_seed && seeds <= MEMBER_LIMIT ? ROLE_SEED : ROLE_NONE, is_young};
     }
     survey->is_cut = seeds > MEMBER_LIMIT;
-    if (survey->candidates.count > 1)
-        qsort(survey->candidates.items, survey->candidates.count, sizeof *survey->candidates.items,
-              by_pid);
 }

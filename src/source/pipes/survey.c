@@ -242,6 +242,9 @@ static void run(struct job *job)
     struct search search = {survey};
     const nanos started = thread_cpu_time();
 
+    if (survey->candidates.count > 1)
+        qsort(survey->candidates.items, survey->candidates.count, sizeof *survey->candidates.items,
+              by_pid);
     for (size_t i = 0; i < survey->candidates.count; i++) {
         struct candidate *process = &survey->candidates.items[i];
 

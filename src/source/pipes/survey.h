@@ -48,7 +48,7 @@ struct survey {
     struct proc_files files;
     bool is_thorough; /* an end that the family does not hold is sought among all processes */
     bool sees_sockets;
-    ARRAY(struct candidate) candidates; /* every process, by pid */
+    ARRAY(struct candidate) candidates; /* every process; the job sorts them by pid */
     inode_list pressing; /* what an outsider waits at, which is followed all the same */
     inode_list lost;     /* whose other end was sought in vain before, and so is not sought again */
 

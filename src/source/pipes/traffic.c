@@ -43,7 +43,7 @@ static bool has_waited_elsewhere(const struct end *end)
             (other->writes == end->writes || other->channel == end->channel))
             return true;
     }
-    return member->sight == SIGHT_WCHAN &&
+    return member->has_only_wchan &&
            member->shares[end->writes ? DOING_BLOCKED : DOING_STARVED] > 0.1;
 }
 
@@ -104,7 +104,9 @@ double channel_wait_share(const struct channel *channel, bool writers)
     return share;
 }
 
-/* Both sides cannot wait at once, and of several that are left the standard streams are likeliest.
+/*
+ * Gives the waits that `wchan` could not place to one end. The two sides of a channel cannot both
+ * wait, and of the ends that are left the standard streams are likeliest.
  */
 static void place_waits(const struct member *member, bool writes, unsigned count)
 {
@@ -124,10 +126,10 @@ static void place_waits(const struct member *member, bool writes, unsigned count
     }
 }
 
-/* One side of a channel: what its users have moved in all, and whether it shows that this moved. */
+/* One side of a channel: the bytes that its users moved in all, and the signs that they used it. */
 struct side {
     double per_second, latest;
-    bool ran, waited, is_standard, is_outside;
+    bool ran, ran_lately, waited, is_standard, is_outside;
 };
 
 static struct side side_of(const struct roster *roster, const struct channel *channel, bool writers)
@@ -142,20 +144,12 @@ static struct side side_of(const struct roster *roster, const struct channel *ch
         side.per_second += fmax(traffic_per_second(roster, bytes_of(end)), 0);
         side.latest += fmax(recent_rise(bytes_of(end), 1), 0);
         side.ran |= recent_rise(&end->member->ran, READINGS_KEPT) > 0;
+        side.ran_lately |= recent_rise(&end->member->ran, 1) > 0;
         side.waited |= end->wait_share > 0 && end->member->threads.count == 1;
         side.is_standard |= end->fd == (int)writers;
         side.is_outside |= end->member->role == ROLE_OUTSIDER;
     }
     return side;
-}
-
-static bool has_run_lately(const struct channel *channel, bool writers)
-{
-    for (size_t i = 0; i < channel->ends.count; i++)
-        if (channel->ends.items[i]->in_use && channel->ends.items[i]->writes == writers &&
-            recent_rise(&channel->ends.items[i]->member->ran, 1) > 0)
-            return true;
-    return false;
 }
 
 /* splice, send and recv are not counted, so one side may have to speak for both. */
@@ -180,13 +174,13 @@ static void estimate_bytes(const struct roster *roster, struct channel *channel)
         channel->moved = counted->latest;
     } else if (is_live && is_seen) {
         channel->bytes_per_second = NAN;
-        channel->moved = has_run_lately(channel, true) && has_run_lately(channel, false);
+        channel->moved = writers.ran_lately && readers.ran_lately;
     }
 }
 
 static void measure_bytes(const struct roster *roster, struct channel *channel)
 {
-    if (strcmp(channel->type, "tcp") == 0) {
+    if (channel_is_tcp(channel)) {
         channel->bytes_per_second = traffic_per_second(roster, &channel->delivered);
         channel->moved = fmax(recent_rise(&channel->delivered, 1), 0);
     } else {

@@ -6,8 +6,7 @@
 
 #include "source/pipes/roster.h"
 
-/* Sets the members' shares and the ends' from that many looks, and then all that depends on them.
- */
+/* Sets the shares of members and ends from that many looks, and then all that depends on them. */
 void traffic_judge(struct roster *roster, unsigned look_count);
 
 /* Over the readings that are kept. NaN if unknown. */

@@ -49,13 +49,12 @@ static void visit(void *context, struct metrics_sample *sample)
         scrape_add(&pass->scrape, sample);
 }
 
-static bool read_replies(struct exporter *exporter)
+static bool read_replies(struct exporter *exporter, nanos wall_offset, size_t samples_kept)
 {
     const struct metric_map *map = exporter->choice.map;
     struct pass pass = {map ? &exporter->tally : NULL,
                         {exporter->shelf ? exporter->shelf->pipeline : exporter->pipeline,
-                         exporter->time, exporter->wall_offset, exporter->stage_label,
-                         exporter->samples_kept}};
+                         exporter->time, wall_offset, exporter->stage_label, samples_kept}};
     bool was_read = true;
 
     if (map)
@@ -83,14 +82,13 @@ void exporter_digest(struct exporter *exporter, nanos time, nanos wall_offset, s
         exporter->is_surveyed && exporter->counts.series == exporter->series_surveyed;
 
     exporter->time = time;
-    exporter->wall_offset = wall_offset;
-    exporter->samples_kept = samples_kept;
     exporter->counts = (struct reply_counts){0};
     stage_tally_free(&exporter->tally);
     if (exporter->shelf && exporter->is_shelf_stale)
         pipeline_go_stale(exporter->shelf->pipeline);
     exporter->is_shelf_stale = false;
-    exporter->was_read = (is_settled || choose_map(exporter)) && read_replies(exporter);
+    exporter->was_read =
+        (is_settled || choose_map(exporter)) && read_replies(exporter, wall_offset, samples_kept);
     if (exporter->was_read && exporter->shelf)
         exporter->rows = shelf_rows(exporter->shelf, time, wall_offset, exporter->most_rows,
                                     &exporter->rows_cut);

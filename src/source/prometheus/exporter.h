@@ -20,8 +20,7 @@ struct exporter {
 
     /* The round. */
     ARRAY(struct reply) replies;
-    nanos time, wall_offset;
-    size_t samples_kept; /* of each series */
+    nanos time;
     bool was_read;
     struct error error;
     struct reply_counts counts;
@@ -38,7 +37,7 @@ struct exporter {
 
 /* Takes over the body. */
 void exporter_take(struct exporter *exporter, struct strbuf body, const char *content_type);
-/* Uses up the replies. `time` is when they came. */
+/* Uses up the replies. `time` is when they came; `samples_kept` is of each series. */
 void exporter_digest(struct exporter *exporter, nanos time, nanos wall_offset, size_t samples_kept);
 /* Sets the source's state too. On failure the pipeline is left without figures. */
 bool exporter_publish(struct exporter *exporter);

@@ -125,7 +125,7 @@ static bool parse_url(const char *text, struct url *url, struct error *error)
 {
     if (!url_parse(text, 0, url, error))
         return failed_within(error, "bad --metrics URL");
-    if (url_leads_to(url, "kill") || url_leads_to(url, "stop"))
+    if (request_ends_kotekan(url))
         return failed(error, "refused --metrics URL: a request for /kill or /stop ends a kotekan");
     return true;
 }

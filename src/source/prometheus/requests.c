@@ -1,7 +1,11 @@
 #include "source/prometheus/requests.h"
 
 #include "base/text.h"
-#include "wire/http/url.h"
+
+bool request_ends_kotekan(const struct url *url)
+{
+    return url_leads_to(url, "kill") || url_leads_to(url, "stop");
+}
 
 bool request_check(const char *path, struct error *error)
 {
@@ -12,7 +16,7 @@ bool request_check(const char *path, struct error *error)
     struct url url;
     bool is_good = url_parse(text, 0, &url, error);
 
-    if (is_good && (url_leads_to(&url, "kill") || url_leads_to(&url, "stop")))
+    if (is_good && request_ends_kotekan(&url))
         is_good = failed(error, "a request for /kill or /stop ends a kotekan");
     url_free(&url);
     free(text);

@@ -2,10 +2,13 @@
 #pragma once
 
 #include "source/prometheus/map/metric_map.h"
+#include "wire/http/url.h"
 
 /* Owns its paths. All zero is an empty list. */
 typedef ARRAY(char *) request_list;
 
+/* Whether a GET of it could reach /kill or /stop. */
+bool request_ends_kotekan(const struct url *url);
 /* Refuses a map's path that is none, or that could end a kotekan. */
 bool request_check(const char *path, struct error *error);
 

@@ -61,25 +61,20 @@ static struct slice unit_of(const struct metrics_sample *sample)
 
     for (size_t i = 0; sample->unit.length == 0 && i < COUNT_OF(suffixes); i++)
         if (slice_ends_with(sample->family, suffixes[i]))
-            return (struct slice){suffixes[i] + 1, strlen(suffixes[i]) - 1};
+            return slice_of(suffixes[i] + 1);
     return sample->unit;
-}
-
-static bool mentions(struct slice name, const char *word)
-{
-    return memmem(name.start, name.length, word, strlen(word)) != NULL;
 }
 
 static bool names_a_delay(struct slice name)
 {
-    return mentions(name, "duration") || mentions(name, "latency") || mentions(name, "delay") ||
-           mentions(name, "_lag");
+    return slice_has(name, "duration") || slice_has(name, "latency") || slice_has(name, "delay") ||
+           slice_has(name, "_lag");
 }
 
 static bool names_a_duration(struct slice name)
 {
-    return !mentions(name, "timestamp") &&
-           (names_a_delay(name) || mentions(name, "_time_") || slice_ends_with(name, "_time"));
+    return !slice_has(name, "timestamp") &&
+           (names_a_delay(name) || slice_has(name, "_time_") || slice_ends_with(name, "_time"));
 }
 
 static void describe_tracker(struct scrape *scrape, struct tracker *tracker,
@@ -215,5 +210,4 @@ void scrape_end(struct scrape *scrape)
         for (size_t j = 0; j < stage->histograms.count; j++)
             histogram_commit(map_at(&stage->histograms, j), scrape->time, scrape->samples_kept);
     }
-    strbuf_free(&scrape->name);
 }

@@ -20,7 +20,7 @@ struct scrape {
     const char *stage_label; /* NULL for the usual ones */
     size_t samples_kept;     /* of each series */
 
-    struct strbuf name;
+    struct strbuf name; /* the caller frees it */
     struct node *stage; /* of the sample before, which is usually that of the next */
 };
 

@@ -1,6 +1,7 @@
 #include "source/prometheus/whereabouts.h"
 
 #include "base/text.h"
+#include "wire/unicode.h"
 
 enum {
     PAGE_SEARCHED = 64 * 1024, /* bytes */
@@ -11,7 +12,7 @@ enum {
 
 bool reply_is_html(const struct http_reply *reply)
 {
-    return !reply->problem && reply->body[strspn(reply->body, "\xef\xbb\xbf \t\r\n")] == '<';
+    return !reply->problem && reply->body[strspn(reply->body, UTF8_MARK " \t\r\n")] == '<';
 }
 
 static bool is_path(const char *target, const char *path)
@@ -31,7 +32,7 @@ static void add_address(struct strbuf *out, const char *address)
 
 static bool is_requested(const char *link, const struct atlas *atlas)
 {
-    const char *last = strrchr(link, '/') ? strrchr(link, '/') + 1 : link;
+    const char *last = basename(link);
 
     for (size_t i = 0; *last && i < atlas->maps.count; i++) {
         const word_list *requests = &atlas->maps.items[i]->requests;

@@ -16,8 +16,7 @@ enum {
 
 struct capture_file {
     cJSON *document;
-    struct capture_summary
-        summary; /* as much of it as has figures; what the file lacks is unknown */
+    struct capture_summary summary; /* what the file lacks is unknown */
     char sha256[SHA256_TEXT_SIZE];
 };
 

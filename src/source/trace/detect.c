@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "wire/puffin.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "wire/unicode.h"
 
 static bool starts_with(const uint8_t *head, size_t length, const char *magic)
 {
@@ -69,7 +68,7 @@ enum trace_syntax trace_syntax_of(const uint8_t *head, size_t length, size_t *st
         if (starts_with(head, length, magics[i].magic))
             return magics[i].syntax;
     }
-    *start = starts_with(head, length, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    *start = starts_with(head, length, UTF8_MARK) ? strlen(UTF8_MARK) : 0;
     if (is_protobuf(head, length))
         return TRACE_SYNTAX_PERFETTO;
     if (has_tracy_column(head + *start, length - *start, "exec_time_ns"))

@@ -69,6 +69,5 @@ struct tracy_rows {
     struct strbuf scratch;
 };
 
-/* Reads the lines that are whole, and the rest if `is_all`. Returns the bytes that it is done with.
- */
+/* Reads the lines that are whole, and the rest if `is_all`. Returns the bytes taken. */
 size_t tracy_rows_feed(struct tracy_rows *reader, const char *bytes, size_t length, bool is_all);

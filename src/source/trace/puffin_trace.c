@@ -11,14 +11,6 @@ struct scope_name {
     struct cached_name name;
 };
 
-static void check_limits(struct puffin_trace *reader)
-{
-    if (reader->names.count > TRACE_NAME_LIMIT)
-        reader->trace->over_limit = "a million distinct names";
-    if (reader->arena.bytes > TRACE_TEXT_LIMIT)
-        reader->trace->over_limit = "256 MiB of distinct names";
-}
-
 static struct scope_name *scope_name(struct puffin_trace *reader, uint32_t id)
 {
     struct scope_name *name = map_get(&reader->names, &id, sizeof id);
@@ -28,7 +20,7 @@ static struct scope_name *scope_name(struct puffin_trace *reader, uint32_t id)
         *name =
             (struct scope_name){id, .name = {arena_format(&reader->arena, "scope %" PRIu32, id)}};
         map_put(&reader->names, &name->id, sizeof id, name);
-        check_limits(reader);
+        trace_limit_names(reader->trace, reader->names.count, reader->arena.bytes);
     }
     return name;
 }
@@ -45,7 +37,7 @@ static void learn_name(void *context, uint32_t id, struct puffin_text text)
     const char *kept = arena_strndup(&reader->arena, text.data, text.length);
     trace_replace_name(reader->trace, trace_text_of(name->name.text), trace_text_of(kept));
     *name = (struct scope_name){id, true, {kept}};
-    check_limits(reader);
+    trace_limit_names(reader->trace, reader->names.count, reader->arena.bytes);
 }
 
 static struct track *add_thread(struct puffin_trace *reader, const struct strbuf *key,

@@ -1,6 +1,5 @@
 #include "source/trace/reader.h"
 
-#include "wire/unicode.h"
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,6 +8,7 @@
 #include "source/trace/formats.h"
 #include "wire/json/json_records.h"
 #include "wire/stream.h"
+#include "wire/unicode.h"
 
 enum {
     PIECE_BYTES = 128 * 1024, /* small enough to stay in the cache while it is scanned */

@@ -66,7 +66,7 @@ static bool read_bytes(struct arena *arena, const struct token *token, struct ca
 {
     if (token->kind != TOKEN_BYTES)
         return false;
-    out->bytes = memcpy(arena_alloc(arena, token->length + 1), token->text, token->length);
+    out->bytes = arena_strndup(arena, token->text, token->length);
     out->count = token->length;
     return true;
 }

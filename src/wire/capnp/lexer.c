@@ -98,8 +98,7 @@ static void take_bytes(struct lexer *lexer, struct token *token)
     take_quoted(lexer, is_hex, &bytes);
     token->kind = TOKEN_BYTES;
     token->length = bytes.length;
-    token->text =
-        memcpy(arena_alloc(lexer->arena, bytes.length + 1), strbuf_text(&bytes), bytes.length);
+    token->text = arena_strndup(lexer->arena, strbuf_text(&bytes), bytes.length);
     strbuf_free(&bytes);
 }
 

@@ -183,20 +183,12 @@ bool capnp_bit(const struct capnp_struct *from, size_t offset, unsigned bit)
 
 double capnp_f32(const struct capnp_struct *from, size_t offset)
 {
-    const uint32_t bits = capnp_u32(from, offset);
-    float value;
-
-    memcpy(&value, &bits, sizeof value);
-    return value;
+    return offset + 4 <= from->data_bytes ? load_f32(from->data + offset) : 0;
 }
 
 double capnp_f64(const struct capnp_struct *from, size_t offset)
 {
-    const uint64_t bits = capnp_u64(from, offset);
-    double value;
-
-    memcpy(&value, &bits, sizeof value);
-    return value;
+    return offset + 8 <= from->data_bytes ? load_f64(from->data + offset) : 0;
 }
 
 bool capnp_is_null(const struct capnp_struct *from, size_t pointer)

@@ -11,8 +11,8 @@
 
 enum {
     TYPE_NAME_LIMIT = 96,
-    PAIRS_PER_STEP =
-        16, /* each field is held against those before it, for its name and its place */
+    /* Each field is held against those before it, for its name and its place. */
+    PAIRS_PER_STEP = 16,
 };
 
 struct pending_default {

@@ -57,14 +57,9 @@ bool resolver_descend(struct resolver *resolver, const struct scope *within, uns
     return true;
 }
 
-static void *keep(struct resolver *resolver, const void *bytes, size_t size)
-{
-    return memcpy(arena_alloc(&resolver->scratch, size), bytes, size);
-}
-
 static struct scope *new_scope(struct resolver *resolver, struct scope scope)
 {
-    return keep(resolver, &scope, sizeof scope);
+    return arena_copy(&resolver->scratch, &scope, sizeof scope);
 }
 
 static struct scope *intern(struct resolver *resolver, const struct scope_key *key, size_t bound)
@@ -73,7 +68,7 @@ static struct scope *intern(struct resolver *resolver, const struct scope_key *k
     struct scope *scope = map_get(&resolver->scopes, key, size);
 
     if (!scope) {
-        char *kept = keep(resolver, key, size);
+        char *kept = arena_copy(&resolver->scratch, key, size);
         void *arguments = bound ? kept + offsetof(struct scope_key, arguments) : NULL;
 
         scope = new_scope(resolver, (struct scope){key->declaration, key->outer, arguments});
@@ -131,7 +126,7 @@ static bool index_children(struct resolver *resolver, const struct scope *file,
         if (map_get(&resolver->children, &key, size))
             return resolver_failed(resolver, file, child->line, "%s is declared twice",
                                    child->name);
-        map_put(&resolver->children, keep(resolver, &key, size), size, child);
+        map_put(&resolver->children, arena_copy(&resolver->scratch, &key, size), size, child);
         if (!index_children(resolver, file, child))
             return false;
     }
@@ -182,7 +177,8 @@ struct scope *scope_of_file(struct resolver *resolver, const char *path)
     const uint64_t identity[] = {status.st_dev, status.st_ino};
     struct scope *file = map_get(&resolver->files, identity, sizeof identity);
     if (!file && (file = read_file(resolver, arena_strdup(&resolver->scratch, path))))
-        map_put(&resolver->files, keep(resolver, identity, sizeof identity), sizeof identity, file);
+        map_put(&resolver->files, arena_copy(&resolver->scratch, identity, sizeof identity),
+                sizeof identity, file);
     return file;
 }
 

@@ -43,8 +43,7 @@ struct capnp_value capnp_value_element(const struct capnp_value *list, size_t in
 
 /* NaN for what is not a number. A Float32 gives the double that its shortest decimals mean. */
 double capnp_value_number(const struct capnp_value *value);
-/* The name of an enum's value; NULL for anything else, and for one that is newer than the schema.
- */
+/* The name of an enum's value; NULL for anything else, and for one newer than the schema. */
 const char *capnp_value_enumerant(const struct capnp_value *value);
 /* A number or a flag, exactly and in as few digits as that takes. Returns `out`. */
 char *capnp_value_spell(const struct capnp_value *value, char out[NUMBER_TEXT_SIZE]);

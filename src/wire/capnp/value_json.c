@@ -67,8 +67,7 @@ static bool put_fields(const struct printer *printer, const char *key,
     for (size_t i = 0; i < parent->type->count; i++) {
         const struct capnp_field *field = &parent->type->fields[i];
         const struct capnp_value value = capnp_value_field(parent, field);
-        /* A null member of a union is shown, as its name says which is set; the first is implied.
-         */
+        /* A null member of a union is shown, to say which is set; the first is implied. */
         const bool is_hidden =
             value.presence == CAPNP_ABSENT || (value.presence == CAPNP_UNSET && field->tag <= 0);
 

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "wire/json/json_scan.h"
+#include "wire/unicode.h"
 
 struct descent {
     struct json_sampling *sampling;
@@ -24,7 +25,7 @@ static void descend(struct descent *descent, const struct json_token *value, siz
 
 static const char *skip_mark(const char *text)
 {
-    text += text_starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
+    text += text_starts_with(text, UTF8_MARK) ? strlen(UTF8_MARK) : 0;
     return text + strspn(text, " \t\r\n");
 }
 
@@ -122,7 +123,7 @@ static void visit_value(struct descent *descent, const struct json_token *value)
         return;
     sample->name = sample->family = descent->name.length > 0
                                         ? (struct slice){descent->name.data, descent->name.length}
-                                        : (struct slice){"value", strlen("value")};
+                                        : slice_of("value");
     sample->role = METRICS_GAUGE;
     sample->label_count = descent->label_count;
     for (size_t i = 0; i < descent->label_count; i++) {
@@ -130,7 +131,7 @@ static void visit_value(struct descent *descent, const struct json_token *value)
         const struct strbuf *text = &descent->labels[i].value;
 
         sample->labels[descent->label_count - 1 - i] =
-            (struct metrics_label){{name, strlen(name)}, {text->data, text->length}};
+            (struct metrics_label){slice_of(name), {text->data, text->length}};
     }
     if (descent->sampling->count++ < METRICS_SAMPLE_LIMIT)
         descent->sampling->visit(descent->sampling->context, sample);

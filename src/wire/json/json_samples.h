@@ -13,8 +13,7 @@ enum {
 };
 
 struct json_sampling {
-    /* More members of the enclosing objects to give as labels, each by its key or its whole name.
-     */
+    /* More members of the enclosing objects to give as labels, by key or by whole name. */
     const char *const *labels;
     size_t label_count;
     metrics_visitor *visit; /* gets the labels of inner objects first */

@@ -1,4 +1,4 @@
-/* What reading a ring and searching it have in common. Private to wire/queue*.c. */
+/* What reading a ring and searching it have in common. Private to this folder. */
 #pragma once
 
 #include <unistd.h>

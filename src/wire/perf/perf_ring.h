@@ -32,7 +32,6 @@ void perf_ring_close(struct perf_ring *ring);
 
 /* Whether the kernel may have had to drop records since the ring was last emptied. */
 bool perf_ring_is_full(const struct perf_ring *ring);
-/* Copies the oldest record, which stays in the ring until it is consumed. False if there is none.
- */
+/* Copies the oldest record, which stays in the ring until it is consumed. False if none. */
 bool perf_ring_peek(const struct perf_ring *ring, struct perf_record *record);
 void perf_ring_consume(struct perf_ring *ring, const struct perf_record *record);

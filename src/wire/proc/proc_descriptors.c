@@ -1,9 +1,9 @@
 #include "wire/proc/proc_descriptors.h"
 
 #include <fcntl.h>
-#include <limits.h>
 
 #include "base/text.h"
+#include "wire/proc/proc_groups.h"
 #include "wire/proc/proc_scan.h"
 
 static bool inode_after(const char *link, const char *prefix, uint64_t *inode)
@@ -54,7 +54,9 @@ bool proc_descriptors(struct proc_files *files, int pid, enum descriptor_choice 
     list->count = 0;
     if (!proc_list(files, &fds, "", "/proc/%d/fd", pid))
         return false;
-    for (size_t i = 0; i<fds.count && * allowance> 0; i++, --*allowance) {
+    fds.count = size_min(fds.count, *allowance);
+    *allowance -= fds.count;
+    for (size_t i = 0; i < fds.count; i++) {
         struct descriptor descriptor = {fds.items[i], DESCRIPTOR_PIPE};
 
         if (identify(files, pid, choice, &descriptor))
@@ -66,19 +68,16 @@ bool proc_descriptors(struct proc_files *files, int pid, enum descriptor_choice 
 
 const char *proc_descriptor_disk(struct proc_files *files, int pid, int fd, char *out, size_t size)
 {
-    const double mount = scan_value(proc_read(files, "/proc/%d/fdinfo/%d", pid, fd), "mnt_id:");
+    const double id = scan_value(proc_read(files, "/proc/%d/fdinfo/%d", pid, fd), "mnt_id:");
 
     for (const char *line = proc_read(files, "/proc/%d/mountinfo", pid); line;
          line = scan_next_line(line)) {
-        const char *cursor = line;
-        int id;
+        struct mount_line mount;
 
-        if (!scan_id(&cursor, &id) || id != mount)
+        if (!scan_id(&(const char *){line}, &mount.id) || mount.id != id ||
+            !mount_line_parse(line, &mount))
             continue;
-        /* After the dash come the filesystem's type and what is mounted. */
-        cursor = strstr(cursor, " - ");
-        if (!cursor || !scan_skip(&cursor, 2) || !scan_word(&cursor, ' ', out, size))
-            return NULL;
+        text_copy(out, size, mount.source);
         return text_starts_with(out, "/dev/") ? out + strlen("/dev/") : out;
     }
     return NULL;

@@ -30,6 +30,5 @@ bool comma_list_has(const char *list, const char *word);
 const char *path_below(const char *path, const char *folder);
 /* The container or else the systemd unit that a group's path names; NULL if it names neither. */
 const char *cgroup_unit(const char *path, char out[UNIT_SIZE]);
-/* The number that a file of a limit begins with: infinite for none, and NaN for NULL or nonsense.
- */
+/* The number that a limit's file begins with: infinite for none, and NaN for NULL or nonsense. */
 double cgroup_limit_parse(const char *text);

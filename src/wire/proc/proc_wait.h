@@ -51,8 +51,7 @@ enum call_numbers {
 struct thread_wait wait_from_syscall(const char *text, enum call_numbers numbers);
 struct thread_wait wait_from_wchan(const char *text);
 
-/* One line of an epoll descriptor's `fdinfo`. Edge-triggered interest says nothing of the present.
- */
+/* A line of an epoll's `fdinfo`. Edge-triggered interest says nothing of the present. */
 struct epoll_target {
     int fd;
     bool awaits_input, awaits_room;

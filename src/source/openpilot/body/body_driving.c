@@ -30,8 +30,7 @@ enum {
     METRIC_DROPS
 };
 
-/* The times are the on-device test's limits. Frame loss has the newest limit; 0.11 allows 20%.
- */
+/* The times are the on-device test's limits. Frame loss has the newest limit; 0.11 allows 20%. */
 static const struct metric model_metrics[] = {
     [METRIC_EXECUTION] = {"reportedModelExecutionMs", .is_duration = true, .limit = 60,
                           .mean_limit = 40, .alarm = {FINDING_SLOW, "model execution", " ms"}},
@@ -95,7 +94,7 @@ static void read_odometry(const struct delivery *delivery)
 
 const struct body odometry_body = {TAG_ODOMETRY, .read = read_odometry};
 
-/* Nothing takes no time, so 0 means that the publisher does not fill the field. */
+/* All work takes some time, so 0 means that the publisher does not fill the field. */
 static void report_seconds(const struct delivery *delivery, size_t offset)
 {
     const double seconds = capnp_f32(&delivery->body, offset);

@@ -1,5 +1,6 @@
 #include "source/openpilot/log/rlog.h"
 
+#include "base/text.h"
 #include "model/topology/service_intake.h"
 #include "source/openpilot/decoder.h"
 #include "source/openpilot/log/rlog_folder.h"
@@ -116,8 +117,7 @@ static void describe(const struct route *route, struct source_state *state)
 {
     struct strbuf text = {0};
 
-    strbuf_format(&text, "%zu segment%s", route->segments.count,
-                  route->segments.count > 1 ? "s" : "");
+    strbuf_format(&text, "%zu segment%s", route->segments.count, plural(route->segments.count));
     if (route->thinned)
         strbuf_add_text(&text, ", thinned");
     if (route->flaw)

@@ -17,9 +17,8 @@ static const uint8_t *peek(struct rlog_file *file, size_t size)
 {
     struct strbuf *buffer = &file->buffer;
 
-    if (buffer->length - file->used < size && file->used > 0) {
-        memmove(buffer->data, buffer->data + file->used, buffer->length - file->used);
-        strbuf_truncate(buffer, buffer->length - file->used);
+    if (buffer->length - file->used < size) {
+        strbuf_drop_front(buffer, file->used);
         file->used = 0;
     }
     while (buffer->length - file->used < size) {

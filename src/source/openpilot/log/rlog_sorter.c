@@ -93,8 +93,7 @@ static void read_one(struct sorter *sorter)
 /* The time of the next message to hand out, if nothing earlier turns up. */
 static nanos horizon(const struct sorter *sorter, nanos now)
 {
-    return sorter->heap.count > 0 && sorter->heap.items[0].time < now ? sorter->heap.items[0].time
-                                                                      : now;
+    return sorter->heap.count > 0 ? nanos_min(sorter->heap.items[0].time, now) : now;
 }
 
 bool sorter_next(struct sorter *sorter, nanos now, struct held_message *message)

@@ -54,12 +54,9 @@ static void add_stamp(struct cluster *cluster, nanos stamp)
 {
     if (cluster->count++ == 0)
         cluster->first = cluster->last = stamp;
-    if (stamp < cluster->first)
-        cluster->first = stamp;
-    if (stamp > cluster->last)
-        cluster->last = stamp;
-    if (cluster->last - stamp > cluster->disorder)
-        cluster->disorder = cluster->last - stamp;
+    cluster->first = nanos_min(cluster->first, stamp);
+    cluster->last = nanos_max(cluster->last, stamp);
+    cluster->disorder = nanos_max(cluster->disorder, cluster->last - stamp);
 }
 
 static bool is_near(const struct cluster *cluster, nanos first, nanos last, nanos reach)
@@ -170,13 +167,6 @@ static bool looks_thinned(const struct survey *survey, const struct segment *seg
     return thin > 0;
 }
 
-static bool is_named_qlog(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-
-    return strstr(slash ? slash : path, "qlog") != NULL;
-}
-
 static char *copy_unless_empty(const char *text)
 {
     return *text ? xstrdup(text) : NULL;
@@ -203,7 +193,7 @@ static bool conclude(struct segment *segment, struct survey *survey, const char 
         .branch = copy_unless_empty(survey->branch),
         .dirty = survey->dirty,
     };
-    segment->thinned = is_named_qlog(path) || looks_thinned(survey, segment);
+    segment->thinned = strstr(basename(path), "qlog") || looks_thinned(survey, segment);
     return true;
 }
 

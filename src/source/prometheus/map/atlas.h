@@ -5,7 +5,7 @@
 
 struct atlas {
     ARRAY(struct metric_map *) maps;
-    size_t named; /* how many of them the user did */
+    size_t named; /* how many of them are the user's */
 };
 
 /* Each name is that of a file, or else of a built-in map. Free the atlas after a failure too. */

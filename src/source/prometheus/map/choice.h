@@ -6,7 +6,7 @@
 /* All zero is one that has not been made. */
 struct map_choice {
     const struct metric_map *map;  /* NULL if none fits, and no name is plain */
-    struct metric_map *guess;      /* the same, if it is one */
+    struct metric_map *guess;      /* owns `map`, if that is a guess */
     struct metric_map *last_guess; /* whose words the model may use until the next is published */
     bool is_users;
     unsigned changes;   /* of `map`, which may be a new one at an old address */

@@ -30,8 +30,7 @@ static bool add_condition_slip(const struct kind_tally *own, const condition_lis
     for (size_t i = 0; own->labels.count < TALLY_LABEL_LIMIT && i < conditions->count; i++) {
         const char *label = conditions->items[i].label;
 
-        if (add_label_slip(own, (struct slice){label, strlen(label)},
-                           size_min(SLIP_EDITS, strlen(label) / 2), out))
+        if (add_label_slip(own, slice_of(label), size_min(SLIP_EDITS, strlen(label) / 2), out))
             return true;
     }
     return false;
@@ -48,9 +47,7 @@ static bool add_template_slip(const struct kind_tally *own, struct strbuf *out)
 /* Whether the selector's series name no stage, and yet are not of those that all may share. */
 static bool is_stray(const struct kind_tally *own, size_t selector)
 {
-    const struct stage_kind *kind = own->common.kind;
-    const enum map_figure figure =
-        kind->formulas.items[kind->selectors.items[selector].formula].figure;
+    const enum map_figure figure = formula_of(own->common.kind, selector)->figure;
 
     return own->common.values[selector] > 0 && figure != MAP_CAPACITY &&
            !(figure <= MAP_OUT && own->stages.count > 0);

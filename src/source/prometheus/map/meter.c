@@ -64,9 +64,8 @@ static void add_reading(struct stage_meter *meter, const struct tallied *stage, 
 
     reading->time = now;
     for (size_t i = 0; i < kind->selectors.count; i++) {
-        const double rise =
-            rise_of(&kind->formulas.items[kind->selectors.items[i].formula], meter->values[i],
-                    stage->values[i], last ? to_seconds(now - last->time) : NAN);
+        const double rise = rise_of(formula_of(kind, i), meter->values[i], stage->values[i],
+                                    last ? to_seconds(now - last->time) : NAN);
 
         reading->risen[i] = (last ? last->risen[i] : 0) + fmax(rise, 0);
         was_reset |= rise < 0;

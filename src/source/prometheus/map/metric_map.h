@@ -71,6 +71,11 @@ struct stage_kind {
     bool is_on_demand;
 };
 
+static inline const struct formula *formula_of(const struct stage_kind *kind, size_t selector)
+{
+    return &kind->formulas.items[kind->selectors.items[selector].formula];
+}
+
 /* Each end names a stage or a kind. */
 struct map_flow {
     const char *from, *to;

@@ -87,8 +87,7 @@ static bool has_figure(const struct stage_kind *kind, const bool *found, enum ma
 static bool has_a_stage(const struct stage_kind *kind, const bool *found)
 {
     for (size_t i = 0; i < kind->selectors.count; i++)
-        if (found[i] &&
-            kind->formulas.items[kind->selectors.items[i].formula].figure != MAP_CAPACITY)
+        if (found[i] && formula_of(kind, i)->figure != MAP_CAPACITY)
             return true;
     return false;
 }

@@ -39,22 +39,17 @@ bool pattern_names(const char *pattern, struct slice name, struct captures *capt
            pattern_matches(pattern, name, captures);
 }
 
-static bool are_equal(struct slice a, struct slice b)
-{
-    return a.length == b.length && memcmp(a.start, b.start, a.length) == 0;
-}
-
 bool labelled_add(struct labelled series, struct slice label, struct strbuf *out)
 {
     for (size_t i = 0; i < series.captures->count; i++) {
-        if (are_equal(series.captures->items[i].label, label)) {
+        if (slice_equal(series.captures->items[i].label, label)) {
             strbuf_add(out, series.sample->name.start + series.captures->items[i].start,
                        series.captures->items[i].length);
             return true;
         }
     }
     for (size_t i = 0; i < series.sample->label_count; i++) {
-        if (are_equal(series.sample->labels[i].name, label)) {
+        if (slice_equal(series.sample->labels[i].name, label)) {
             metrics_add_unescaped(out, series.sample->labels[i].value);
             return true;
         }

@@ -61,11 +61,11 @@ static bool prune_stage(void *value, void *unused)
 static struct mapped_stage *stage_for(struct mapped_stages *stages, const struct tallied *tallied)
 {
     char *full_name = xformat("%s (%s)", tallied->name, tallied->kind->name);
-    const struct mapped_stage *namesake = map_get_text(&stages->by_name, tallied->name);
+    struct mapped_stage *namesake = map_get_text(&stages->by_name, tallied->name);
     struct mapped_stage *stage = map_get_text(&stages->by_name, full_name);
 
     if (!stage && namesake && namesake->meter.kind == tallied->kind)
-        stage = map_get_text(&stages->by_name, tallied->name);
+        stage = namesake;
     if (!stage) {
         stage = xmalloc(sizeof *stage);
         *stage = (struct mapped_stage){xstrdup(namesake ? full_name : tallied->name), .done = NAN,

@@ -15,7 +15,6 @@ void mapped_stages_publish(struct mapped_stages *stages, const struct stage_tall
 /* For when the figures cannot be compared with those before. */
 void mapped_stages_forget(struct mapped_stages *stages);
 
-/* Appends the first name in a `flow` or `from` line that is no stage or kind. False if there is
- * none. */
+/* Appends the first name in a `flow` or `from` line that is no stage or kind; false if none is. */
 bool mapped_stages_find_slip(const struct mapped_stages *stages, const struct metric_map *map,
                              struct strbuf *out);

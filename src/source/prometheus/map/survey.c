@@ -11,10 +11,9 @@ void survey_add(void *context, struct metrics_sample *sample)
         map_get(&survey->names, sample->name.start, sample->name.length))
         return;
     struct surveyed *metric = arena_alloc(&survey->arena, sizeof *metric);
-    char *name = arena_alloc(&survey->arena, sample->name.length + 1);
+    char *name = arena_strndup(&survey->arena, sample->name.start, sample->name.length);
 
-    *metric = (struct surveyed){memcpy(name, sample->name.start, sample->name.length), sample->role,
-                                sample->is_untyped};
+    *metric = (struct surveyed){name, sample->role, sample->is_untyped};
     for (size_t i = 0; i < sample->label_count; i++)
         *arena_push(&survey->arena, &metric->labels) = arena_strndup(
             &survey->arena, sample->labels[i].name.start, sample->labels[i].name.length);
@@ -29,7 +28,7 @@ void survey_free(struct survey *survey)
 
 static bool is_named_by(const struct surveyed *metric, const char *pattern)
 {
-    return pattern_names(pattern, (struct slice){metric->name, strlen(metric->name)}, NULL);
+    return pattern_names(pattern, slice_of(metric->name), NULL);
 }
 
 bool survey_has(const struct survey *survey, const char *pattern)

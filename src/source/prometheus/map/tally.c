@@ -56,7 +56,7 @@ static void match_name(struct stage_tally *tally, struct slice name)
 
             if (!pattern_names(kind->selectors.items[j].pattern, name, &match.captures))
                 continue;
-            tally->is_counter |= kind->formulas.items[kind->selectors.items[j].formula].is_counted;
+            tally->is_counter |= formula_of(kind, j)->is_counted;
             *array_push(&tally->matches) = match;
         }
     }
@@ -68,7 +68,7 @@ static bool meets(struct stage_tally *tally, struct labelled series, const condi
     for (const struct condition *each = all->items; each && each < all->items + all->count;
          each++) {
         strbuf_clear(&tally->text);
-        labelled_add(series, (struct slice){each->label, strlen(each->label)}, &tally->text);
+        labelled_add(series, slice_of(each->label), &tally->text);
         if (pattern_matches(each->pattern,
                             (struct slice){strbuf_text(&tally->text), tally->text.length},
                             NULL) == each->is_negated)
@@ -137,12 +137,6 @@ static void add_level(struct stage_tally *tally, struct tallied *stage, struct l
         *least = part;
 }
 
-/* Amounts add up. Of shares and times that stand as they are, the worst counts. */
-static bool adds_up(const struct formula *formula)
-{
-    return formula->is_counted || formula->is_rate;
-}
-
 static bool is_noted(const struct kind_tally *own, struct slice label)
 {
     for (size_t i = 0; i < own->labels.count; i++)
@@ -184,7 +178,9 @@ static void add_series(struct stage_tally *tally, const struct tally_match *matc
         return;
 
     double *value = &stage->values[match->selector];
-    *value = adds_up(formula) ? fmax(*value, 0) + sample->value : fmax(*value, sample->value);
+    /* Amounts add up. Of shares and times that stand as they are, the worst counts. */
+    *value = formula->is_counted || formula->is_rate ? fmax(*value, 0) + sample->value
+                                                     : fmax(*value, sample->value);
     if (formula->figure == MAP_QUEUE || formula->figure == MAP_CAPACITY)
         add_level(tally, stage,
                   (struct level_part){hash_labels(sample), selector->formula, sample->value});
@@ -195,8 +191,7 @@ static void add_series(struct stage_tally *tally, const struct tally_match *matc
 
 void stage_tally_add(struct stage_tally *tally, struct metrics_sample *sample)
 {
-    if (sample->name.length != tally->name.length ||
-        memcmp(sample->name.start, strbuf_text(&tally->name), sample->name.length) != 0)
+    if (!slice_equal(sample->name, (struct slice){strbuf_text(&tally->name), tally->name.length}))
         match_name(tally, sample->name);
     if (tally->is_counter && sample->is_untyped)
         sample->role = METRICS_COUNTER;
@@ -210,12 +205,9 @@ static void share_out(struct stage_tally *tally, const struct kind_tally *own,
 {
     const struct stage_kind *kind = stage->kind;
 
-    for (size_t i = 0; i < kind->selectors.count; i++) {
-        const struct formula *formula = &kind->formulas.items[kind->selectors.items[i].formula];
-
-        if (isnan(stage->values[i]) && formula->figure <= MAP_OUT)
+    for (size_t i = 0; i < kind->selectors.count; i++)
+        if (isnan(stage->values[i]) && formula_of(kind, i)->figure <= MAP_OUT)
             stage->values[i] = own->common.values[i] / (double)own->stages.count;
-    }
     for (size_t i = 0; i < own->common.levels.count; i++)
         if (kind->formulas.items[own->common.levels.items[i].formula].figure == MAP_CAPACITY)
             *arena_push(&tally->arena, &stage->levels) = own->common.levels.items[i];

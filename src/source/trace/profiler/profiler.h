@@ -24,7 +24,7 @@ struct profiler_status {
 
 /* Whether it starts as the address of a profiler does: puffin:// or tracy://. */
 bool profiler_is_address(const char *text);
-/* Whether the rest of one is good. */
+/* For text that profiler_is_address has accepted. */
 bool profiler_check_address(const char *address, struct error *error);
 
 /* Borrows the trace, and keeps between `spans` and twice that in it. NULL for a bad address. */

@@ -34,7 +34,7 @@ struct protocol {
                          struct trace *trace);
     /* Reads one block or frame. Returns the bytes taken: 0 if it is not whole, -1 on failure. */
     ssize_t (*read)(struct feed *feed, const uint8_t *bytes, size_t length, struct error *error);
-    /* To the trace, or to a fresh copy of it. May be NULL. */
+    /* `trace` is the feed's own, or a fresh copy of it. May be NULL. */
     void (*add_open_spans)(const struct feed *feed, struct trace *trace);
     void (*close)(struct feed *feed);
 };

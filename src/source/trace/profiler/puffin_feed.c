@@ -1,5 +1,4 @@
-/* puffin_http's server sends the frames that a file holds, each after a version. It reads nothing.
- */
+/* puffin_http's server reads nothing, and sends the frames of a file, each after a version. */
 #include "base/bytes.h"
 #include "source/trace/formats.h"
 #include "source/trace/profiler/protocol.h"

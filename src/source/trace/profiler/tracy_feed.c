@@ -1,5 +1,4 @@
-/* A Tracy client hangs up on any version but its own, so each is tried on a connection of its own.
- */
+/* A Tracy client hangs up on any version but its own, so each is tried on a new connection. */
 #include "source/trace/profiler/protocol.h"
 #include "source/trace/profiler/tracy_trace.h"
 

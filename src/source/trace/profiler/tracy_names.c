@@ -14,14 +14,6 @@ static const struct {
     [TRACY_ASK_FIBER_NAME] = {TRACY_FIBER_NAME, "fiber"},
 };
 
-static void check_limits(struct tracy_names *names)
-{
-    if (names->all.count > TRACE_NAME_LIMIT)
-        names->trace->over_limit = "a million distinct names";
-    if (names->arena.bytes > TRACE_TEXT_LIMIT)
-        names->trace->over_limit = "256 MiB of distinct names";
-}
-
 static void ask(struct tracy_names *names, struct tracy_name *name)
 {
     tracy_write_query((enum tracy_query)name->key.query, name->key.address, names->queries);
@@ -45,7 +37,7 @@ struct tracy_name *tracy_name(struct tracy_names *names, enum tracy_query query,
     name->name.text =
         address ? arena_format(&names->arena, "%s 0x%" PRIx64, kinds[query].noun, address) : "";
     map_put(&names->all, &name->key, sizeof key, name);
-    check_limits(names);
+    trace_limit_names(names->trace, names->all.count, names->arena.bytes);
     if (address)
         ask(names, name);
     return name;
@@ -90,7 +82,7 @@ static void take_text(struct tracy_names *names, struct tracy_key key,
     const char *text = arena_strndup(&names->arena, answer->text, answer->length);
     for (; name; name = name->next)
         settle(names, name, text);
-    check_limits(names);
+    trace_limit_names(names->trace, names->all.count, names->arena.bytes);
 }
 
 void tracy_names_take_answer(struct tracy_names *names, const struct tracy_item *answer)

@@ -168,11 +168,6 @@ static uint32_t close_arguments(struct tracy_trace *reader, struct json_writer *
                       (struct trace_text){reader->scratch.data, reader->scratch.length});
 }
 
-static uint32_t plain_note(struct tracy_trace *reader, const struct lane *lane)
-{
-    return trace_note(reader->trace, lane->name->track, trace_text_of(""), trace_text_of(""));
-}
-
 static void end_zone(struct tracy_trace *reader, const struct tracy_item *item)
 {
     struct trace *trace = reader->trace;
@@ -298,7 +293,8 @@ static void add_message(struct tracy_trace *reader, const struct tracy_item *ite
         mark.name = trace_name(reader->trace, (struct trace_text){item->text, item->length});
     else
         mark.name = index_of(reader, TRACY_ASK_STRING, item->address);
-    span_set_note(&mark, plain_note(reader, lane_of(reader, item)));
+    span_set_note(&mark, trace_note(reader->trace, lane_of(reader, item)->name->track,
+                                    trace_text_of(""), trace_text_of("")));
     trace_add_mark(reader->trace, mark);
 }
 

@@ -34,5 +34,5 @@ void tracy_trace_free(struct tracy_trace *reader);
 
 /* A tracy_listener for a struct tracy_trace. */
 void tracy_trace_take(void *context, const struct tracy_item *item);
-/* To the reader's trace, or to a fresh copy of it. */
+/* `trace` is the reader's own, or a fresh copy of it. */
 void tracy_trace_add_open_zones(const struct tracy_trace *reader, struct trace *trace);
