@@ -220,6 +220,25 @@ static void json_is_read_as_samples(void **state)
     assert_close(current("pool", "pool.members.age{index=\"1\"}"), 4, 0);
 }
 
+static void a_json_key_may_begin_with_anything(void **state)
+{
+    static const char bytes[] = "._:a \0";
+    uint64_t seed = 3;
+
+    (void)state;
+    metrics_rig_run(&rig, 1, "{'.kibana': {'docs': 3}}");
+    assert_close(current(".kibana", ".kibana.docs"), 3, 0);
+    for (int round = 0; round < 300; round++) {
+        char text[] = "{\"???\": {\"?\": 1}}";
+
+        for (size_t i = 0; i < sizeof text; i++)
+            if (text[i] == '?')
+                text[i] = bytes[random_below(&seed, sizeof bytes - 1)];
+        assert_true(scrape_as("", text, sizeof text - 1));
+        assert_int_equal(rig.exporter.counts.series, 1);
+    }
+}
+
 static void shelved_series_give_the_same_rows_without_a_copy(void **state)
 {
     static const char text[] =
@@ -358,6 +377,7 @@ int main(void)
         TEST(untyped_counters_and_histograms_get_rates_and_means),
         TEST(dates_are_neither_latencies_nor_if_created_trackers),
         TEST(json_is_read_as_samples),
+        TEST(a_json_key_may_begin_with_anything),
         TEST(shelved_series_give_the_same_rows_without_a_copy),
         TEST(bad_lines_are_counted_and_bad_replies_refused),
         TEST(too_many_series_are_refused),

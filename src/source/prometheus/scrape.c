@@ -21,7 +21,7 @@ static const struct metrics_label *stage_label_of(const struct metrics_sample *s
 
 static size_t prefix_length(struct slice name)
 {
-    size_t length = strspn(name.start, "_:");
+    size_t length = strspn(name.start, "_:.");
 
     while (length < name.length && !strchr("_:.", name.start[length]))
         length++;
@@ -36,8 +36,8 @@ static void find_stage(struct scrape *scrape, const struct metrics_sample *sampl
         metrics_add_unescaped(&scrape->name, label->value);
     else
         strbuf_add(&scrape->name, sample->name.start, prefix_length(sample->name));
-    if (!scrape->stage || !text_equal(scrape->stage->name, scrape->name.data))
-        scrape->stage = pipeline_node(scrape->pipeline, scrape->name.data);
+    if (!scrape->stage || !text_equal(scrape->stage->name, strbuf_text(&scrape->name)))
+        scrape->stage = pipeline_node(scrape->pipeline, strbuf_text(&scrape->name));
     scrape->stage->listed |= LISTED_BY_NAME;
 }
 
