@@ -1,6 +1,6 @@
 /* Messages through the Cap'n Proto reader, every body's decoder, the rules and a frame. */
 /* Seeds: ../shared/data/openpilot/messages/[a-z]*.bin */
-/* Seeds: ../shared/data/openpilot/streams/proclog.rlog */
+/* Seeds: ../shared/data/openpilot/streams/proclog.rlog tests/fuzz/seeds/comm-issue.bin */
 #include "analysis/live/rules.h"
 #include "source/openpilot/decoder.h"
 #include "support/fuzz.h"

@@ -22,6 +22,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     wait_from_syscall(text, size % 2 ? CALLS_X86_64 : CALLS_GENERIC);
     wait_from_wchan(text);
     cpu_list_highest(text);
+    cpu_list_count(text);
+    cpu_list_has(text, 3);
     scan_value(text, "Tgid:");
     for (const char *line = text; line; line = scan_next_line(line)) {
         mount_line_parse(line, &(struct mount_line){0});

@@ -1,6 +1,7 @@
 #include "../support/bus_bench.h"
 #include "../support/support.h"
 #include "base/text.h"
+#include "source/openpilot/log/rlog_folder.h"
 #include "wire/json/json_reader.h"
 
 typedef void sample_check(const cJSON *expected, const struct strbuf *message);
@@ -205,6 +206,32 @@ static void damaged_messages_harm_nothing(void **state)
     check_each_sample(check_mutants);
 }
 
+static void any_name_of_a_log_gives_a_part_of_itself_as_the_route(void **state)
+{
+    uint64_t seed = 9;
+    size_t numbered = 0;
+
+    (void)state;
+    for (int round = 0; round < 1000; round++) {
+        struct found_logs logs = {0};
+        struct strbuf name = {0};
+
+        strbuf_add_text(&name, "0000002a--7f--12--qlog.zst");
+        random_mutate(&seed, &name);
+
+        char *path = xformat("%s/%s", scratch_path("absent"), name.data);
+        assert_true(rlog_find(&logs, (const char *[]){path}, 1, &(struct error){0}));
+        assert_int_equal(logs.list.count, 1);
+        assert_contains(name.data, logs.list.items[0].route);
+        assert_in_range(logs.list.items[0].segment + 1, 0, 100000);
+        numbered += logs.list.items[0].segment == 12;
+        found_logs_free(&logs);
+        strbuf_free(&name);
+        free(path);
+    }
+    assert_in_range(numbered, 10, 990);
+}
+
 static void what_lies_past_the_end_reads_as_empty(void **state)
 {
     struct fake_event event = fake_event(128, 5, true);
@@ -240,6 +267,7 @@ int main(void)
         cmocka_unit_test(every_sample_gives_its_envelope),
         cmocka_unit_test(every_sample_gives_its_fields),
         cmocka_unit_test(damaged_messages_harm_nothing),
+        cmocka_unit_test(any_name_of_a_log_gives_a_part_of_itself_as_the_route),
         cmocka_unit_test(what_lies_past_the_end_reads_as_empty),
         cmocka_unit_test(copied_text_keeps_characters_whole),
     };

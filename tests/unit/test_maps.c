@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "source/prometheus/requests.h"
+#include "source/prometheus/whereabouts.h"
 
 static struct metrics_rig rig;
 static bool is_open;
@@ -438,6 +439,32 @@ static void damaged_maps_and_replies_are_read_or_refused_with_a_reason(void **st
     assert_in_range(accepted, 50, 650);
 }
 
+static void a_hint_from_a_damaged_page_is_short_and_has_no_query(void **state)
+{
+    uint64_t seed = 6;
+    size_t hints = 0;
+
+    (void)state;
+    begin(NULL, 1, "up 1");
+    for (int round = 0; round < 4000; round++) {
+        struct strbuf page = {0}, hint = {0};
+
+        strbuf_add_text(&page, "<a href='//b/metrics'></a><a href=\"./metrics?key=1\">");
+        random_mutate(&seed, &page);
+        whereabouts_add(
+            &(struct http_reply){.status = 200,
+                                 .body = page.data,
+                                 .length = page.length,
+                                 .location = round % 2 ? page.data + page.length / 2 : NULL},
+            "/status", &rig.atlas, &hint);
+        assert_true(hint.length < 160 && !strpbrk(strbuf_text(&hint), "?#"));
+        hints += round % 2 == 0 && hint.length > 0;
+        strbuf_free(&page);
+        strbuf_free(&hint);
+    }
+    assert_in_range(hints, 100, 1900);
+}
+
 static void stages_past_the_limit_are_said_to_be_left_out(void **state)
 {
     struct strbuf text = {0};
@@ -472,6 +499,7 @@ int main(void)
         TEST(a_draft_is_a_map_that_reads_as_the_guess_did),
         TEST(only_the_paths_of_the_user_and_the_map_are_planned),
         TEST(damaged_maps_and_replies_are_read_or_refused_with_a_reason),
+        TEST(a_hint_from_a_damaged_page_is_short_and_has_no_query),
         TEST(stages_past_the_limit_are_said_to_be_left_out),
     };
 

@@ -1,11 +1,18 @@
 /* The kernel's records, from its rings to a thread's spells, and what may be spent on them. */
 #include "../support/support.h"
 
+#include <linux/inet_diag.h>
+#include <linux/rtnetlink.h>
+#include <linux/sock_diag.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
 #include "source/threads/allowance.h"
 #include "source/threads/intake.h"
 #include "wire/perf/sched_tracepoints.h"
 #include "wire/perf/switch_records.h"
 #include "wire/proc/proc_wait.h"
+#include "wire/socket_diag.h"
 
 enum {
     SWITCH_ID = 361,
@@ -134,6 +141,68 @@ static void switch_records_wrap_around_and_a_full_ring_is_a_loss(void **state)
     array_free(&records);
 }
 
+static void noise_in_a_ring_is_never_read_past_its_head(void **state)
+{
+    uint64_t seed = 4;
+    size_t found = 0;
+
+    (void)state;
+    for (int round = 0; round < 2000; round++) {
+        struct perf_event_header data[128];
+        const size_t tail = random_below(&seed, COUNT_OF(data)) * sizeof *data;
+        struct perf_event_mmap_page control = {.data_head = tail + random_below(&seed, sizeof data),
+                                               .data_tail = tail};
+        sched_records records = {0};
+
+        for (size_t i = 0; i < COUNT_OF(data); i++)
+            data[i] = (struct perf_event_header){PERF_RECORD_SWITCH, (uint16_t)random_next(&seed),
+                                                 (uint16_t)(4 * random_below(&seed, 80))};
+        switch_records_read(&(struct perf_ring){-1, &control, (uint8_t *)data, sizeof data}, 7,
+                            NEVER, &records);
+        assert_in_range(control.data_tail, tail + 16 * records.count, control.data_head);
+        found += records.count;
+        array_free(&records);
+    }
+    assert_true(found > 0);
+}
+
+/* A socket pair stands in for the kernel. */
+static void a_damaged_reply_about_sockets_is_read_within_its_bounds(void **state)
+{
+    static const struct {
+        struct nlmsghdr header;
+        struct inet_diag_msg message;
+        struct rtattr attribute;
+        uint8_t info[60];
+    } whole = {{sizeof whole, SOCK_DIAG_BY_FAMILY, .nlmsg_seq = 2},
+               {AF_INET, 1, .idiag_rqueue = 9},
+               {RTA_LENGTH(sizeof whole.info), INET_DIAG_INFO}};
+    uint64_t seed = 5;
+    size_t unharmed = 0;
+
+    (void)state;
+    for (int round = 0; round < 2000; round++) {
+        struct socket_state answer = {0};
+        struct strbuf reply = {0};
+        int ends[2];
+
+        strbuf_add(&reply, &whole, sizeof whole);
+        random_mutate(&seed, &reply);
+        assert_int_equal(socketpair(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK, 0, ends), 0);
+        assert_int_equal(send(ends[1], reply.data, reply.length, 0), reply.length);
+
+        struct socket_diag diag = {ends[0], .sequence = 1};
+        if (round % 2 ? socket_diag_unix(&diag, 1, &answer)
+                      : socket_diag_tcp(&diag, answer.local, answer.remote, &answer))
+            assert_true(((const struct nlmsghdr *)(void *)reply.data)->nlmsg_len <= reply.length);
+        unharmed += answer.received == 9;
+        socket_diag_close(&diag);
+        close(ends[1]);
+        strbuf_free(&reply);
+    }
+    assert_in_range(unharmed, 100, 900);
+}
+
 static void old_kernels_switch_records_are_not_used(void **state)
 {
     (void)state;
@@ -202,6 +271,8 @@ int main(void)
         cmocka_unit_test(a_wake_in_an_interrupt_has_no_waker),
         cmocka_unit_test(a_damaged_format_never_leads_outside_a_record),
         cmocka_unit_test(switch_records_wrap_around_and_a_full_ring_is_a_loss),
+        cmocka_unit_test(noise_in_a_ring_is_never_read_past_its_head),
+        cmocka_unit_test(a_damaged_reply_about_sockets_is_read_within_its_bounds),
         cmocka_unit_test(old_kernels_switch_records_are_not_used),
         cmocka_unit_test(the_intruder_is_who_had_the_core_longest_and_not_who_gave_it_back),
         cmocka_unit_test(tracing_stays_under_half_a_percent_at_any_rate),

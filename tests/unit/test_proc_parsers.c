@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "../support/support.h"
+#include "wire/proc/proc_groups.h"
 #include "wire/proc/proc_machine.h"
 #include "wire/proc/proc_scan.h"
 #include "wire/proc/proc_task.h"
@@ -57,6 +58,9 @@ static void parse_every_way(const char *text)
     struct task_stat stat;
     struct kmsg_line record;
     struct interrupt_line interrupt;
+    struct mount_line mount;
+    struct cgroup_line cgroup;
+    char unit[UNIT_SIZE];
 
     if (task_stat_parse(text, &stat))
         assert_true(stat.pid >= 0 && strlen(stat.comm) < COMM_SIZE);
@@ -64,8 +68,15 @@ static void parse_every_way(const char *text)
         assert_true(record.text + record.length <= text + strlen(text));
     if (interrupt_line_parse(text, &interrupt))
         assert_null(strchr(interrupt.name, '\n'));
-    assert_false(pressure_parse(text) < 0);
-    cpu_list_highest(text);
+    if (mount_line_parse(text, &mount))
+        assert_true(mount.id >= 0 && mount.type[0] && !strchr(mount.source, ' '));
+    if (cgroup_line_parse(text, &cgroup)) {
+        assert_true(cgroup.path[0] == '/' && !strchr(cgroup.path, '\n'));
+        assert_true(!cgroup_unit(cgroup.path, unit) || !strchr(unit, '/'));
+    }
+    assert_false(pressure_parse(text) < 0 || cgroup_limit_parse(text) < 0);
+    if (cpu_list_has(text, 3))
+        assert_true(cpu_list_highest(text) >= 3 && cpu_list_count(text) > 0);
     cpu_line_parse(text, &(struct cpu_line){0});
     load_line_parse(text, &(struct load_line){0});
     disk_line_parse(text, &(struct disk_line){0});
@@ -85,11 +96,14 @@ static void damaged_files_are_read_within_their_bounds(void **state)
         " 1: 0100007F:1CF2 00000000:0000 07 0:0 00:0 0 0 0 777 2 ffff 5\n",
         " 42:  0  9  GICv3 497 Edge      cam isp\n",
         "3,2,1000500000,-;i2c: timed out\n",
+        "37 36 0:33 / /sys/fs/a\\040b rw,relatime shared:4 - cgroup cgroup rw,cpu\n",
+        "4:cpu,cpuacct:/lxc.payload.a/system.slice/camera.service\n",
+        "0-3,6\n",
     };
     uint64_t seed = 2;
 
     (void)state;
-    for (size_t round = 0; round < 9000; round++) {
+    for (size_t round = 0; round < 12000; round++) {
         struct strbuf text = {0};
 
         strbuf_add_text(&text, samples[round % COUNT_OF(samples)]);

@@ -302,6 +302,38 @@ static void a_damaged_schema_is_refused_or_reads_any_message(void **state)
     strbuf_free(&whole);
 }
 
+static void a_damaged_path_is_refused_with_a_reason_or_can_be_followed(void **state)
+{
+    const char *const folders[] = {fixture_path(OPENDBC), NULL};
+    struct capnp_schema schema;
+    uint64_t seed = 7;
+    size_t followed = 0;
+
+    (void)state;
+    assert_true(capnp_schema_load(&schema, fixture_path(CEREAL), folders, &(struct error){0}));
+
+    const struct capnp_type *lists = capnp_schema_struct(&schema, "Lists");
+    for (int round = 0; round < 3000; round++) {
+        struct strbuf text = {0};
+        struct capnp_path path;
+        struct error error = {""};
+
+        strbuf_add_text(&text, round % 2 ? "rows[-12][345]" : "rows.12.-345");
+        random_mutate(&seed, &text);
+        if (!capnp_path_parse(&path, lists, text.data, &error)) {
+            assert_string_not_equal(error.text, "");
+        } else if (!path.spreads) {
+            assert_ptr_equal(
+                capnp_path_follow(&path, capnp_value_of(lists, (struct capnp_struct){0})).type,
+                path.type);
+            followed++;
+        }
+        strbuf_free(&text);
+    }
+    assert_in_range(followed, 30, 2900);
+    capnp_schema_free(&schema);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -310,6 +342,7 @@ int main(void)
         cmocka_unit_test(a_mistake_is_named_with_its_line),
         cmocka_unit_test(size_and_depth_have_limits),
         cmocka_unit_test(a_damaged_schema_is_refused_or_reads_any_message),
+        cmocka_unit_test(a_damaged_path_is_refused_with_a_reason_or_can_be_followed),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

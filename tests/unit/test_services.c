@@ -411,9 +411,34 @@ static void warnings_and_worse_become_log_lines(void **state)
     assert_string_equal(events[3].subject, "kernel");
 }
 
+static void a_damaged_complaint_accuses_no_service_that_it_does_not_name(void **state)
+{
+    struct bench *bench = *state;
+    uint64_t seed = 8;
+    size_t accused = 0;
+
+    for (int round = 0; round < 1000; round++) {
+        struct strbuf record = {0};
+
+        strbuf_add_text(&record, "{\"msg\": {\"event\": \"commIssue\", \"invalid\": {\"a\": 1}, "
+                                 "\"not_alive\": [\"modelV2\", 7], \"not_freq_ok\": [\"can\"]}}");
+        random_mutate(&seed, &record);
+        feed_error_log(bench, record.data);
+        assert_true(
+            decoder_channel_named(bench->decoder, "deviceState")->service->declared_dead.to !=
+            NEVER);
+        accused +=
+            decoder_channel_named(bench->decoder, "modelV2")->service->declared_dead.to == NEVER;
+        bench_finish_poll(bench);
+        strbuf_free(&record);
+    }
+    assert_in_range(accused, 1, 1000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        BENCH_TEST(a_damaged_complaint_accuses_no_service_that_it_does_not_name),
         BENCH_TEST(a_stream_that_stops_does_not_keep_its_rate),
         BENCH_TEST(a_rate_under_one_hertz_does_not_read_zero),
         BENCH_TEST(the_end_of_a_silence_is_not_taken_for_slowness),
