@@ -91,8 +91,11 @@ class Live(Case):
         batch.until(lambda frame: frame["latencies"])
         server.stop()
         batch.until(says(server, "unavailable", "refused"))
-        frame = batch.until(lambda f: {stage["state"] for stage in f["stages"]} == {"stale"})
-        self.assertEqual({buffer["fullFrames"] for buffer in frame["buffers"]}, {None})
+        # With the server gone, any busy pipeline on the machine is shown too.
+        frame = batch.until(lambda f: {stage["state"] for stage in f["stages"]
+                                       if stage["source"] == server.address} == {"stale"})
+        self.assertEqual({buffer["fullFrames"] for buffer in frame["buffers"]
+                          if buffer["source"] == server.address}, {None})
         server = Kotekan(self, "i_chord_ring", port=server.port)
         batch.until(lambda f: row(f["findings"], subject="/to_ring")
                     and not row(f["stages"], name="/writer"))
