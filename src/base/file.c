@@ -234,12 +234,3 @@ bool file_prepare_new(const char *path, struct error *error)
     draft_discard(&draft);
     return true;
 }
-
-char *file_numbered_path(const char *dir, const char *stem, int attempt, const char *extension)
-{
-    const char *slash = text_ends_with(dir, "/") ? "" : "/";
-
-    if (attempt > 1)
-        return xformat("%s%s%s-%d.%s", dir, slash, stem, attempt, extension);
-    return xformat("%s%s%s.%s", dir, slash, stem, extension);
-}

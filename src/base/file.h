@@ -7,8 +7,7 @@
 /* Replaces the content of `out`. Refuses a folder, and more than `limit` bytes. */
 bool file_read(const char *path, size_t limit, struct strbuf *out, struct error *error);
 
-/* For a folder that others may write: only a plain file of this user's. On failure errno says why.
- */
+/* Only a plain file of this user's, as others may write the folder. On failure errno says why. */
 bool file_read_own(const char *path, size_t limit, struct strbuf *out);
 
 /* Retries short writes. On failure errno says why. */
@@ -40,6 +39,3 @@ bool file_save(const char *path, const struct strbuf *content, enum draft_mode m
 
 /* Makes the missing parent folders, then proves that a new file could be saved at `path`. */
 bool file_prepare_new(const char *path, struct error *error);
-
-/* DIR/STEM.EXTENSION, or DIR/STEM-N.EXTENSION for `attempt` N above 1. The caller frees it. */
-char *file_numbered_path(const char *dir, const char *stem, int attempt, const char *extension);

@@ -1,4 +1,4 @@
-/* Files whose names end in .gz hold what they say. */
+/* Compression of output whose name ends in .gz. */
 #pragma once
 
 #include <stdbool.h>

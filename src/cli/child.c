@@ -78,9 +78,8 @@ static bool wait_a_moment(struct child *child, nanos deadline)
     struct waitset set = {0};
 
     waitset_reset(&set);
-    signals_wait(&set);
     waitset_wake_by(&set, deadline);
-    waitset_wait(&set, clock_now(&system_clock));
+    signals_sleep(&set);
     waitset_free(&set);
     return collect(child);
 }

@@ -16,6 +16,5 @@ bool child_start(struct child *child, char *const *argv, struct watchlist *watch
 bool child_has_ended(struct child *child);
 /* If it is still running: asks it and its watched descendants to end, and in the end insists. */
 void child_stop(struct child *child, const struct watchlist *watchlist);
-/* Says on stderr how it ended, unless that was well. It ran for `seconds` if it had to be stopped.
- */
+/* Says on stderr how it ended, unless with status 0. `seconds` is how long it was watched. */
 void child_report_ending(const struct child *child, const char *name, double seconds);

@@ -47,8 +47,7 @@ static bool is_header(const struct csv_header *line)
     return found;
 }
 
-/* Of the released columns of those sheets. Newer ones do not count, so an old log is no surprise.
- */
+/* Only the sheets' columns of release 1.0.0 count, so that a log begun under it lacks none. */
 static size_t count_lacking(const struct csv_header *header, uint32_t sheets)
 {
     struct csv_header wanted = sheets_released_header(sheets);

@@ -28,10 +28,9 @@ struct listener {
 static void take_turn(struct listener *listener, nanos deadline)
 {
     waitset_reset(&listener->set);
-    signals_wait(&listener->set);
     profiler_wait(listener->profiler, &listener->set);
     waitset_wake_by(&listener->set, nanos_min(deadline, listener->now + TURN));
-    waitset_wait(&listener->set, clock_now(&system_clock));
+    signals_sleep(&listener->set);
     listener->now = clock_now(&system_clock);
     profiler_wake(listener->profiler, listener->now);
 }
@@ -87,8 +86,7 @@ bool profiler_listen(const struct options *options, const char *address, struct 
     if (!listener.profiler)
         return false;
     listener.status = profiler_status(listener.profiler);
-    signals_catch(SIGINT);
-    signals_catch(SIGTERM);
+    signals_catch_exit();
 
     bool heard = await_connection(&listener, duration, error);
     if (heard)

@@ -18,6 +18,8 @@ int report_failure(const struct error *error);
 
 /* To a new file, whole or not at all, or to stdout if `path` is NULL. Returns the exit status. */
 int deliver(const char *path, const struct strbuf *result);
+/* The same, and for a file then prints "KIND: PATH", by which scripts learn what was saved. */
+int deliver_announced(const char *path, const char *kind, const struct strbuf *result);
 /* How wide a line delivered there may be: SIZE_MAX, unless it goes to a terminal. */
 size_t delivery_cells(const char *path);
 

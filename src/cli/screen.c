@@ -10,7 +10,7 @@
 #include "ui/term/terminal.h"
 #include "ui/widget/stack.h"
 
-/* Of a picture, unless a key replaces it; reading a file has news hundreds of times a second. */
+/* Between two drawings that no key asked for: a file being read has news far more often. */
 #define SHORTEST_SHOWING (30 * MILLISECOND)
 
 static void restore_and_die(int number)
@@ -29,11 +29,12 @@ static bool has_disposition(int number, void (*handler)(int))
 /* Before curses starts, which would otherwise install handlers of its own. */
 static void catch_signals(void)
 {
-    static const int events[] = {SIGINT, SIGTERM, SIGQUIT, SIGHUP, SIGUSR1, SIGWINCH, SIGCONT};
+    static const int events[] = {SIGQUIT, SIGHUP, SIGUSR1, SIGWINCH, SIGCONT};
     static const int crashes[] = {SIGSEGV, SIGABRT, SIGFPE, SIGILL};
     const struct sigaction last_words = {.sa_handler = restore_and_die,
                                          .sa_flags = (int)SA_RESETHAND};
 
+    signals_catch_exit();
     for (size_t i = 0; i < COUNT_OF(events); i++)
         signals_catch(events[i]);
     if (!has_disposition(SIGTSTP, SIG_IGN))
@@ -82,7 +83,7 @@ static bool press_keys(struct stack *stack)
     return pressed;
 }
 
-/* Returns when it was done. */
+/* Returns the time at which the drawing was finished. */
 static nanos draw(struct stack *stack)
 {
     const nanos start = clock_now(stack->clock);
@@ -98,12 +99,11 @@ static nanos draw(struct stack *stack)
 static void wait_for_anything(struct stack *stack, struct waitset *set, nanos draw_at)
 {
     waitset_reset(set);
-    signals_wait(set);
     terminal_wait(set);
     stack_wait(stack, set);
     if (terminal_is_ready())
         waitset_wake_by(set, draw_at);
-    waitset_wait(set, clock_now(stack->clock));
+    signals_sleep(set);
 }
 
 static void run(struct stack *stack)

@@ -28,7 +28,13 @@ void signals_catch(int number)
     sigaction(number, &action, NULL);
 }
 
-void signals_wait(struct waitset *set)
+void signals_catch_exit(void)
+{
+    signals_catch(SIGINT);
+    signals_catch(SIGTERM);
+}
+
+void signals_sleep(struct waitset *set)
 {
     eventfd_t ignored;
 
@@ -38,6 +44,7 @@ void signals_wait(struct waitset *set)
         waitset_wake_by(set, LONG_AGO); /* it may have come after the flags were looked at */
     }
     waitset_add(set, wake_fd, POLLIN);
+    waitset_wait(set, clock_now(&system_clock));
 }
 
 bool signals_take(int number)

@@ -116,6 +116,13 @@ bool sink_write(struct sink *sink, const struct strbuf *text, struct error *erro
     return written;
 }
 
+void sink_sleep(struct sink *sink, struct waitset *set)
+{
+    waitset_add(set, sink->fd, 0); /* with no events asked for, only an error or a hangup wakes */
+    signals_sleep(set);
+    sink->is_closed |= waitset_events(set, sink->fd) & (POLLERR | POLLHUP);
+}
+
 bool sink_needs_header(const struct sink *sink)
 {
     struct stat status;

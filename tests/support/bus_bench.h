@@ -37,7 +37,7 @@ void bench_wait(struct bench *bench, nanos span);
 /* Good until the model changes. Its findings and events are all since the start. */
 const struct frame *bench_frame(struct bench *bench);
 const struct service_row *bench_service(struct bench *bench, const char *name);
-/* As "kind subject<cause; ...", in the order in which they were raised; and as "kind: text; ...".
- */
+/* As "kind subject<cause; ...", in the order in which they were raised. */
 const char *bench_findings(struct bench *bench);
+/* As "kind: text; ...". */
 const char *bench_events(struct bench *bench);

@@ -3,9 +3,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "analysis/live/analysis.h"
 #include "base/text.h"
-#include "output/frame/frame_copy.h"
+#include "frames.h"
 #include "source/proc/proc.h"
 #include "support.h"
 
@@ -239,19 +238,8 @@ void fake_proc_poll(struct fake_proc *fake, nanos elapsed)
 
 static void make_frame(struct fake_proc *fake)
 {
-    struct model *model = &fake->model;
-
-    fake->source->ops->frame(fake->source, model);
-    analysis_begin_round(model);
-    analysis_end_round(model);
-
-    struct frame *borrowing =
-        analysis_frame(model, model_window(model), (struct period){model->last_frame, model->now});
-
-    frame_release(fake->frame);
-    fake->frame = frame_clone(borrowing);
-    frame_release(borrowing);
-    model->last_frame = model->now;
+    fake->source->ops->frame(fake->source, &fake->model);
+    make_next_frame(&fake->model, &fake->frame);
 }
 
 void fake_proc_frame(struct fake_proc *fake, nanos elapsed)

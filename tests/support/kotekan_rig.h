@@ -1,6 +1,7 @@
 /* A kotekan node with no transport, on a manual clock. */
 #pragma once
 
+#include "frames.h"
 #include "source/kotekan/server.h"
 
 struct kotekan_rig {
@@ -19,10 +20,3 @@ void rig_pass(struct kotekan_rig *rig, nanos time);
 void rig_reply(struct kotekan_rig *rig, enum endpoint endpoint, const char *body);
 /* Runs the rules and makes a frame. */
 const struct frame *rig_frame(struct kotekan_rig *rig);
-
-/* These fail the test if there is no such row. */
-const struct stage_row *stage_named(const struct frame *frame, const char *name);
-const struct tracker_row *tracker_named(const struct frame *frame, const char *stage,
-                                        const char *name);
-const struct buffer_row *buffer_named(const struct frame *frame, const char *name);
-const struct latency_row *latency_named(const struct frame *frame, const char *name);

@@ -28,8 +28,7 @@ void script_free(struct script *script)
         array_free(&script->actors[i].acts);
         array_free(&script->actors[i].unread);
     }
-    if (script->frame)
-        frame_release(script->frame);
+    frame_release(script->frame);
     model_free(&script->model);
     free(script);
 }
@@ -222,22 +221,4 @@ const struct finding_row *script_first_finding(const struct script *script)
 {
     assert_true(script->frame->findings.count > 0);
     return script->frame->findings.items;
-}
-
-const struct stage_row *script_stage(const struct script *script, const char *name)
-{
-    for (size_t i = 0; i < script->frame->stages.count; i++)
-        if (text_equal(script->frame->stages.items[i].name, name))
-            return &script->frame->stages.items[i];
-    fail_msg("there is no stage %s", name);
-    abort();
-}
-
-const struct latency_row *script_latency(const struct script *script, const char *name)
-{
-    for (size_t i = 0; i < script->frame->latencies.count; i++)
-        if (text_equal(script->frame->latencies.items[i].name, name))
-            return &script->frame->latencies.items[i];
-    fail_msg("there is no latency %s", name);
-    abort();
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "model/model.h"
+#include "frames.h"
 #include "model/threads/thread_log.h"
 #include "wire/perf/sched_record.h"
 
@@ -61,7 +61,5 @@ void script_sleep_until(struct script *script, struct actor *actor, nanos time);
 
 void script_play(struct script *script, enum vantage vantage, nanos length);
 
-/* These fail the test if there is none. */
+/* Fails the test if there is none. */
 const struct finding_row *script_first_finding(const struct script *script);
-const struct stage_row *script_stage(const struct script *script, const char *name);
-const struct latency_row *script_latency(const struct script *script, const char *name);

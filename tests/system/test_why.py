@@ -1,7 +1,8 @@
 """`pipetop why` on recordings, and what it does with bad input."""
 import json
+import subprocess
 
-from harness import Case, main, shared
+from harness import PATIENCE, PIPETOP, Case, main, shared
 
 
 class Why(Case):
@@ -53,6 +54,13 @@ class Why(Case):
                                          "--format", "json").stdout)
         self.assertEqual(report["process"], "sleep")
         self.assertEqual([f for f in report["findings"] if f["pid"] == sleeper.pid], [])
+
+    def test_an_early_answer_says_how_long_the_command_really_ran(self):
+        why = self.start(PIPETOP, "why", "--proc-only", "--duration", 120, "--", "sh", "-c",
+                         "echo up; exec sleep 1000", stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        why.stdout.readline()
+        why.terminate()
+        self.assertRegex(why.communicate(timeout=PATIENCE)[1], rb"still running after \d\d?\.\d s")
 
     def test_a_process_that_is_not_there_is_refused(self):
         result = self.pipetop("why", "--proc-only", "-p", 5999999, status=1)

@@ -201,7 +201,7 @@ static void a_live_budget_follows_the_window(void **state)
     struct error error;
     struct budget_file file;
 
-    assert_true(budget_file_load_live(&file, path, NULL, NULL, &error));
+    assert_true(budget_file_load_live(&file, path, NULL, &(struct reading){0}, &error));
     struct live_budget *live = live_budget_create(&file.budget);
 
     for (int second = 1; second <= 30; second++) {

@@ -145,7 +145,7 @@ static double score_chains(enum vantage level, unsigned drop_one_in)
         script->drop_one_in = drop_one_in;
         script_chain(script, &planted);
         script_play(script, level, LENGTH);
-        assert_close(script_latency(script, "render.period")->p50_ms, 10, 0.1);
+        assert_close(latency_named(script->frame, "render.period")->p50_ms, 10, 0.1);
         for (size_t i = 0; i < planted.faults.count; i++, all++)
             right += is_explained(script->actors[STAGES].log, &planted.faults.items[i]);
         array_free(&planted.faults);
@@ -175,10 +175,10 @@ static void a_healthy_chain_has_rates_and_with_wakes_links(void **state)
         assert_all_well(script);
         assert_int_equal(script->frame->events.count, 0);
         assert_int_equal(script->frame->buffers.count, level == VANTAGE_WAKES ? STAGES - 1 : 0);
-        assert_close(script_stage(script, "render")->rate_hz, level == VANTAGE_SAMPLES ? NAN : 100,
-                     1);
-        assert_close(script_stage(script, "heartbeat")->rate_hz, 10, 1);
-        assert_true(script_stage(script, "render")->starved_percent > 70);
+        assert_close(stage_named(script->frame, "render")->rate_hz,
+                     level == VANTAGE_SAMPLES ? NAN : 100, 1);
+        assert_close(stage_named(script->frame, "heartbeat")->rate_hz, 10, 1);
+        assert_true(stage_named(script->frame, "render")->starved_percent > 70);
         script_free(script);
     }
 }
@@ -231,7 +231,8 @@ static void a_stall_of_80_ms_each_second_gets_its_cause_at_every_level(void **st
             assert_string_equal(script->frame->findings.items[1].cause, cases[i].subject);
             assert_in_range(count_events(script->frame), 6, 8);
 
-            const struct late_cycle_row *worst = script_stage(script, "audio")->late_cycles.items;
+            const struct late_cycle_row *worst =
+                stage_named(script->frame, "audio")->late_cycles.items;
             assert_close(worst->delay_ms, 80, level == VANTAGE_SAMPLES ? 25 : 1);
             assert_int_equal(worst->stints.count > 0, level != VANTAGE_SAMPLES);
             script_free(script);
@@ -372,7 +373,7 @@ static void a_moments_wait_after_the_rest_is_not_the_rest(void **state)
     }
     script_play(script, VANTAGE_WAKES, LENGTH);
     assert_all_well(script);
-    assert_true(script_latency(script, "sink.cycle")->max_ms < 1);
+    assert_true(latency_named(script->frame, "sink.cycle")->max_ms < 1);
     script_free(script);
 }
 
@@ -694,7 +695,7 @@ static void an_expected_rate_finds_cycles_that_have_no_rhythm(void **state)
                              POSTURE_READING, NULL);
         }
         script_play(script, VANTAGE_SWITCHES, LENGTH);
-        assert_close(script_stage(script, "uneven")->rate_hz, is_told ? 50 : NAN, 7);
+        assert_close(stage_named(script->frame, "uneven")->rate_hz, is_told ? 50 : NAN, 7);
         script_free(script);
     }
 }

@@ -1,5 +1,4 @@
-/* usage: jack_client SERVER EVERY MICROSECONDS. Every so many periods, it computes for that long.
- */
+/* usage: jack_client SERVER EVERY MICROSECONDS. Every so many periods, it computes that long. */
 #include <jack/jack.h>
 #include <pthread.h>
 #include <stdlib.h>

@@ -68,8 +68,7 @@ static bool has_header(struct batch *batch, struct error *error)
            csv_log_header(&batch->sink, batch->options->sheets, &batch->header, error);
 }
 
-/* The flight recorder outlives a log that cannot be written, as on a disk that is full for a while.
- */
+/* The flight recorder outlives a log that cannot be written, as when the disk is briefly full. */
 static void write_text(struct batch *batch)
 {
     struct error error;
@@ -152,12 +151,8 @@ static void run(struct batch *batch)
 
     for (print_new_frames(batch); !is_over(batch) && session_state(batch->session).growing;) {
         waitset_reset(&set);
-        signals_wait(&set);
         session_wait(batch->session, &set);
-        /* With no events asked for, this reports only that the reader has gone. */
-        waitset_add(&set, batch->sink.fd, 0);
-        waitset_wait(&set, clock_now(&system_clock));
-        batch->sink.is_closed |= waitset_events(&set, batch->sink.fd) & (POLLERR | POLLHUP);
+        sink_sleep(&batch->sink, &set);
 
         session_wake(batch->session, &set);
         obey_signals(batch);
@@ -186,8 +181,7 @@ int show_in_batch(const struct options *options, struct session *session)
     if (!output_check_content(options, APPENDS_FRAMES, &error) ||
         !sink_open(&batch.sink, options->output, is_snapshot, &error))
         return report_failure(&error);
-    signals_catch(SIGINT);
-    signals_catch(SIGTERM);
+    signals_catch_exit();
     signals_catch(SIGUSR1);
     if (options->output)
         signals_catch(SIGHUP);

@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "cli/announce.h"
 #include "cli/child.h"
 #include "cli/command/commands.h"
 #include "cli/progress.h"
@@ -76,11 +75,10 @@ static void sample(struct run *run)
         const bool polling = run->model->polls.count < most_polls;
 
         waitset_reset(&set);
-        signals_wait(&set);
         waitset_wake_by(&set, deadline);
         if (polling)
             monitor_wait(run->monitor, &set);
-        waitset_wait(&set, clock_now(&system_clock));
+        signals_sleep(&set);
         if (is_over(run, deadline))
             break;
         if (polling)
@@ -145,11 +143,10 @@ static void report_ending(const struct run *run)
         child_report_ending(&run->child, *run->options->child_argv, seconds);
 }
 
-/* A link that drops should still leave a capture, but under nohup it should change nothing. */
+/* When ssh drops, the capture so far is saved; under nohup it goes on instead. */
 static void catch_signals(void)
 {
-    signals_catch(SIGINT);
-    signals_catch(SIGTERM);
+    signals_catch_exit();
     if (signal(SIGHUP, SIG_IGN) != SIG_IGN)
         signals_catch(SIGHUP);
 }

@@ -32,7 +32,7 @@ static bool allows_lost_sources(const struct budget *budget)
     return has_rule;
 }
 
-/* Figures from before a source was lost say nothing of the time after. Returns how many were. */
+/* Figures from before a source was lost say nothing of the time after. Returns the losses. */
 static size_t write_losses(const struct budget *budget, const struct measurement *measurement,
                            struct strbuf *out)
 {
@@ -54,7 +54,7 @@ static size_t write_losses(const struct budget *budget, const struct measurement
     return count;
 }
 
-/* A kept budget is no word on what the capture could not see. */
+/* A kept budget says nothing of what the capture could not see, so that is listed. */
 static void report_gaps(const struct frame *frame)
 {
     struct strbuf text = {0};

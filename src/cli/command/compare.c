@@ -1,6 +1,5 @@
 /* `pipetop compare`, for captures and recordings. */
 #include "base/file.h"
-#include "cli/announce.h"
 #include "cli/command/commands.h"
 #include "cli/profiler_input.h"
 #include "cli/session_input.h"
@@ -29,7 +28,7 @@ static int write_comparison(const struct options *options, const struct measurem
     struct strbuf text = {0};
 
     comparison_make(&comparison, &before, &after);
-    if (options->format == FORMAT_JSON || (options->format == FORMAT_DEFAULT && options->output))
+    if (options->format == FORMAT_JSON)
         comparison_write_json(&comparison, &text);
     else
         comparison_write_report(&comparison, &style, &text);

@@ -39,7 +39,7 @@ static int print(const struct options *options, const struct scope_report *befor
 
     trace_report_warn(options, before);
     trace_report_warn(options, after);
-    if (format == FORMAT_JSON || (format == FORMAT_DEFAULT && options->output))
+    if (format == FORMAT_JSON)
         scope_comparison_write_json(before, after, &(struct json_writer){&text, .indented = true});
     else
         scope_comparison_write(before, after, options->all,

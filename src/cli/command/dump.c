@@ -172,17 +172,6 @@ static int by_stamp(const void *left, const void *right)
     return (a->start > b->start) - (a->start < b->start);
 }
 
-static void sleep_until(struct dump *dump, nanos deadline, struct waitset *set)
-{
-    waitset_reset(set);
-    signals_wait(set);
-    waitset_wake_by(set, deadline);
-    /* With no events asked for, this reports only that the reader has gone. */
-    waitset_add(set, dump->sink.fd, 0);
-    waitset_wait(set, clock_now(&system_clock));
-    dump->sink.is_closed |= waitset_events(set, dump->sink.fd) & (POLLERR | POLLHUP);
-}
-
 static void report_waiting(const struct dump *dump, const struct model *model)
 {
     char *state = xformat(" (%s)", source_state_find(model, SOURCE_BUS)->detail);
@@ -200,8 +189,10 @@ static void follow_bus(struct dump *dump, struct source *bus, struct model *mode
     struct waitset set = {0};
 
     while (!is_over(dump) && model->now < end) {
-        sleep_until(dump, nanos_min(end, model->now + options->session.monitor.sources.poll_period),
-                    &set);
+        waitset_reset(&set);
+        waitset_wake_by(&set,
+                        nanos_min(end, model->now + options->session.monitor.sources.poll_period));
+        sink_sleep(&dump->sink, &set);
         model_set_time(model, &system_clock);
         bus->ops->poll(bus, model);
         /* A poll reads one queue after another. */
@@ -259,8 +250,7 @@ int command_dump(const struct options *options)
                                       sink_open(&dump.sink, options->output, false, &error)))
         dump.status = report_failure(&error);
     if (dump.status == EXIT_DONE) {
-        signals_catch(SIGINT);
-        signals_catch(SIGTERM);
+        signals_catch_exit();
         (options->logs.count > 0 ? dump_logs : dump_bus)(&dump);
         sink_close(&dump.sink);
     }

@@ -19,8 +19,7 @@ static bool is_for_browsing(const char *path, const struct file_identity *identi
     return identity->gathered == GATHERS_AMONG_OTHERS && access(path, F_OK) == 0;
 }
 
-/* Only its content tells a log from a trace. An empty .json is taken for a trace, as nearly all
- * are. */
+/* Only content tells a log from a trace, except that an empty .json is taken for a trace. */
 static void await_content(const char *path)
 {
     struct stat status;

@@ -58,11 +58,8 @@ static bool await_update(struct trace_watch *watch, struct sink *sink, nanos pat
 
     while (!updated && !watch->failed && !sink->is_closed && !signals_want_exit()) {
         waitset_reset(&set);
-        signals_wait(&set);
         trace_watch_wait(watch, &set);
-        waitset_add(&set, sink->fd, 0); /* reports only that the reader has gone */
-        waitset_wait(&set, clock_now(&system_clock));
-        sink->is_closed |= waitset_events(&set, sink->fd) & (POLLERR | POLLHUP);
+        sink_sleep(sink, &set);
 
         const nanos now = clock_now(&system_clock);
         const bool changed = trace_watch_wake(watch, now);
@@ -84,8 +81,7 @@ static int print_tables(const struct options *options, struct trace_watch *watch
     if (!output_check_content(options, APPENDS_SCOPES, &error) ||
         !sink_open(&sink, options->output, false, &error))
         return report_failure(&error);
-    signals_catch(SIGINT);
-    signals_catch(SIGTERM);
+    signals_catch_exit();
     if (!watch->config.follow)
         trace_report_warn(options, &watch->report);
 

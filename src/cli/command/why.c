@@ -40,15 +40,12 @@ static void watch(const struct options *options, struct session *session, struct
     struct waitset set = {0};
     struct error ignored;
 
-    signals_catch(SIGINT);
-    signals_catch(SIGTERM);
     while (session_state(session).growing && !signals_want_exit() && !child_has_ended(child) &&
            clock_now(&system_clock) < deadline && names_exist(options, session, false, &ignored)) {
         waitset_reset(&set);
-        signals_wait(&set);
         session_wait(session, &set);
         waitset_wake_by(&set, deadline);
-        waitset_wait(&set, clock_now(&system_clock));
+        signals_sleep(&set);
         session_wake(session, &set);
         input_show_progress(session);
     }
@@ -144,6 +141,7 @@ int command_why(const struct options *options)
     if (!session)
         return report_failure(&error);
 
+    signals_catch_exit();
     if (options->child_argv &&
         !child_start(&child, options->child_argv, session_watchlist(session), &error)) {
         session_close(session);
@@ -151,13 +149,17 @@ int command_why(const struct options *options)
     }
     if (paths->count == 0 && isatty(STDERR_FILENO))
         report("watching for %g s; Ctrl-C answers sooner", seconds);
-    watch(options, session, &child,
-          paths->count ? NEVER : clock_now(&system_clock) + from_seconds(seconds));
+    const nanos began = clock_now(&system_clock);
+
+    watch(options, session, &child, paths->count ? NEVER : began + from_seconds(seconds));
+
+    const double watched = to_seconds(clock_now(&system_clock) - began);
+
     if (options->child_argv && child.ended && !signals_want_exit())
         note_ending(session, &child, *options->child_argv);
     child_stop(&child, session_watchlist(session));
     if (options->child_argv)
-        child_report_ending(&child, *options->child_argv, seconds);
+        child_report_ending(&child, *options->child_argv, watched);
 
     const int status = answer(options, session);
     session_close(session);

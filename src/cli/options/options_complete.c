@@ -84,7 +84,9 @@ static bool complete_format(struct options *options, struct error *error)
 
     if (command->formats >> named & 1)
         options->format = named;
-    else if (named && command->formats && options->command != COMMAND_COMPARE)
+    else if (options->command == COMMAND_COMPARE && options->output && !options->format)
+        options->format = FORMAT_JSON;
+    else if (named && command->formats)
         return failed(error, "bad --output: its name says %s, which %s does not write",
                       format_specs[named].name, *command->name ? command->name : "the monitor");
     if ((options->command == COMMAND_CAPTURE || options->command == COMMAND_DUMP) &&
@@ -162,7 +164,7 @@ static bool add_trigger(struct flight_config *flight, const char *name, struct e
     const int event = text_index(event_kind_names, name);
 
     if (strcmp(name, "any") == 0)
-        flight->finding_kinds = (KIND_BIT(FINDING_KIND_COUNT)) - 1;
+        flight->finding_kinds = KIND_BIT(FINDING_KIND_COUNT) - 1;
     else if (finding >= 0)
         flight->finding_kinds |= KIND_BIT(finding);
     else if (event >= 0)

@@ -44,7 +44,7 @@ static void promise_field(struct capture_summary *summary, const struct message_
 bool budget_file_load_live(struct budget_file *file, const char *path, const char *baseline_path,
                            const struct reading *reading, struct error *error)
 {
-    const struct message_schema *schema = reading ? reading->schema : NULL;
+    const struct message_schema *schema = reading->schema;
     struct figures promised;
     struct capture_summary empty;
 

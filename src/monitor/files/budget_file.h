@@ -11,12 +11,12 @@ struct budget_file {
 
 /*
  * Reads it, and proofreads it against `known` (see budget_proofread). It must not move afterwards.
- * `baseline_path`, and how to read that, may be NULL. Leaves nothing to free when it fails.
+ * `baseline_path` may be NULL. Leaves nothing to free when it fails.
  */
 bool budget_file_load(struct budget_file *file, const char *path, const char *baseline_path,
                       const struct reading *reading, const struct figures *known, bool complete,
                       struct error *error);
-/* For a running system, whose figures are not known yet, except every capture's and the fields. */
+/* For a running system: only the fields, and the figures that every capture has, are known. */
 bool budget_file_load_live(struct budget_file *file, const char *path, const char *baseline_path,
                            const struct reading *reading, struct error *error);
 /* Accepts one that is all zero. */

@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <sys/stat.h>
-#include <time.h>
 
 #include "base/text.h"
 #include "monitor/files/folder_time.h"
@@ -68,14 +67,12 @@ void folder_scan_close(struct folder_scan *scan)
     free(scan);
 }
 
+/* Without the zone. */
 static const char *format_local_time(struct arena *arena, nanos wall)
 {
-    const time_t seconds = wall / SECOND;
     char text[TIME_TEXT_SIZE];
-    struct tm local;
 
-    if (!localtime_r(&seconds, &local) || !strftime(text, sizeof text, "%F %T", &local))
-        return NULL;
+    *strrchr(time_format_dated(text, wall), ' ') = '\0';
     return arena_strdup(arena, text);
 }
 

@@ -1,5 +1,6 @@
 #include "monitor/files/folder_report.h"
 
+#include "base/text.h"
 #include "monitor/files/folder_figures.h"
 #include "monitor/files/measurement.h"
 #include "monitor/session/why.h"
@@ -89,7 +90,7 @@ static bool write_session(struct session *session, struct strbuf *out)
 
     if (!why)
         return false;
-    strbuf_format(out, "%zu frame%s over %s.\n\n", state.end, state.end == 1 ? "" : "s",
+    strbuf_format(out, "%zu frame%s over %s.\n\n", state.end, plural(state.end),
                   time_format_span(span, session_moment(session, state.end - 1).offset));
     why_write_wrapped(why, PROSE_CELLS, out);
     why_free(why);

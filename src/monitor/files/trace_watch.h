@@ -63,8 +63,7 @@ bool trace_watch_regroup(struct trace_watch *watch, enum scope_grouping grouping
 void trace_watch_choose(struct trace_watch *watch, const struct trace_frame *frame);
 /* What the recent figures cover. */
 struct scope_request trace_watch_recent(const struct trace_watch *watch);
-/* Starts to save a profiler's trace; the saver's notices tell how it went. False if one is running.
- */
+/* Starts to save a profiler's trace, which ends in a notice. False while a save is running. */
 bool trace_watch_save(struct trace_watch *watch, nanos wall);
 /* Whether a profiler's --duration is over, and its last figures are there. */
 bool trace_watch_is_over(const struct trace_watch *watch);

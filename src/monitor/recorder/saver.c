@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/text.h"
 
 enum {
     NOTICE_LIMIT = 64,
@@ -62,8 +63,11 @@ void saver_name_stem(char *out, size_t size, nanos wall)
 
 char *saver_unused_path(const char *dir, const char *stem, const char *extension)
 {
+    const char *slash = text_ends_with(dir, "/") ? "" : "/";
+
     for (int attempt = 1;; attempt++) {
-        char *path = file_numbered_path(dir, stem, attempt, extension);
+        char *path = attempt == 1 ? xformat("%s%s%s.%s", dir, slash, stem, extension)
+                                  : xformat("%s%s%s-%d.%s", dir, slash, stem, attempt, extension);
         struct stat status;
 
         if (attempt == NAME_ATTEMPTS || lstat(path, &status) != 0)

@@ -7,7 +7,7 @@
 #include "base/time_spec.h"
 #include "monitor/monitor.h"
 
-/* The flight recorder is on if either set of kinds, a bit for each, has a member. */
+/* The flight recorder is on if either set of kinds has a member. */
 struct flight_config {
     kind_bits finding_kinds, event_kinds;
     nanos cooldown;

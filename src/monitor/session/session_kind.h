@@ -47,7 +47,7 @@ const struct session_entry *session_entry(const struct session *session, size_t 
 /* Saves the capture, which it takes over, under a name for that wall time. */
 void session_submit(struct session *session, struct capture *capture, nanos wall);
 
-/* A frame that was read from a file, less what --redact leaves out. Accepts NULL. */
+/* A frame that was read from a file, less what --redact and --anonymous leave out. Accepts NULL. */
 struct frame *session_admit(const struct session_config *config, struct frame *frame);
 
 struct session *session_open_replay(const struct session_config *config, const char *title,

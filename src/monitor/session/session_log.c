@@ -146,8 +146,8 @@ static bool take_end(struct log *log, struct error *error)
                                   : failed(error, "it is empty");
     if (log->skipped_lines > 0)
         saver_notify(&log->session.saver, false, "%s: skipped %zu torn line%s (%s)",
-                     log->session.state.title, log->skipped_lines,
-                     log->skipped_lines > 1 ? "s" : "", log->first_fault.text);
+                     log->session.state.title, log->skipped_lines, plural(log->skipped_lines),
+                     log->first_fault.text);
     return true;
 }
 

@@ -5,7 +5,7 @@
 #define RECENT (60 * SECOND)
 #define AROUND_A_MOMENT SECOND
 
-/* A long log is sampled. */
+/* The most frames that are read for the figures, so that a long log is answered quickly. */
 enum {
     FRAMES_OF_THE_WHOLE = 240,
     FRAMES_OF_THE_WORST = 160,
@@ -73,7 +73,7 @@ static int by_index(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* With nothing wrong the figures are of the time asked about; else all other times are the foil. */
+/* With no episode, only the time asked about is measured; else all, for the healthy figures. */
 static void measure_episodes(struct why_report *report, const struct reach *reach)
 {
     index_list indices = {0};
@@ -104,9 +104,8 @@ static void add_context(struct why_report *report, const struct frame *all,
     struct frame *frame = report->frame;
 
     if (latest->origin) {
-        struct origin_row *origin = arena_alloc(&frame->arena, sizeof *origin);
+        struct origin_row *origin = arena_copy(&frame->arena, latest->origin, sizeof *origin);
 
-        *origin = *latest->origin;
         table_own_row(&origin_table, origin, &frame->arena);
         frame->origin = origin;
     }
