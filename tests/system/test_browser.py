@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 
-from harness import FIXTURES, Case, main, shared
+from harness import FIXTURES, Case, main
 from tmux import Terminal
 
 
@@ -20,10 +20,6 @@ class Folder(Case):
         if mtime:
             os.utime(path, (mtime, mtime))
         return path
-
-    def copy(self, *paths):
-        for path in map(shared, paths):
-            (shutil.copytree if path.is_dir() else shutil.copyfile)(path, self.dir / path.name)
 
     def listed(self, *args):
         return self.frames("view", *args)
@@ -59,11 +55,11 @@ class List(Folder):
                          ["2026-10-01T10:00:00", "2026-10-01T09:00:00", "2026-09-30T09:05:01"])
 
     def test_a_capture_keeps_its_time_however_it_was_saved(self):
-        text = shared("openpilot/captures/before.json").read_text()
+        text = (FIXTURES / "formats" / "capture-1.json").read_text()
         self.write("plain.json", text)
         self.write("powershell.json", text.replace("\n", "\r\n").encode("utf-16"))
         self.write("tight.json", json.dumps(json.loads(text), separators=",:", sort_keys=True))
-        self.assertEqual([f["time"] for f in self.listed()], ["2026-12-25T02:55:52.155Z"] * 3)
+        self.assertEqual([f["time"] for f in self.listed()], ["2026-12-25T04:20:10.681Z"] * 3)
 
     def test_control_characters_in_names_stay_text(self):
         self.write("=a\x1b[2J\nb", log("2020-01-01T00:00:00Z"))
@@ -89,7 +85,14 @@ class Screen(Folder):
         terminal.quit()
 
     def test_two_marked_captures_compare_from_older_to_newer(self):
-        self.copy("openpilot/captures/before.json", "openpilot/captures/after.json")
+        capture = json.loads((FIXTURES / "formats/capture-1.json").read_text())
+        self.write("before.json", json.dumps(capture))
+        capture["environment"]["recordedAtUtc"] = "2026-12-26T00:00:00Z"
+        slower = dict.fromkeys(["min", "mean", "max", "p50", "p90", "p95", "p99"], 90)
+        model = capture["services"]["modelV2"]
+        for figures in model, model["published"]:
+            figures["metrics"]["reportedModelExecutionMs"].update(slower)
+        self.write("after.json", json.dumps(capture))
         terminal = Terminal(self, "view", size=(160, 50))
         terminal.wait("2 found")
         terminal.press("c")
@@ -112,7 +115,8 @@ class Screen(Folder):
         terminal.quit()
 
     def test_traces_open_have_statistics_and_compare(self):
-        self.copy("traces/viztracer-base.json", "traces/viztracer-slow.json")
+        for name, length in ("base.json", 10), ("slow.json", 30):
+            self.write(name, json.dumps([{"ph": "X", "name": "work", "ts": 0, "dur": length}]))
         terminal = Terminal(self, "view", size=(160, 50))
         terminal.wait("2 found")
         for keys, sign in ((["Enter"], "Scopes"), (["s"], "Scopes, in ms"),

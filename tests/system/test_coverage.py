@@ -5,10 +5,10 @@ import os
 import shutil
 import socket
 import subprocess
-import sys
 import unittest
 
 from harness import PATIENCE, PIPETOP, Case, main, row, shared
+from kotekan_mock import Kotekan
 
 
 class Coverage(Case):
@@ -21,12 +21,6 @@ class Coverage(Case):
         held.bind(("127.0.0.1", 0))
         return f"127.0.0.1:{held.getsockname()[1]}"
 
-    def crash(self):
-        recording = shared("kotekan-live/crash.jsonl.xz")
-        server = self.start(sys.executable, shared("").parent / "tools/kotekan-replay",
-                            recording, stdout=subprocess.PIPE, text=True)
-        return server.stdout.readline().strip()
-
     def test_a_closed_port_is_not_all_well(self):
         for option in ("--url", "--metrics"):
             batch = self.batch(option, self.closed_port(), "-d", 0.1, "--busiest", 0)
@@ -38,8 +32,11 @@ class Coverage(Case):
             self.assertIn("refused", report["text"])
 
     def test_a_crash_is_a_finding_for_the_recorder_and_for_budgets(self):
-        batch = self.batch("-a", self.crash(), "-d", 0.2, "--busiest", 0,
+        kotekan = Kotekan(self, "a_healthy")
+        batch = self.batch("-a", kotekan.address, "-d", 0.2, "--busiest", 0,
                            "--record-on", "source-lost", "--dir", "out")
+        batch.until(lambda f: f["buffers"])
+        kotekan.stop()
         batch.until(lambda f: row(f["findings"], kind="source-lost", own=True))
         batch.process.terminate()
         batch.process.wait(PATIENCE)

@@ -233,12 +233,12 @@ static void go_to(const char *time)
 static void a_drive_of_openpilot(void **state)
 {
     (void)state;
-    screen_open(&rig, shared_path("openpilot/drives/rig-whole.rlog.zst"));
-    go_to("0:18");
+    screen_open(&rig, shared_path("openpilot/drives/rig-model-lag.rlog.zst"));
+    go_to("0:04");
     look((struct glance){"All well",
                          .has = {" engaged ", "^ roadCameraState +ok.*\n modelV2 +ok", "hop.total"},
                          .lacks = {"Alert", "\\.interval"}});
-    go_to("42");
+    go_to("14");
     look((struct glance){"modelV2 is slow", "^ modelV2 +slow", "^ from modeld  to plannerd",
                          .has = {" disengaged ", "^ Alert: TAKE CONTROL IMMEDIATELY",
                                  "modelV2.reportedModelExecution .* 7[0-9.]*ms"}});
@@ -325,7 +325,7 @@ static void three_nodes_at_once(void **state)
 
 static void open_endpoint(const char *utilization)
 {
-    struct strbuf sample = load_file(shared_path("metrics/vector-components.prom"));
+    struct strbuf sample = load_file(fixture_path("metrics/vector-components.prom"));
     const char *figure = strstr(sample.data, "0.99");
     char *text = xformat("%.*s%s%s", (int)(figure - sample.data), sample.data, utilization,
                          figure + strlen("0.99"));
