@@ -1,6 +1,5 @@
 """Nothing is spoilt and nothing is silent: names, existing files, rotation and redaction."""
 import gzip
-import http.server
 import json
 import lzma
 import os
@@ -8,10 +7,10 @@ import resource
 import shutil
 import signal
 import subprocess
-import threading
 import zipfile
 
 from harness import FIXTURES, PATIENCE, PIPETOP, Case, main, row, wait_for
+from kotekan_mock import Server
 
 FORMATS = FIXTURES / "formats"
 LOG = FORMATS / "frames-1.jsonl"
@@ -161,19 +160,8 @@ class Outputs(Case):
             (self.dir / f".pipetop-recorded-{os.getuid()}").unlink()
 
     def test_redaction_leaves_no_path_and_anonymity_no_names(self):
-        class Metrics(http.server.BaseHTTPRequestHandler):
-            def do_GET(self):
-                self.send_response(200)
-                self.end_headers()
-                self.wfile.write(b"depth 3\n")
-
-            def log_message(self, *_):
-                pass
-        server = http.server.HTTPServer(("127.0.0.1", 0), Metrics)
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        self.addCleanup(server.server_close)
-        self.addCleanup(server.shutdown)
-        source = ("--metrics", f"127.0.0.1:{server.server_port}/s3cret", "-d", 0.1)
+        server = Server(self, lambda request: request.reply("depth 3\n"))
+        source = ("--metrics", f"{server.address}/s3cret", "-d", 0.1)
 
         def seen(*options):
             return json.dumps(self.batch(*source, *options).until(
@@ -190,6 +178,25 @@ class Outputs(Case):
         self.assertEqual({capture["environment"]["bootId"], capture["environment"]["tool"]["path"],
                           capture["frame"]["host"],
                           *(p["user"] for p in capture["frame"]["processes"])}, {None})
+
+    def test_redaction_leaves_no_path_in_why_an_endpoint_cannot_be_read(self):
+        def answer(request):
+            if request.path == "/s3cret/a":
+                request.reply("depth 3\n")
+            else:
+                request.reply("", 301, Location=request.path + "/")
+        source = ("--metrics", f"{Server(self, answer).address}/s3cret/a", "--map", "map",
+                  "-d", 0.1, "--busiest", 0)
+        (self.dir / "map").write_text("request /a\nrequest /b\nstage one\n queue depth\n")
+
+        def seen(*options):
+            return json.dumps(self.batch(*source, *options).until(
+                lambda f: row(f["findings"], kind="source-lost")))
+        (self.dir / "log").write_text(seen())
+        self.assertRegex((self.dir / "log").read_text(), "/s3cret/b: .* leads to http.*/s3cret/b/")
+        for text in seen("--redact"), json.dumps(self.frames("view", "log", "--redact")):
+            self.assertIn("a redirect", text)
+            self.assertNotIn("s3cret", text)
 
     def test_options_are_taken_as_people_type_them(self):
         output = self.pipetop(*QUICK, "-n1", "--format", "JSON", "--window", "1m", "--rate", "5Hz",

@@ -94,14 +94,37 @@ size_t frame_bytes(const struct frame *frame)
     return sizeof *frame + frame->arena.bytes + frame->lent_bytes;
 }
 
+/* Why an endpoint cannot be read may name what was asked for, or where a redirect leads. */
+static void drop_paths_in_detail(struct frame *frame, const char *detail)
+{
+    struct strbuf kept = {0};
+
+    for (const char *word = detail; *word;) {
+        const size_t length = strcspn(word + 1, " ") + 1; /* with the space before it */
+
+        if (memchr(word, '/', length))
+            strbuf_add_text(&kept, *word == ' ' ? " ..." : "...");
+        else
+            strbuf_add(&kept, word, length);
+        word += length;
+    }
+    table_replace_text(&frame_table, frame, detail, arena_strdup(&frame->arena, kept.data),
+                       &frame->arena);
+    strbuf_free(&kept);
+}
+
 /* An endpoint's path may be a secret. It is part of the source's name, and so of many texts. */
 static void drop_paths(struct frame *frame)
 {
     for (size_t i = 0; i < frame->sources.count; i++) {
         const struct source_row *source = &frame->sources.items[i];
-        const char *path = source->name && text_equal(source->type, SOURCE_PROMETHEUS)
-                               ? strchr(source->name, '/')
-                               : NULL;
+
+        if (!text_equal(source->type, SOURCE_PROMETHEUS))
+            continue;
+        if (source->status != SOURCE_AVAILABLE && source->detail && strchr(source->detail, '/'))
+            drop_paths_in_detail(frame, source->detail);
+
+        const char *path = source->name ? strchr(source->name, '/') : NULL;
 
         if (path)
             table_replace_text(&frame_table, frame, source->name,

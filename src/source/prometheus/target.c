@@ -132,13 +132,15 @@ static void end_round(struct target *target)
 
 static void refuse(struct target *target, const struct http_reply *reply, const char *asked)
 {
+    const bool may_name_paths = !target->scraping->model->redacted;
     struct strbuf text = {0};
 
-    if (strcmp(asked, target->given) != 0 && strcmp(asked, "/metrics") != 0 &&
+    if (may_name_paths && strcmp(asked, target->given) != 0 && strcmp(asked, "/metrics") != 0 &&
         reply->outcome == HTTP_ANSWERED)
         strbuf_format(&text, "%.*s: ", (int)strcspn(asked, "?"), asked);
     strbuf_add_text(&text, reply->problem ? reply->problem : "the reply is HTML, not metrics");
-    whereabouts_add(reply, asked, &target->scraping->atlas, &text);
+    if (may_name_paths)
+        whereabouts_add(reply, asked, &target->scraping->atlas, &text);
     exporter_forget(&target->exporter);
     source_state_set(target->exporter.state,
                      reply->outcome == HTTP_ABSENT ? SOURCE_UNAVAILABLE : SOURCE_ERROR, "%s",
