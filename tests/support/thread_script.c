@@ -41,7 +41,8 @@ static struct act *act(struct actor *actor, enum sched_change change, int other,
 
     *act = (struct act){{actor->time, change, log->tid, log->core, other,
                          .on_core = change == SCHED_RUNS ? other : 0},
-                        posture};
+                        posture,
+                        change == SCHED_WAITS ? actor->address : 0};
     if (other == SCRIPT_INTRUDER)
         text_copy(act->record.other_name, SCHED_NAME_SIZE, "intruder");
     return act;
@@ -123,6 +124,7 @@ static void advance(struct actor *actor, nanos until)
         count_until(actor, next->record.time);
         actor->totals.turns += next->record.change == SCHED_RUNS;
         actor->totals.posture = next->posture;
+        actor->totals.address = next->address;
         *array_push(&actor->unread) = next->record;
         actor->played++;
     }

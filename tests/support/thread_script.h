@@ -18,11 +18,13 @@ enum {
 
 struct actor {
     struct thread_log *log;
-    nanos time; /* up to which it is scripted */
+    nanos time;       /* up to which it is scripted */
+    uint64_t address; /* of the waits that are scripted next */
     ARRAY(struct act {
         struct sched_record record;
         enum posture posture; /* from then on */
-        bool is_stolen;       /* the kernel does not count this run */
+        uint64_t address;
+        bool is_stolen; /* the kernel does not count this run */
     })
     acts;
 

@@ -94,6 +94,32 @@ class Pipes(Case):
                             .get("queuedBytes"))
         self.assertEqual(cause(frame)["pid"], reader.pid, frame["findings"])
 
+    def fed_reader(self):
+        """It has read from a writer that outlives it, in a pipe that takes minutes to fill."""
+        shell = self.shell(f"(trap '' PIPE; {TICKER}; read <>quiet) 2>/dev/null | cat >/dev/null")
+        batch = self.watch(shell.pid)
+        frame = batch.until(lambda f: any(link["bytesPerSecond"] for link in f["buffers"]))
+        link = next(link for link in frame["buffers"] if link["bytesPerSecond"])
+        batch.until(lambda f: f["monotonic"] > frame["monotonic"])
+        return batch, row(frame["stages"], name=link["consumers"][0])["pid"]
+
+    def test_a_stage_that_is_stopped_or_killed_while_fed_is_no_mere_note(self):
+        for sent, kind in (signal.SIGSTOP, "blocked"), (signal.SIGKILL, "process-down"):
+            with self.subTest(kind):
+                batch, reader = self.fed_reader()
+                if sent == signal.SIGKILL:  # only a zombie shows its status on every kernel
+                    os.kill(int(Path(f"/proc/{reader}/stat").read_text().split()[3]),
+                            signal.SIGSTOP)
+                os.kill(reader, sent)
+                frame = batch.until(lambda f: row(f["findings"], kind=kind, pid=reader))
+                self.assertFalse(row(frame["findings"], kind=kind, pid=reader)["background"])
+
+    def test_a_reader_that_hoards_its_backlog_is_the_bottleneck(self):
+        slow = "import sys, time\nfor line in sys.stdin: time.sleep(0.07)"
+        shell = self.shell(f"({TICKER}) | python3 -c '{slow}'")
+        frame = self.watch(shell.pid).until(lambda f: row(f["findings"], kind="bottleneck"))
+        self.assertRegex(row(frame["findings"], kind="bottleneck")["text"], "^python.* is filling")
+
     def test_a_process_that_shares_only_a_log_is_not_blamed(self):
         shell = self.shell(f"{{ (exec -a ticker bash -c '{TICKER}') & "
                            "cat /dev/zero | sleep 1000; } | tr a b >/dev/null")

@@ -317,7 +317,7 @@ static void a_loop_that_keeps_time_and_skips_beats_is_neither_blamed_nor_well(vo
     }
 }
 
-static void one_long_stall_is_no_finding_but_not_well_either(void **state)
+static void a_single_stall_is_a_finding_only_if_it_is_long(void **state)
 {
     (void)state;
     FOR_EACH_LEVEL(level)
@@ -326,9 +326,10 @@ static void one_long_stall_is_no_finding_but_not_well_either(void **state)
             struct script *script = script_loop(DELAY_COMPUTING, length, 100 * SECOND, false);
 
             script_play(script, level, LENGTH);
-            assert_all_well(script);
-            assert_int_equal(is_unchecked(script->frame, "whether its stall recurs"),
-                             length == SECOND);
+            if (length == SECOND)
+                assert_first(script, FINDING_CPU_BOUND, "audio", "audio computed");
+            else
+                assert_all_well(script);
             script_free(script);
         }
     }
@@ -522,6 +523,109 @@ static void a_light_loop_is_late_after_three_periods_behind_a_lock(void **state)
                 assert_all_well(script);
             script_free(script);
         }
+    }
+}
+
+/* The twin's longer sleeps are in the usual place, and so its own choice. */
+static void a_sleep_at_another_place_is_within_the_work(void **state)
+{
+    (void)state;
+    FOR_EACH_LEVEL(level)
+    {
+        for (int is_elsewhere = 0; is_elsewhere <= 1; is_elsewhere++) {
+            struct script *script = start(18);
+            struct actor *meter = script_thread(script, "meter");
+
+            for (int cycle = 1; meter->time < END; cycle++) {
+                meter->address = 0x7000;
+                script_sleep_until(script, meter, meter->time - meter->time % PERIOD + PERIOD);
+                actor_compute(meter, 30 * MICROSECOND);
+                meter->address -= is_elsewhere ? 16 : 0;
+                if (cycle % 100 == 0)
+                    script_sleep_until(script, meter, meter->time + 100 * MILLISECOND);
+            }
+            script_play(script, level, LENGTH);
+            if (is_elsewhere)
+                assert_first(script, FINDING_BOTTLENECK, "meter", "meter slept");
+            else
+                assert_all_well(script);
+            script_free(script);
+        }
+    }
+}
+
+/* Four tries take one period, and each does as much as a cycle of so light a loop. */
+static void tries_for_an_interpreters_lock_are_no_cycles(void **state)
+{
+    (void)state;
+    FOR_EACH_LEVEL(level)
+    {
+        struct script *script = start(19);
+        struct actor *beat = script_thread(script, "beat"),
+                     *parser = script_thread(script, "parser");
+
+        for (int cycle = 1; beat->time < END; cycle++) {
+            script_sleep_until(script, beat, beat->time - beat->time % (2 * PERIOD) + 2 * PERIOD);
+            if (cycle % 50 == 0) {
+                script_sleep_until(script, parser, beat->time - MILLISECOND);
+                actor_compute(parser, 110 * MILLISECOND);
+            }
+            while (beat->time < parser->time) {
+                actor_compute(beat, 20 * MICROSECOND);
+                actor_wait_until(beat, nanos_min(beat->time + 5020 * MICROSECOND, parser->time),
+                                 POSTURE_TIMED_WAIT,
+                                 beat->time + 5020 * MICROSECOND > parser->time ? parser : NULL);
+            }
+            actor_compute(beat, 30 * MICROSECOND);
+        }
+        script_sleep_until(script, parser, END);
+        script_play(script, level, LENGTH);
+        assert_first(script, FINDING_LOCK_WAIT, "beat", "that parser held while it computed");
+        script_free(script);
+    }
+}
+
+/* A source deals 100 items a second at random, and each keeps its worker asleep for 17 ms. */
+static struct script *script_shards(unsigned percent_to_first)
+{
+    static const char *const names[] = {"shard-0", "shard-1", "shard-2", "shard-3"};
+    struct script *script = start(20);
+    struct actor *source = script_thread(script, "source"), *shards[COUNT_OF(names)];
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        shards[i] = script_thread(script, names[i]);
+    for (nanos beat = 1; source->time < END; beat++) {
+        struct actor *shard = random_below(&script->random, 100) < percent_to_first
+                                  ? shards[0]
+                                  : shards[1 + random_below(&script->random, 3)];
+
+        script_sleep_until(script, source, SCRIPT_START + beat * PERIOD);
+        actor_compute(source, 300 * MICROSECOND);
+        actor_wait_until(shard, source->time - 10 * MICROSECOND, POSTURE_PEER_WAIT, source);
+        actor_compute(shard, 150 * MICROSECOND);
+        script_sleep_until(script, shard, shard->time + 17 * MILLISECOND);
+        actor_compute(shard, 150 * MICROSECOND);
+    }
+    return script;
+}
+
+static void a_worker_that_never_waits_as_its_fellows_do_has_too_much(void **state)
+{
+    (void)state;
+    FOR_EACH_LEVEL(level)
+    {
+        struct script *hot = script_shards(75), *even = script_shards(25);
+
+        script_play(hot, level, LENGTH);
+        if (level == VANTAGE_WAKES)
+            assert_first(hot, FINDING_BOTTLENECK, "shard-0", "as the other workers do");
+        else
+            assert_true(is_unchecked(hot->frame, "its sleep"));
+        script_play(even, level, LENGTH);
+        assert_all_well(even);
+        assert_false(is_unchecked(even->frame, "its sleep"));
+        script_free(hot);
+        script_free(even);
     }
 }
 
@@ -727,7 +831,7 @@ int main(void)
         cmocka_unit_test(one_late_cycle_is_an_event_and_no_finding),
         cmocka_unit_test(a_loop_without_fixed_times_may_rest_longer_but_not_stall_in_its_work),
         cmocka_unit_test(a_loop_that_keeps_time_and_skips_beats_is_neither_blamed_nor_well),
-        cmocka_unit_test(one_long_stall_is_no_finding_but_not_well_either),
+        cmocka_unit_test(a_single_stall_is_a_finding_only_if_it_is_long),
         cmocka_unit_test(the_usual_rest_of_a_source_makes_nobody_late),
         cmocka_unit_test(a_moments_wait_after_the_rest_is_not_the_rest),
         cmocka_unit_test(timeouts_beside_a_busy_thread_are_waits_for_an_interpreter),
@@ -735,6 +839,9 @@ int main(void)
         cmocka_unit_test(a_thread_that_falls_from_its_usual_pace_is_found_by_samples),
         cmocka_unit_test(a_light_loop_that_waits_for_a_files_lock_is_late),
         cmocka_unit_test(a_light_loop_is_late_after_three_periods_behind_a_lock),
+        cmocka_unit_test(a_sleep_at_another_place_is_within_the_work),
+        cmocka_unit_test(tries_for_an_interpreters_lock_are_no_cycles),
+        cmocka_unit_test(a_worker_that_never_waits_as_its_fellows_do_has_too_much),
         cmocka_unit_test(time_that_the_hypervisor_took_is_not_computing),
         cmocka_unit_test(a_slow_worker_is_blamed_and_not_the_source_or_the_heartbeat),
         cmocka_unit_test(a_sleeper_that_does_more_than_its_followers_may_be_their_bottleneck),

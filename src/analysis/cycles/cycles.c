@@ -184,6 +184,21 @@ static bool is_pause(const struct thread_logs *threads, const struct late_cycle 
            root->rhythm.least_last_work;
 }
 
+/* It waited through the usual rest of a source, so the wait was for its next item. */
+static bool awaited_its_source(const struct thread_logs *threads, const struct thread_log *log,
+                               const struct late_cycle *late)
+{
+    const struct thread_log *root = thread_log_find(threads, late->cause.tid);
+
+    if (late->cause.kind != DELAY_SLEEP || !root || root == log || root->rhythm.period == 0)
+        return false;
+
+    const size_t sleep = spell_index_at(root, late->cause.start);
+    return root->rhythm.pacer == NO_THREAD &&
+           5 * spell_length(root, sleep) <= 6 * root->rhythm.rest &&
+           late->cause.length >= root->rhythm.rest / 2 && is_pause(threads, late);
+}
+
 /* A loop that keeps no fixed times may rest as long as it likes, but not in the midst of its work.
  */
 static bool is_miss(const struct thread_logs *threads, const struct thread_log *log,
@@ -224,7 +239,9 @@ static void judge(const struct thread_logs *threads, const struct thread_log *lo
     };
     late->delay = late->end - late->start - (ends_late ? usual : 0);
     lateness_explain(threads, log, ends_late, late);
-    if (!ends_late && !(log->expected_hz > 0) && is_pause(threads, late))
+    if (!(log->expected_hz > 0) && awaited_its_source(threads, log, late))
+        cycle->is_late = is_long_pause(late->delay, period);
+    else if (!ends_late && !(log->expected_hz > 0) && is_pause(threads, late))
         cycle->is_late = log->rhythm.keeps_time || is_long_pause(late->delay, period);
     else
         late->is_miss = is_miss(threads, log, late, ends_late);

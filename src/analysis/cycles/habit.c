@@ -93,22 +93,30 @@ static uint64_t commonest_address(const struct thread_log *log, size_t first, en
     return address;
 }
 
-static bool is_near(uint64_t address, uint64_t other)
+/* A sleep with another stack pointer is at another place in the program. */
+static bool is_at_usual_address(const struct thread_habit *habit, const struct glance *glance)
 {
-    return (address > other ? address - other : other - address) < CONDITION_SIZE;
+    const uint64_t a = glance->address, b = habit->usual_address;
+
+    return (a > b ? a - b : b - a) < (glance->posture == POSTURE_SLEEPING ? 1 : CONDITION_SIZE);
 }
 
-static bool keeps_address(const struct thread_log *log, size_t first)
+static void assess_other_rests(const struct thread_log *log, size_t first,
+                               struct thread_habit *habit)
 {
-    unsigned all = 0, near = 0;
+    unsigned usual = 0, near = 0, for_threads = 0;
 
     for (size_t i = first; i < log->glances.count; i++) {
-        if (glance_at(log, i)->posture == log->habit.usual_rest && is_fresh(log, i)) {
-            all++;
-            near += is_near(glance_at(log, i)->address, log->habit.usual_address);
-        }
+        const struct glance *glance = glance_at(log, i);
+
+        if (!is_fresh(log, i))
+            continue;
+        usual += glance->posture == habit->usual_rest;
+        near += glance->posture == habit->usual_rest && is_at_usual_address(habit, glance);
+        for_threads += glance->posture == POSTURE_PEER_WAIT;
     }
-    return log->habit.usual_address && 4 * near >= 3 * all;
+    habit->keeps_address = habit->usual_address && 4 * near >= 3 * usual;
+    habit->awaits_items = !habit->is_event_loop && for_threads > 0 && 4 * for_threads >= usual;
 }
 
 static bool polls_by_epoll(const struct thread_log *log, size_t first)
@@ -151,7 +159,7 @@ static void assess_usual(const struct thread_log *log, nanos now, struct thread_
     if (habit->usual_rest != POSTURE_UNKNOWN) /* else it has been stuck for all of that time */
         habit->is_event_loop = habit->usual_rest == POSTURE_POLLING && polls_by_epoll(log, first);
     habit->usual_address = commonest_address(log, first, habit->usual_rest);
-    habit->keeps_address = keeps_address(log, first);
+    assess_other_rests(log, first, habit);
     habit->signals_per_second = signal_rate(log, now, habit->usual_address);
     for (size_t i = first + 1; is_resting(habit->usual_rest) && i < log->glances.count; i++) {
         const struct glance *from = glance_at(log, i - 1), *to = glance_at(log, i);
@@ -197,25 +205,52 @@ bool habit_assess(struct thread_log *log, nanos now)
 static bool is_usual_rest(const struct thread_habit *habit, const struct glance *glance)
 {
     return glance->posture == habit->usual_rest &&
-           (!habit->keeps_address || is_near(glance->address, habit->usual_address));
+           (!habit->keeps_address || is_at_usual_address(habit, glance));
+}
+
+bool habit_sleeps_elsewhere(const struct thread_habit *habit, const struct glance *glance)
+{
+    return glance->posture == POSTURE_SLEEPING && habit->usual_rest == POSTURE_SLEEPING &&
+           glance->address && !is_usual_rest(habit, glance);
 }
 
 /* What a long wait was for. It is DELAY_STAGE if it may be for input or room, or by design. */
 static enum delay_kind kind_of_wait(const struct thread_habit *habit, const struct glance *glance)
 {
     const enum posture rest = habit->usual_rest, posture = glance->posture;
-    const bool is_timed_elsewhere = rest == POSTURE_TIMED_WAIT && habit->keeps_address &&
-                                    !is_near(glance->address, habit->usual_address);
+    const bool is_timed_elsewhere =
+        rest == POSTURE_TIMED_WAIT && habit->keeps_address && !is_at_usual_address(habit, glance);
 
     if (posture == POSTURE_DISK)
         return DELAY_IO;
-    if (is_usual_rest(habit, glance))
+    if (is_usual_rest(habit, glance) || (posture == POSTURE_PEER_WAIT && habit->awaits_items))
         return DELAY_STAGE;
+    if (habit_sleeps_elsewhere(habit, glance))
+        return DELAY_SLEEP;
     if (posture == POSTURE_MUTEX_WAIT || posture == POSTURE_FILE_LOCK ||
         (is_futex_wait(posture) &&
          (rest == POSTURE_SLEEPING || habit->is_event_loop || is_timed_elsewhere)))
         return DELAY_LOCK;
     return habit->is_event_loop && posture == POSTURE_SLEEPING ? DELAY_SLEEP : DELAY_STAGE;
+}
+
+/*
+ * Glances can fall into many short waits by chance. Then no turns are missing. The turn that ends a
+ * wait in mid-work belongs to no cycle, and neither do those that ask for an interpreter's lock.
+ */
+static double time_without_cycles(const struct thread_log *log, size_t first, size_t last,
+                                  const nanos *still)
+{
+    const struct glance *from = glance_at(log, first), *to = glance_at(log, last);
+    const double period = 1e9 / log->habit.turns_per_second, retry = (double)INTERPRETER_INTERVAL;
+    const double turns =
+        (uint32_t)(to->turns - from->turns) - (still[DELAY_LOCK] + still[DELAY_SLEEP] > 0);
+    const double missing = (double)(to->time - from->time) - turns * period;
+
+    if (missing < 0 && period > 2 * retry && last > first + 1 &&
+        glance_at(log, first + 1)->posture == POSTURE_TIMED_WAIT)
+        return -missing * retry / (period - retry);
+    return missing;
 }
 
 static void divide_stall(const struct thread_log *log, size_t first, size_t last, nanos *parts)
@@ -235,13 +270,8 @@ static void divide_stall(const struct thread_log *log, size_t first, size_t last
             still[kind_of_wait(habit, glance_at(log, i))] +=
                 (glance_at(log, i + 1)->time - glance_at(log, i - 1)->time) / 2;
 
-    /*
-     * Glances can fall into many short waits by chance. Then no turns are missing. The turn that
-     * ends a wait for a lock belongs to no cycle.
-     */
-    const double turns = (uint32_t)(to->turns - from->turns) - (still[DELAY_LOCK] > 0);
-    const double idle = span - 1e9 * turns / habit->turns_per_second;
-    nanos unexplained = llround(fmax(0, idle - computing - queued));
+    nanos unexplained =
+        llround(fmax(0, time_without_cycles(log, first, last, still) - computing - queued));
 
     for (enum delay_kind kind = DELAY_LOCK; kind <= DELAY_SLEEP; kind++) {
         parts[kind] = nanos_min(still[kind], unexplained);

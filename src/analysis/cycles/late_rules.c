@@ -6,7 +6,8 @@
 #include "base/number.h"
 #include "model/threads/late_cycle_words.h"
 
-#define SHORTEST_RESPITE (3 * SECOND) /* without a miss, after which a run of them is over */
+#define SHORTEST_RESPITE (3 * SECOND)       /* without a miss, after which a run of them is over */
+#define SHORTEST_FREEZE (500 * MILLISECOND) /* a miss that is a fault all by itself */
 #define SHORTEST_HALT (2 * SECOND)
 #define LONGEST_HALT (30 * SECOND) /* after which it is taken to be idle by design */
 #define LEAST_LOST_SHARE 0.02
@@ -97,8 +98,11 @@ static struct misses tally_misses(const struct model *model, const struct thread
 
 static bool is_a_run(const struct thread_log *log, const struct misses *misses, nanos now)
 {
+    const struct late_cycle *worst = misses->top.worst;
+
     if (misses->count < FEWEST_MISSES && misses->stalls < FEWEST_STALLS)
-        return false;
+        return worst && worst->delay >= SHORTEST_FREEZE &&
+               is_long_pause(worst->delay, worst->period) && now - worst->end <= SHORTEST_RESPITE;
 
     const nanos spacing = (misses->last - misses->first) / (nanos)(misses->count - 1);
     return (misses->share >= LEAST_LOST_SHARE || log->is_real_time) &&
@@ -180,6 +184,23 @@ static bool is_told_elsewhere(const struct model *model, const struct thread_log
     }
 }
 
+/* `victim` is NULL if the cycles were the culprit's own. */
+static void add_tally(const struct misses *misses, const struct thread_log *victim,
+                      struct strbuf *text)
+{
+    const struct late_cycle *worst = misses->top.worst;
+
+    strbuf_format(text, ", for %s%s%.0f ms, in ", misses->count > 1 ? "up to " : "",
+                  worst->vantage == VANTAGE_SAMPLES ? "about " : "", to_ms(worst->delay));
+    if (misses->count > 1)
+        strbuf_format(text, "%zu of %s %zu late cycles", misses->top.count, victim ? "the" : "its",
+                      misses->count);
+    else
+        strbuf_add_text(text, "a single cycle");
+    if (victim)
+        strbuf_format(text, " of %s", victim->label);
+}
+
 static void claim_cause(const struct model *model, const struct thread_log *log,
                         const struct misses *misses, struct findings *findings)
 {
@@ -209,10 +230,7 @@ static void claim_cause(const struct model *model, const struct thread_log *log,
     if (intruder)
         strbuf_format(&text, ", probably behind %s (pid %d, %.0f%% CPU)", intruder->row.name,
                       intruder->row.pid, intruder->row.cpu_percent);
-    strbuf_format(&text, ", for up to %s%.0f ms, in %zu of %s%zu late cycles%s%s",
-                  worst->vantage == VANTAGE_SAMPLES ? "about " : "", to_ms(worst->delay),
-                  misses->top.count, culprit == log ? "its " : "the ", misses->count,
-                  culprit == log ? "" : " of ", culprit == log ? "" : log->label);
+    add_tally(misses, culprit == log ? NULL : log, &text);
     if (worst->cause.kind == DELAY_COMPUTING)
         claim.advice =
             "profile those bursts; a garbage collector, a cache rebuild or a log flush is usual";

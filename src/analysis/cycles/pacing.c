@@ -28,12 +28,14 @@ double pacing_dependence(const struct thread_logs *threads, const struct thread_
     return fmax(0, 1 - log->habit.running - log->habit.queued - own);
 }
 
+static double sleeping_share(const struct thread_log *log)
+{
+    return log->habit.postures[POSTURE_SLEEPING] + log->habit.postures[POSTURE_TIMED_WAIT];
+}
+
 bool pacing_is_own(const struct thread_logs *threads, const struct thread_log *log)
 {
-    const double *postures = log->habit.postures;
-
-    return log->habit.span > 0 &&
-           postures[POSTURE_SLEEPING] + postures[POSTURE_TIMED_WAIT] >= 0.5 &&
+    return log->habit.span > 0 && sleeping_share(log) >= 0.5 &&
            pacing_dependence(threads, log) <= MOST_OWN_DEPENDENCE;
 }
 
@@ -149,6 +151,37 @@ bool pacing_has_working_fellow(const struct thread_logs *threads, const struct t
             return true;
     }
     return false;
+}
+
+bool pacing_has_waiting_fellow(const struct thread_logs *threads, const struct thread_log *log)
+{
+    for (size_t i = 0; i < threads->logs.count; i++)
+        if (are_numbered_alike(log, thread_log_at(threads, i)) &&
+            thread_log_at(threads, i)->habit.usual_rest == POSTURE_PEER_WAIT)
+            return true;
+    return false;
+}
+
+bool pacing_is_overloaded_worker(const struct thread_logs *threads, const struct thread_log *log)
+{
+    const struct thread_habit *habit = &log->habit;
+    size_t idlers = 0, sleepers = 0;
+
+    if (habit->turn_rate < 1 || sleeping_share(log) < 0.5 ||
+        sleeping_share(log) + habit->running + habit->queued < 1 - MOST_OWN_DEPENDENCE)
+        return false;
+    for (size_t i = 0; i < threads->logs.count; i++) {
+        const struct thread_log *other = thread_log_at(threads, i);
+
+        if (!are_numbered_alike(log, other) || other->habit.turn_rate < 1 ||
+            other->habit.postures[POSTURE_PEER_WAIT] < 2 * LEAST_FOLLOWING)
+            continue;
+        if (follows(threads, other, log))
+            return false;
+        idlers++;
+        sleepers += sleeping_share(other) > 0;
+    }
+    return idlers > 1 && sleepers > 0;
 }
 
 bool pacing_outworks_followers(const struct thread_logs *threads, const struct thread_log *log)

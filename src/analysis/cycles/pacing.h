@@ -38,3 +38,7 @@ bool pacing_outworks_followers(const struct thread_logs *threads, const struct t
 bool pacing_has_stand_in(const struct thread_logs *threads, const struct thread_log *log);
 /* Whether another of those workers goes on as usual. */
 bool pacing_has_working_fellow(const struct thread_logs *threads, const struct thread_log *log);
+/* Whether another of them rests in a wait for items, as this one then does when it has none. */
+bool pacing_has_waiting_fellow(const struct thread_logs *threads, const struct thread_log *log);
+/* Whether it sleeps without a break, where those workers sleep too but mostly wait for items. */
+bool pacing_is_overloaded_worker(const struct thread_logs *threads, const struct thread_log *log);

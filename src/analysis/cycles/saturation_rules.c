@@ -200,6 +200,8 @@ static bool add_sign_of_backlog(const struct thread_logs *threads, const struct 
         strbuf_add_text(text, "it never finds its queue empty");
     else if (log->rate_hz < FALLEN_TO * log->fed_hz && !may_time_out(log))
         strbuf_format(text, "it no longer waits for input, as it did at %.3g Hz", log->fed_hz);
+    else if (log->vantage == VANTAGE_WAKES && pacing_is_overloaded_worker(threads, log))
+        strbuf_add_text(text, "it never waits for an item, as the other workers do");
     else if (!log->rhythm.keeps_time && pacing_find_neighbours(threads, log, neighbours))
         strbuf_format(text, "%s and %s %s for it while it waits for neither", neighbours[0]->label,
                       neighbours[1]->label,

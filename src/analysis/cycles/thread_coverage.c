@@ -3,16 +3,13 @@
 #include "analysis/cycles/pacing.h"
 #include "analysis/cycles/thread_rules.h"
 #include "analysis/cycles/threads.h"
-#include "model/threads/late_cycle_words.h"
-
-#define LEAST_LONE_STALL (500 * MILLISECOND)
 
 static void cover_level(const struct thread_logs *threads, struct frame *frame)
 {
     static const struct {
         const char *what, *reason, *remedy;
     } gaps[] = {
-        [VANTAGE_SAMPLES] = {"late cycles under 50 ms", "they are only sampled",
+        [VANTAGE_SAMPLES] = {"stalls under 50 ms and pauses under 150", "they are only sampled",
                              "trace them as root, without --cycles off"},
         [VANTAGE_SWITCHES] = {"who wakes whom", "that takes the scheduler's tracepoints",
                               "run pipetop as root"},
@@ -55,33 +52,6 @@ static void cover_pauses(const struct thread_log *log, nanos now, struct frame *
             pauses, to_ms(longest));
 }
 
-/* One stall is too few for a finding, but a long one is too much for "All well". */
-static void cover_lone_stall(const struct thread_logs *threads, const struct thread_log *log,
-                             nanos now, struct frame *frame)
-{
-    const struct coverage_row row = {log->label, "whether its stall recurs", .pid = log->pid,
-                                     .is_essential = true, .remedy = "watch it for longer"};
-    const struct late_cycle *stall = NULL;
-    struct strbuf cause = {0};
-    size_t count = 0;
-
-    for (size_t i = ring_first_after(&log->late_cycles, now - TALLIED_SPAN);
-         i < log->late_cycles.count; i++) {
-        const struct late_cycle *cycle = late_cycle_at(log, i);
-
-        if (cycle->is_miss && is_stall(cycle->delay, cycle->period)) {
-            stall = cycle;
-            count++;
-        }
-    }
-    if (count != 1 || stall->delay < LEAST_LONE_STALL)
-        return;
-    late_cycle_add_cause(threads, stall, &cause);
-    coverage_unchecked(frame, row, "it stalled once, for %.0f ms: %s", to_ms(stall->delay),
-                       strbuf_text(&cause));
-    strbuf_free(&cause);
-}
-
 /*
  * Some runtimes sleep in a timed wait, which to a sample is the same as a wait for input. A thread
  * that empties no queue, between two that do, is their source.
@@ -113,9 +83,12 @@ static void cover_sleeper(const struct thread_logs *threads, const struct thread
                                      .remedy =
                                          "give the rate that it should keep with --expect NAME=HZ"};
 
-    if (log->rate_hz > 0 && !log->rhythm.keeps_time && !(log->expected_hz > 0) &&
-        thread_has_deadline(log) && pacing_is_own(threads, log) &&
-        pacing_outworks_followers(threads, log))
+    if (!(log->expected_hz > 0) && pacing_is_overloaded_worker(threads, log))
+        coverage_unchecked(frame, row,
+                           "it never seems to wait for an item, as the other workers do");
+    else if (log->rate_hz > 0 && !log->rhythm.keeps_time && !(log->expected_hz > 0) &&
+             thread_has_deadline(log) && pacing_is_own(threads, log) &&
+             pacing_outworks_followers(threads, log))
         coverage_unchecked(frame, row,
                            "several threads wait for it while it sleeps, at %.3g Hz: it is their "
                            "source, or their bottleneck",
@@ -129,7 +102,6 @@ static void cover_thread(const struct model *model, const struct thread_log *log
                                .is_early = log->habit.span == 0};
 
     cover_pauses(log, model->now, frame);
-    cover_lone_stall(&model->threads, log, model->now, frame);
     cover_timed_wait(&model->threads, log, frame);
     cover_sleeper(&model->threads, log, frame);
     if (log->expected_hz > 0 && isnan(log->rate_hz))

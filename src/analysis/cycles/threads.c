@@ -72,14 +72,17 @@ static void add_sample(struct node *node, const char *name, nanos time, nanos le
 
 /*
  * A loop that does next to nothing may be a heartbeat, but not if it is quick or has a use. Such a
- * loop may pause by chance or by choice; a wait for a lock is neither, so a shorter one counts.
+ * loop may pause by chance or by choice; a wait in mid-work is neither, so a shorter one counts.
  */
 static bool minds_a_stall(const struct thread_log *log, const struct late_cycle *cycle)
 {
-    const bool is_locked_out = cycle->is_miss && cycle->cause.kind == DELAY_LOCK;
+    const enum delay_kind kind = cycle->cause.kind;
+    const bool is_in_work =
+        cycle->is_miss &&
+        (kind == DELAY_LOCK || (kind == DELAY_SLEEP && cycle->vantage == VANTAGE_SAMPLES));
 
     return !log->is_minor && !log->pool &&
-           (is_locked_out ? is_stall : is_long_pause)(cycle->delay, cycle->period) &&
+           (is_in_work ? is_stall : is_long_pause)(cycle->delay, cycle->period) &&
            (log->is_steady || cycle->period <= SLOWEST_WORKING_PERIOD);
 }
 
@@ -187,6 +190,7 @@ void threads_follow(struct model *model)
         struct thread_log *log = thread_log_at(threads, i);
 
         if (habit_assess(log, model->now)) {
+            log->habit.awaits_items |= pacing_has_waiting_fellow(threads, log);
             remember_supply(threads, log);
             log->is_steady = works_steadily(threads, log);
             decline_follow(log);

@@ -1,12 +1,12 @@
 #include "analysis/cycles/waits.h"
 
+#include "analysis/cycles/habit.h"
+
 /* How long a woken thread can take to reach an idle core. */
 #define WAKE_LATENCY (250 * MICROSECOND)
 /* The most work that a waker does between its own wake and this one, or after this one. */
 #define HANDOVER_WORK (300 * MICROSECOND)
 
-/* A thread that wants Python's or PyPy's lock asks again at this interval, from a timed wait. */
-#define INTERPRETER_INTERVAL (5 * MILLISECOND)
 #define SHORTEST_THEFT (2 * MILLISECOND)
 #define LONGEST_TICK (10 * MILLISECOND)
 
@@ -132,23 +132,45 @@ int waker_of(const struct thread_logs *threads, const struct thread_log *log, si
 }
 
 /* A glance is taken a moment after its time, so one at the very edge of the wait does not count. */
-static enum posture sampled_posture(const struct thread_log *log, size_t index)
+static struct glance glance_within(const struct thread_log *log, size_t index)
 {
     const size_t next = ring_first_after(&log->glances, spell_at(log, index)->start + MILLISECOND);
 
     if (next == log->glances.count ||
         glance_at(log, next)->time > spell_end(log, index) - MILLISECOND)
-        return POSTURE_UNKNOWN;
-    return glance_at(log, next)->posture;
+        return (struct glance){.posture = POSTURE_UNKNOWN};
+    return *glance_at(log, next);
+}
+
+/* The first must be exact to count as one; a later one may have been slow to get a core. */
+static bool is_interpreter_timeout(const struct thread_log *log, size_t index, bool is_first)
+{
+    const nanos excess = spell_length(log, index) - INTERPRETER_INTERVAL;
+
+    return excess > -INTERPRETER_INTERVAL / 50 &&
+           excess < (is_first ? INTERPRETER_INTERVAL / 10 : 2 * INTERPRETER_INTERVAL);
+}
+
+/* It is the second such timeout in a row, in a thread whose rests are far longer. */
+static bool is_repeated_try(const struct thread_log *log, size_t index)
+{
+    size_t before = index;
+
+    while (before > 0 && spell_at(log, --before)->phase != PHASE_WAITING)
+        continue;
+    return log->rhythm.rest > 2 * INTERPRETER_INTERVAL && before < index &&
+           is_interpreter_timeout(log, index, true) && is_interpreter_timeout(log, before, true);
 }
 
 bool is_no_rest(const struct thread_log *log, size_t index)
 {
-    const enum posture posture = sampled_posture(log, index);
+    const struct glance glance = glance_within(log, index);
 
-    if (posture == POSTURE_FILE_LOCK)
-        return log->habit.usual_rest != posture;
-    return log->habit.is_event_loop && posture > POSTURE_RUNNING && posture != POSTURE_POLLING;
+    if (glance.posture == POSTURE_FILE_LOCK)
+        return log->habit.usual_rest != glance.posture;
+    return habit_sleeps_elsewhere(&log->habit, &glance) || is_repeated_try(log, index) ||
+           (log->habit.is_event_loop && glance.posture > POSTURE_RUNNING &&
+            glance.posture != POSTURE_POLLING);
 }
 
 /* Whether items pass between the two. Any other wait for a thread of one's own is for a lock. */
@@ -162,6 +184,23 @@ static bool is_neighbour(const struct thread_logs *threads, const struct thread_
                      (tid == log->rhythm.partner && share_a_period(log, other)));
 }
 
+/* A thread that comes straight from its usual rest held no lock: it brings the next item. */
+static bool is_woken_on_a_beat(const struct thread_logs *threads, const struct thread_log *log,
+                               size_t index, int tid)
+{
+    const struct thread_log *waker = thread_log_find(threads, tid);
+    size_t wait =
+        waker && waker->rhythm.period > 0 ? last_run_in(waker, wake_period(log, index)) : SIZE_MAX;
+
+    if (wait == SIZE_MAX)
+        return false;
+    while (wait > 0 && spell_at(waker, wait)->phase != PHASE_WAITING)
+        wait--;
+    return spell_end(waker, wait) > spell_at(log, index)->start &&
+           2 * llabs(spell_length(waker, wait) - waker->rhythm.rest) < waker->rhythm.rest &&
+           spell_end(log, index) - spell_end(waker, wait) < waker->rhythm.rest / 2;
+}
+
 /* On a shared core, any stage of a chain can seem to have woken any other. */
 static bool is_guessed_in_chain(const struct thread_logs *threads, const struct thread_log *log,
                                 size_t index, int waker)
@@ -169,15 +208,6 @@ static bool is_guessed_in_chain(const struct thread_logs *threads, const struct 
     const struct thread_log *other = thread_log_find(threads, waker);
 
     return spell_at(log, index)->other == UNKNOWN_THREAD && other && share_a_period(log, other);
-}
-
-/* The first must be exact to count as one; a later one may have been slow to get a core. */
-static bool is_interpreter_timeout(const struct thread_log *log, size_t index, bool is_first)
-{
-    const nanos excess = spell_length(log, index) - INTERPRETER_INTERVAL;
-
-    return excess > -INTERPRETER_INTERVAL / 50 &&
-           excess < (is_first ? INTERPRETER_INTERVAL / 10 : 2 * INTERPRETER_INTERVAL);
 }
 
 /* Another thread of its process that did not wait at all during that spell; or NO_THREAD. */
@@ -230,7 +260,7 @@ static int interpreter_holder(const struct thread_logs *threads, const struct th
 static void explain_wait(const struct thread_logs *threads, const struct thread_log *log,
                          size_t index, struct stint *stint)
 {
-    const enum posture posture = sampled_posture(log, index);
+    const enum posture posture = glance_within(log, index).posture;
     const bool is_transfer = posture == POSTURE_READING || posture == POSTURE_WRITING;
 
     stint->other = posture == POSTURE_SLEEPING ? NO_THREAD : waker_of(threads, log, index);
@@ -241,11 +271,14 @@ static void explain_wait(const struct thread_logs *threads, const struct thread_
     else if (stint->other != NO_THREAD)
         stint->kind = is_transfer || posture == POSTURE_POLLING || posture == POSTURE_JOINING ||
                               is_neighbour(threads, log, stint->other) ||
-                              is_guessed_in_chain(threads, log, index, stint->other)
+                              is_guessed_in_chain(threads, log, index, stint->other) ||
+                              is_woken_on_a_beat(threads, log, index, stint->other)
                           ? DELAY_STAGE
                           : DELAY_LOCK;
     else if (posture == POSTURE_PEER_WAIT)
-        stint->kind = log->habit.usual_rest == POSTURE_SLEEPING ? DELAY_LOCK : DELAY_STAGE;
+        stint->kind = log->habit.usual_rest == POSTURE_SLEEPING && !log->habit.awaits_items
+                          ? DELAY_LOCK
+                          : DELAY_STAGE;
     else
         stint->kind = is_transfer || posture == POSTURE_DISK ? DELAY_IO : DELAY_SLEEP;
 }

@@ -20,5 +20,6 @@ struct stint stint_of(const struct thread_logs *threads, const struct thread_log
 bool is_ended_by_pacer(const struct thread_logs *threads, const struct thread_log *log,
                        size_t index);
 
-/* Whether a sample in this wait found it at a file's lock, or outside its event loop. */
+/* Whether this wait was at a file's or an interpreter's lock, or away from its usual loop or sleep.
+ */
 bool is_no_rest(const struct thread_log *log, size_t index);

@@ -86,22 +86,31 @@ static bool is_told_by_watch(const struct watchlist *list, int pid)
     return false;
 }
 
-/* A stage or a child comes and goes as its parent sees fit, but does not crash by design. */
+/*
+ * A stage or a child comes and goes as its parent sees fit, and one that does a job may be killed
+ * when that is done. But none crashes by design, or fails while it is still being fed.
+ */
 static void judge_death(const struct model *model, const struct death *death,
                         struct findings *findings)
 {
+    const struct process *feeder = process_find(model, death->feeder_pid);
+    const bool is_killed = death->exit_code == -SIGKILL;
+    const bool is_missed = feeder && (death->exit_code > 0 || (is_killed && death->is_fixture));
     struct strbuf text = {0};
 
     if (model->now - death->time >= END_SHOWN_FOR ||
         is_told_by_watch(&model->watchlist, death->pid) ||
-        !(is_crash(death) || death->exit_code == -SIGKILL))
+        !(is_crash(death) || is_killed || is_missed))
         return;
-    strbuf_format(&text, "%s (pid %d) has ended: killed by ", death->name, death->pid);
+    strbuf_format(&text, "%s (pid %d) has ended: %s", death->name, death->pid,
+                  death->exit_code < 0 ? "killed by " : "");
     add_death(&text, death->exit_code);
+    if (is_missed)
+        strbuf_format(&text, ", while %s was feeding it", feeder->row.name);
     claim_text(findings,
                &(struct claim){FINDING_PROCESS_DOWN, subject_of_process(death->name, death->pid),
                                .share = 1, .since = death->time, .dependant_pid = death->parent_pid,
-                               .is_background = !is_crash(death) && !death->ran_out},
+                               .is_background = !is_crash(death) && !death->ran_out && !is_missed},
                &text);
 }
 
@@ -179,6 +188,8 @@ static bool judge_stops(const struct model *model, const struct process *process
     if (!is_for_good && (stoppage->spells < 2 ||
                          !claim_reaches(findings, &claim, stoppage->percent, stopped_percent)))
         return stoppage->since && stoppage->last == STOP_FREEZER;
+    /* What is sent to it piles up, however long its pipe takes to fill. */
+    claim.is_background &= !(is_for_good && process_feeder(process, stoppage->unbroken_since));
     claim.share = is_for_good ? 1 : stoppage->percent / 100;
     /* One spell of several says less than all of them, until it outlasts them. */
     claim.severity = 100 + (is_for_good ? 100 * to_seconds(model->now - stoppage->unbroken_since)

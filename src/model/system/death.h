@@ -12,7 +12,9 @@ struct death {
     nanos time;
     int pid, parent_pid;
     char name[DEATH_NAME_SIZE];
-    int exit_code; /* negative for a signal; 0 also if it is unknown */
+    int exit_code;   /* negative for a signal; 0 also if it is unknown */
+    int feeder_pid;  /* of a process that was writing to it; 0 for none */
+    bool is_fixture; /* it began with its parent, and so was not started for one job */
 
     /* What it ran out of, if that is what killed it. */
     bool ran_out;

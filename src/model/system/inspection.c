@@ -73,6 +73,19 @@ void inspections_follow_watchlist(struct model *model)
         follow_wrapped_publishers(model, model->buses.items[i]);
 }
 
+static void note_feeder(struct inspection *inspection, const struct node *node)
+{
+    for (size_t i = 0; i < node->inputs.count; i++) {
+        const struct link *input = node->inputs.items[i];
+        const int writer = input->writers.count > 0 ? input->writers.items[0].node->pid : 0;
+
+        if (input->arrived > inspection->fed_at && writer > 0 && writer != node->pid) {
+            inspection->fed_at = input->arrived;
+            inspection->feeder_pid = writer;
+        }
+    }
+}
+
 void inspections_follow_pipelines(struct model *model)
 {
     for (size_t i = 0; i < model->pipelines.count; i++) {
@@ -83,7 +96,9 @@ void inspections_follow_pipelines(struct model *model)
             struct process *process = node->is_process ? process_find(model, node->pid) : NULL;
 
             if (process)
-                inspection_require(model, process, node->unwatched ? INSPECT_FOUND : INSPECT_STAGE);
+                note_feeder(inspection_require(model, process,
+                                               node->unwatched ? INSPECT_FOUND : INSPECT_STAGE),
+                            node);
         }
     }
 }

@@ -83,6 +83,8 @@ struct inspection {
     unsigned reasons;
     nanos began;
     char *given_name; /* by whoever watches it */
+    nanos fed_at;     /* when its input last moved, as a node; 0 if it never did */
+    int feeder_pid;   /* who wrote that */
     struct process_detail detail;
     struct contention contention;
     struct blockage blockage;
@@ -100,6 +102,15 @@ struct inspection {
 static inline bool process_is_judged(const struct process *process)
 {
     return process->inspection->reasons & (INSPECT_WATCHED | INSPECT_STAGE);
+}
+
+/* The process that was feeding it until about that time; 0 if none was. It must be inspected. */
+static inline int process_feeder(const struct process *process, nanos time)
+{
+    const struct inspection *inspection = process->inspection;
+
+    return inspection->fed_at && time - inspection->fed_at < 3 * SECOND ? inspection->feeder_pid
+                                                                        : 0;
 }
 
 /*

@@ -60,7 +60,7 @@ struct glance {
     nanos ran, waited; /* on a core, and in its queue */
     uint32_t turns;    /* on a core; wraps */
     enum posture posture;
-    uint64_t address; /* of the futex that it waits on; or 0 */
+    uint64_t address; /* of the futex that it waits on, or its stack pointer in a sleep; or 0 */
     uint32_t signals; /* that this futex has had, if it is of a kind that counts them; or 0 */
     bool is_in_epoll;
 };
@@ -80,7 +80,8 @@ struct thread_habit {
     enum posture usual_rest;
     bool is_event_loop; /* that rest is in epoll, so all its work waits while it is anywhere else */
     uint64_t usual_address;
-    bool keeps_address; /* nearly all those rests are on that one futex */
+    bool keeps_address; /* nearly all those rests are at that one address */
+    bool awaits_items;  /* it often waits for another thread besides, so that is no mishap */
     double usual_running, usual_queued, turns_per_second;
     double signals_per_second; /* NaN if unknown */
 
@@ -128,7 +129,7 @@ struct thread_log {
     const struct source_state *source; /* whose pipeline has that node; or NULL */
     int pool;                          /* shared by the threads of one node; 0 if it is alone */
     bool is_aside;                     /* it is traced only to explain what another source shows */
-    bool is_real_time, is_minor;       /* minor: it is not real-time, and others beside it are */
+    bool is_real_time, is_minor;       /* minor: a runtime's helper, or beside real-time threads */
     bool is_fed;                       /* its name says that it takes items from a queue */
     double expected_hz;                /* NaN unless the user gave one */
 

@@ -129,6 +129,11 @@ enum pulse {
     PULSE_STEADY,  /* it works in turns, and a stall would be seen */
 };
 
+/* Static text; NULL if all can be seen. */
+struct blindness {
+    const char *reason, *remedy;
+};
+
 typedef ARRAY(struct link *) link_list;
 
 struct node {
@@ -140,8 +145,8 @@ struct node {
     bool retired;     /* the source still lists it, but it no longer runs */
     bool unwatched;   /* it was found, and is shown, but raises no finding */
     bool is_outsider; /* it is at the edge of what is watched, and may have much other work */
-    const char *blindness;     /* static text: why its time or its links cannot be seen; or NULL */
-    link_list inputs, outputs; /* see pipeline_index */
+    struct blindness blindness; /* why its time or its links cannot be seen */
+    link_list inputs, outputs;  /* see pipeline_index */
 
     struct map trackers;   /* of struct tracker */
     struct map histograms; /* of struct histogram */

@@ -14,9 +14,7 @@ struct pipeline {
     ARRAY(struct chain *) chains;
     struct bus *bus; /* NULL unless its links carry messages, and so are shown as services */
 
-    struct {
-        const char *reason, *remedy;
-    } blindness; /* static text, for when nothing in it shows progress; or NULL */
+    struct blindness blindness; /* for when nothing in it shows progress */
 
     bool is_guess;      /* its nodes and links are, from the names of some metrics */
     char *map_slip;     /* what seems wrong with the map that they are read by; or NULL */

@@ -9,6 +9,7 @@
 #define SATURATED 0.85
 
 #define OUTPACES 1.2 /* times the bytes */
+#define BITE_GROWTH 1.5
 
 enum {
     LARGE_QUEUE = 32768, /* bytes; less may be a remainder that nobody wants */
@@ -104,8 +105,7 @@ static void judge_directly(struct channel *channel)
         channel->level = by_queue;
 }
 
-/* It takes input, is never seen to wait for any, and does not wait where that could not be seen. */
-static bool never_waits(const struct member *member)
+bool member_never_waits(const struct member *member)
 {
     return member_reads(member) && member->role != ROLE_OUTSIDER &&
            member->shares[DOING_STARVED] + member->shares[DOING_BLOCKED] +
@@ -127,6 +127,30 @@ static double bytes_to_each_output(const struct roster *roster, const struct mem
     return traffic_per_second(roster, &member->written) / fmax(outputs, 1);
 }
 
+static struct bite bite_of(const struct roster *roster, const struct member *member)
+{
+    return (struct bite){recent_rise(&member->read, READINGS_KEPT) /
+                             recent_rise(&member->read_calls, READINGS_KEPT),
+                         traffic_per_second(roster, &member->read_calls)};
+}
+
+static void follow_bites(const struct roster *roster, struct member *member)
+{
+    if (member->shares[DOING_STARVED] > HARDLY_EVER / 2)
+        member->first_bite = (struct bite){0};
+    else if (!(member->first_bite.bytes > 0) && member->read.count >= FEWEST_READINGS)
+        member->first_bite = bite_of(roster, member);
+}
+
+/* A buffered reader takes all that has come, so its backlog shows in larger and rarer reads. */
+static bool hoards_input(const struct roster *roster, const struct member *member)
+{
+    const struct bite first = member->first_bite, now = bite_of(roster, member);
+
+    return first.bytes > 0 && now.bytes >= BITE_GROWTH * first.bytes &&
+           BITE_GROWTH * now.per_second <= first.per_second;
+}
+
 /* A queue with a limit of its own holds its writer at a semaphore, long before the pipe is full. */
 static bool presses_on(const struct roster *roster, const struct end *writer,
                        const struct end *reader)
@@ -136,6 +160,8 @@ static bool presses_on(const struct roster *roster, const struct end *writer,
     if (!writer->writes || !writer->in_use || writer->member == reader->member)
         return false;
     if (shares[DOING_PEER] >= 2 * AT_TIMES && shares[DOING_STARVED] <= HARDLY_EVER)
+        return true;
+    if (hoards_input(roster, reader->member))
         return true;
     if (writer->member->role != ROLE_OUTSIDER &&
         bytes_to_each_output(roster, writer->member) >
@@ -158,7 +184,7 @@ static bool narrow_to(const struct roster *roster, const struct end *reader)
 
         if (end->has_both_sides)
             end->in_use = end->writes ? presses_on(roster, end, reader)
-                                      : end->in_use && never_waits(end->member);
+                                      : end->in_use && member_never_waits(end->member);
     }
     return is_pressed;
 }
@@ -168,7 +194,7 @@ static void infer_backlog(const struct roster *roster, const struct member *memb
 {
     struct channel *found = NULL;
 
-    if (!never_waits(member) || member_is_backed_up(member, false) ||
+    if (!member_never_waits(member) || member_is_backed_up(member, false) ||
         member->read.count < FEWEST_READINGS)
         return;
     /* A pipe that all hold open is a queue; one with a side closed may be only a sign of life. */
@@ -220,8 +246,10 @@ void levels_judge(struct roster *roster)
 
     for (size_t i = 0; i < roster->channels.count; i++)
         judge_directly(map_at(&roster->channels, i));
-    for (size_t i = 0; i < roster->members.count; i++)
+    for (size_t i = 0; i < roster->members.count; i++) {
+        follow_bites(roster, map_at(&roster->members, i));
         infer_backlog(roster, map_at(&roster->members, i));
+    }
     for (int depth = 0; changed && depth < INFERENCE_DEPTH; depth++) {
         changed = false;
         for (size_t i = 0; i < roster->members.count; i++)

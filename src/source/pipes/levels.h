@@ -13,3 +13,5 @@ void levels_judge(struct roster *roster);
 double member_unsure_share(const struct member *member);
 /* Whether one of its inputs, or of its outputs, is full or filling. */
 bool member_is_backed_up(const struct member *member, bool at_output);
+/* It takes input, is never seen to wait for any, and does not wait where that could not be seen. */
+bool member_never_waits(const struct member *member);

@@ -365,13 +365,30 @@ static double bytes_of(const struct scene *scene, const struct member *member)
     return most;
 }
 
-static const char *blindness_of(const struct member *member)
+/* Its pipe's fill is unknown, so it may be slightly behind, or may read on a timer. */
+static bool may_lag_unseen(const struct member *member)
 {
+    const struct slot *input = member_slot(member, 0);
+
+    return member->look_count >= 4 * FEWEST_LOOKS && member_never_waits(member) && input &&
+           input->input && input->input->in_use && input->input->channel->level == LEVEL_UNKNOWN &&
+           input->input->channel->bytes_per_second > 0;
+}
+
+static struct blindness blindness_of(const struct member *member)
+{
+    const char *const as_root = "run pipetop as root";
+
     if (member->refusal)
-        return "no permission to see its descriptors or what it waits for";
+        return (struct blindness){"no permission to see its descriptors or what it waits for",
+                                  as_root};
     if (member->look_count >= FEWEST_LOOKS && member->shares[DOING_UNKNOWN] > 0.5)
-        return "neither its syscall nor its wchan says what it waits for";
-    return NULL;
+        return (struct blindness){"neither its syscall nor its wchan says what it waits for",
+                                  as_root};
+    if (may_lag_unseen(member))
+        return (struct blindness){"it never has to wait for its input, so it may be falling behind",
+                                  "watch for longer: a backlog shows once the pipe is full"};
+    return (struct blindness){0};
 }
 
 static void publish_member(const struct scene *scene, const struct member *member)

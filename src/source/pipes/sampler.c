@@ -292,6 +292,7 @@ static void read_member(struct sampler *sampler, struct member *member, const st
     const struct process *process = process_find(model, member->pid);
 
     recent_add(&member->read, scan_value(io, "rchar:"));
+    recent_add(&member->read_calls, scan_value(io, "syscr:"));
     recent_add(&member->written, scan_value(io, "wchar:"));
     recent_add(&member->ran, member->cpu_time >= 0 ? (double)member->cpu_time
                              : process             ? (double)process->reading.ticks

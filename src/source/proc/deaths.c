@@ -12,6 +12,7 @@ enum {
 
 /* Between the kernel's count of a kill and the end of a large process, which frees its memory. */
 #define DYING_TAKES (3 * SECOND)
+#define START_UP_SECONDS 5.0
 
 void deaths_prepare(struct proc_context *context)
 {
@@ -81,6 +82,13 @@ static void seek_kill(struct proc_context *context, const struct group_reader *g
     }
 }
 
+static bool began_with_parent(const struct model *model, const struct process *process)
+{
+    const struct process *parent = process_find(model, process->row.parent_pid);
+
+    return parent && process->row.start_seconds - parent->row.start_seconds < START_UP_SECONDS;
+}
+
 void deaths_note(struct proc_context *context, const struct group_reader *groups,
                  struct paging *paging)
 {
@@ -97,6 +105,8 @@ void deaths_note(struct proc_context *context, const struct group_reader *groups
 
         task->mourned = true;
         death.parent_pid = process->row.parent_pid;
+        death.feeder_pid = process_feeder(process, context->measured_at);
+        death.is_fixture = began_with_parent(model, process);
         text_copy(death.name, sizeof death.name, process->row.name);
         if (status < 0 || death.exit_code == -SIGKILL)
             seek_kill(context, groups, paging, process, &death);

@@ -11,6 +11,8 @@
 /* GStreamer names the thread that empties a queue after its source pad. The queue can have any
  * name. */
 #define FED_THREAD_PATTERN "*:src*"
+/* The JVM's compilers work steadily while it warms up, and then stop. */
+#define MINOR_THREAD_PATTERN "C[12] CompilerThre"
 
 enum {
     CROWD_OF_LOGS = 64,
@@ -134,7 +136,8 @@ static void count_process(struct census *census, struct model *model, const stru
             continue;
         describe(process, row, model->now, log);
         log->is_aside = is_aside;
-        log->is_minor = has_real_time && !log->is_real_time;
+        log->is_minor = (has_real_time && !log->is_real_time) ||
+                        fnmatch(MINOR_THREAD_PATTERN, log->comm, 0) == 0;
         count_rests(census, &model->threads, log, model->now);
     }
     threads_name(model, process, census->state);

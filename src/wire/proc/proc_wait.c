@@ -7,7 +7,8 @@
 #include "base/text.h"
 
 enum {
-    ARGUMENT_COUNT = 6,
+    STACK_POINTER = 6, /* it follows the arguments */
+    ARGUMENT_COUNT,
     NONE = -1,
     FUTEX_PRIVATE = 128,
     FUTEX_COMMAND = 127,
@@ -138,6 +139,8 @@ static struct thread_wait wait_in(const struct call *call, const uint64_t *argum
         return wait_of(wait.other_fd == 0 ? WAIT_SLEEP : WAIT_POLL);
     if (call->kind == WAIT_FUTEX)
         describe_futex(arguments, &wait);
+    if (call->kind == WAIT_SLEEP)
+        wait.address = arguments[STACK_POINTER];
     return wait;
 }
 

@@ -25,8 +25,9 @@ struct thread_wait {
     int fd, other_fd; /* -1 if unknown */
     bool on_socket;   /* by `wchan`, where there is no descriptor; else it is on a pipe */
 
+    uint64_t address; /* of a futex; for a sleep, the stack pointer */
+
     /* Of a futex. */
-    uint64_t address;
     bool is_shared; /* between processes */
     bool has_timeout;
     bool is_mutex, is_join; /* as the C library makes the call for those */

@@ -42,7 +42,7 @@ static void count_node(const struct model *model, const struct node *node, struc
 {
     clan->working += node_shows_progress(model, node);
     clan->has_links |= node->inputs.count + node->outputs.count > 0;
-    clan->is_told |= node->blindness || node->standing.is_held_up;
+    clan->is_told |= node->blindness.reason || node->standing.is_held_up;
     if (!clan->node || (node->pid == clan->head->pid && clan->node->pid != node->pid))
         clan->node = node;
 }

@@ -124,12 +124,12 @@ static void cover_nodes(const struct pipeline *pipeline, struct frame *frame)
 
         if (node->unwatched || node->is_outsider)
             continue;
-        if (node->blindness)
+        if (node->blindness.reason)
             coverage_unchecked(frame,
                                (struct coverage_row){node->name, "its progress", .pid = node->pid,
-                                                     .remedy = "run pipetop as root",
+                                                     .remedy = node->blindness.remedy,
                                                      .is_essential = true},
-                               "%s", node->blindness);
+                               "%s", node->blindness.reason);
         if (node->standing.is_held_up && node->standing.output && !is_explained) {
             coverage_unchecked(frame,
                                (struct coverage_row){node->name, "what holds it up",
