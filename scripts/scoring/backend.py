@@ -94,13 +94,16 @@ def watch(program: Program, mode: str, options: tuple[str, ...], rig: Rig) -> Re
     return rig.why("--proc-only", "-p", pid, "--duration", DURATION, *options)
 
 
-RUNS = [(fault, twin, mode, answer) for fault in FAULTS
-        for twin, mode, answer in (("", "faulty", fault.answer), ("-twin", "healthy", None))]
-RUNS += [(program, "", "healthy", None) for program in UNEVEN]
+def cases(faults: list[Program], uneven: list[Program]) -> list[Case]:
+    runs = [(fault, twin, mode, answer) for fault in faults
+            for twin, mode, answer in (("", "faulty", fault.answer), ("-twin", "healthy", None))]
+    runs += [(program, "", "healthy", None) for program in uneven]
+    return [
+        Case(f"{program.name}{level}{twin}", partial(watch, program, mode, options), answer,
+             packages=LANGUAGES[program.suffix][1])
+        for program, twin, mode, answer in runs
+        for level, options in (("", ()), ("-sampled", ("--cycles", "off")))
+    ]
 
-CASES = [
-    Case(f"{program.name}{level}{twin}", partial(watch, program, mode, options), answer,
-         packages=LANGUAGES[program.suffix][1])
-    for program, twin, mode, answer in RUNS
-    for level, options in (("", ()), ("-sampled", ("--cycles", "off")))
-]
+
+CASES = cases(FAULTS, UNEVEN)
