@@ -120,6 +120,13 @@ class Pipes(Case):
         frame = self.watch(shell.pid).until(lambda f: row(f["findings"], kind="bottleneck"))
         self.assertRegex(row(frame["findings"], kind="bottleneck")["text"], "^python.* is filling")
 
+    def test_a_stage_that_buffers_a_trickle_is_not_called_well(self):
+        line = "x" * 150
+        shell = self.shell(f"({TICKER.replace('tick', line)}) | cut -c1- | cat >/dev/null")
+        frame = self.watch(shell.pid).until(lambda f: row(f["unchecked"], subject="cut",
+                                                          essential=True))
+        self.assertIn("into blocks", row(frame["unchecked"], subject="cut")["reason"])
+
     def test_a_process_that_shares_only_a_log_is_not_blamed(self):
         shell = self.shell(f"{{ (exec -a ticker bash -c '{TICKER}') & "
                            "cat /dev/zero | sleep 1000; } | tr a b >/dev/null")

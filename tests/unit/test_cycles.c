@@ -335,6 +335,28 @@ static void a_single_stall_is_a_finding_only_if_it_is_long(void **state)
     }
 }
 
+/* It keeps taking turns as often, so only the place tells. */
+static void a_loop_that_never_gets_back_to_its_sleep_is_not_well(void **state)
+{
+    (void)state;
+    for (int is_blocked = 0; is_blocked <= 1; is_blocked++) {
+        struct script *script = start(21);
+        struct actor *axis = script_thread(script, "axis");
+
+        while (axis->time < END) {
+            const bool has_changed = is_blocked && axis->time > SCRIPT_START + 2 * SECOND;
+
+            actor_wait_until(axis, axis->time + PERIOD,
+                             has_changed ? POSTURE_READING : POSTURE_SLEEPING, NULL);
+            actor_compute(axis, 500 * MICROSECOND);
+        }
+        script_play(script, VANTAGE_SAMPLES, LENGTH);
+        assert_all_well(script);
+        assert_int_equal(is_unchecked(script->frame, "its pauses"), is_blocked);
+        script_free(script);
+    }
+}
+
 /* Now and then the sink has little to do with an item, and the next comes off the beat. */
 static void the_usual_rest_of_a_source_makes_nobody_late(void **state)
 {
@@ -832,6 +854,7 @@ int main(void)
         cmocka_unit_test(a_loop_without_fixed_times_may_rest_longer_but_not_stall_in_its_work),
         cmocka_unit_test(a_loop_that_keeps_time_and_skips_beats_is_neither_blamed_nor_well),
         cmocka_unit_test(a_single_stall_is_a_finding_only_if_it_is_long),
+        cmocka_unit_test(a_loop_that_never_gets_back_to_its_sleep_is_not_well),
         cmocka_unit_test(the_usual_rest_of_a_source_makes_nobody_late),
         cmocka_unit_test(a_moments_wait_after_the_rest_is_not_the_rest),
         cmocka_unit_test(timeouts_beside_a_busy_thread_are_waits_for_an_interpreter),

@@ -208,7 +208,9 @@ static bool is_miss(const struct thread_logs *threads, const struct thread_log *
     const bool is_own_choice =
         kind == DELAY_STAGE || (!ends_late && (kind == DELAY_SLEEP || kind == DELAY_LOCK));
 
-    if (kind == DELAY_SLEEP && late->cause.tid == log->tid && pacing_has_stand_in(threads, log))
+    if (kind == DELAY_SLEEP && late->cause.tid == log->tid &&
+        (pacing_has_stand_in(threads, log) ||
+         is_in_event_loop(log, spell_index_at(log, late->cause.start))))
         return false;
     if (log->rhythm.keeps_time || log->is_real_time || log->expected_hz > 0)
         return late->delay > log->rhythm.rest;

@@ -19,6 +19,8 @@ bool cycles_next(const struct thread_logs *threads, struct thread_log *log, stru
 /* Cycles a second of late; NaN if they are not being followed. */
 double cycles_rate(const struct thread_log *log, nanos now);
 
+#define SHORTEST_FREEZE (500 * MILLISECOND) /* one stall of this length is no mere mishap */
+
 /* Whether a delay is long enough to be a fault even in a loop that has no deadline. */
 static inline bool is_stall(nanos delay, nanos period)
 {

@@ -14,6 +14,7 @@
 
 enum {
     FEWEST_USUAL_GLANCES = 8,
+    FEWEST_RUN_TURNS = 10,
     CONDITION_SIZE = 64, /* bytes; one condition variable has several futexes */
 };
 
@@ -178,6 +179,39 @@ static void assess_usual(const struct thread_log *log, nanos now, struct thread_
     habit->turns_per_second = 1e9 * turns / span;
 }
 
+static bool is_same_place(const struct glance *a, const struct glance *b)
+{
+    return a->posture == b->posture && (a->posture != POSTURE_SLEEPING || a->address == b->address);
+}
+
+/* Chance makes no gap as long as a freeze, and no long one in which the output is full. */
+static bool is_a_break(const struct steady_run *run, const struct glance *glance)
+{
+    const nanos period = (run->last.time - run->first.time) / (run->last.turns - run->first.turns);
+    const nanos gap = glance->time - run->last.time;
+    const bool is_held = glance->posture == POSTURE_WRITING && !is_same_place(glance, &run->last);
+
+    return is_long_pause(gap, period) && (is_held || gap >= SHORTEST_FREEZE);
+}
+
+/*
+ * A break shows before it ends, which it may never do. And unlike the usual rest, the run is not
+ * relearned from the trouble itself.
+ */
+static void follow_run(struct steady_run *run, const struct glance *glance, bool is_new)
+{
+    const bool is_steady = run->last.time - run->first.time >= SHORTEST_STEADY_RUN &&
+                           run->last.turns - run->first.turns >= FEWEST_RUN_TURNS;
+    const bool is_soon = glance->time - run->last.time <= SHORTEST_STEADY_RUN;
+
+    if (is_new && is_same_place(glance, &run->last) && (is_steady || is_soon))
+        run->last = *glance;
+    else if (is_steady && is_a_break(run, glance))
+        *run = (struct steady_run){*glance, *glance, glance->time};
+    else if (!is_steady && is_new)
+        run->first = run->last = *glance;
+}
+
 static void note_movement(const struct thread_log *log, struct thread_habit *habit)
 {
     if (!habit->moved_at)
@@ -195,6 +229,10 @@ bool habit_assess(struct thread_log *log, nanos now)
 {
     if (log->glances.count == 0 || now - log->habit.assessed_at < ASSESS_EVERY)
         return false;
+    for (size_t i = ring_first_after(&log->glances, log->habit.assessed_at); i < log->glances.count;
+         i++)
+        if (is_resting(glance_at(log, i)->posture))
+            follow_run(&log->habit.run, glance_at(log, i), is_fresh(log, i));
     log->habit.assessed_at = now;
     note_movement(log, &log->habit);
     assess_shares(log, now, &log->habit);

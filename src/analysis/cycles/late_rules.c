@@ -6,8 +6,7 @@
 #include "base/number.h"
 #include "model/threads/late_cycle_words.h"
 
-#define SHORTEST_RESPITE (3 * SECOND)       /* without a miss, after which a run of them is over */
-#define SHORTEST_FREEZE (500 * MILLISECOND) /* a miss that is a fault all by itself */
+#define SHORTEST_RESPITE (3 * SECOND) /* without a miss, after which a run of them is over */
 #define SHORTEST_HALT (2 * SECOND)
 #define LONGEST_HALT (30 * SECOND) /* after which it is taken to be idle by design */
 #define LEAST_LOST_SHARE 0.02
@@ -96,13 +95,19 @@ static struct misses tally_misses(const struct model *model, const struct thread
     return misses;
 }
 
+/* A single long sleep may be the thread's own choice. */
+static bool is_a_freeze(const struct late_cycle *cycle)
+{
+    return cycle->delay >= SHORTEST_FREEZE && is_long_pause(cycle->delay, cycle->period) &&
+           cycle->cause.kind != DELAY_SLEEP;
+}
+
 static bool is_a_run(const struct thread_log *log, const struct misses *misses, nanos now)
 {
     const struct late_cycle *worst = misses->top.worst;
 
     if (misses->count < FEWEST_MISSES && misses->stalls < FEWEST_STALLS)
-        return worst && worst->delay >= SHORTEST_FREEZE &&
-               is_long_pause(worst->delay, worst->period) && now - worst->end <= SHORTEST_RESPITE;
+        return worst && is_a_freeze(worst) && now - worst->end <= SHORTEST_RESPITE;
 
     const nanos spacing = (misses->last - misses->first) / (nanos)(misses->count - 1);
     return (misses->share >= LEAST_LOST_SHARE || log->is_real_time) &&

@@ -80,13 +80,24 @@ static bool are_fellow_workers(const struct thread_log *a, const struct thread_l
     return are_numbered_alike(a, b) && fabs(pace_of(a) / pace_of(b) - 1) < 1 - FEWEST_TURNS;
 }
 
+/* Its longest wait may be a sleep in its work, and then the rhythm names no pacer. */
+static int giver_of_items(const struct thread_logs *threads, const struct thread_log *log)
+{
+    const struct wakers wakers = wakers_of(threads, log);
+
+    return log->rhythm.pacer == NO_THREAD && wakers.count > 0 ? wakers.items[0].log->tid
+                                                              : log->rhythm.pacer;
+}
+
 bool pacing_has_stand_in(const struct thread_logs *threads, const struct thread_log *log)
 {
-    for (size_t i = 0; log->rhythm.pacer != NO_THREAD && i < threads->logs.count; i++) {
+    const int giver = giver_of_items(threads, log);
+
+    for (size_t i = 0; giver != NO_THREAD && i < threads->logs.count; i++) {
         const struct thread_log *other = thread_log_at(threads, i);
 
         if (are_numbered_alike(log, other) &&
-            (other->rhythm.period == 0 || other->rhythm.pacer == log->rhythm.pacer))
+            (other->rhythm.period == 0 || giver_of_items(threads, other) == giver))
             return true;
     }
     return false;

@@ -26,8 +26,19 @@ static void cover_level(const struct thread_logs *threads, struct frame *frame)
             "%s", threads->hindrance[0] ? threads->hindrance : gaps[vantage].reason);
 }
 
+static bool has_broken_off(const struct thread_logs *threads, const struct thread_log *log,
+                           nanos now)
+{
+    const nanos broke_at = log->habit.run.broke_at;
+
+    return broke_at && now - broke_at < TALLIED_SPAN && log->steady_at &&
+           log->steady_at >= broke_at - 2 * SECOND && !log->is_minor && !log->pool &&
+           !pacing_has_working_fellow(threads, log);
+}
+
 /* A steady thread that now and then skips some turns may be late, or may be idle. */
-static void cover_pauses(const struct thread_log *log, nanos now, struct frame *frame)
+static void cover_pauses(const struct thread_logs *threads, const struct thread_log *log, nanos now,
+                         struct frame *frame)
 {
     const struct coverage_row row = {log->label, "its pauses", .pid = log->pid,
                                      .is_essential = true,
@@ -50,6 +61,9 @@ static void cover_pauses(const struct thread_log *log, nanos now, struct frame *
             frame, row,
             "it works steadily, but paused %zu times for up to %.0f ms, which may be by design",
             pauses, to_ms(longest));
+    else if (has_broken_off(threads, log, now))
+        coverage_unchecked(frame, row,
+                           "it worked steadily, and then broke off, which may be by design");
 }
 
 /*
@@ -101,7 +115,7 @@ static void cover_thread(const struct model *model, const struct thread_log *log
     struct coverage_row row = {log->label, "its rate", .pid = log->pid, .is_essential = true,
                                .is_early = log->habit.span == 0};
 
-    cover_pauses(log, model->now, frame);
+    cover_pauses(&model->threads, log, model->now, frame);
     cover_timed_wait(&model->threads, log, frame);
     cover_sleeper(&model->threads, log, frame);
     if (log->expected_hz > 0 && isnan(log->rate_hz))

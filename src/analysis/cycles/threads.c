@@ -193,6 +193,7 @@ void threads_follow(struct model *model)
             log->habit.awaits_items |= pacing_has_waiting_fellow(threads, log);
             remember_supply(threads, log);
             log->is_steady = works_steadily(threads, log);
+            log->steady_at = log->is_steady ? model->now : log->steady_at;
             decline_follow(log);
         }
         cycles_review(threads, log);

@@ -162,6 +162,11 @@ static bool is_repeated_try(const struct thread_log *log, size_t index)
            is_interpreter_timeout(log, index, true) && is_interpreter_timeout(log, before, true);
 }
 
+bool is_in_event_loop(const struct thread_log *log, size_t index)
+{
+    return log->habit.is_event_loop && glance_within(log, index).posture == POSTURE_POLLING;
+}
+
 bool is_no_rest(const struct thread_log *log, size_t index)
 {
     const struct glance glance = glance_within(log, index);

@@ -23,3 +23,5 @@ bool is_ended_by_pacer(const struct thread_logs *threads, const struct thread_lo
 /* Whether this wait was at a file's or an interpreter's lock, or away from its usual loop or sleep.
  */
 bool is_no_rest(const struct thread_log *log, size_t index);
+/* Whether a sample in this wait found it in its event loop, ready for whatever came. */
+bool is_in_event_loop(const struct thread_log *log, size_t index);

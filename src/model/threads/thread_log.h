@@ -65,6 +65,12 @@ struct glance {
     bool is_in_epoll;
 };
 
+/* Glances that found a thread back at one place, with no long break between them. */
+struct steady_run {
+    struct glance first, last;
+    nanos broke_at; /* when the last run that was steady ended in a break; 0 for never */
+};
+
 /* What the glances add up to. Kept by analysis/cycles/habit.h. */
 struct thread_habit {
     nanos assessed_at;
@@ -85,6 +91,7 @@ struct thread_habit {
     double usual_running, usual_queued, turns_per_second;
     double signals_per_second; /* NaN if unknown */
 
+    struct steady_run run;
     nanos judged_until; /* stalls have been sought up to this glance */
 };
 
@@ -154,9 +161,10 @@ struct thread_log {
     struct usual_pace usual;
     struct rhythm rhythm;
     struct cycle_progress cycles;
-    double rate_hz; /* of cycles or items; NaN if unknown */
-    bool is_steady; /* it works in turns, and is no mere heartbeat */
-    double fed_hz;  /* its traced rate while it last waited for other threads; 0 if it never did */
+    double rate_hz;  /* of cycles or items; NaN if unknown */
+    bool is_steady;  /* it works in turns, and is no mere heartbeat */
+    nanos steady_at; /* when it last was; 0 for never */
+    double fed_hz;   /* its traced rate while it last waited for other threads; 0 if it never did */
     struct ring late_cycles; /* of struct late_cycle */
 };
 

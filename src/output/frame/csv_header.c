@@ -1,8 +1,7 @@
 #include "output/frame/csv_header.h"
 
 #include "base/text.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "wire/unicode.h"
 
 bool csv_header_has(const struct csv_header *header, const char *key)
 {
@@ -40,8 +39,8 @@ struct csv_header csv_header_parse(const char *text)
     struct csv_header header = {0};
     struct strbuf key = {0};
 
-    if (text_starts_with(text, BYTE_ORDER_MARK))
-        text += strlen(BYTE_ORDER_MARK);
+    if (text_starts_with(text, UTF8_MARK))
+        text += strlen(UTF8_MARK);
     for (;; text++) {
         text = read_key(text, &key);
         *array_push(&header.keys) = xstrdup(strbuf_text(&key));

@@ -15,6 +15,8 @@
 enum {
     LISTED = 1,
     FEWEST_LOOKS = 8,
+    SMALLEST_BUFFER = 4096, /* bytes */
+    FEWEST_READS_A_SECOND = 5,
 };
 
 static const struct {
@@ -375,7 +377,19 @@ static bool may_lag_unseen(const struct member *member)
            input->input->channel->bytes_per_second > 0;
 }
 
-static struct blindness blindness_of(const struct member *member)
+/* The C library buffers what goes to a pipe, which keeps a trickle of items back for seconds. */
+static bool holds_output_back(const struct roster *roster, const struct member *member)
+{
+    const struct slot *output = member_slot(member, 1);
+    const double reads = traffic_per_second(roster, &member->read_calls);
+
+    return output && output->output && member->write_bytes >= SMALLEST_BUFFER &&
+           reads >= FEWEST_READS_A_SECOND &&
+           traffic_per_second(roster, &member->read) < member->write_bytes &&
+           traffic_per_second(roster, &member->write_calls) <= 1;
+}
+
+static struct blindness blindness_of(const struct roster *roster, const struct member *member)
 {
     const char *const as_root = "run pipetop as root";
 
@@ -388,6 +402,10 @@ static struct blindness blindness_of(const struct member *member)
     if (may_lag_unseen(member))
         return (struct blindness){"it never has to wait for its input, so it may be falling behind",
                                   "watch for longer: a backlog shows once the pipe is full"};
+    if (holds_output_back(roster, member))
+        return (struct blindness){
+            "it gathers small items into blocks, and so holds each back for a second or more",
+            "unless that is meant, flush after each item (stdbuf -oL)"};
     return (struct blindness){0};
 }
 
@@ -397,7 +415,7 @@ static void publish_member(const struct scene *scene, const struct member *membe
 
     node->shares = shares_of(member);
     node->bytes_per_second = bytes_of(scene, member);
-    node->blindness = blindness_of(member);
+    node->blindness = blindness_of(scene->roster, member);
     node->sets_pace = scene->model->now - member->sent_at < PACE_MEMORY && !is_fed(member) &&
                       !member_is_backed_up(member, false) && !member_is_backed_up(member, true) &&
                       node->shares.busy - node->shares.working >= LEAST_REST;

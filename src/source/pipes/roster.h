@@ -86,12 +86,13 @@ struct member {
     int awaited_fd; /* the file or device that it was last seen waiting for; -1 for none */
     char *awaited;  /* its name */
     enum doing awaiting;
-    struct recent read, read_calls, written, ran;
+    struct recent read, read_calls, written, write_calls, ran;
     struct recent core_waits; /* its share of waiting for a core, at each reading */
 
     /* Judged at each reading, from 0 to 1. */
     double shares[DOING_COUNT];
-    nanos sent_at; /* when some output last moved */
+    nanos sent_at;      /* when some output last moved */
+    double write_bytes; /* of each of its last writes */
     struct bite {
         double bytes, per_second; /* of a read, and reads */
     } first_bite;                 /* since it last waited for input; all zero until that is known */

@@ -294,6 +294,10 @@ static void read_member(struct sampler *sampler, struct member *member, const st
     recent_add(&member->read, scan_value(io, "rchar:"));
     recent_add(&member->read_calls, scan_value(io, "syscr:"));
     recent_add(&member->written, scan_value(io, "wchar:"));
+    recent_add(&member->write_calls, scan_value(io, "syscw:"));
+    if (recent_rise(&member->write_calls, 1) > 0)
+        member->write_bytes =
+            recent_rise(&member->written, 1) / recent_rise(&member->write_calls, 1);
     recent_add(&member->ran, member->cpu_time >= 0 ? (double)member->cpu_time
                              : process             ? (double)process->reading.ticks
                                                    : NAN);

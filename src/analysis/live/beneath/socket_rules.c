@@ -10,8 +10,9 @@ static const double held_percent[] = {10, 4};
 static void judge_datagrams(const struct process *process, struct findings *findings)
 {
     const struct packet_loss *loss = &process->inspection->loss;
-    const struct claim claim = claim_on(process, FINDING_PACKET_DROPS, loss->since);
+    struct claim claim = claim_on(process, FINDING_PACKET_DROPS, loss->since);
 
+    claim.is_background = false; /* what is lost is harm enough, though nobody waits */
     if (loss->per_second > 0)
         findings_claim(findings, &claim,
                        "%s loses %.*f UDP datagrams a second at port %d (%.0f so far): it reads "
