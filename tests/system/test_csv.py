@@ -1,4 +1,4 @@
-"""CSV keeps the columns of release 1.0.0 in their places, and a log keeps its own."""
+"""CSV keeps the columns of each release in their places, and a log keeps its own."""
 import csv
 import itertools
 import json
@@ -30,6 +30,11 @@ class Columns(Case):
             with self.subTest(tables):
                 self.assert_header_starts(released_header(tables), *LOG,
                                           "--tables", ",".join(reversed(tables)))
+
+    def test_the_columns_of_1_1_0_keep_their_places(self):
+        for tables, header in RELEASED["1.1.0"].items():
+            with self.subTest(tables):
+                self.assert_header_starts(header.split(","), *LOG, "--tables", tables)
 
     def test_released_columns_come_first_in_stats_and_in_a_folder(self):
         trace = FORMATS / "trace-1.json.gz"

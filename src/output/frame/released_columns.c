@@ -3,7 +3,6 @@
 #include "base/alloc.h"
 
 const struct released_columns released_columns[] = {
-    /* 1.0.0 */
     {"system", "uptimeSeconds,cpuPercent,load1,load5,load15,memoryTotalMiB,memoryAvailableMiB,"
                "memoryPercent,swapUsedMiB,dirtyMiB,cpuPressurePercent,memoryPressurePercent,"
                "ioPressurePercent,temperatureC,diskLatencyMs,topWriter,topWriterBytesPerSecond,"

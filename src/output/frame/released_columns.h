@@ -1,6 +1,7 @@
 /*
- * The CSV columns that releases have had. Scripts count on their places, so a header starts with
- * these, and any other column follows, wherever its line stands in its table.
+ * The CSV columns of release 1.0.0. Scripts count on their places, so a header starts with these,
+ * and the others follow in the order of their tables. tests/system/test_csv.py holds those of later
+ * releases to their places too.
  */
 #pragma once
 
@@ -11,6 +12,6 @@ struct released_columns {
     const char *keys;  /* separated by commas */
 };
 
-/* In the order of the header. A release adds rows at the end for what it brings, and edits none. */
+/* In the order of the header. */
 extern const struct released_columns released_columns[];
 extern const size_t released_columns_count;
