@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static void (*failure_handler)(void);
 
@@ -28,6 +29,14 @@ void *xmalloc(size_t size)
 void *xcalloc(size_t count, size_t size)
 {
     return checked(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *xmap(size_t size)
+{
+    void *pages =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+    return checked(pages == MAP_FAILED ? NULL : pages);
 }
 
 void *xreallocarray(void *block, size_t count, size_t size)

@@ -33,6 +33,8 @@ void alloc_on_failure(void (*handler)(void));
 
 __attribute__((returns_nonnull)) void *xmalloc(size_t size);
 __attribute__((returns_nonnull)) void *xcalloc(size_t count, size_t size);
+/* Whole pages outside the heap, for munmap. */
+__attribute__((returns_nonnull)) void *xmap(size_t size);
 __attribute__((returns_nonnull)) void *xreallocarray(void *block, size_t count, size_t size);
 __attribute__((returns_nonnull)) char *xstrdup(const char *text);
 __attribute__((returns_nonnull)) char *xstrndup(const char *text, size_t length);

@@ -3,16 +3,19 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     ALIGNMENT = 8,
     SMALLEST_BLOCK = 1024,
-    LARGEST_BLOCK = 64 * 1024
+    LARGEST_BLOCK = 64 * 1024,
+    SMALLEST_MAPPED = 32 * 1024,
 };
 
 struct arena_block {
     struct arena_block *next;
     size_t used, size;
+    bool is_mapped;
     _Alignas(ALIGNMENT) char data[];
 };
 
@@ -20,8 +23,11 @@ void arena_reserve(struct arena *arena, size_t size)
 {
     if (arena->blocks && arena->blocks->used + size <= arena->blocks->size)
         return;
-    struct arena_block *block = xmalloc(sizeof *block + size);
-    *block = (struct arena_block){.next = arena->blocks, .size = size};
+    /* In the heap, what outlives such a block would leave a hole too small for the next. */
+    const bool is_mapped = arena->is_history && size >= SMALLEST_MAPPED;
+    struct arena_block *block = (is_mapped ? xmap : xmalloc)(sizeof *block + size);
+
+    *block = (struct arena_block){.next = arena->blocks, .size = size, .is_mapped = is_mapped};
     arena->blocks = block;
     arena->bytes += sizeof *block + size;
 }
@@ -96,7 +102,10 @@ void arena_free(struct arena *arena)
 {
     for (struct arena_block *block = arena->blocks, *next; block; block = next) {
         next = block->next;
-        free(block);
+        if (block->is_mapped)
+            munmap(block, sizeof *block + block->size);
+        else
+            free(block);
     }
     *arena = (struct arena){0};
 }

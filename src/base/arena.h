@@ -1,6 +1,7 @@
 /* Many small allocations that are freed together. All zero is an empty arena. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "base/alloc.h"
@@ -8,6 +9,7 @@
 struct arena {
     struct arena_block *blocks; /* the one being filled comes first */
     size_t bytes;               /* taken from the heap */
+    bool is_history;            /* it is one of many that are freed in turn */
 };
 
 /* Makes sure that the next `size` bytes come from one block, with none to spare. */

@@ -1,5 +1,8 @@
 #include "../support/support.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "base/arena.h"
 #include "base/map.h"
 #include "model/series.h"
@@ -47,6 +50,21 @@ static void a_map_keeps_its_order_through_removals(void **state)
         assert_ptr_equal(map_get(&map, &i, sizeof i), i % 2 ? NULL : &keys[i]);
     assert_ptr_equal(map_at(&map, 499), &keys[998]);
     map_free(&map, NULL);
+}
+
+static void a_large_block_of_history_is_mapped_and_given_back(void **state)
+{
+    const size_t size = 100000, page = (size_t)sysconf(_SC_PAGESIZE);
+    struct arena arena = {.is_history = true};
+
+    (void)state;
+    arena_reserve(&arena, size);
+
+    char *bytes = arena_alloc(&arena, size), *start = bytes - (uintptr_t)bytes % page;
+    assert_string_equal(arena_strdup(&arena, "in a small block"), "in a small block");
+    assert_int_equal(msync(start, size, MS_ASYNC), 0);
+    arena_free(&arena);
+    assert_int_equal(msync(start, size, MS_ASYNC), -1);
 }
 
 static void an_arena_array_survives_growing(void **state)
@@ -143,6 +161,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_ring_agrees_with_a_plain_counter),
         cmocka_unit_test(a_map_keeps_its_order_through_removals),
+        cmocka_unit_test(a_large_block_of_history_is_mapped_and_given_back),
         cmocka_unit_test(an_arena_array_survives_growing),
         cmocka_unit_test(percentiles_equal_those_of_a_full_sort),
         cmocka_unit_test(missing_samples_keep_their_reasons),

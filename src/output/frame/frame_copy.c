@@ -23,7 +23,7 @@ static bool has_lent_trackers(const struct frame *frame, size_t stage)
 }
 
 /* Lent trackers can be too many to copy at each frame, so the copy holds their lenders instead. */
-struct frame *frame_clone(const struct frame *frame)
+static struct frame *clone_frame(const struct frame *frame, bool is_history)
 {
     struct frame *copy = frame_borrow(frame);
     struct stage_row *stages = xcalloc(frame->stages.count, sizeof *stages);
@@ -33,6 +33,7 @@ struct frame *frame_clone(const struct frame *frame)
         stages[i].trackers.count = has_lent_trackers(frame, i) ? 0 : stages[i].trackers.count;
     }
     copy->stages.items = stages;
+    copy->arena.is_history = is_history;
     arena_reserve(&copy->arena, table_owned_bytes(&frame_table, copy));
     table_own_row(&frame_table, copy, &copy->arena);
     for (size_t i = 0; i < frame->stages.count; i++)
@@ -40,6 +41,11 @@ struct frame *frame_clone(const struct frame *frame)
             copy->stages.items[i].trackers = frame->stages.items[i].trackers;
     free(stages);
     return copy;
+}
+
+struct frame *frame_clone(const struct frame *frame)
+{
+    return clone_frame(frame, false);
 }
 
 /* Sorting a thousand rows would cost more than copying the frame, so most are ruled out first. */
@@ -83,7 +89,7 @@ struct frame *frame_clone_thinned(const struct frame *frame, size_t busiest)
     thinned.omitted_processes = (frame->omitted_processes > 0 ? frame->omitted_processes : 0) +
                                 (int)(frame->processes.count - thinned.processes.count);
 
-    struct frame *copy = frame_clone(&thinned);
+    struct frame *copy = clone_frame(&thinned, true);
     array_free(&thinned.processes);
     listing_free(&busy);
     return copy;
