@@ -7,21 +7,13 @@
 #define ASSESS_EVERY (450 * MILLISECOND)
 #define SHARES_SPAN (2 * SECOND)
 #define SHORTEST_SPAN (700 * MILLISECOND)
-#define SHORTEST_STEADY_RUN (300 * MILLISECOND)
 #define USUAL_SPAN (8 * SECOND)
-/* What lasts longer is a state, and shows in the shares. */
-#define LONGEST_STALL (3 * SECOND)
 
 enum {
     FEWEST_USUAL_GLANCES = 8,
     FEWEST_RUN_TURNS = 10,
     CONDITION_SIZE = 64, /* bytes; one condition variable has several futexes */
 };
-
-static bool is_resting(enum posture posture)
-{
-    return posture != POSTURE_RUNNING && posture != POSTURE_UNKNOWN;
-}
 
 /* The totals say exactly how long it ran and was queued; the glances divide up the rest. */
 static void assess_shares(const struct thread_log *log, nanos now, struct thread_habit *habit)
@@ -52,11 +44,6 @@ static void assess_shares(const struct thread_log *log, nanos now, struct thread
         habit->busy_since = 0;
     else if (!habit->busy_since)
         habit->busy_since = from->time;
-}
-
-static bool is_fresh(const struct thread_log *log, size_t index)
-{
-    return index > 0 && glance_at(log, index)->turns != glance_at(log, index - 1)->turns;
 }
 
 /* Only a rest that is new since the glance before has a vote, so a long stall has just one. */
@@ -95,7 +82,7 @@ static uint64_t commonest_address(const struct thread_log *log, size_t first, en
 }
 
 /* A sleep with another stack pointer is at another place in the program. */
-static bool is_at_usual_address(const struct thread_habit *habit, const struct glance *glance)
+bool habit_has_address(const struct thread_habit *habit, const struct glance *glance)
 {
     const uint64_t a = glance->address, b = habit->usual_address;
 
@@ -113,7 +100,7 @@ static void assess_other_rests(const struct thread_log *log, size_t first,
         if (!is_fresh(log, i))
             continue;
         usual += glance->posture == habit->usual_rest;
-        near += glance->posture == habit->usual_rest && is_at_usual_address(habit, glance);
+        near += glance->posture == habit->usual_rest && habit_has_address(habit, glance);
         for_threads += glance->posture == POSTURE_PEER_WAIT;
     }
     habit->keeps_address = habit->usual_address && 4 * near >= 3 * usual;
@@ -238,172 +225,4 @@ bool habit_assess(struct thread_log *log, nanos now)
     assess_shares(log, now, &log->habit);
     assess_usual(log, now, &log->habit);
     return true;
-}
-
-static bool is_usual_rest(const struct thread_habit *habit, const struct glance *glance)
-{
-    return glance->posture == habit->usual_rest &&
-           (!habit->keeps_address || is_at_usual_address(habit, glance));
-}
-
-bool habit_sleeps_elsewhere(const struct thread_habit *habit, const struct glance *glance)
-{
-    return glance->posture == POSTURE_SLEEPING && habit->usual_rest == POSTURE_SLEEPING &&
-           glance->address && !is_usual_rest(habit, glance);
-}
-
-/* What a long wait was for. It is DELAY_STAGE if it may be for input or room, or by design. */
-static enum delay_kind kind_of_wait(const struct thread_habit *habit, const struct glance *glance)
-{
-    const enum posture rest = habit->usual_rest, posture = glance->posture;
-    const bool is_timed_elsewhere =
-        rest == POSTURE_TIMED_WAIT && habit->keeps_address && !is_at_usual_address(habit, glance);
-
-    if (posture == POSTURE_DISK)
-        return DELAY_IO;
-    if (is_usual_rest(habit, glance) || (posture == POSTURE_PEER_WAIT && habit->awaits_items))
-        return DELAY_STAGE;
-    if (habit_sleeps_elsewhere(habit, glance))
-        return DELAY_SLEEP;
-    if (posture == POSTURE_MUTEX_WAIT || posture == POSTURE_FILE_LOCK ||
-        (is_futex_wait(posture) &&
-         (rest == POSTURE_SLEEPING || habit->is_event_loop || is_timed_elsewhere)))
-        return DELAY_LOCK;
-    return habit->is_event_loop && posture == POSTURE_SLEEPING ? DELAY_SLEEP : DELAY_STAGE;
-}
-
-/*
- * Glances can fall into many short waits by chance. Then no turns are missing. The turn that ends a
- * wait in mid-work belongs to no cycle, and neither do those that ask for an interpreter's lock.
- */
-static double time_without_cycles(const struct thread_log *log, size_t first, size_t last,
-                                  const nanos *still)
-{
-    const struct glance *from = glance_at(log, first), *to = glance_at(log, last);
-    const double period = 1e9 / log->habit.turns_per_second, retry = (double)INTERPRETER_INTERVAL;
-    const double turns =
-        (uint32_t)(to->turns - from->turns) - (still[DELAY_LOCK] + still[DELAY_SLEEP] > 0);
-    const double missing = (double)(to->time - from->time) - turns * period;
-
-    if (missing < 0 && period > 2 * retry && last > first + 1 &&
-        glance_at(log, first + 1)->posture == POSTURE_TIMED_WAIT)
-        return -missing * retry / (period - retry);
-    return missing;
-}
-
-static void divide_stall(const struct thread_log *log, size_t first, size_t last, nanos *parts)
-{
-    const struct thread_habit *habit = &log->habit;
-    const struct glance *from = glance_at(log, first), *to = glance_at(log, last);
-    const double span = (double)(to->time - from->time);
-    const double computing = fmax(0, (double)(to->ran - from->ran) - habit->usual_running * span);
-    const double queued = fmax(0, (double)(to->waited - from->waited) - habit->usual_queued * span);
-    nanos still[DELAY_KIND_COUNT] = {0};
-
-    parts[DELAY_COMPUTING] = llround(computing);
-    parts[DELAY_CORE] = llround(queued);
-    /* A wait is taken to reach halfway to the glances on either side. */
-    for (size_t i = first + 1; i < last; i++)
-        if (is_resting(glance_at(log, i)->posture))
-            still[kind_of_wait(habit, glance_at(log, i))] +=
-                (glance_at(log, i + 1)->time - glance_at(log, i - 1)->time) / 2;
-
-    nanos unexplained =
-        llround(fmax(0, time_without_cycles(log, first, last, still) - computing - queued));
-
-    for (enum delay_kind kind = DELAY_LOCK; kind <= DELAY_SLEEP; kind++) {
-        parts[kind] = nanos_min(still[kind], unexplained);
-        unexplained -= parts[kind];
-    }
-}
-
-/* Whether it took turns without a break up to that glance, unlike a thread that works in bursts. */
-static bool was_turning(const struct thread_log *log, size_t last, nanos period)
-{
-    const nanos end = glance_at(log, last)->time;
-    nanos turned = end;
-
-    for (size_t i = last; i > 0 && !is_stall(turned - glance_at(log, i)->time, period); i--) {
-        turned = is_fresh(log, i) ? glance_at(log, i)->time : turned;
-        if (end - turned >= SHORTEST_STEADY_RUN && is_long_pause(end - turned, period))
-            return true;
-    }
-    return false;
-}
-
-static bool measure_stall(const struct thread_log *log, size_t first, size_t last,
-                          struct late_cycle *stall)
-{
-    enum delay_kind largest = 0;
-
-    *stall = (struct late_cycle){
-        .end = glance_at(log, last)->time,
-        .start = glance_at(log, first)->time,
-        .period = from_seconds(1 / log->habit.turns_per_second),
-        .vantage = VANTAGE_SAMPLES,
-    };
-    divide_stall(log, first, last, stall->parts);
-    for (enum delay_kind kind = 0; kind < DELAY_KIND_COUNT; kind++) {
-        stall->delay += stall->parts[kind];
-        largest = stall->parts[kind] > stall->parts[largest] ? kind : largest;
-    }
-    stall->is_miss = largest != DELAY_STAGE;
-    stall->cause = (struct stint){stall->start, stall->parts[largest], largest, log->tid, NO_THREAD,
-                                  log->core};
-    return stall->end - stall->start <= LONGEST_STALL && is_stall(stall->delay, stall->period) &&
-           (stall->is_miss ||
-            (is_long_pause(stall->delay, stall->period) && was_turning(log, first, stall->period)));
-}
-
-/* The share of that time for which it ran or was ready to, by the glances on either side. */
-static double share_runnable(const struct thread_log *log, struct period period)
-{
-    const size_t first = ring_first_after(&log->glances, period.from);
-    const size_t last = ring_first_after(&log->glances, period.to - 1);
-
-    if (first == 0 || last == log->glances.count)
-        return 0;
-
-    const struct glance *from = glance_at(log, first - 1), *to = glance_at(log, last);
-    return (double)(to->ran - from->ran + to->waited - from->waited) /
-           (double)(to->time - from->time);
-}
-
-void habit_guess_holder(const struct thread_logs *threads, const struct thread_log *log,
-                        struct late_cycle *stall)
-{
-    const nanos wait = stall->parts[DELAY_LOCK];
-    const double least = (double)wait / (double)(stall->end - stall->start) / 2;
-    double most = least;
-
-    for (size_t i = 0; stall->cause.kind == DELAY_LOCK && i < threads->logs.count; i++) {
-        const struct thread_log *other = thread_log_at(threads, i);
-        const double share = share_runnable(other, (struct period){stall->start, stall->end});
-
-        if (other == log || other->pid != log->pid || other->habit.running >= least ||
-            share <= most)
-            continue;
-        most = share;
-        stall->cause.other = other->tid;
-        stall->holder =
-            (struct stint){stall->start, wait, DELAY_COMPUTING, other->tid, NO_THREAD, other->core};
-    }
-}
-
-bool habit_next_stall(struct thread_log *log, struct late_cycle *stall)
-{
-    struct thread_habit *habit = &log->habit;
-    const size_t next = ring_first_after(&log->glances, habit->judged_until);
-    size_t rested =
-        next > 0 && is_usual_rest(habit, glance_at(log, next - 1)) ? next - 1 : SIZE_MAX;
-
-    for (size_t i = next; habit->turns_per_second >= 1 && i < log->glances.count; i++) {
-        if (!is_usual_rest(habit, glance_at(log, i)) || !is_fresh(log, i))
-            continue;
-        habit->judged_until = glance_at(log, i)->time;
-        if (rested != SIZE_MAX && measure_stall(log, rested, i, stall))
-            return true;
-        rested = i;
-    }
-    return false;
 }

@@ -1,27 +1,24 @@
-/* What samples of a thread show: how its time divides, and the stalls that an average would hide.
- */
+/* What samples of a thread show: how its time divides, where it usually rests, and how often. */
 #pragma once
 
 #include "model/threads/thread_log.h"
 
 /* The share of its time, running or ready to, at which a thread has no room left. */
 #define SATURATED_SHARE 0.85
-
-/* A thread that wants Python's or PyPy's lock asks again at this interval, from a timed wait. */
-#define INTERPRETER_INTERVAL (5 * MILLISECOND)
+#define SHORTEST_STEADY_RUN (300 * MILLISECOND)
 
 /* Brings `log->habit` up to date with the glances, a few times a second; returns whether it did. */
 bool habit_assess(struct thread_log *log, nanos now);
+/* Whether the glance found it at its usual futex, or in its usual sleep. */
+bool habit_has_address(const struct thread_habit *habit, const struct glance *glance);
 
-/* Whether a thread that rests in a sleep was found in another one, and so within its work. */
-bool habit_sleeps_elsewhere(const struct thread_habit *habit, const struct glance *glance);
+static inline bool is_resting(enum posture posture)
+{
+    return posture != POSTURE_RUNNING && posture != POSTURE_UNKNOWN;
+}
 
-/*
- * Gives the next time that a thread which rests often did not for long, each only once. Its length
- * and its parts come from the totals at the glances before and after it.
- */
-bool habit_next_stall(struct thread_log *log, struct late_cycle *stall);
-
-/* Takes a thread that mostly rests, but computed through that wait for a lock, for its holder. */
-void habit_guess_holder(const struct thread_logs *threads, const struct thread_log *log,
-                        struct late_cycle *stall);
+/* Whether the thread has taken a turn since the glance before that one. */
+static inline bool is_fresh(const struct thread_log *log, size_t index)
+{
+    return index > 0 && glance_at(log, index)->turns != glance_at(log, index - 1)->turns;
+}

@@ -4,6 +4,7 @@
 #include "analysis/cycles/decline.h"
 #include "analysis/cycles/habit.h"
 #include "analysis/cycles/pacing.h"
+#include "analysis/cycles/stalls.h"
 #include "model/threads/late_cycle_words.h"
 
 #define EVENT_SPACING (25 * MILLISECOND)
@@ -135,10 +136,10 @@ static void follow_stalls(struct model *model, struct thread_log *log)
 {
     struct late_cycle stall;
 
-    while (habit_next_stall(log, &stall)) {
+    while (stalls_next(log, &stall)) {
         if (is_told_by_cycles(log, &stall) || stall.start <= model->last_gap)
             continue;
-        habit_guess_holder(&model->threads, log, &stall);
+        stall_guess_holder(&model->threads, log, &stall);
         note_late_cycle(model, log, &stall);
     }
 }

@@ -1,6 +1,6 @@
 #include "analysis/cycles/waits.h"
 
-#include "analysis/cycles/habit.h"
+#include "analysis/cycles/stalls.h"
 
 /* How long a woken thread can take to reach an idle core. */
 #define WAKE_LATENCY (250 * MICROSECOND)
@@ -173,7 +173,7 @@ bool is_no_rest(const struct thread_log *log, size_t index)
 
     if (glance.posture == POSTURE_FILE_LOCK)
         return log->habit.usual_rest != glance.posture;
-    return habit_sleeps_elsewhere(&log->habit, &glance) || is_repeated_try(log, index) ||
+    return sleeps_elsewhere(&log->habit, &glance) || is_repeated_try(log, index) ||
            (log->habit.is_event_loop && glance.posture > POSTURE_RUNNING &&
             glance.posture != POSTURE_POLLING);
 }
