@@ -746,11 +746,13 @@ static void a_sleeper_that_does_more_than_its_followers_may_be_their_bottleneck(
 
 static void a_worker_may_idle_while_one_of_the_same_name_goes_on(void **state)
 {
+    static const char *const others[] = {"worker-2", "logger", "worker-1"};
+
     (void)state;
-    for (int is_fellow = 0; is_fellow <= 1; is_fellow++) {
+    for (size_t other = 0; other < COUNT_OF(others); other++) {
         struct script *script = start(17);
         struct actor *workers[] = {script_thread(script, "worker-1"),
-                                   script_thread(script, is_fellow ? "worker-2" : "logger")};
+                                   script_thread(script, others[other])};
 
         for (size_t i = 0; i < COUNT_OF(workers); i++) {
             while (workers[i]->time < END) {
@@ -762,7 +764,7 @@ static void a_worker_may_idle_while_one_of_the_same_name_goes_on(void **state)
             }
         }
         script_play(script, VANTAGE_SAMPLES, LENGTH);
-        if (is_fellow)
+        if (text_equal(others[other], "worker-2"))
             assert_all_well(script);
         else
             assert_first(script, FINDING_LATE, "worker-1", "all but stopped");

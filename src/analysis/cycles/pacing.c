@@ -68,11 +68,11 @@ bool pacing_rests_on_a_timer(const struct thread_log *log)
            (rest == POSTURE_SLEEPING || rest == POSTURE_TIMED_WAIT || rest == POSTURE_POLLING);
 }
 
-/* Workers that share a queue have one name but for a number at its end. */
+/* Workers that share a queue have one name but for a number, unlike the threads of python3. */
 static bool are_numbered_alike(const struct thread_log *a, const struct thread_log *b)
 {
-    return a != b && a->pid == b->pid && a->comm[thread_stem_length(a)] &&
-           threads_share_a_stem(a, b);
+    return a->pid == b->pid && a->comm[thread_stem_length(a)] && threads_share_a_stem(a, b) &&
+           strcmp(a->comm, b->comm) != 0;
 }
 
 static bool are_fellow_workers(const struct thread_log *a, const struct thread_log *b)
