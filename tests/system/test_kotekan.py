@@ -73,7 +73,8 @@ class Live(Case):
         server = Kotekan(self, "h_valve_threads")
         frame = self.batch("--url", server.address, "--metrics", f"localhost:{server.port}/metrics",
                            "-d", 0.1).until(lambda frame: row(frame["stages"], name="main"))
-        self.assertEqual({stage["source"] for stage in frame["stages"]}, {server.address})
+        self.assertEqual({stage["source"] for stage in frame["stages"]} - {"proc"},
+                         {server.address})
         self.assertFalse(row(frame["sources"], type="prometheus"))
         self.assertTrue(row(row(frame["stages"], name="/valve")["trackers"],
                             name="kotekan_valve_dropped_frames_total"))

@@ -155,7 +155,8 @@ static void searching_and_ordering_agree_with_the_c_library(void **state)
             a[i] = "aAb0019."[random_below(&seed, 9)];
             b[i] = (char)(random_below(&seed, 3) ? a[i] : "aAb0019."[random_below(&seed, 9)]);
         }
-        assert_int_equal(text_contains(a, b + 4), strcasestr(a, b + 4) != NULL);
+        /* musl finds nothing in an empty text, not even an empty part. */
+        assert_int_equal(text_contains(a, b + 4), !b[4] || strcasestr(a, b + 4));
         assert_int_equal(text_compare(a, b) < 0, strverscmp(a, b) < 0);
         assert_int_equal(text_compare(a, b) > 0, strverscmp(a, b) > 0);
     }
