@@ -335,6 +335,26 @@ static void a_single_stall_is_a_finding_only_if_it_is_long(void **state)
     }
 }
 
+/* None of them is three periods long, so none is a miss. */
+static void many_overruns_are_no_stray_cycles(void **state)
+{
+    (void)state;
+    for (int every = 12; every <= 120; every *= 10) {
+        struct script *script = start(22);
+        struct actor *convert = script_thread(script, "convert");
+
+        for (int cycle = 1; convert->time < END; cycle++) {
+            actor_compute(convert, (cycle % every ? 10 : 90) * MILLISECOND +
+                                       (nanos)random_below(&script->random, MILLISECOND));
+            script_sleep_until(script, convert, convert->time + 3 * PERIOD);
+        }
+        script_play(script, VANTAGE_WAKES, LENGTH);
+        assert_all_well(script);
+        assert_int_equal(is_unchecked(script->frame, "its pauses"), every == 12);
+        script_free(script);
+    }
+}
+
 /* It keeps taking turns as often, so only the place tells. */
 static void a_loop_that_never_gets_back_to_its_sleep_is_not_well(void **state)
 {
@@ -856,6 +876,7 @@ int main(void)
         cmocka_unit_test(a_loop_without_fixed_times_may_rest_longer_but_not_stall_in_its_work),
         cmocka_unit_test(a_loop_that_keeps_time_and_skips_beats_is_neither_blamed_nor_well),
         cmocka_unit_test(a_single_stall_is_a_finding_only_if_it_is_long),
+        cmocka_unit_test(many_overruns_are_no_stray_cycles),
         cmocka_unit_test(a_loop_that_never_gets_back_to_its_sleep_is_not_well),
         cmocka_unit_test(the_usual_rest_of_a_source_makes_nobody_late),
         cmocka_unit_test(a_moments_wait_after_the_rest_is_not_the_rest),

@@ -44,12 +44,14 @@ static void cover_pauses(const struct thread_logs *threads, const struct thread_
                                      .is_essential = true,
                                      .remedy = "give its rate with --expect NAME=HZ"};
     size_t pauses = 0;
-    nanos longest = 0;
+    nanos longest = 0, overrun = 0;
 
     for (size_t i = ring_first_after(&log->late_cycles, now - TALLIED_SPAN);
          i < log->late_cycles.count; i++) {
         const struct late_cycle *cycle = late_cycle_at(log, i);
 
+        if (cycle->cause.kind == DELAY_COMPUTING && is_stall(cycle->delay, 0))
+            overrun += cycle->delay;
         if (!cycle->is_miss &&
             (log->rhythm.keeps_time ? is_stall : is_long_pause)(cycle->delay, cycle->period)) {
             pauses++;
@@ -61,6 +63,10 @@ static void cover_pauses(const struct thread_logs *threads, const struct thread_
             frame, row,
             "it works steadily, but paused %zu times for up to %.0f ms, which may be by design",
             pauses, to_ms(longest));
+    else if (overrun >= SHORTEST_FREEZE)
+        coverage_unchecked(frame, row,
+                           "its cycles overran by %.0f ms in all, which may be by design",
+                           to_ms(overrun));
     else if (has_broken_off(threads, log, now))
         coverage_unchecked(frame, row,
                            "it worked steadily, and then broke off, which may be by design");
