@@ -568,6 +568,19 @@ static void a_light_loop_is_late_after_three_periods_behind_a_lock(void **state)
     }
 }
 
+static void waits_for_a_lock_that_samples_barely_time_are_not_well(void **state)
+{
+    (void)state;
+    for (nanos wait = 2 * MILLISECOND; wait <= 40 * MILLISECOND; wait *= 20) {
+        struct script *script = script_loop(DELAY_LOCK, wait, 2 * SECOND / 3, false);
+
+        script_play(script, VANTAGE_SAMPLES, LENGTH);
+        assert_all_well(script);
+        assert_int_equal(is_unchecked(script->frame, "its pauses"), wait > PERIOD);
+        script_free(script);
+    }
+}
+
 /* The twin's longer sleeps are in the usual place, and so its own choice. */
 static void a_sleep_at_another_place_is_within_the_work(void **state)
 {
@@ -885,6 +898,7 @@ int main(void)
         cmocka_unit_test(a_thread_that_falls_from_its_usual_pace_is_found_by_samples),
         cmocka_unit_test(a_light_loop_that_waits_for_a_files_lock_is_late),
         cmocka_unit_test(a_light_loop_is_late_after_three_periods_behind_a_lock),
+        cmocka_unit_test(waits_for_a_lock_that_samples_barely_time_are_not_well),
         cmocka_unit_test(a_sleep_at_another_place_is_within_the_work),
         cmocka_unit_test(tries_for_an_interpreters_lock_are_no_cycles),
         cmocka_unit_test(a_worker_that_never_waits_as_its_fellows_do_has_too_much),

@@ -195,8 +195,7 @@ static bool awaited_its_source(const struct thread_logs *threads, const struct t
 
     const size_t sleep = spell_index_at(root, late->cause.start);
     return root->rhythm.pacer == NO_THREAD &&
-           5 * spell_length(root, sleep) <= 6 * root->rhythm.rest &&
-           late->cause.length >= root->rhythm.rest / 2 && is_pause(threads, late);
+           5 * spell_length(root, sleep) <= 6 * root->rhythm.rest && is_pause(threads, late);
 }
 
 /* A loop that keeps no fixed times may rest as long as it likes, but not in the midst of its work.

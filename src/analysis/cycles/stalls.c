@@ -7,6 +7,8 @@
 
 /* What lasts longer is a state, and shows in the shares. */
 #define LONGEST_STALL (3 * SECOND)
+/* Glances can halve the length of a stall, so a wait of this length may have been one. */
+#define SHORTEST_LOCK_WAIT (25 * MILLISECOND)
 
 static bool is_usual_rest(const struct thread_habit *habit, const struct glance *glance)
 {
@@ -40,23 +42,22 @@ static enum delay_kind kind_of_wait(const struct thread_habit *habit, const stru
     return habit->is_event_loop && posture == POSTURE_SLEEPING ? DELAY_SLEEP : DELAY_STAGE;
 }
 
-/*
- * Glances can fall into many short waits by chance. Then no turns are missing. The turn that ends a
- * wait in mid-work belongs to no cycle, and neither do those that ask for an interpreter's lock.
- */
-static double time_without_cycles(const struct thread_log *log, size_t first, size_t last,
-                                  const nanos *still)
+/* Negative if it took more turns than usual. One that ends a wait in mid-work is of no cycle. */
+static double time_without_turns(const struct thread_log *log, const struct glance *from,
+                                 const struct glance *to, bool has_waited)
 {
-    const struct glance *from = glance_at(log, first), *to = glance_at(log, last);
-    const double period = 1e9 / log->habit.turns_per_second, retry = (double)INTERPRETER_INTERVAL;
-    const double turns =
-        (uint32_t)(to->turns - from->turns) - (still[DELAY_LOCK] + still[DELAY_SLEEP] > 0);
-    const double missing = (double)(to->time - from->time) - turns * period;
+    const double turns = (uint32_t)(to->turns - from->turns) - has_waited;
 
-    if (missing < 0 && period > 2 * retry && last > first + 1 &&
-        glance_at(log, first + 1)->posture == POSTURE_TIMED_WAIT)
-        return -missing * retry / (period - retry);
-    return missing;
+    return (double)(to->time - from->time) - 1e9 * turns / log->habit.turns_per_second;
+}
+
+/* Each try for an interpreter's lock is a turn, so the extra turns time the wait better than
+ * glances. */
+static nanos time_of_tries(const struct thread_habit *habit, double surplus)
+{
+    const double period = 1e9 / habit->turns_per_second, retry = (double)INTERPRETER_INTERVAL;
+
+    return period > 2 * retry ? llround(surplus * retry / (period - retry)) : 0;
 }
 
 static void divide_stall(const struct thread_log *log, size_t first, size_t last, nanos *parts)
@@ -76,9 +77,14 @@ static void divide_stall(const struct thread_log *log, size_t first, size_t last
             still[kind_of_wait(habit, glance_at(log, i))] +=
                 (glance_at(log, i + 1)->time - glance_at(log, i - 1)->time) / 2;
 
-    nanos unexplained =
-        llround(fmax(0, time_without_cycles(log, first, last, still) - computing - queued));
+    /* Glances can fall into many short waits by chance. Then no turns are missing. */
+    const double idle =
+        time_without_turns(log, from, to, still[DELAY_LOCK] + still[DELAY_SLEEP] > 0);
+    nanos unexplained = llround(fmax(0, idle - computing - queued));
 
+    if (idle < 0 && still[DELAY_LOCK] > 0 &&
+        glance_at(log, first + 1)->posture == POSTURE_TIMED_WAIT)
+        unexplained = still[DELAY_LOCK] = time_of_tries(habit, -idle);
     for (enum delay_kind kind = DELAY_LOCK; kind <= DELAY_SLEEP; kind++) {
         parts[kind] = nanos_min(still[kind], unexplained);
         unexplained -= parts[kind];
@@ -118,6 +124,10 @@ static bool measure_stall(const struct thread_log *log, size_t first, size_t las
     stall->is_miss = largest != DELAY_STAGE;
     stall->cause = (struct stint){stall->start, stall->parts[largest], largest, log->tid, NO_THREAD,
                                   log->core};
+    if (largest == DELAY_LOCK && !is_stall(stall->delay, stall->period)) {
+        stall->is_miss = false;
+        return stall->delay >= nanos_max(SHORTEST_LOCK_WAIT, stall->period * 3 / 2);
+    }
     return stall->end - stall->start <= LONGEST_STALL && is_stall(stall->delay, stall->period) &&
            (stall->is_miss ||
             (is_long_pause(stall->delay, stall->period) && was_turning(log, first, stall->period)));

@@ -36,6 +36,32 @@ static bool has_broken_off(const struct thread_logs *threads, const struct threa
            !pacing_has_working_fellow(threads, log);
 }
 
+/* Late cycles that make no finding, but are too many or too long for "All well". */
+struct doubts {
+    size_t pauses, lock_waits;
+    nanos longest_pause, overrun;
+};
+
+static struct doubts tally_doubts(const struct thread_log *log, nanos now)
+{
+    struct doubts doubts = {0};
+
+    for (size_t i = ring_first_after(&log->late_cycles, now - TALLIED_SPAN);
+         i < log->late_cycles.count; i++) {
+        const struct late_cycle *cycle = late_cycle_at(log, i);
+
+        if (cycle->cause.kind == DELAY_COMPUTING && is_stall(cycle->delay, 0))
+            doubts.overrun += cycle->delay;
+        doubts.lock_waits += cycle->cause.kind == DELAY_LOCK && cycle->vantage == VANTAGE_SAMPLES;
+        if (!cycle->is_miss &&
+            (log->rhythm.keeps_time ? is_stall : is_long_pause)(cycle->delay, cycle->period)) {
+            doubts.pauses++;
+            doubts.longest_pause = nanos_max(doubts.longest_pause, cycle->delay);
+        }
+    }
+    return doubts;
+}
+
 /* A steady thread that now and then skips some turns may be late, or may be idle. */
 static void cover_pauses(const struct thread_logs *threads, const struct thread_log *log, nanos now,
                          struct frame *frame)
@@ -43,30 +69,21 @@ static void cover_pauses(const struct thread_logs *threads, const struct thread_
     const struct coverage_row row = {log->label, "its pauses", .pid = log->pid,
                                      .is_essential = true,
                                      .remedy = "give its rate with --expect NAME=HZ"};
-    size_t pauses = 0;
-    nanos longest = 0, overrun = 0;
+    const struct doubts doubts = tally_doubts(log, now);
 
-    for (size_t i = ring_first_after(&log->late_cycles, now - TALLIED_SPAN);
-         i < log->late_cycles.count; i++) {
-        const struct late_cycle *cycle = late_cycle_at(log, i);
-
-        if (cycle->cause.kind == DELAY_COMPUTING && is_stall(cycle->delay, 0))
-            overrun += cycle->delay;
-        if (!cycle->is_miss &&
-            (log->rhythm.keeps_time ? is_stall : is_long_pause)(cycle->delay, cycle->period)) {
-            pauses++;
-            longest = nanos_max(longest, cycle->delay);
-        }
-    }
-    if (pauses >= FEWEST_STALLS)
+    if (doubts.pauses >= FEWEST_STALLS)
         coverage_unchecked(
             frame, row,
             "it works steadily, but paused %zu times for up to %.0f ms, which may be by design",
-            pauses, to_ms(longest));
-    else if (overrun >= SHORTEST_FREEZE)
+            doubts.pauses, to_ms(doubts.longest_pause));
+    else if (doubts.lock_waits >= FEWEST_STALLS)
+        coverage_unchecked(frame, row,
+                           "it waited for a lock %zu times, too briefly for samples to time",
+                           doubts.lock_waits);
+    else if (doubts.overrun >= SHORTEST_FREEZE)
         coverage_unchecked(frame, row,
                            "its cycles overran by %.0f ms in all, which may be by design",
-                           to_ms(overrun));
+                           to_ms(doubts.overrun));
     else if (has_broken_off(threads, log, now))
         coverage_unchecked(frame, row,
                            "it worked steadily, and then broke off, which may be by design");

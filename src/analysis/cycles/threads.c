@@ -79,11 +79,12 @@ static bool minds_a_stall(const struct thread_log *log, const struct late_cycle 
 {
     const enum delay_kind kind = cycle->cause.kind;
     const bool is_in_work =
-        cycle->is_miss &&
-        (kind == DELAY_LOCK || (kind == DELAY_SLEEP && cycle->vantage == VANTAGE_SAMPLES));
+        cycle->vantage == VANTAGE_SAMPLES
+            ? kind == DELAY_LOCK || kind == DELAY_SLEEP
+            : kind == DELAY_LOCK && cycle->is_miss && is_stall(cycle->delay, cycle->period);
 
     return !log->is_minor && !log->pool &&
-           (is_in_work ? is_stall : is_long_pause)(cycle->delay, cycle->period) &&
+           (is_in_work || is_long_pause(cycle->delay, cycle->period)) &&
            (log->is_steady || cycle->period <= SLOWEST_WORKING_PERIOD);
 }
 

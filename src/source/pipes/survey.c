@@ -52,7 +52,7 @@ static void read_holdings(struct search *search, struct candidate *process)
     process->is_read = true;
     if (!proc_descriptors(&search->survey->files, process->pid, DESCRIPTORS_ALL, &allowance,
                           &descriptors))
-        process->refusal = errno;
+        process->refusal = errno == ENOENT || errno == ESRCH ? 0 : errno; /* it has ended */
     for (size_t i = 0; i < descriptors.count; i++)
         *array_push(&process->holdings) = (struct holding){descriptors.items[i]};
     if (descriptors.count > 0)
