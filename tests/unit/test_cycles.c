@@ -568,6 +568,31 @@ static void a_light_loop_is_late_after_three_periods_behind_a_lock(void **state)
     }
 }
 
+/* As Node.js runs a child synchronously. */
+static void a_nested_event_loop_holds_up_the_outer_one(void **state)
+{
+    (void)state;
+    for (int is_nested = 0; is_nested <= 1; is_nested++) {
+        struct script *script = start(23);
+        struct actor *loop = script_thread(script, "loop");
+
+        loop->totals.is_in_epoll = true;
+        for (int cycle = 1; loop->time < END; cycle++) {
+            const bool is_long = cycle % 50 == 0;
+
+            loop->address = is_long && is_nested ? 8192 : 4096;
+            actor_wait_until(loop, loop->time + (is_long ? 30 : 2) * PERIOD, POSTURE_POLLING, NULL);
+            actor_compute(loop, MILLISECOND);
+        }
+        script_play(script, VANTAGE_SAMPLES, LENGTH);
+        if (is_nested)
+            assert_first(script, FINDING_BOTTLENECK, "loop", "loop slept");
+        else
+            assert_all_well(script);
+        script_free(script);
+    }
+}
+
 static void waits_for_a_lock_that_samples_barely_time_are_not_well(void **state)
 {
     (void)state;
@@ -898,6 +923,7 @@ int main(void)
         cmocka_unit_test(a_thread_that_falls_from_its_usual_pace_is_found_by_samples),
         cmocka_unit_test(a_light_loop_that_waits_for_a_files_lock_is_late),
         cmocka_unit_test(a_light_loop_is_late_after_three_periods_behind_a_lock),
+        cmocka_unit_test(a_nested_event_loop_holds_up_the_outer_one),
         cmocka_unit_test(waits_for_a_lock_that_samples_barely_time_are_not_well),
         cmocka_unit_test(a_sleep_at_another_place_is_within_the_work),
         cmocka_unit_test(tries_for_an_interpreters_lock_are_no_cycles),

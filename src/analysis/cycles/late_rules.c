@@ -214,7 +214,9 @@ static void claim_cause(const struct model *model, const struct thread_log *log,
     const struct thread_log *culprit = thread_log_find(threads, worst->cause.tid);
     struct strbuf text = {0};
 
-    if (!culprit || is_told_elsewhere(model, log, culprit, &worst->cause))
+    /* What delayed only one cycle of several is not their cause. */
+    if (!culprit || is_told_elsewhere(model, log, culprit, &worst->cause) ||
+        (misses->top.count == 1 && !is_a_freeze(worst)))
         return;
 
     struct claim claim = claim_on_thread(culprit, causes[worst->cause.kind].kind);

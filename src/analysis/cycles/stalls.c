@@ -18,8 +18,8 @@ static bool is_usual_rest(const struct thread_habit *habit, const struct glance 
 
 bool sleeps_elsewhere(const struct thread_habit *habit, const struct glance *glance)
 {
-    return glance->posture == POSTURE_SLEEPING && habit->usual_rest == POSTURE_SLEEPING &&
-           glance->address && !is_usual_rest(habit, glance);
+    return (glance->posture == POSTURE_SLEEPING || glance->is_in_epoll) &&
+           glance->posture == habit->usual_rest && glance->address && !is_usual_rest(habit, glance);
 }
 
 /* What a long wait was for. It is DELAY_STAGE if it may be for input or room, or by design. */

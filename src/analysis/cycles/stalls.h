@@ -6,7 +6,7 @@
 /* A thread that wants Python's or PyPy's lock asks again at this interval, from a timed wait. */
 #define INTERPRETER_INTERVAL (5 * MILLISECOND)
 
-/* Whether a thread that rests in a sleep was found in another one, and so within its work. */
+/* Whether a thread that rests in a sleep or an epoll was found in another, and so in its work. */
 bool sleeps_elsewhere(const struct thread_habit *habit, const struct glance *glance);
 
 /*

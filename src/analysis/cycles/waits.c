@@ -164,7 +164,10 @@ static bool is_repeated_try(const struct thread_log *log, size_t index)
 
 bool is_in_event_loop(const struct thread_log *log, size_t index)
 {
-    return log->habit.is_event_loop && glance_within(log, index).posture == POSTURE_POLLING;
+    const struct glance glance = glance_within(log, index);
+
+    return log->habit.is_event_loop && glance.posture == POSTURE_POLLING &&
+           !sleeps_elsewhere(&log->habit, &glance);
 }
 
 bool is_no_rest(const struct thread_log *log, size_t index)

@@ -60,7 +60,7 @@ struct glance {
     nanos ran, waited; /* on a core, and in its queue */
     uint32_t turns;    /* on a core; wraps */
     enum posture posture;
-    uint64_t address; /* of the futex that it waits on, or its stack pointer in a sleep; or 0 */
+    uint64_t address; /* tells one futex, sleep or epoll from another; or 0 */
     uint32_t signals; /* that this futex has had, if it is of a kind that counts them; or 0 */
     bool is_in_epoll;
 };

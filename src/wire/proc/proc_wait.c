@@ -10,6 +10,7 @@ enum {
     STACK_POINTER = 6, /* it follows the arguments */
     ARGUMENT_COUNT,
     NONE = -1,
+    EPOLL_SPACING = 4096, /* so that no two instances seem to lie near each other */
     FUTEX_PRIVATE = 128,
     FUTEX_COMMAND = 127,
     FUTEX_PLAIN_WAIT = 0,
@@ -141,6 +142,8 @@ static struct thread_wait wait_in(const struct call *call, const uint64_t *argum
         describe_futex(arguments, &wait);
     if (call->kind == WAIT_SLEEP)
         wait.address = arguments[STACK_POINTER];
+    if (call->kind == WAIT_EPOLL)
+        wait.address = (uint64_t)(wait.fd + 1L) * EPOLL_SPACING;
     return wait;
 }
 

@@ -25,7 +25,7 @@ struct thread_wait {
     int fd, other_fd; /* -1 if unknown */
     bool on_socket;   /* by `wchan`, where there is no descriptor; else it is on a pipe */
 
-    uint64_t address; /* of a futex; for a sleep, the stack pointer */
+    uint64_t address; /* a futex's; a sleep's stack pointer; or one that stands for an epoll */
 
     /* Of a futex. */
     bool is_shared; /* between processes */
