@@ -1,6 +1,7 @@
 #include "base/arena.h"
 
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -96,6 +97,23 @@ void *arena_grow(struct arena *arena, void *items, size_t count, size_t *capacit
     *capacity = wanted > 2 * *capacity ? wanted : 2 * *capacity;
     void *larger = take(arena, *capacity * item_size, ALIGNMENT);
     return items ? memcpy(larger, items, count * item_size) : larger;
+}
+
+void arena_move_block(struct arena *from, struct arena *to, const void *address)
+{
+    struct arena_block **link = &from->blocks;
+
+    while (*link && (uintptr_t)address - (uintptr_t)(*link)->data >= (*link)->size)
+        link = &(*link)->next;
+
+    struct arena_block *block = *link;
+    if (!block)
+        return;
+    *link = block->next;
+    from->bytes -= sizeof *block + block->size;
+    block->next = to->blocks;
+    to->blocks = block;
+    to->bytes += sizeof *block + block->size;
 }
 
 void arena_free(struct arena *arena)

@@ -21,6 +21,8 @@ char *arena_strdup(struct arena *arena, const char *text);
 void *arena_copy(struct arena *arena, const void *bytes, size_t size);
 char *arena_strndup(struct arena *arena, const char *text, size_t length);
 PRINTF_LIKE(2) char *arena_format(struct arena *arena, const char *format, ...);
+/* Hands over the block that holds `address`, if one does, with all else that lies in it. */
+void arena_move_block(struct arena *from, struct arena *to, const void *address);
 void arena_free(struct arena *arena);
 
 /* As array_reserve and array_push, for an ARRAY whose items live in the arena. */

@@ -42,7 +42,7 @@ struct frame {
     ARRAY(struct event_row) events;
     coverage_list checked, unchecked;
 
-    /* Frames that it holds, because some stages' trackers lie in them: those with no capacity. */
+    /* Frames that it holds, since command lines or trackers (lists with no capacity) lie there. */
     ARRAY(const struct frame *) lenders;
     size_t lent_bytes; /* of those that no earlier frame held */
     struct arena arena;

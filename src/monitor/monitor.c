@@ -142,14 +142,6 @@ static struct frame *snapshot(const struct monitor *monitor, struct period windo
     return monitor->config.anonymous ? frame_anonymize(frame) : frame;
 }
 
-static const struct frame *lasting_copy(struct frame *borrowing)
-{
-    const struct frame *frame = frame_clone(borrowing);
-
-    frame_release(borrowing);
-    return frame;
-}
-
 static const struct frame *make_frame(struct monitor *monitor)
 {
     struct model *model = &monitor->model;
@@ -164,7 +156,7 @@ static const struct frame *make_frame(struct monitor *monitor)
     }
     run_rules(monitor);
 
-    const struct frame *frame = lasting_copy(snapshot(monitor, model_window(model), news));
+    const struct frame *frame = frame_make_lasting(snapshot(monitor, model_window(model), news));
     model->last_frame = model->now;
     return frame;
 }
@@ -250,7 +242,7 @@ const struct frame *monitor_frame(struct monitor *monitor)
 
 const struct frame *monitor_summary(const struct monitor *monitor, struct period period)
 {
-    return lasting_copy(snapshot(monitor, period, period));
+    return frame_make_lasting(snapshot(monitor, period, period));
 }
 
 struct capture *monitor_capture(const struct monitor *monitor, const struct frame *last,

@@ -106,6 +106,56 @@ static void any_frame_reads_back_as_it_was_written(void **state)
     }
 }
 
+static void a_frame_made_to_last_reads_the_same(void **state)
+{
+    uint64_t seed = 23;
+
+    (void)state;
+    for (int round = 0; round < 100; round++) {
+        struct frame *frame = random_frame(&seed);
+        struct strbuf before = json_of(frame);
+
+        frame = frame_make_lasting(frame);
+        struct strbuf after = json_of(frame);
+
+        assert_string_equal(after.data, before.data);
+        frame_release(frame);
+        strbuf_free(&before), strbuf_free(&after);
+    }
+}
+
+static struct frame *past_frame(struct command_shelf *shelf, const char *command)
+{
+    struct process_row row = process_row_unknown(7);
+
+    row.cpu_percent = 1;
+    row.command = command;
+    return frame_clone_thinned(&(struct frame){.processes = {&row, 1, 1}}, 1, shelf);
+}
+
+static void past_frames_share_a_command_line_and_outlive_its_shelf(void **state)
+{
+    struct command_shelf shelf = {0};
+    char *line = xformat("java %04000d", 0);
+    struct frame *first = past_frame(&shelf, line), *second = past_frame(&shelf, line);
+
+    (void)state;
+    assert_ptr_equal(first->processes.items[0].command, second->processes.items[0].command);
+    assert_int_equal(frame_bytes(first) - frame_bytes(second), strlen(line) + 1);
+    frame_release(first);
+    for (int i = 0; i < 1000; i++) {
+        char *other = xformat("%04000d", i);
+
+        frame_release(past_frame(&shelf, other));
+        free(other);
+    }
+    assert_in_range(shelf.commands.count, 1, 200);
+    command_shelf_free(&shelf);
+    assert_string_equal(second->processes.items[0].command, line);
+    frame_release(second);
+    free(line);
+}
+
 static void assert_only_text(const struct strbuf *out)
 {
     for (const char *cursor = strbuf_text(out); *cursor;) {
@@ -242,6 +292,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_frame_reads_back_as_it_was_written),
+        cmocka_unit_test(a_frame_made_to_last_reads_the_same),
+        cmocka_unit_test(past_frames_share_a_command_line_and_outlive_its_shelf),
         cmocka_unit_test(a_damaged_line_is_refused_or_prints_as_text),
         cmocka_unit_test(a_damaged_csv_header_still_gives_each_row_its_fields),
         cmocka_unit_test(json_stays_valid_whatever_it_is_given),

@@ -371,6 +371,26 @@ static void an_opened_process_shows_its_threads_and_memory(void **state)
     assert_close(fake_proc_row(fake, 20)->wait_percent, 6, 1e-4);
 }
 
+static void a_thread_that_takes_anothers_place_is_counted_in_the_wait(void **state)
+{
+    struct fake_proc *fake = *state;
+    struct fake_process *process = fake_proc_spawn(fake, 20, "server");
+    struct fake_thread *worker = fake_proc_add_thread(process, 25, "worker");
+
+    process->threads[0].cpu_percent = process->threads[0].wait_percent = 1;
+    fake_proc_start(fake);
+    fake_proc_run(fake, 2);
+    assert_close(fake_proc_row(fake, 20)->wait_percent, 1, 1e-4);
+
+    char *old_folder = xstrdup(fake_proc_path(fake, "/proc/20/task/25"));
+    assert_int_equal(rename(old_folder, fake_proc_path(fake, "/proc/20/task/26")), 0);
+    free(old_folder);
+    worker->tid = 26;
+    worker->cpu_percent = worker->wait_percent = 30;
+    fake_proc_run(fake, 2);
+    assert_close(fake_proc_row(fake, 20)->wait_percent, 31, 1e-4);
+}
+
 static void a_thread_leads_to_its_process_and_a_stale_id_to_none(void **state)
 {
     struct fake_proc *fake = *state;
@@ -549,6 +569,7 @@ int main(void)
         FAKE_PROC_TEST(a_pid_that_is_chosen_rather_than_next_shows_at_once),
         FAKE_PROC_TEST(churn_leaves_nothing_growing),
         FAKE_PROC_TEST(an_opened_process_shows_its_threads_and_memory),
+        FAKE_PROC_TEST(a_thread_that_takes_anothers_place_is_counted_in_the_wait),
         FAKE_PROC_TEST(a_thread_leads_to_its_process_and_a_stale_id_to_none),
         FAKE_PROC_TEST(new_kernel_warnings_become_events),
         FAKE_PROC_TEST(captured_processes_follow_reuse_and_failure),

@@ -16,6 +16,7 @@ struct live {
     struct session session;
     struct monitor *monitor;
     const struct frame *newest; /* whole; the history's frames are thinned */
+    struct command_shelf commands;
     struct flight_recorder *flight;
     nanos trimmed;
 
@@ -125,8 +126,9 @@ static void accept_frame(struct live *live, const struct frame *frame)
 {
     struct session *session = &live->session;
     const struct model *model = monitor_model(live->monitor);
-    const struct kind_set news = session_append(session, model->now - model->started, frame,
-                                                frame_clone_thinned(frame, HISTORY_BUSIEST));
+    const struct kind_set news =
+        session_append(session, model->now - model->started, frame,
+                       frame_clone_thinned(frame, HISTORY_BUSIEST, &live->commands));
 
     frame_release(live->newest);
     live->newest = frame;
@@ -196,6 +198,7 @@ static void close_live(struct session *session)
     struct live *live = as_live(session);
 
     free(live->flight);
+    command_shelf_free(&live->commands);
     frame_release(live->newest);
     monitor_close(live->monitor);
 }

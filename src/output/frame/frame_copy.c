@@ -12,6 +12,10 @@ struct frame *frame_borrow(const struct frame *frame)
     copy->arena = (struct arena){0};
     copy->holders = 1;
     memset(&copy->lenders, 0, sizeof copy->lenders);
+    if (frame->lenders.count > 0) {
+        arena_reserve(&copy->arena, frame->lenders.count * sizeof(const struct frame *));
+        arena_array_reserve(&copy->arena, &copy->lenders, frame->lenders.count);
+    }
     for (size_t i = 0; i < frame->lenders.count; i++)
         frame_add_lender(copy, frame->lenders.items[i]);
     return copy;
@@ -48,6 +52,21 @@ struct frame *frame_clone(const struct frame *frame)
     return clone_frame(frame, false);
 }
 
+/* The processes are most of a frame, so their rows change hands and are not copied. */
+struct frame *frame_make_lasting(struct frame *snapshot)
+{
+    struct frame rest = *snapshot;
+
+    rest.processes.count = 0;
+
+    struct frame *frame = frame_clone(&rest);
+    frame->processes = snapshot->processes;
+    table_own_rows(&process_table, frame->processes.items, frame->processes.count, &frame->arena);
+    arena_move_block(&snapshot->arena, &frame->arena, frame->processes.items);
+    frame_release(snapshot);
+    return frame;
+}
+
 /* Sorting a thousand rows would cost more than copying the frame, so most are ruled out first. */
 static void keep_busiest(struct listing *busy, size_t wanted)
 {
@@ -68,7 +87,31 @@ static void keep_busiest(struct listing *busy, size_t wanted)
     free(loads);
 }
 
-struct frame *frame_clone_thinned(const struct frame *frame, size_t busiest)
+/* `thinned` has process rows of its own, which lose their command lines. */
+static struct frame *clone_sharing_commands(struct frame *thinned, struct command_shelf *shelf)
+{
+    const size_t count = thinned->processes.count;
+    const char **commands = xcalloc(count, sizeof *commands);
+    struct frame *borrowing = frame_borrow(thinned);
+
+    frame_add_lender(borrowing, command_shelf_open(shelf));
+    for (size_t i = 0; i < count; i++) {
+        struct process_row *process = &thinned->processes.items[i];
+
+        commands[i] = command_shelf_share(shelf, process->command, &borrowing->lent_bytes);
+        process->command = NULL;
+    }
+
+    struct frame *copy = clone_frame(borrowing, true);
+    for (size_t i = 0; i < count; i++)
+        copy->processes.items[i].command = commands[i];
+    frame_release(borrowing);
+    free(commands);
+    return copy;
+}
+
+struct frame *frame_clone_thinned(const struct frame *frame, size_t busiest,
+                                  struct command_shelf *shelf)
 {
     struct frame thinned = *frame;
     struct listing busy = {.table = &process_table};
@@ -89,7 +132,8 @@ struct frame *frame_clone_thinned(const struct frame *frame, size_t busiest)
     thinned.omitted_processes = (frame->omitted_processes > 0 ? frame->omitted_processes : 0) +
                                 (int)(frame->processes.count - thinned.processes.count);
 
-    struct frame *copy = clone_frame(&thinned, true);
+    struct frame *copy =
+        shelf ? clone_sharing_commands(&thinned, shelf) : clone_frame(&thinned, true);
     array_free(&thinned.processes);
     listing_free(&busy);
     return copy;

@@ -42,7 +42,7 @@ struct frame *frame_select(const struct frame *frame, const struct selection *se
 {
     struct frame *selected = selection->busiest == SIZE_MAX
                                  ? frame_borrow(frame)
-                                 : frame_clone_thinned(frame, selection->busiest);
+                                 : frame_clone_thinned(frame, selection->busiest, NULL);
 
     for (size_t i = 0; i < COUNT_OF(selectable); i++)
         select_rows(selected, selectable[i], selection);

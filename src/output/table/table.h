@@ -130,8 +130,14 @@ void column_spell(const struct column *column, const void *row, struct strbuf *o
 
 /* Sets every field of the row to unknown. */
 void table_clear_row(const struct table *table, void *row);
-/* Replaces all that the row points to with copies in the arena. */
-void table_own_row(const struct table *table, void *row, struct arena *arena);
+/* Replaces all that the rows point to with copies in the arena. */
+void table_own_rows(const struct table *table, void *rows, size_t count, struct arena *arena);
+
+static inline void table_own_row(const struct table *table, void *row, struct arena *arena)
+{
+    table_own_rows(table, row, 1, arena);
+}
+
 /* In every text of a row that owns all that it points to. */
 void table_replace_text(const struct table *table, void *row, const char *old,
                         const char *replacement, struct arena *arena);

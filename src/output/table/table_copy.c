@@ -63,32 +63,30 @@ static const char *text_of(const struct column *column, const void *row)
     return *(const char *const *)column_field(column, row);
 }
 
-/* Neighbours often share a text, such as their user's name, and then their copies do too. */
-static bool repeats(const struct column *column, const char *row, size_t index, size_t row_size)
-{
-    return index > 0 && text_of(column, row) == text_of(column, row - row_size);
-}
-
 static void own_nested(const struct column *column, void *row, struct arena *arena);
 
-/* `copies` holds the bytes of the rows already, and may be those. */
-static void own_rows(const struct table *table, struct rows rows, char *copies, struct arena *arena)
+/* Neighbours often share a text, such as their user's name, and then their copies do too. */
+void table_own_rows(const struct table *table, void *rows, size_t count, struct arena *arena)
 {
-    const char *row = rows.items;
+    const char *above[TABLE_POINTER_LIMIT]; /* the texts of the row before, as they were */
     struct pointers pointers;
+    char *row = rows;
 
     find_pointers(table, &pointers);
-    for (size_t i = 0; i < rows.count; i++, row += table->row_size, copies += table->row_size)
+    for (size_t i = 0; i < count; i++, row += table->row_size)
         for (size_t j = 0; j < pointers.count; j++) {
             const struct column *column = pointers.columns[j];
 
-            if (column->type >= COLUMN_TEXTS)
-                own_nested(column, copies, arena);
-            else
-                *(const char **)(void *)(copies + column->offset) =
-                    repeats(column, row, i, table->row_size)
-                        ? text_of(column, copies - table->row_size)
-                        : arena_strdup(arena, text_of(column, row));
+            if (column->type >= COLUMN_TEXTS) {
+                own_nested(column, row, arena);
+                continue;
+            }
+
+            const char *text = text_of(column, row);
+            *(const char **)(void *)(row + column->offset) =
+                i > 0 && text == above[j] ? text_of(column, row - table->row_size)
+                                          : arena_strdup(arena, text);
+            above[j] = text;
         }
 }
 
@@ -101,17 +99,12 @@ static void own_nested(const struct column *column, void *row, struct arena *are
     const struct rows copy = {items, rows.count, rows.count};
 
     if (items)
-        own_rows(table, rows, items, arena);
+        table_own_rows(table, items, rows.count, arena);
     /* An object is a bare pointer, and `struct rows` begins with one. */
     if (column->type == COLUMN_OBJECT)
         memcpy((char *)row + column->offset, &copy, sizeof copy.items);
     else
         memcpy((char *)row + column->offset, &copy, sizeof copy);
-}
-
-void table_own_row(const struct table *table, void *row, struct arena *arena)
-{
-    own_rows(table, (struct rows){row, 1, 1}, row, arena);
 }
 
 static const char *with_replaced(const char *text, const char *old, const char *replacement,
@@ -166,7 +159,8 @@ static size_t bytes_behind(const struct table *table, struct rows rows)
 
             if (column->type >= COLUMN_TEXTS)
                 bytes += nested_bytes(column, row);
-            else if (text_of(column, row) && !repeats(column, row, i, table->row_size))
+            else if (text_of(column, row) &&
+                     (i == 0 || text_of(column, row) != text_of(column, row - table->row_size)))
                 bytes += strlen(text_of(column, row)) + 1;
         }
     return bytes;

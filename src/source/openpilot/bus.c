@@ -20,6 +20,7 @@ struct bus_reader {
     struct queue_folder folder;
     char *other_path; /* where the other naming would put the queues; NULL if it is the same */
     nanos looked, scanned, traced;
+    bool has_had_queues;
 };
 
 struct buses {
@@ -101,7 +102,9 @@ static void trace_peers(struct bus_reader *bus, const struct model *model)
         if (file->is_open && file->tap.channel->carrier == &file->tap)
             tap_trace_peers(&bus->context, &file->tap);
     }
-    wiring_update(bus->context.decoder);
+    bus->has_had_queues |= bus->folder.files.count > 0;
+    if (bus->has_had_queues)
+        wiring_update(bus->context.decoder);
     bus->traced = model->now;
     bus->context.peers_changed = false;
 }

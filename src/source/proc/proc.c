@@ -40,6 +40,7 @@ struct proc_source {
 
     struct tasks tasks;
     struct sweep sweep;
+    struct thread_waits thread_waits;
     struct watches watches;
     struct namespaces namespaces;
     struct targets targets;
@@ -179,7 +180,7 @@ static void measure(struct proc_source *proc, struct model *model)
         proc_is_baseline(context, context->measured_at) ? model->now - context->measured_at : 0;
     list_processes(
         proc, ledger_own_mark(&proc->sweep.ledger, context, gauges_read(context, proc->pressure)));
-    rates_measure(context);
+    rates_measure(&proc->thread_waits, context);
     inspector_measure(context);
     inspector_choose(context);
     groups_follow(&proc->groups, context);
@@ -297,6 +298,7 @@ static void proc_close(struct source *source)
     disks_free(&proc->disks);
     sensors_free(&proc->sensors);
     targets_free(&proc->targets);
+    thread_waits_free(&proc->thread_waits);
     tasks_free(&proc->tasks);
     proc_files_free(&proc->context.files);
     free(proc);

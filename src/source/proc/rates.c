@@ -3,38 +3,15 @@
 #include "source/proc/tasks.h"
 #include "wire/proc/proc_scan.h"
 
-/*
- * The kernel counts waiting by thread, so a process with several costs a read for each. The rows
- * on screen have a budget of their own, and one process may not use up the others'.
- */
+/* The rows on screen have a budget of their own. */
 enum {
-    THREAD_READS_PER_FRAME = 512,
-    THREADS_OF_ONE_PROCESS = 128
+    THREAD_READS_PER_FRAME = 512
 };
 
 struct budgets {
     int visible, others;
+    struct thread_waits *waits; /* that they are spent on */
 };
-
-static nanos read_wait_of_threads(struct proc_context *context, int pid, uint32_t *turns)
-{
-    id_list tids = {0};
-    nanos total = -1;
-
-    proc_list(&context->files, &tids, "", "/proc/%d/task", pid);
-    for (size_t i = 0; i < tids.count && i < 2 * THREADS_OF_ONE_PROCESS; i++) {
-        struct task_schedstat schedstat = {0};
-
-        if (task_schedstat_parse(
-                proc_read_often(&context->files, "/proc/%d/task/%d/schedstat", pid, tids.items[i]),
-                &schedstat) &&
-            __builtin_add_overflow(total < 0 ? 0 : total, schedstat.waited, &total))
-            total = -1;
-        *turns += (uint32_t)schedstat.turns;
-    }
-    array_free(&tids);
-    return total;
-}
 
 /* The total so far, or -1. Brings the count of turns up to the same moment. */
 static nanos read_wait(struct proc_context *context, struct task *task, bool often,
@@ -49,7 +26,7 @@ static nanos read_wait(struct proc_context *context, struct task *task, bool oft
         if (threads > THREADS_OF_ONE_PROCESS || threads > *budget)
             return -1;
         *budget -= threads;
-        return read_wait_of_threads(context, pid, &task->turns);
+        return thread_waits_sum(budgets->waits, context, &task->process.row, &task->turns);
     }
     const char *text = often ? proc_read_often(&context->files, "/proc/%d/schedstat", pid)
                              : proc_read(&context->files, "/proc/%d/schedstat", pid);
@@ -185,11 +162,12 @@ static void measure(struct proc_context *context, struct task *task, struct budg
     task->runnable_before = task_in_state(task, 'R');
 }
 
-void rates_measure(struct proc_context *context)
+void rates_measure(struct thread_waits *waits, struct proc_context *context)
 {
     const struct map *processes = &context->model->processes;
-    struct budgets budgets = {THREAD_READS_PER_FRAME, THREAD_READS_PER_FRAME};
+    struct budgets budgets = {THREAD_READS_PER_FRAME, THREAD_READS_PER_FRAME, waits};
 
     for (size_t i = 0; i < processes->count; i++)
         measure(context, map_at(processes, i), &budgets);
+    thread_waits_tidy(waits);
 }

@@ -135,6 +135,19 @@ static const struct table *complete_trail(struct trail *trail)
     return trail->steps[last].table;
 }
 
+/* Most rows are idle, so the frames that only say what is normal are read when one is not. */
+static bool has_moved(struct player *player, const struct trail *trail, int frames, double idle)
+{
+    const size_t count = (size_t)int_min(frames, NORMAL_FRAMES);
+    double values[NORMAL_FRAMES];
+
+    history_read(&player->history, trail, values, count);
+    for (size_t i = 0; i < count; i++)
+        if (fabs(values[i]) > idle)
+            return true;
+    return false;
+}
+
 void draw_trail(struct player *player, struct area cell, struct trail trail)
 {
     const struct table *table = trail.steps[0].table;
@@ -144,17 +157,15 @@ void draw_trail(struct player *player, struct area cell, struct trail trail)
     const bool is_troubled =
         table->trouble && trail.steps[0].row && table->trouble(trail.steps[0].row) > 0;
     double values[NORMAL_FRAMES];
-    bool has_moved = false;
 
     if (service && service->status == SERVICE_IDLE) /* it has no rate to keep */
         return;
+    if (!is_troubled && !has_moved(player, &trail, cell.width, is_percent ? IDLE_PERCENT : 0))
+        return;
     history_read(&player->history, &trail, values, NORMAL_FRAMES);
-    for (int i = int_max(0, NORMAL_FRAMES - cell.width); i < NORMAL_FRAMES; i++)
-        has_moved |= fabs(values[i]) > (is_percent ? IDLE_PERCENT : 0);
-    if (has_moved || is_troubled)
-        draw_departures(cell, is_troubled ? STYLE_WARNING : STYLE_HUE, values, NORMAL_FRAMES,
-                        (struct norm){service ? service->expected_hz : NAN, service != NULL,
-                                      is_percent ? CALM_PERCENT : 0});
+    draw_departures(cell, is_troubled ? STYLE_WARNING : STYLE_HUE, values, NORMAL_FRAMES,
+                    (struct norm){service ? service->expected_hz : NAN, service != NULL,
+                                  is_percent ? CALM_PERCENT : 0});
 }
 
 void draw_trail_level(struct player *player, struct area cell, struct trail trail, double top)

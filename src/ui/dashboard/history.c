@@ -41,7 +41,7 @@ static const struct frame *load(struct session *session, size_t index)
     if (!frame || !state.title || frame->omitted_processes > 0)
         return frame;
 
-    const struct frame *thinned = frame_clone_thinned(frame, SIZE_MAX);
+    const struct frame *thinned = frame_clone_thinned(frame, SIZE_MAX, NULL);
     frame_release(frame);
     return thinned;
 }
@@ -73,9 +73,15 @@ static const struct frame *frame_before(struct history *history, size_t age)
 /* Busy processes change places all the time, so their last place is of no use. */
 static const void *find_process(const struct frame *frame, const struct process_row *wanted)
 {
-    const struct process_row *found = frame_find_process(frame, wanted->pid);
+    if ((uintptr_t)wanted - (uintptr_t)frame->processes.items <
+        frame->processes.count * sizeof *wanted)
+        return wanted; /* it is a row of this very frame */
 
-    return found && table_compare_identity(&process_table, found, wanted) == 0 ? found : NULL;
+    const struct process_row *found = frame_find_process(frame, wanted->pid);
+    return found && (found->start_seconds == wanted->start_seconds ||
+                     table_compare_identity(&process_table, found, wanted) == 0)
+               ? found
+               : NULL;
 }
 
 static const void *descend(const struct table *outer, const void *row, const struct table *inner,
