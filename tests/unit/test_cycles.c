@@ -377,6 +377,44 @@ static void a_loop_that_never_gets_back_to_its_sleep_is_not_well(void **state)
     }
 }
 
+/* A loop at 100 Hz that waits once, for so long, in that posture. Returns whether it is doubted. */
+static bool is_doubted_after_one_wait(nanos work, enum posture posture, nanos length)
+{
+    struct script *script = start(23);
+    struct actor *logger = script_thread(script, "logger");
+
+    for (int cycle = 1; logger->time < END; cycle++) {
+        actor_wait_until(logger, logger->time + PERIOD, POSTURE_READING, NULL);
+        actor_compute(logger, work);
+        if (cycle == 300)
+            actor_wait_until(logger, logger->time + length, posture, NULL);
+    }
+    script_play(script, VANTAGE_SAMPLES, LENGTH);
+    assert_all_well(script);
+
+    const bool is_doubted = is_unchecked(script->frame, "its pauses");
+    script_free(script);
+    return is_doubted;
+}
+
+static void one_stall_for_a_child_or_for_room_is_not_well(void **state)
+{
+    const nanos work = 50 * MICROSECOND;
+
+    (void)state;
+    assert_true(is_doubted_after_one_wait(work, POSTURE_JOINING, 100 * MILLISECOND));
+    assert_true(is_doubted_after_one_wait(work, POSTURE_WRITING, 100 * MILLISECOND));
+    assert_false(is_doubted_after_one_wait(work, POSTURE_JOINING, 15 * MILLISECOND));
+    assert_false(is_doubted_after_one_wait(work, POSTURE_READING, 100 * MILLISECOND));
+}
+
+static void a_quick_loop_that_freezes_is_not_well_however_light_its_work(void **state)
+{
+    (void)state;
+    assert_true(is_doubted_after_one_wait(50 * MICROSECOND, POSTURE_READING, SECOND));
+    assert_false(is_doubted_after_one_wait(50 * MICROSECOND, POSTURE_READING, 250 * MILLISECOND));
+}
+
 /* Now and then the sink has little to do with an item, and the next comes off the beat. */
 static void the_usual_rest_of_a_source_makes_nobody_late(void **state)
 {
@@ -916,6 +954,8 @@ int main(void)
         cmocka_unit_test(a_single_stall_is_a_finding_only_if_it_is_long),
         cmocka_unit_test(many_overruns_are_no_stray_cycles),
         cmocka_unit_test(a_loop_that_never_gets_back_to_its_sleep_is_not_well),
+        cmocka_unit_test(one_stall_for_a_child_or_for_room_is_not_well),
+        cmocka_unit_test(a_quick_loop_that_freezes_is_not_well_however_light_its_work),
         cmocka_unit_test(the_usual_rest_of_a_source_makes_nobody_late),
         cmocka_unit_test(a_moments_wait_after_the_rest_is_not_the_rest),
         cmocka_unit_test(timeouts_beside_a_busy_thread_are_waits_for_an_interpreter),

@@ -171,14 +171,21 @@ static bool is_same_place(const struct glance *a, const struct glance *b)
     return a->posture == b->posture && (a->posture != POSTURE_SLEEPING || a->address == b->address);
 }
 
-/* Chance makes no gap as long as a freeze, and no long one in which the output is full. */
-static bool is_a_break(const struct steady_run *run, const struct glance *glance)
+static bool is_held(const struct steady_run *run, const struct glance *glance)
+{
+    return (glance->posture == POSTURE_WRITING || glance->posture == POSTURE_JOINING) &&
+           !is_same_place(glance, &run->last);
+}
+
+/* Chance makes no gap as long as a freeze, and no stall at a full output or for a child. */
+static bool is_a_break(const struct steady_run *run, const struct glance *glance, bool is_new)
 {
     const nanos period = (run->last.time - run->first.time) / (run->last.turns - run->first.turns);
     const nanos gap = glance->time - run->last.time;
-    const bool is_held = glance->posture == POSTURE_WRITING && !is_same_place(glance, &run->last);
 
-    return is_long_pause(gap, period) && (is_held || gap >= SHORTEST_FREEZE);
+    if (is_held(run, glance) && !is_new) /* it has lasted since the glance before */
+        return is_stall(gap, period);
+    return is_long_pause(gap, period) && (is_held(run, glance) || gap >= SHORTEST_FREEZE);
 }
 
 /*
@@ -193,8 +200,8 @@ static void follow_run(struct steady_run *run, const struct glance *glance, bool
 
     if (is_new && is_same_place(glance, &run->last) && (is_steady || is_soon))
         run->last = *glance;
-    else if (is_steady && is_a_break(run, glance))
-        *run = (struct steady_run){*glance, *glance, glance->time};
+    else if (is_steady && is_a_break(run, glance, is_new))
+        *run = (struct steady_run){*glance, *glance, glance->time, is_held(run, glance)};
     else if (!is_steady && is_new)
         run->first = run->last = *glance;
 }

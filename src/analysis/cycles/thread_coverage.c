@@ -29,11 +29,12 @@ static void cover_level(const struct thread_logs *threads, struct frame *frame)
 static bool has_broken_off(const struct thread_logs *threads, const struct thread_log *log,
                            nanos now)
 {
-    const nanos broke_at = log->habit.run.broke_at;
+    const struct steady_run *run = &log->habit.run;
+    const bool was_at_work =
+        run->was_held || (log->steady_at && log->steady_at >= run->broke_at - 2 * SECOND);
 
-    return broke_at && now - broke_at < TALLIED_SPAN && log->steady_at &&
-           log->steady_at >= broke_at - 2 * SECOND && !log->is_minor && !log->pool &&
-           !pacing_has_working_fellow(threads, log);
+    return run->broke_at && now - run->broke_at < TALLIED_SPAN && was_at_work && !log->is_minor &&
+           !log->pool && !pacing_has_working_fellow(threads, log);
 }
 
 /* Late cycles that make no finding, but are too many or too long for "All well". */
@@ -84,7 +85,7 @@ static void cover_pauses(const struct thread_logs *threads, const struct thread_
         coverage_unchecked(frame, row,
                            "its cycles overran by %.0f ms in all, which may be by design",
                            to_ms(doubts.overrun));
-    else if (has_broken_off(threads, log, now))
+    else if (doubts.longest_pause >= SHORTEST_FREEZE || has_broken_off(threads, log, now))
         coverage_unchecked(frame, row,
                            "it worked steadily, and then broke off, which may be by design");
 }

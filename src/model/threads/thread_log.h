@@ -69,6 +69,7 @@ struct glance {
 struct steady_run {
     struct glance first, last;
     nanos broke_at; /* when the last run that was steady ended in a break; 0 for never */
+    bool was_held;  /* then, by a full output or a child, and so not idle */
 };
 
 /* What the glances add up to. Kept by analysis/cycles/habit.h. */
