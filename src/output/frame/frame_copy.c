@@ -12,7 +12,7 @@ struct frame *frame_borrow(const struct frame *frame)
     copy->arena = (struct arena){0};
     copy->holders = 1;
     memset(&copy->lenders, 0, sizeof copy->lenders);
-    if (frame->lenders.count > 0) {
+    if (frame->lenders.count > 0) { /* a usual first block would be a sixth of a small frame */
         arena_reserve(&copy->arena, frame->lenders.count * sizeof(const struct frame *));
         arena_array_reserve(&copy->arena, &copy->lenders, frame->lenders.count);
     }

@@ -9,7 +9,7 @@ enum {
 
 /* The threads of the processes that were summed lately. All zero is empty. */
 struct thread_waits {
-    struct map rosters; /* by pid */
+    struct map lists; /* by pid */
 };
 
 /* The total so far, or -1. Sets the count of turns at the same moment. */
