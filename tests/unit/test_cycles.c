@@ -415,6 +415,49 @@ static void a_quick_loop_that_freezes_is_not_well_however_light_its_work(void **
     assert_false(is_doubted_after_one_wait(50 * MICROSECOND, POSTURE_READING, 250 * MILLISECOND));
 }
 
+/* Each reply comes in an interrupt: as the server ends its work, or from afar and a little later.
+ */
+static struct script *script_slow_replies(nanos transit)
+{
+    struct script *script = start(24);
+    struct actor *client = script_thread(script, "client"),
+                 *server = script_thread(script, "server");
+
+    server->log->pid = server->log->tid;
+    for (int cycle = 1; client->time < END; cycle++) {
+        script_sleep_until(script, client, client->time + PERIOD);
+        actor_compute(client, 500 * MICROSECOND);
+        actor_wait_until(server, client->time, POSTURE_READING, NULL);
+        actor_compute(server, cycle % 80 ? 300 * MICROSECOND : 200 * MILLISECOND);
+        actor_wait_until(client, server->time + transit, POSTURE_READING, NULL);
+        actor_compute(client, 500 * MICROSECOND);
+        actor_compute(server, 20 * MICROSECOND);
+    }
+    script_play(script, VANTAGE_WAKES, LENGTH);
+    return script;
+}
+
+static const struct finding_row *find_blocked(const struct frame *frame)
+{
+    for (size_t i = 0; i < frame->findings.count; i++)
+        if (frame->findings.items[i].kind == FINDING_BLOCKED)
+            return &frame->findings.items[i];
+    return NULL;
+}
+
+static void a_reply_over_loopback_is_followed_to_its_sender(void **state)
+{
+    struct script *near = script_slow_replies(0), *far = script_slow_replies(2 * MILLISECOND);
+
+    (void)state;
+    assert_first(near, FINDING_CPU_BOUND, "server", "server computed");
+    assert_null(find_blocked(near->frame));
+    assert_non_null(find_blocked(far->frame));
+    assert_contains(find_blocked(far->frame)->advice, "the other end");
+    script_free(near);
+    script_free(far);
+}
+
 /* Now and then the sink has little to do with an item, and the next comes off the beat. */
 static void the_usual_rest_of_a_source_makes_nobody_late(void **state)
 {
@@ -954,6 +997,7 @@ int main(void)
         cmocka_unit_test(a_single_stall_is_a_finding_only_if_it_is_long),
         cmocka_unit_test(many_overruns_are_no_stray_cycles),
         cmocka_unit_test(a_loop_that_never_gets_back_to_its_sleep_is_not_well),
+        cmocka_unit_test(a_reply_over_loopback_is_followed_to_its_sender),
         cmocka_unit_test(one_stall_for_a_child_or_for_room_is_not_well),
         cmocka_unit_test(a_quick_loop_that_freezes_is_not_well_however_light_its_work),
         cmocka_unit_test(the_usual_rest_of_a_source_makes_nobody_late),

@@ -206,6 +206,13 @@ static void add_tally(const struct misses *misses, const struct thread_log *vict
         strbuf_format(text, " of %s", victim->label);
 }
 
+static bool is_wait_for_a_peer(const struct thread_log *log, const struct late_cycle *cycle)
+{
+    return cycle->cause.kind == DELAY_IO && cycle->vantage != VANTAGE_SAMPLES &&
+           log->spells.count > 0 &&
+           spell_at(log, spell_index_at(log, cycle->cause.start))->phase == PHASE_WAITING;
+}
+
 static void claim_cause(const struct model *model, const struct thread_log *log,
                         const struct misses *misses, struct findings *findings)
 {
@@ -243,6 +250,8 @@ static void claim_cause(const struct model *model, const struct thread_log *log,
             "profile those bursts; a garbage collector, a cache rebuild or a log flush is usual";
     if (worst->cause.kind == DELAY_SLEEP)
         claim.advice = "look for a sleep, a timeout or a blocking call within its cycle";
+    if (is_wait_for_a_peer(culprit, worst))
+        claim.advice = "look at the other end of the socket or pipe, or at the device";
     if (is_hiccup(worst))
         claim.advice = "look at the core's idle states, or at the load on the hypervisor";
     if (is_inversion(threads, worst)) {

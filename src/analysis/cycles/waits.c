@@ -265,6 +265,16 @@ static int interpreter_holder(const struct thread_logs *threads, const struct th
                : NO_THREAD;
 }
 
+/* Loopback delivers in a soft interrupt, which hides the sender of a reply even from tracepoints.
+ */
+static int guess_sender(const struct thread_logs *threads, const struct thread_log *log,
+                        size_t index)
+{
+    const struct thread_log *sender = thread_log_find(threads, guess_waker(threads, log, index));
+
+    return sender && sender->pid != log->pid ? sender->tid : NO_THREAD;
+}
+
 static void explain_wait(const struct thread_logs *threads, const struct thread_log *log,
                          size_t index, struct stint *stint)
 {
@@ -272,6 +282,8 @@ static void explain_wait(const struct thread_logs *threads, const struct thread_
     const bool is_transfer = posture == POSTURE_READING || posture == POSTURE_WRITING;
 
     stint->other = posture == POSTURE_SLEEPING ? NO_THREAD : waker_of(threads, log, index);
+    if (stint->other == NO_THREAD && posture == POSTURE_READING)
+        stint->other = guess_sender(threads, log, index);
     if (stint->other == NO_THREAD && posture != POSTURE_SLEEPING)
         stint->other = interpreter_holder(threads, log, index);
     if (posture == POSTURE_MUTEX_WAIT || posture == POSTURE_FILE_LOCK)
