@@ -437,10 +437,10 @@ static struct script *script_slow_replies(nanos transit)
     return script;
 }
 
-static const struct finding_row *find_blocked(const struct frame *frame)
+static const struct finding_row *find_kind(const struct frame *frame, enum finding_kind kind)
 {
     for (size_t i = 0; i < frame->findings.count; i++)
-        if (frame->findings.items[i].kind == FINDING_BLOCKED)
+        if (frame->findings.items[i].kind == kind)
             return &frame->findings.items[i];
     return NULL;
 }
@@ -451,11 +451,69 @@ static void a_reply_over_loopback_is_followed_to_its_sender(void **state)
 
     (void)state;
     assert_first(near, FINDING_CPU_BOUND, "server", "server computed");
-    assert_null(find_blocked(near->frame));
-    assert_non_null(find_blocked(far->frame));
-    assert_contains(find_blocked(far->frame)->advice, "the other end");
+    assert_null(find_kind(near->frame, FINDING_BLOCKED));
+    assert_non_null(find_kind(far->frame, FINDING_BLOCKED));
+    assert_contains(find_kind(far->frame, FINDING_BLOCKED)->advice, "the other end");
     script_free(near);
     script_free(far);
+}
+
+static void check_input_that_ends_after(nanos span)
+{
+    struct script *script = start(25);
+    struct actor *parser = script_thread(script, "parser"),
+                 *writer = script_thread(script, "writer");
+
+    while (parser->time < SCRIPT_START + span) {
+        script_sleep_until(script, parser, parser->time + 2 * PERIOD);
+        actor_compute(parser, 500 * MICROSECOND);
+        actor_wait_until(writer, parser->time, POSTURE_TIMED_WAIT, parser);
+        actor_compute(parser, 20 * MICROSECOND);
+        actor_compute(writer, 500 * MICROSECOND);
+    }
+    actor_wait_until(parser, END, POSTURE_READING, NULL);
+    while (writer->time < END) {
+        actor_wait_until(writer, writer->time + 200 * MILLISECOND, POSTURE_TIMED_WAIT, NULL);
+        actor_compute(writer, 300 * MICROSECOND);
+    }
+    script_play(script, VANTAGE_WAKES, LENGTH);
+    assert_null(find_kind(script->frame, FINDING_BOTTLENECK));
+    script_free(script);
+}
+
+/* The first inputs end before the writer's usual pace has been learnt. */
+static void a_worker_that_only_times_out_is_no_bottleneck(void **state)
+{
+    (void)state;
+    for (nanos span = 1500 * MILLISECOND; span <= 3500 * MILLISECOND; span += 250 * MILLISECOND)
+        check_input_that_ends_after(span);
+}
+
+static bool is_taken_for_the_intruder(double cpu_percent, bool is_real_time)
+{
+    struct script *script = script_loop(DELAY_CORE, 80 * MILLISECOND, SECOND, false);
+    struct process_row *other = &process_add(&script->model, 9, sizeof(struct process))->row;
+
+    other->name = "other";
+    other->core = script->actors[1].log->core;
+    other->cpu_percent = cpu_percent;
+    other->kernel_priority = is_real_time ? -50 : 20;
+    script_play(script, VANTAGE_SAMPLES, LENGTH);
+
+    const struct finding_row *contention = find_kind(script->frame, FINDING_CPU_CONTENTION);
+    assert_non_null(contention);
+
+    const bool is_named = strstr(contention->text, "behind other") != NULL;
+    script_free(script);
+    return is_named;
+}
+
+static void a_light_process_on_the_same_core_is_not_blamed_for_long_waits(void **state)
+{
+    (void)state;
+    assert_false(is_taken_for_the_intruder(8, false));
+    assert_true(is_taken_for_the_intruder(8, true));
+    assert_true(is_taken_for_the_intruder(40, false));
 }
 
 /* Now and then the sink has little to do with an item, and the next comes off the beat. */
@@ -998,6 +1056,8 @@ int main(void)
         cmocka_unit_test(many_overruns_are_no_stray_cycles),
         cmocka_unit_test(a_loop_that_never_gets_back_to_its_sleep_is_not_well),
         cmocka_unit_test(a_reply_over_loopback_is_followed_to_its_sender),
+        cmocka_unit_test(a_worker_that_only_times_out_is_no_bottleneck),
+        cmocka_unit_test(a_light_process_on_the_same_core_is_not_blamed_for_long_waits),
         cmocka_unit_test(one_stall_for_a_child_or_for_room_is_not_well),
         cmocka_unit_test(a_quick_loop_that_freezes_is_not_well_however_light_its_work),
         cmocka_unit_test(the_usual_rest_of_a_source_makes_nobody_late),

@@ -132,9 +132,18 @@ static double unlikeness(const struct process *process, double share)
            (process->row.kernel_priority < 0 ? 0 : 100);
 }
 
+/* An ordinary process gives way within milliseconds, unless it wants the core for much longer. */
+static bool can_account_for(const struct process_row *process, double share, nanos delay)
+{
+    const double least_share = process->kernel_priority < 0 ? 0 : fmin(0.5, 2 * to_seconds(delay));
+
+    return process->cpu_percent >= 100 * fmax(share / 2, least_share);
+}
+
 /* Without wakes, it is the likeliest of the processes that were last on that core. */
 static const struct process *guess_intruder(const struct model *model,
-                                            const struct thread_log *victim, double share)
+                                            const struct thread_log *victim, double share,
+                                            nanos delay)
 {
     const struct process *likeliest = NULL;
 
@@ -142,7 +151,7 @@ static const struct process *guess_intruder(const struct model *model,
         const struct process *process = map_at(&model->processes, i);
 
         if (process->row.core == victim->core && process->row.pid != victim->pid &&
-            process->row.cpu_percent >= 50 * share &&
+            can_account_for(&process->row, share, delay) &&
             (!likeliest || unlikeness(process, share) < unlikeness(likeliest, share)))
             likeliest = process;
     }
@@ -230,7 +239,7 @@ static void claim_cause(const struct model *model, const struct thread_log *log,
     const double share = misses->share * (double)misses->top.lost / (double)misses->lost;
     const struct process *intruder =
         worst->cause.kind == DELAY_CORE && worst->vantage != VANTAGE_WAKES && !is_hiccup(worst)
-            ? guess_intruder(model, culprit, share)
+            ? guess_intruder(model, culprit, share, worst->delay)
             : NULL;
 
     if (causes[worst->cause.kind].is_of_process)

@@ -176,7 +176,9 @@ static void check_all_cores(const struct crew *crew, struct findings *findings)
 /* A wait for input that has a timeout looks like a sleep once no input comes. */
 static bool may_time_out(const struct thread_log *log)
 {
-    return log->usual.rest == POSTURE_TIMED_WAIT && log->habit.postures[POSTURE_TIMED_WAIT] >= 0.5;
+    const enum posture rest = log->usual.turn_rate > 0 ? log->usual.rest : log->habit.usual_rest;
+
+    return rest == POSTURE_TIMED_WAIT && log->habit.postures[POSTURE_TIMED_WAIT] >= 0.5;
 }
 
 /* It used to wait for input without a timeout, and has slowed since it took to sleeping instead. */
