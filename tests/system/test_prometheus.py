@@ -123,9 +123,12 @@ class Mocks(Programs):
 
 class RealPrograms(Programs):
     def serve(self, *argv):
-        with socket.socket() as free:
-            free.bind(("127.0.0.1", 0))
-            address = f"127.0.0.1:{free.getsockname()[1]}"
+        """The port stays reserved, or another server could be given it before this one listens."""
+        reserved = socket.socket()
+        self.addCleanup(reserved.close)
+        reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        reserved.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{reserved.getsockname()[1]}"
         self.start(*argv, f"--web.listen-address={address}", stderr=subprocess.DEVNULL)
         return address
 
