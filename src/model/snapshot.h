@@ -5,8 +5,8 @@
 
 /*
  * Percentiles cover `window`; findings and events cover `news`. The findings are in no order. The
- * frame borrows the model's text, so it is good only until the model changes, or until it goes
- * through frame_make_lasting.
+ * frame borrows the model's text, so it is good only until the model changes; frame_make_lasting
+ * turns it into one that lasts.
  */
 struct frame *model_snapshot(const struct model *model, struct period window, struct period news);
 

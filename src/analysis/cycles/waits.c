@@ -265,8 +265,7 @@ static int interpreter_holder(const struct thread_logs *threads, const struct th
                : NO_THREAD;
 }
 
-/* Loopback delivers in a soft interrupt, which hides the sender of a reply even from tracepoints.
- */
+/* Loopback delivers in a soft interrupt, which hides a reply's sender even from tracepoints. */
 static int guess_sender(const struct thread_logs *threads, const struct thread_log *log,
                         size_t index)
 {
@@ -282,7 +281,7 @@ static void explain_wait(const struct thread_logs *threads, const struct thread_
     const bool is_transfer = posture == POSTURE_READING || posture == POSTURE_WRITING;
 
     stint->other = posture == POSTURE_SLEEPING ? NO_THREAD : waker_of(threads, log, index);
-    if (stint->other == NO_THREAD && posture == POSTURE_READING)
+    if (spell_at(log, index)->other == NO_THREAD && posture == POSTURE_READING)
         stint->other = guess_sender(threads, log, index);
     if (stint->other == NO_THREAD && posture != POSTURE_SLEEPING)
         stint->other = interpreter_holder(threads, log, index);
